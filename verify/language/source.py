@@ -25,6 +25,10 @@ class Source:
     def line_starts(self) -> list[int]:
         return [0, *(match.end() for match in re.finditer("\n", self.text))]
 
+    def line(self, number: int) -> Span:
+        """The start of a line, counted from 0."""
+        return Span(self, self.line_starts[number], self.line_starts[number])
+
 
 class Span(NamedTuple):
     source: Source

@@ -15,7 +15,8 @@ from markupsafe import Markup, escape
 from mdit_py_plugins.dollarmath import dollarmath_plugin
 
 from verify.language.claims import Document
-from verify.language.embedding import is_claim_fence, is_markdown, is_paper
+from verify.language.embedding import is_paper
+from verify.language.markdown import is_claim_fence, is_markdown
 from verify.output.mathml import mathml
 from verify.output.paper import paper_prose
 

@@ -13,7 +13,7 @@ from typing import NamedTuple
 from verify.language import limits
 from verify.language.embedding import is_paper, load
 from verify.language.errors import quoted
-from verify.language.source import HIDDEN, Source, Span
+from verify.language.source import HIDDEN, Node, Source, Span
 
 _TOKEN = re.compile(rf"%.*\n?|\\[a-zA-Z]+|\\[\s\S]|#[1-9]|[\s{HIDDEN}]+|.")
 _NAME = r"\s*\{?\s*(?P<name>\\[a-zA-Z]+|\\[^\s])\s*\}?"
@@ -123,6 +123,15 @@ class Macros:
 @lru_cache(maxsize=4)
 def macros_of(source: Source) -> Macros:
     return Macros(source)
+
+
+def tokens_of(node: Node) -> list[TexToken]:
+    """The tokens of a `$...$` in the claim language, or of a display in the paper, with all macros expanded."""
+    source, start, end = node.span
+    if node.kind == "DISPLAY":
+        return expanded(node.span, source.text)
+    dollars = (end - start - len(node.value)) // 2
+    return expanded(Span(source, start + dollars, end - dollars), source.code)
 
 
 def expanded(span: Span, text: str) -> list[TexToken]:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from verify.language.latex import symbols
 from verify.language.latex.context import Context, Role, Vocabulary
 from verify.language.latex.formulas import QUALIFIERS, formula
-from verify.language.latex.macros import expanded
+from verify.language.latex.macros import tokens_of
 from verify.language.latex.ranges import all_of, name_of
 from verify.language.latex.rows import formulas_of, has, split, tidy
 from verify.language.latex.structure import structured, too_deep
@@ -24,12 +24,7 @@ class Translation:
 
 
 def _items(node: Node) -> list[Node]:
-    """The LaTeX of a `$...$` in the claim language, or of a display in the paper."""
-    source, start, end = node.span
-    if node.kind == "DISPLAY":
-        return structured(expanded(node.span, source.text))
-    dollars = (end - start - len(node.value)) // 2
-    return structured(expanded(Span(source, start + dollars, end - dollars), source.code))
+    return structured(tokens_of(node))
 
 
 def translate(node: Node, vocabulary: Vocabulary, role: Role) -> Translation:
