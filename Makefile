@@ -23,7 +23,7 @@ lint: .venv/installed-dev
 benchmark: .venv/installed-dev
 	$(BIN)/python benchmarks/doors.py
 	$(BIN)/python benchmarks/search.py
-	$(BIN)/python benchmarks/review.py
+	$(BIN)/python benchmarks/grids.py
 
 $(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or later is needed: try make PYTHON=python3.12")'

@@ -33,9 +33,9 @@ from verify.language.reading import read_text
 from verify.language.terms import INTS, REALS, TRUE, App, Bind, Num, Term, app, substitute, subterms
 from verify.search import BRIEF, search
 from verify.search.constructors import arrays
-from verify.search.hunting import Hunt
-from verify.search.sizing import Shapeless
-from verify.search.sweeping import Sweeper
+from verify.search.hunt import Hunt
+from verify.search.sizes import Shapeless
+from verify.search.sweeps import Sweeper
 from verify.tactics import prove
 from verify.tactics.rates import prove_rate, rate_failure
 from verify.tactics.screening import Cases

@@ -14,7 +14,7 @@ LAYERS = [
     {"tactics"},
     {"derive"},
     {"checker"},
-    {"review", "runner"},
+    {"audits", "runner"},
     {"jobs", "output"},
     {"loading"},
     {"api", "service"},

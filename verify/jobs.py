@@ -11,7 +11,7 @@ from verify.language.claims import Claim
 from verify.results import Result
 from verify.runner.pool import Pool
 
-AUDIT = "verify.review.audit:audit"
+AUDIT = "verify.audits.stages:audit"
 CHECK_AND_REPAIR = f"{__name__}:check_and_repair"
 CHECK_AND_REPAIR_FAILURE = f"{__name__}:check_and_repair_failure"
 REPAIR_SHARE = 0.2  # of the timeout
@@ -26,7 +26,7 @@ def check_and_repair(claim: Claim, options: Options, even_if_expected: bool = Tr
     for result in progress(claim, options):
         yield result
     if result.verdict in ("refuted", "undefined") and (even_if_expected or not result.passed):
-        from verify.review.repair import repairs
+        from verify.audits.repair import repairs
 
         yield replace(result, repairs=repairs(claim, result, budget.at_most(REPAIR_SHARE * options.timeout)))
 

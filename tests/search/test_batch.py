@@ -10,8 +10,8 @@ from verify.evaluate.batch_forms import lowered
 from verify.evaluate.judging import judge
 from verify.language.terms import Var
 from verify.search.constructors import arrays
-from verify.search.hunting import Hunt
-from verify.search.sweeping import Sweeper
+from verify.search.hunt import Hunt
+from verify.search.sweeps import Sweeper
 
 SEQUENCES = "let n, k: int; let A, B: seq(1..n); let G: set(1..n); let W: seq(0..n) of seq(1..n)"
 RANDOM = "let X, Y: random real; let F: random seq(1..2) of bool"

@@ -20,8 +20,8 @@ from verify.output.saving import replacing
 if TYPE_CHECKING:
     from hypothesis.strategies import SearchStrategy
 
-    from verify.review.costs import CostSource, Quantity
-    from verify.review.grid import GridCoverage
+    from verify.audits.costs import CostSource, Quantity
+    from verify.audits.grid import GridCoverage
 
 __all__ = ["Checked", "Claim", "ClosedForm", "InputError", "Results"]
 
@@ -149,7 +149,7 @@ def grid(
     `cost` is a term in `m`, a function of the scale, or a list.
     """
     from verify.api.grids import ShownCoverage
-    from verify.review.grid import cover, rounded_powers, smallest_grid
+    from verify.audits.grid import cover, rounded_powers, smallest_grid
 
     if [grid is None, ratio is None, factor is None].count(False) != 1:
         raise refusal("give exactly one of grid, ratio and factor")

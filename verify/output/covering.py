@@ -9,7 +9,7 @@ from verify.output.account import count, entry
 from verify.output.text import Line, entry_lines
 
 if TYPE_CHECKING:
-    from verify.review.grid import GridCoverage, Row
+    from verify.audits.grid import GridCoverage, Row
 
 T = TypeVar("T")
 

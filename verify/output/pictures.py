@@ -12,6 +12,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
+from verify.audits.sharpness import equality_point
 from verify.budget import Budget
 from verify.derive.binding import with_closed_forms
 from verify.evaluate.exact import value
@@ -21,7 +22,6 @@ from verify.language.terms import Term
 from verify.output.folding import fold
 from verify.output.slices import Slice, best_slice, number, terms_of
 from verify.results import Result
-from verify.review.sharpness import equality_point
 
 SEEKING_SECONDS = 1.0  # for an equality point, and again for the most telling variable
 MOST_SEQUENCES = 4

@@ -11,7 +11,7 @@ from verify.output.refusals import NOWHERE
 from verify.results import Audit, HypothesisResult, Result, StepResult, Witness
 
 if TYPE_CHECKING:
-    from verify.review.grid import GridCoverage
+    from verify.audits.grid import GridCoverage
 
 Record: TypeAlias = dict[str, Any]
 

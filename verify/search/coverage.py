@@ -11,9 +11,9 @@ from verify.evaluate.batch_numbers import Array
 from verify.language.printing import show
 from verify.language.terms import App, Term, Var
 from verify.results import Coverage
-from verify.search.building import Case, Cases
+from verify.search.cases import Case, Cases
 from verify.search.plans import leaf
-from verify.search.shrinking import simplest
+from verify.search.simplicity import simplest
 from verify.search.spaces import Space
 
 _SHOWN = 8  # entries of a sequence in a line of text

@@ -7,8 +7,8 @@ from fractions import Fraction
 from math import log10
 
 from verify.language.terms import Num, Term, app
-from verify.search.building import Case
-from verify.search.hunting import Hunt
+from verify.search.cases import Case
+from verify.search.hunt import Hunt
 from verify.search.points import exact_rows, mended, point_of
 
 _EXPONENTS = (20, 60, 200, 500, 1000, 10**4, 10**5, 10**9)

@@ -13,7 +13,7 @@ from verify.evaluate.batch_forms import entry, indexing, lowered
 from verify.language.logic import conj, eq, forall, implies, member
 from verify.language.sorts import is_integer
 from verify.language.terms import BOOL, INT, TRUE, App, Bind, Num, Sort, Term, Var, app, is_call, substitute, subterms
-from verify.search.isolating import Solver, solver
+from verify.search.solution_sets import Solver, solver
 
 POSITIONS = tuple(Var(f"position {axis}", INT) for axis in range(8))  # stand for the indices of the entry being filled
 

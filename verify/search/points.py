@@ -19,11 +19,11 @@ from verify.language.functions import PI
 from verify.language.logic import conjuncts
 from verify.language.sorts import is_integer
 from verify.language.terms import FALSE, TRUE, ZERO, App, Num, Sort, Term, Var, app, is_call, substitute, variables
-from verify.search.building import Builder, Case
+from verify.search.cases import Builder, Case
 from verify.search.equations import solutions
+from verify.search.expansion import Unroller, entry_variables
 from verify.search.plans import Rule, Step, axes, leaf
 from verify.search.shapes import Shape
-from verify.search.unrolling import Unroller, entry_variables
 
 ROUNDING = 1e-13  # how far, relatively, a float may be from the simple number that it stands for
 _MOST_DENOMINATOR = 10_000

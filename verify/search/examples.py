@@ -16,11 +16,11 @@ from verify.evaluate.batch_numbers import Array
 from verify.language.claims import Point, Problem
 from verify.language.terms import INT, REAL, TRUE, App, Num, Sort, Term, subterms
 from verify.search.constructors import arrays
-from verify.search.hunting import Hunt
+from verify.search.hunt import Hunt
 from verify.search.points import approximately
 from verify.search.shapes import Shape
-from verify.search.sizing import Shapeless
-from verify.search.sweeping import Sweeper
+from verify.search.sizes import Shapeless
+from verify.search.sweeps import Sweeper
 
 if TYPE_CHECKING:
     from hypothesis.strategies import DrawFn, SearchStrategy

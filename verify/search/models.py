@@ -16,14 +16,14 @@ from verify.evaluate.batch import TooLarge
 from verify.evaluate.errors import Undecided
 from verify.language.logic import conj
 from verify.language.terms import FALSE, TRUE, App, Num, Term, Var, app
-from verify.search.building import Case
-from verify.search.climbing import Objective
-from verify.search.hunting import Hunt
+from verify.search.ascent import Objective
+from verify.search.cases import Case
+from verify.search.expansion import Unroller, entry_variables
+from verify.search.hunt import Hunt
 from verify.search.points import approximately, point_of
 from verify.search.shapes import Shape
 from verify.search.spaces import opposite
-from verify.search.sweeping import Sweeper
-from verify.search.unrolling import Unroller, entry_variables
+from verify.search.sweeps import Sweeper
 
 _SHAPES = ((2, 2), (2, 4), (3, 3), (1, 3), (4, 4))  # a length, and a number of outcomes
 _MOST_UNKNOWNS = 24

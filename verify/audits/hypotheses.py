@@ -93,7 +93,7 @@ class _Variant:
         return True
 
 
-class Dropping:
+class Omissions:
     def __init__(self, claim: Claim, options: Options) -> None:
         self._claim, self._options = claim, options
         self._parts = [

@@ -10,6 +10,9 @@ from functools import partial
 from itertools import permutations
 from typing import NamedTuple
 
+from verify.audits.edits import Constant, comparisons, constants, operands, spelt, stating, whole
+from verify.audits.thresholds import bracket, narrowed
+from verify.audits.trials import Trials, Variant
 from verify.budget import Budget, OutOfTime
 from verify.checker.deciding import MODERATE
 from verify.derive.binding import with_closed_forms
@@ -20,9 +23,6 @@ from verify.language.printing import show
 from verify.language.sorts import is_number
 from verify.language.terms import INT, INTS, REALS, App, Bind, Num, Term, Var, app, fresh, is_call, subterms
 from verify.results import Repair, Result
-from verify.review.edits import Constant, comparisons, constants, operands, spelt, stating, whole
-from verify.review.thresholds import bracket, narrowed
-from verify.review.trials import Trials, Variant
 from verify.search import search
 
 MOST_REPAIRS = 3

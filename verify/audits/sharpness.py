@@ -8,6 +8,9 @@ from dataclasses import replace
 from fractions import Fraction
 from itertools import chain, islice
 
+from verify.audits.edits import Constant, Site, comparisons, constants, spelt, whole
+from verify.audits.thresholds import Bracket, narrowed
+from verify.audits.trials import Trials, Variant
 from verify.budget import Budget, OutOfTime
 from verify.checker.deciding import MODERATE
 from verify.evaluate.judging import judge, witness
@@ -17,9 +20,6 @@ from verify.language.logic import comparison, conj, disj, eq, forall, lt, ne
 from verify.language.printing import show
 from verify.language.terms import INT, INTS, REAL, REALS, TRUE, App, Num, Term, Var, fresh
 from verify.results import Witness
-from verify.review.edits import Constant, Site, comparisons, constants, spelt, whole
-from verify.review.thresholds import Bracket, narrowed
-from verify.review.trials import Trials, Variant
 from verify.search import BRIEF, search
 
 _MOST_COMPARISONS = 3

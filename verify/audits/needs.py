@@ -8,6 +8,7 @@ from functools import partial
 from itertools import takewhile
 from typing import NamedTuple
 
+from verify.audits.hypotheses import Part, parts_of
 from verify.budget import Budget
 from verify.checker.deciding import MODERATE, Decision
 from verify.checker.options import Options
@@ -15,7 +16,6 @@ from verify.kernel.theorems import Theorem
 from verify.language.claims import Claim, Statement
 from verify.language.printing import show
 from verify.results import StepResult
-from verify.review.dropping import Part, parts_of
 from verify.search import probe
 from verify.tactics.written import Known, Obligation, outline
 

@@ -16,7 +16,7 @@ from verify.evaluate.batch import Batch, Meter
 from verify.evaluate.batch_numbers import Array
 from verify.language.terms import Var
 from verify.search.constructors import arrays
-from verify.search.filling import Filling, Room, fill
+from verify.search.placement import Filling, Room, fill
 from verify.search.plans import Plan, leaf
 from verify.search.shapes import Shape
 

@@ -17,14 +17,14 @@ from verify.evaluate.batch_numbers import Array
 from verify.evaluate.judging import judge
 from verify.language.claims import Point, Problem
 from verify.language.terms import TRUE, Term, Var
-from verify.search.building import Builder, Case
+from verify.search.cases import Builder, Case
 from verify.search.plans import Plan, plan
 from verify.search.points import readings
-from verify.search.searching import search
 from verify.search.shapes import Shape
-from verify.search.shrinking import complexity
-from verify.search.sizing import Shapeless, Sizer
+from verify.search.simplicity import complexity
+from verify.search.sizes import Shapeless, Sizer
 from verify.search.spaces import Space
+from verify.search.stages import search
 
 _ENOUGH = 400  # cases
 _PROBE_EFFORT = 0.003

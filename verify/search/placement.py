@@ -13,9 +13,9 @@ from verify.evaluate.batch import TIE, Batch
 from verify.evaluate.batch_numbers import Array
 from verify.language.terms import Bind, is_call
 from verify.search.constructors import arrays
-from verify.search.isolating import EVERYTHING, Union, meet
 from verify.search.plans import POSITIONS, Bound, Rule, Step, axes, leaf
 from verify.search.shapes import Shape
+from verify.search.solution_sets import EVERYTHING, Union, meet
 
 
 class Room(NamedTuple):

@@ -10,8 +10,8 @@ from collections.abc import Callable
 import numpy as np
 
 from verify.evaluate.batch_numbers import Array
-from verify.search.building import Builder, Case, Cases
-from verify.search.climbing import Objective, Summit
+from verify.search.ascent import Objective, Summit
+from verify.search.cases import Builder, Case, Cases
 
 _NUDGE = 1e-6
 _LENGTHS = 2.0 ** np.arange(5, -13, -1.0)

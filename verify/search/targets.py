@@ -9,9 +9,9 @@ from hypothesis import strategies as st
 
 from verify.budget import OutOfTime
 from verify.evaluate.batch import TooLarge
-from verify.search.climbing import Objective
-from verify.search.hunting import Refuted
-from verify.search.sweeping import GAUGES, Sweeper
+from verify.search.ascent import Objective
+from verify.search.hunt import Refuted
+from verify.search.sweeps import GAUGES, Sweeper
 
 _EXAMPLES = 16
 _EXAMPLE_WORK = 2_000_000  # Hypothesis's own time, on the meter

@@ -8,11 +8,11 @@ import numpy as np
 
 from verify.evaluate.batch import Gauge, TooLarge
 from verify.evaluate.batch_numbers import Array
-from verify.search.building import Case, Cases
-from verify.search.climbing import Objective, Summit, climb
+from verify.search.ascent import Objective, Summit, climb
+from verify.search.cases import Case, Cases
 from verify.search.constructors import arrays
-from verify.search.descending import descend
-from verify.search.hunting import Hunt
+from verify.search.gradients import descend
+from verify.search.hunt import Hunt
 from verify.search.plans import Plan, plan
 from verify.search.shapes import Shape
 from verify.search.spaces import Aim, conditions, opposite

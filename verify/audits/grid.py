@@ -16,6 +16,7 @@ from math import floor, log, log1p
 
 from flint import ctx, fmpq
 
+from verify.audits.costs import Cost, CostSource, Quantity, number, refusal
 from verify.evaluate import arithmetic
 from verify.evaluate.arithmetic import HALF, ONE, ZERO, compare, divide, multiply, sign
 from verify.evaluate.errors import Undecided
@@ -23,7 +24,6 @@ from verify.evaluate.reals import Number, ball_of
 from verify.evaluate.values import to_term
 from verify.language.typesetting import math
 from verify.results import Math
-from verify.review.costs import Cost, CostSource, Quantity, number, refusal
 
 MOST_SCALES = 10**7
 ROUNDINGS = {

@@ -5,6 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import replace
 
+from verify.audits.hypotheses import Omissions
+from verify.audits.needs import Needs, needs_of_steps
+from verify.audits.repair import repairs
+from verify.audits.sharpness import sharpness
 from verify.budget import Budget
 from verify.checker import check
 from verify.checker.options import Options
@@ -12,10 +16,6 @@ from verify.checker.verdicts import timed
 from verify.derive.binding import with_closed_forms
 from verify.language.claims import Claim, Example
 from verify.results import Audit, Result
-from verify.review.dropping import Dropping
-from verify.review.needs import Needs, needs_of_steps
-from verify.review.repair import repairs
-from verify.review.sharpness import sharpness
 
 
 def audit(claim: Claim, options: Options) -> Iterator[Result]:
@@ -31,15 +31,15 @@ def _stages(claim: Claim, options: Options, budget: Budget) -> Iterator[Result]:
         return
     plain = with_closed_forms(claim, result.derived)
     needs = needs_of_steps(plain, options, budget.share(0.45)) if plain and plain.proof else Needs()
-    dropping = Dropping(claim, options)
-    dropping.settle(budget.share(0.7), frozenset() if claim.derivations else needs.spared)
-    if (point := dropping.counterexample()) is not None and result.verdict != "proved":
+    omissions = Omissions(claim, options)
+    omissions.settle(budget.share(0.7), frozenset() if claim.derivations else needs.spared)
+    if (point := omissions.counterexample()) is not None and result.verdict != "proved":
         # With a hypothesis fewer, the search went where it had not been before.
         refuted = replace(claim, examples=(Example(point, True, claim.place),))
         yield from _stages(refuted, options, budget)
         return
-    found = Audit(dropping.results(), dropping.not_together(budget.share(0.3)), needs.steps)
-    yield (result := replace(result, audit=found, notes=(*result.notes, *dropping.notes())))
+    found = Audit(omissions.results(), omissions.not_together(budget.share(0.3)), needs.steps)
+    yield (result := replace(result, audit=found, notes=(*result.notes, *omissions.notes())))
     if plain and not plain.limit and result.verdict in ("proved", "tested") and not options.only:
         sentences, equality = sharpness(plain.problem, budget)
         yield replace(result, audit=replace(found, sharpness=sentences, equality=equality))

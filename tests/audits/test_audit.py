@@ -1,10 +1,10 @@
 import pytest
 
 from verify import shipped
+from verify.audits.stages import audit
 from verify.checker.options import Options
 from verify.evaluate.judging import judge
 from verify.language.reading import read_file, read_text
-from verify.review.audit import audit
 
 GENEROUS = Options(120)
 

@@ -13,12 +13,12 @@ from verify.evaluate.batch_numbers import Array
 from verify.evaluate.judging import judge
 from verify.language.claims import Point, Problem
 from verify.language.terms import TRUE, Term
-from verify.search.building import Builder, Case, Cases
+from verify.search.cases import Builder, Case, Cases
 from verify.search.coverage import Tally
 from verify.search.points import on_its_bounds, readings
 from verify.search.shapes import Shape
-from verify.search.shrinking import shrunk, simplest
-from verify.search.sizing import Sizer
+from verify.search.simplicity import shrunk, simplest
+from verify.search.sizes import Sizer
 from verify.search.spaces import Space
 
 _JUDGING_WORK = 5_000  # on the meter, for each value that exact arithmetic computes

@@ -2,12 +2,12 @@ from fractions import Fraction
 
 import pytest
 
+from verify.audits import repair
+from verify.audits.thresholds import Bracket, bracket, narrowed
 from verify.budget import Budget
 from verify.checker import check
 from verify.checker.options import Options
 from verify.language.reading import read_text
-from verify.review import repair
-from verify.review.thresholds import Bracket, bracket, narrowed
 from verify.search import Finding
 
 

@@ -1,11 +1,11 @@
 """How the time of `verify grid` grows with the number of scales. Each figure is a ratio of processor times in this run.
 
-python benchmarks/review.py
+python benchmarks/grids.py
 """
 
 import time
 
-from verify.review.grid import cover, rounded_powers
+from verify.audits.grid import cover, rounded_powers
 
 COSTS = {"a monotone term": "m^2", "a term that is not monotone": "2 + sin(m)", "a Python function": lambda m: m * m}
 

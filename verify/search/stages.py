@@ -11,10 +11,10 @@ from verify.budget import Budget, OutOfTime
 from verify.language.claims import Point, Problem
 from verify.results import Coverage
 from verify.search.extremes import try_extremes
-from verify.search.hunting import Hunt, Refuted
+from verify.search.hunt import Hunt, Refuted
 from verify.search.shapes import Shape
-from verify.search.sizing import Shapeless
-from verify.search.sweeping import Sweeper
+from verify.search.sizes import Shapeless
+from verify.search.sweeps import Sweeper
 
 BRIEF = 0.01
 _THOROUGH = 0.2  # the least effort that is worth loading Z3 and Hypothesis for
@@ -58,7 +58,7 @@ def _run_stages(hunt: Hunt, effort: float) -> None:
     sweeper.small()
     sweeper.glimpse()
     if effort >= _THOROUGH:
-        from verify.search.solving import consult
+        from verify.search.models import consult
 
         sweeper.ladders(0.05)
         sweeper.scattered(hunt.progress + 0.1)
@@ -68,7 +68,7 @@ def _run_stages(hunt: Hunt, effort: float) -> None:
             try_extremes(hunt, case, hunt.progress + 0.03)
         sweeper.ladders(0.8)
         if hunt.space.sizes and hunt.progress < 1:
-            from verify.search.roaming import roam
+            from verify.search.targets import roam
 
             roam(sweeper, 1)
     return sweeper.ladders(1)

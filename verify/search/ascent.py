@@ -10,7 +10,7 @@ import numpy as np
 
 from verify.evaluate.batch import Gauge
 from verify.evaluate.batch_numbers import Array
-from verify.search.building import Builder, Case, Cases
+from verify.search.cases import Builder, Case, Cases
 from verify.search.shapes import Shape
 from verify.search.spaces import Aim
 

@@ -5,8 +5,8 @@ from math import ceil, floor
 
 import pytest
 
+from verify.audits.grid import cover, rounded_powers, smallest_grid
 from verify.language.errors import InputError
-from verify.review.grid import cover, rounded_powers, smallest_grid
 
 DYADIC = [1, 2, 4, 8, 16, 20]
 

@@ -10,12 +10,12 @@ import numpy as np
 
 from verify.evaluate.batch import TooLarge
 from verify.evaluate.batch_numbers import Array
-from verify.search.building import Builder, Case, Cases
-from verify.search.climbing import some_rows
+from verify.search.ascent import some_rows
+from verify.search.cases import Builder, Case, Cases
 from verify.search.constructors import arrays
 from verify.search.points import ROUNDING
 from verify.search.shapes import Shape
-from verify.search.sizing import Sizer
+from verify.search.sizes import Sizer
 
 _WORK = 70_000_000  # the most that a stage of shrinking may take, on the meter
 _LONG = 60  # numbers in a case that is better made plain before it is made short

@@ -11,7 +11,7 @@ import numpy as np
 from verify.evaluate.batch import TooLarge
 from verify.language.claims import Problem
 from verify.language.terms import TRUE, Bind, Term, Var
-from verify.search.building import Builder
+from verify.search.cases import Builder
 from verify.search.plans import plan
 from verify.search.shapes import Shape
 from verify.search.spaces import Space
