@@ -20,7 +20,7 @@ _TOKEN = re.compile(
     rf"""(?P<NEWLINE>\n)
     | (?P<SPACE>[^\S\n]+|[{HIDDEN}\u200c\u200d\u2060\ufeff\u00ad]+|\#.*)
     | (?P<NUMBER>(?:[0-9]+(?:\.(?!\.)[0-9]*)?|\.[0-9]+)(?:[eE][-+−]?[0-9]+)?)
-    | (?P<RAISED>[⁻⁺]?[{_RAISED}]+)
+    | (?P<RAISED>[⁻⁺⁽⁾{_RAISED}](?:[^\S\n]*[⁻⁺⁽⁾{_RAISED}])*)
     | (?P<NAME>(?:[^\W\d{_RAISED}{_NOT_LETTERS}]|∆)(?:[^\W{_RAISED}{_NOT_LETTERS}]|[\u0300-\u036f'′’])*)
     | (?P<STRING>["“„][^"“”„\n]*["”“]|['‘][^‘\n]*['’])
     | (?P<LATEX>\$\$[^$]+\$\$|\$[^$]+\$)
@@ -106,9 +106,7 @@ def logical_lines(source: Source) -> Iterator[list[Token]]:
 def _tokens(kind: str, text: str, span: Span) -> list[Token]:
     match kind:
         case "RAISED":
-            digits = unicodedata.normalize("NFKC", text.lstrip("⁻⁺"))
-            sign = [Token("SIGN", "-", span)] if text[0] == "⁻" else []
-            return [Token("SYMBOL", "^", span), *sign, Token("NUMBER", digits, span)]
+            return _exponent(text, span)
         case "STRING":
             return [Token(kind, text[1:-1], span)]
         case "LATEX":
@@ -118,6 +116,17 @@ def _tokens(kind: str, text: str, span: Span) -> list[Token]:
             return [Token(kind, text.replace("−", "-"), span)]
     value = plain_name(text) if kind == "NAME" else _PLAIN.get(text, text)
     return [Token(_TYPES.get(value, kind), value, span)]
+
+
+def _exponent(raised: str, span: Span) -> list[Token]:
+    """All that is raised is one exponent, as in `x²⁺¹`."""
+    text = unicodedata.normalize("NFKC", raised).replace("−", "-")
+    if text.startswith("("):
+        raise span.error(f"{quoted(raised)} may be a power, an index or a derivative", "Write `x^2` or `x[2]`.")
+    if span.source.code[span.end :].lstrip(" ").startswith(("^", "**")):
+        raise span.error("this power of a power can be read in two ways", "Write `(x^2)^3` or `x^(2^3)`.")
+    pieces = re.findall(r"[0-9]+|\S", f"^({text})")
+    return [Token("NUMBER" if piece.isdigit() else _TYPES.get(piece, "SYMBOL"), piece, span) for piece in pieces]
 
 
 def _balance(token: Token, brackets: list[Token]) -> None:
