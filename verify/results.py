@@ -120,12 +120,13 @@ class Result:
     repairs: tuple[Repair, ...] = ()
     notes: tuple[str, ...] = ()  # warnings, undecided examples, formulas as understood
     internal_error: bool = False
+    refused: bool = False  # as bad input, since checking showed that its two readings differ
     audit: Audit | None = None
     objection: str = ""  # why a submitted exercise is not accepted, whatever its verdict
 
     @property
     def passed(self) -> bool:
-        if self.internal_error or self.objection:
+        if self.internal_error or self.refused or self.objection:
             return False
         if self.is_fact and self.expected == "proved":
             return self.verdict in ("proved", "tested", "unknown")

@@ -57,7 +57,6 @@ def test_a_name_that_occurs_once_draws_a_warning_in_a_file_only():
 
 
 def test_a_forgotten_declaration_draws_a_warning():
-    assert "nothing in `E(X)` is random" in last("claim c\n show E(X) <= X").warnings[0][1]
     assert "let i: int" in last("claim c\n let A: seq(1..3)\n show A[i] <= A[i]").warnings[0][1]
 
 

@@ -148,7 +148,7 @@ def number(rng, depth, scalar=False):
     ]
     others = [
         lambda: f"{inner()}^{inner()} + A[{inner()}] + E(X*{inner()}) + Var(X + {inner()})",
-        lambda: f"indicator({formula(rng, depth - 1)}) - P({formula(rng, depth - 1)})",
+        lambda: f"indicator({formula(rng, depth - 1)}) - P(X > 0 or ({formula(rng, depth - 1)}))",
         lambda: f"norm(A - {inner()}*B, {rng.choice(['1', '2', 'oo', 'x'])}) + (C + C)[m]",
         lambda: f"min(x*n*{inner()} for x in G for n in x..m if {formula(rng, depth - 2)})",
         lambda: f"[k*{inner()} for k in 0..m][1] + len({{{inner()}, 1}}) + [k for k in G][1]",

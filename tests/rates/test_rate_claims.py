@@ -146,7 +146,7 @@ NOT_PROVED = lines("""
     arctan(1/2 + exp(n - floor(n))/4) > 3/2
     argmin(n*j for j in 1..3) > 5
     sum(indicator(j == O(1)) for j in 1..N) == 0
-    all(j == o(1) for j in 1..M)
+    all(j + 0*n == o(1) for j in 1..M)
     all(x == o(1) for x in reals)
     sum(1/(j - 5)^2 for j in 1..N) == O(1)
     prod(1 + 1/(j - 5)^2 for j in 1..N) == O(1)
@@ -159,7 +159,7 @@ NOT_PROVED = lines("""
 """)
 NOT_REFUTED = lines("""
     max(j/N for j in 1..N if j < 3) == o(1)
-    all(j == O(1) for j in 1..M)
+    all(j + 0*n == O(1) for j in 1..M)
     factorial((N^2 + N)/2) > 0
     n <= 100 => n == O(1)
     a > n => n == O(1)

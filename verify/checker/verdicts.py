@@ -16,6 +16,7 @@ from verify.checker.following import ProofCheck
 from verify.checker.mistakes import not_uniform
 from verify.checker.options import Options
 from verify.checker.stating import as_far_as_certified, heading_of, stated, with_flaws, with_steps
+from verify.checker.wellposed import as_meant
 from verify.derive import resolve
 from verify.derive.binding import underived
 from verify.evaluate.judging import judge
@@ -44,7 +45,9 @@ def _examine(claim: Claim, options: Options, budget: Budget) -> Iterator[Result]
     if resolved.claim is None:
         yield _without_closed_form(claim, replace(heading, message=resolved.message), options, budget)
         return
-    for result in _verdicts(resolved.claim, heading, options, budget):
+    for result in as_meant(
+        resolved.claim, lambda claim, budget: _verdicts(claim, heading, options, budget), options, budget
+    ):
         yield as_far_as_certified(result, resolved)
 
 

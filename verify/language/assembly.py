@@ -6,16 +6,17 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any, get_args
 
-from verify.language.claims import Cases, Claim, Derivation, Have, Induct, Limit, Place, Statement, Step
+from verify.language.claims import Cases, Claim, Derivation, Have, Induct, Place, Statement, Step
 from verify.language.drafts import INHERITED, Draft
 from verify.language.elaboration import Elaborator
 from verify.language.errors import InputError, suggestion
 from verify.language.examples import read_example
 from verify.language.layout import translated_formula
-from verify.language.logic import conjuncts, has_rate
+from verify.language.logic import COMPARISONS, conjuncts, has_rate
 from verify.language.proofs import ProofReader, claim_label, statement
+from verify.language.rates import read_limit
 from verify.language.source import Node, Span
-from verify.language.terms import INT, REAL, TRUE, Term, Var, variables
+from verify.language.terms import INT, REAL, TRUE, Term, Var, is_call, subterms, variables
 from verify.results import Verdict
 
 
@@ -32,7 +33,9 @@ def assemble(draft: Draft, find_claim: Callable[[Node, set[str]], Claim]) -> Cla
         claim_label(line, labels)
         hypotheses.append(_hypothesis(line, reader))
     derivations = tuple(_derivation(line, reader) for line in draft.all("derive"))
-    conclusion, limit, links = _conclusion(draft.all("show")[0], reader)
+    conclusion, clause, links = _conclusion(draft.all("show")[0], reader)
+    assumed = [hypothesis.formula for hypothesis in hypotheses]
+    limit = read_limit(clause, reader, assumed, conclusion.formula, derivations) if clause else None
     stated = [part.formula for part in (*hypotheses, conclusion)]
     stated += [term for derivation in derivations for term in (derivation.target, derivation.side)]
     moving = (limit.var, *limit.uniform) if limit else ()
@@ -111,11 +114,23 @@ def _hypothesis(line: Node, reader: Elaborator) -> Statement:
     if node.kind == "LATEX":
         node = translated_formula(reader.latex(node, {}, "hypothesis").text, node.span).parts[0]
     formula = _without_rates(reader.formula(node, {}), line)
+    _refuse_hypothesis_on_a_constant(formula, node, reader)
     reader.assumed += conjuncts(formula)
     return replace(statement(line, formula), text=node.span.text)
 
 
-def _conclusion(show: Node, reader: Elaborator) -> tuple[Statement, Limit | None, list[tuple[str, Span]]]:
+def _refuse_hypothesis_on_a_constant(formula: Term, node: Node, reader: Elaborator) -> None:
+    """Whoever assumes `e > 0` has an error in mind, not Euler's number. But a `define` may give a name that value."""
+    defined = set(subterms(*reader.names.values.values()))
+    for part in subterms(formula):
+        if not part.free and is_call(part, *COMPARISONS, "in"):
+            for constant in subterms(part):
+                if is_call(constant, "e", "pi") and constant not in defined:
+                    message = f"`{constant.op}` is the usual constant here, so `{part}` assumes nothing of any variable"
+                    raise node.error(message, f"To make it a variable, add `let {constant.op}: real`.")
+
+
+def _conclusion(show: Node, reader: Elaborator) -> tuple[Statement, Node | None, list[tuple[str, Span]]]:
     """The conclusion, its limit, and its links if it is in LaTeX."""
     if not show.find("formula"):
         raise show.error("this `show` has no formula", "Write the conclusion after it, on the same line.")
@@ -128,45 +143,18 @@ def _conclusion(show: Node, reader: Elaborator) -> tuple[Statement, Limit | None
     formula = reader.formula(node, {})
     if not limit:
         _without_rates(formula, show)
-    return Statement(formula, show.span.place, node.span.text), _limit(limit, reader) if limit else None, links
-
-
-def _variable(node: Node, reader: Elaborator) -> Var:
-    name = reader.name(node)
-    var = reader.lookup(name, node, {}) or reader.names.real(name, node)
-    if not isinstance(var, Var) or var.name != name:
-        raise node.error(f"`{name}` is a definition, but a variable is needed here")
-    return var
-
-
-def _scalar(node: Node, reader: Elaborator) -> Var:
-    var = _variable(node, reader)
-    if var.sort not in (REAL, INT):
-        raise node.error(f"`{var.name}` must be a nonrandom real or int here")
-    return var
+    return Statement(formula, show.span.place, node.span.text), limit, links
 
 
 def _derivation(line: Node, reader: Elaborator) -> Derivation:
     word, name = line.parts[:2] if line.find("extreme") else line.parts[1::-1]
     kind: Any = word.span.text.replace("ising", "izing")
     read = reader.number if kind.endswith("izing") else reader.formula
-    var, target = _scalar(name, reader), _without_rates(read(line.parts[2], {}), line)
+    var, target = reader.scalar(name), _without_rates(read(line.parts[2], {}), line)
     side = reader.formula(line.inside("where")[0], {}) if line.find("where") else TRUE
     if var not in target.free:
         raise line.parts[2].error(f"this does not depend on `{var.name}`, so it cannot determine it")
     return Derivation(var, kind, target, side, line.span.place, line.span.text)
-
-
-def _limit(node: Node, reader: Elaborator) -> Limit:
-    var, target = _scalar(node.parts[0], reader), "".join(part.value for part in node.parts[1].parts)
-    if target not in ("oo", "inf", "infinity", "0+"):
-        raise node.parts[1].error(f"a limit is `oo` or `0+`, not {node.parts[1].quoted}")
-    if target == "0+" and var.sort == INT:
-        raise node.error(f"the integer `{var.name}` cannot tend to 0+")
-    uniform = [_variable(part, reader) for names in node.inside("uniform") for part in names.parts]
-    if var in uniform:
-        raise node.error(f"a rate cannot be uniform in `{var.name}`, which tends to the limit")
-    return Limit(var, "0+" if target == "0+" else "oo", tuple(dict.fromkeys(uniform)))
 
 
 def _proof(draft: Draft, reader: ProofReader, conclusion: Statement, labels: set[str]) -> tuple[Step, ...]:

@@ -19,11 +19,13 @@ class Place:
 
 @dataclass(frozen=True)
 class Limit:
-    """`as var -> target uniformly in ...`"""
+    """`as var -> target uniformly in ... with ... fixed`"""
 
     var: Var
     target: Literal["oo", "0+"]
     uniform: tuple[Var, ...] = ()
+    fixed: tuple[Var, ...] = ()  # those that the user says are; all that are not uniform are too
+    tied: tuple[Var, ...] = ()  # to `var`, by the hypotheses, with nothing said of whether they move
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from verify.language.arguments import by_value, stand_in
 from verify.language.binders import Clause, nest
 from verify.language.binding import bind
 from verify.language.claims import Place
-from verify.language.constants import constant, difference, literal
+from verify.language.constants import constant, literal
 from verify.language.declarations import declared_sort, fitted
 from verify.language.errors import quoted
 from verify.language.functions import FUNCTIONS
@@ -21,7 +21,7 @@ from verify.language.logic import RATES, comparison, conjuncts
 from verify.language.namespace import Definition, Namespace, Scope
 from verify.language.sorts import element_sort, sort_of
 from verify.language.source import Node, Span
-from verify.language.terms import FALSE, INT, INTS, REALS, TRUE, App, Sort, Term, Var, app
+from verify.language.terms import FALSE, INT, INTS, REAL, REALS, TRUE, App, Sort, Term, Var, app
 
 if TYPE_CHECKING:
     from verify.language.latex.context import Role
@@ -86,6 +86,22 @@ class Elaborator:
         """A name that is being introduced or given a value."""
         return self.transcriber.name(node) if node.kind == "LATEX" else node.value
 
+    def variable(self, node: Node) -> Var:
+        """A variable of the claim, as a limit or a derivation names it."""
+        name = self.name(node)
+        var = self._variable(node._replace(value=name), {})
+        if var in _CONSTANTS.values() and not self.names.declares(name):
+            raise node.error(f"`{name}` is a constant, but a variable is needed here", f"Add `let {name}: real`.")
+        if not isinstance(var, Var) or var.name != name:
+            raise node.error(f"`{name}` is a definition, but a variable is needed here")
+        return var
+
+    def scalar(self, node: Node) -> Var:
+        var = self.variable(node)
+        if var.sort not in (REAL, INT):
+            raise node.error(f"`{var.name}` must be a nonrandom real or int here")
+        return var
+
     def latex(self, node: Node, scope: Scope, role: Role) -> Translation:
         def lookup(name: str) -> Term | Definition | None:
             is_open = name not in scope and self.names.is_open(name)  # as `x` is in `define x = $x_0$`
@@ -143,6 +159,8 @@ class Elaborator:
             sort = element_sort(sort)
         scope = {**definition.scope, **{name: clause.var for name, clause in zip(definition.parameters, clauses)}}
         body = fitted(self.term(definition.body, scope), definition.head, sort, definition.body)
+        if any(clause.var in end.free for clause in clauses for end in sort_of(body).bounds):
+            raise definition.body.error(f"the length of `{definition.head}` changes with its index")
         for clause in reversed(clauses):
             body = bind("seq", *clause, body)
         return body
@@ -154,8 +172,10 @@ class Elaborator:
         """A name with both a `let` and a `define`."""
         value = self.tabulate(definition, sort, definition.line)
         own = sort_of(value)
-        if sort.kind == "seq" and not (own.high and sort.high and difference(own.high, sort.high) == 0):
-            raise definition.body.error(f"this is not as long as the declared range of `{definition.name}`")
+        while sort.kind == "seq":
+            if not vectors.same_range(own, sort):
+                raise definition.body.error(f"this does not have the declared range of `{definition.name}`")
+            own, sort = element_sort(own), element_sort(sort)
         return value
 
     def _is_builtin(self, node: Node, scope: Scope) -> bool:
@@ -221,8 +241,13 @@ class Elaborator:
             usage = "`as n -> oo` and `norm(x, oo)`" if name == "oo" else f"`x in {name}`"
             raise node.error(f"`{name}` is not a value", f"It is used only as in {usage}.")
         stem, _, index = name.partition("_")
-        if index.isdigit() and stem in self.names.types and self.names.types[stem].find("span"):
+        is_index = index.isdigit() or index in scope or index in self.names.types
+        if is_index and stem in self.names.types and self.names.types[stem].find("span"):
             raise node.error(f"`{name}` is not a term of `{stem}`", f"Write `{stem}[{index}]`, or declare `{name}`.")
+        for local in index.split("_"):
+            if local in scope:
+                remedy = f"Write `{stem}[{local}]` and declare the sequence `{stem}`, or add `let {name}: real`."
+                raise node.error(f"`{name}` is one name, which does not vary with `{local}`", remedy)
         return self.names.real(name, node)
 
     def _run(self, node: Node, operands: Sequence[Term], signs: Sequence[Node]) -> Term:
@@ -332,11 +357,11 @@ class Elaborator:
             return builtins.apply(name, call, [self.term(nodes[0], scope), builtins.INFINITY], nodes)
         args = [self.term(part, scope) for part in nodes] if name in builtins.NAMES else []
         result = builtins.apply(name, call, args, nodes)
-        if name in ("E", "P", "Var", "Cov") and not any(var.sort.chance for arg in args for var in arg.free):
-            message, remedy = f"nothing in {call.quoted} is random", "Declare what is, as in `let X: random real`."
-            if call.span.source.origin:  # a paper does not say which letters are random, so this is an oversight
-                raise call.error(message, remedy)
-            self.warnings[call.span.place] = f"{message}. {remedy}"
+        if name in ("E", "P", "Var", "Cov"):
+            for arg, part in zip(args, nodes):
+                if not any(var.sort.chance for var in arg.free):
+                    remedy = "Declare what is, as in `let X: random real`."
+                    raise call.error(f"nothing in {(call if len(args) == 1 else part).quoted} is random", remedy)
         return result
 
     def _call(self, definition: Definition, args: list[Term], node: Node) -> Term:

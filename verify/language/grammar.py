@@ -46,9 +46,10 @@ random: "random"
 goal: "solving" | "minimizing" | "maximizing" | "minimising" | "maximising"
 extreme: "least" | "greatest"
 where: "where" expression
-limit: "as" _name "->" target uniform?
+limit: "as" _name "->" target (uniform fixed? | fixed uniform?)?
 target: NAME | NUMBER SIGN?
 uniform: "uniformly" "in" names
+fixed: "with" names "fixed"
 values: value ("," value)*
 value: _name "=" expression
 _labelled: label? formula
@@ -99,7 +100,7 @@ _FORMS = {
     "define": "define x = EXPR`, `define J[m] = EXPR` or `define f(x, y) = EXPR",
     "assume": "assume [LABEL:] FORMULA",
     "derive": "derive x solving|minimizing|maximizing EXPR [where COND]` or `derive least|greatest C such that FORMULA",
-    "show": "show FORMULA [as n -> oo [uniformly in a, b]]",
+    "show": "show FORMULA [as n -> oo [uniformly in a, b] [with c fixed]]",
     "example": "example x = 1, A = [3, 2]",
     "counterexample": "counterexample x = 1, A = [3, 2]",
     "expect": "expect VERDICT",

@@ -1,0 +1,92 @@
+"""The limit of a rate, and which variables move with it."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+
+from verify.language.claims import Derivation, Limit
+from verify.language.elaboration import Elaborator
+from verify.language.logic import conjuncts
+from verify.language.source import Node
+from verify.language.terms import INT, Term, Var, variables
+
+_INFINITY = ("oo", "inf", "infinity")
+
+
+def read_limit(
+    node: Node, reader: Elaborator, hypotheses: Sequence[Term], conclusion: Term, derivations: Sequence[Derivation]
+) -> Limit:
+    var, target = reader.scalar(node.parts[0]), "".join(part.value for part in node.parts[1].parts)
+    if target not in (*_INFINITY, "0+"):
+        raise node.parts[1].error(f"a limit is `oo` or `0+`, not {node.parts[1].quoted}")
+    if target == "0+" and var.sort == INT:
+        raise node.error(f"the integer `{var.name}` cannot tend to 0+")
+    solved = {derivation.var: derivation.target.free | derivation.side.free for derivation in derivations}
+    stated = variables(*hypotheses, conclusion, *(free for frees in solved.values() for free in frees))
+    uniform, fixed = (_listed(node.inside(kind), reader, stated) for kind in ("uniform", "fixed"))
+    for other in (var, *uniform, *fixed):
+        if other in solved:
+            remedy = "Name the variables that it is derived from instead."
+            raise node.error(f"`{other.name}` is derived, so its value follows from the others", remedy)
+    if var in (*uniform, *fixed):
+        raise node.error(f"`{var.name}` tends to the limit, so a rate cannot be uniform in it or hold it fixed")
+    if both := [other for other in uniform if other in fixed]:
+        raise node.error(f"a rate cannot be uniform in `{both[0].name}` and hold it fixed")
+    free = [other for other in stated if other is not var and other not in fixed and other not in solved]
+    indexed = _indexed_by(var, free, node)
+    if var not in stated and not indexed and conclusion.free - {*uniform, *fixed}:
+        remedy = f"The variables are {', '.join(other.name for other in stated)}."
+        raise node.parts[0].error(f"nothing in the claim depends on `{var.name}`", remedy)
+    uniform = list(dict.fromkeys([*uniform, *indexed]))
+    glued = [other for other in free if _may_be_indexed_by(var, other)]
+    sources = {other: other.free for other in stated} | solved
+    moving = _moving({var, *indexed, *glued}, hypotheses, sources, fixed)
+    tied = [other for other in free if other in moving and other not in uniform]
+    return Limit(var, "0+" if target == "0+" else "oo", tuple(uniform), tuple(fixed), tuple(tied))
+
+
+def _listed(lists: Sequence[Node], reader: Elaborator, stated: Sequence[Var]) -> list[Var]:
+    """A misspelt name would leave the variable that was meant in its old role."""
+    found = {reader.variable(part): part for names in lists for part in names.parts}
+    for var, part in found.items():
+        if var not in stated:
+            remedy = f"The variables are {', '.join(other.name for other in stated) or 'none'}."
+            raise part.error(f"the claim has no variable `{var.name}`", remedy)
+    return list(found)
+
+
+def _subscripts(var: Var) -> list[str]:
+    """`x_t_plus_1` has `t` and `plus`, and `f(2n)`, whose name is `f_of_2n`, has `of` and `n`."""
+    return re.findall(r"[^\W\d_]+", var.name.partition("_")[2])
+
+
+def _indexed_by(limit_var: Var, free: Sequence[Var], node: Node) -> list[Var]:
+    """The likes of `R_T` and `f(n)`: terms of an unknown sequence, which may take any course."""
+    indexed = [var for var in free if limit_var.name in _subscripts(var) or var.name.endswith(f"_{limit_var.name}")]
+    for var in indexed:
+        stem = var.name.partition("_")[0]
+        for other in indexed:
+            if other is not var and other.name.partition("_")[0] == stem:
+                message = f"`{var.name}` and `{other.name}` may be terms of one sequence, which would relate them"
+                raise node.error(message, f"Declare `{stem}` as a sequence, or give them different letters.")
+    return indexed
+
+
+def _may_be_indexed_by(limit_var: Var, var: Var) -> bool:
+    """`a_nk` may have two indices, or a tag."""
+    return any(len(word) == 2 and limit_var.name in word and word != "of" for word in _subscripts(var))
+
+
+def _moving(
+    seeds: set[Var], hypotheses: Sequence[Term], sources: dict[Var, frozenset[Var]], fixed: Sequence[Var]
+) -> set[Var]:
+    """All that the hypotheses, the types and the derivations tie to these variables, directly or not."""
+    ties = [part.free for hypothesis in hypotheses for part in conjuncts(hypothesis)]
+    moving: set[Var] = set()
+    while moving != seeds:
+        moving = set(seeds)
+        seeds = seeds.union(*(tie for tie in ties if tie & moving))
+        seeds |= {var for var in sources if sources[var] & moving}
+        seeds -= set(fixed)
+    return moving
