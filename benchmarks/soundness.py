@@ -134,7 +134,7 @@ def compare_rates(problem: Problem, chance: Random, seconds: float) -> str:
             raise Disagreement(f"refuted at {failure.point}, yet PROVED with those values written in")
         return "refuted" if failure else "open"
     if failure:
-        raise Disagreement(f"PROVED {attempt.method}, yet {failure.witness.evaluation} at {failure.point}")
+        raise Disagreement(f"PROVED {attempt.method}, yet {failure.refutation} at {failure.point}")
     for point in corners(problem, chance, 6):
         if rate_failure(problem, Budget.of(seconds / 10), at=point) or fails_far_out(problem, point):
             raise Disagreement(f"PROVED {attempt.method}, yet it fails far out at {point}")

@@ -27,11 +27,13 @@ def test_only_the_kernel_grants_theorems():
 
 
 def test_nothing_outside_reaches_into_the_algebra():
-    private = {"_answers", "_reasons", "_signs", "_narrow", "_equations", "_asked", "__setattr__"}
-    for path in TREES.keys() - KERNEL.keys():
+    private = {"_answers", "_reasons", "_signs", "_narrow", "_equations", "_asked", "__setattr__", "__dict__"}
+    for path in TREES.keys() - KERNEL.keys() - {Path("language/terms.py")}:
         for node in ast.walk(TREES[path]):
             if isinstance(node, ast.Attribute) and ast.unparse(node.value) != "self":
                 assert node.attr not in private, path
+            if isinstance(node, ast.ImportFrom) and (node.module or "").startswith("verify.kernel"):
+                assert not any(alias.name.startswith("_") for alias in node.names), path
             if isinstance(node, ast.ClassDef):
                 assert not {"Algebra", "Powers", "Signs", "Theorem", "RateTheorem"} & {*map(ast.unparse, node.bases)}
 

@@ -28,12 +28,13 @@ from verify.language.terms import BOOL, FALSE, INTS, ONE, REALS, TRUE, ZERO, Bin
 HALF = Num(Fraction(1, 2))
 SOME_POSITIVE = exists(x, REALS, lt(0, x))
 UNIT_BOX = {x: (Fraction(0), Fraction(1))}
-RECORD = {"hypotheses": frozenset(), "conclusion": FALSE, "cites": frozenset(), "account": ()}
+RECORD = {"hypotheses": frozenset(), "conclusion": FALSE, "citations": frozenset(), "account": ()}
 
 
 class Impostor(Theorem):
     def __init__(self):
-        vars(self).update(RECORD)
+        for name, value in RECORD.items():
+            object.__setattr__(self, name, value)
 
 
 def test_a_theorem_cannot_be_made_or_changed():

@@ -5,6 +5,7 @@ from dataclasses import replace
 import pytest
 
 from verify.budget import Budget
+from verify.checker.evidence import rate_witness
 from verify.language.printing import show
 from verify.language.reading import read_expression
 from verify.language.terms import FALSE, Num, app
@@ -225,7 +226,7 @@ def test_only_the_given_values_are_tried():
 def test_a_witness_names_the_path():
     found = rate_failure(problem("d > 0 and c > 1 => c*d/n == o(1) as n -> oo uniformly in d"), Budget.of(120))
     assert list(found.point.values()) == [Num(2)]
-    assert found.witness.evaluation == (
+    assert rate_witness(found.refutation, found.remarks).evaluation == (
         "c*d/n == o(1) is false as n -> oo along d = n",
         "the left side ~ 2, and the right side ~ 1",
     )

@@ -41,9 +41,9 @@ def guide(claim, **lies):
     ("text", "lies"),
     [
         ("n^a == O(n)", {"prove": lambda asked: assume(demand(asked.conclusion))}),
-        ("sum(1/j for j in 1..n) == O(1)", {"primitive": lambda f, far: (ZERO, 1 / far.limit.var)}),
-        ("sum(1/j for j in 1..n) == O(1)", {"primitive": lambda f, far: (ZERO, Num(-1) ** far.limit.var)}),
-        ("sum(1/j for j in 1..n) == Omega(n)", {"primitive": lambda f, far: (far.limit.var, ONE)}),
+        ("sum(1/j for j in 1..n) == O(1)", {"primitives": lambda f, far: [(ZERO, 1 / far.limit.var)]}),
+        ("sum(1/j for j in 1..n) == O(1)", {"primitives": lambda f, far: [(ZERO, Num(-1) ** far.limit.var)]}),
+        ("sum(1/j for j in 1..n) == Omega(n)", {"primitives": lambda f, far: [(far.limit.var, ONE)]}),
         ("sum(j/n for j in 1..n) == O(1)", {"pieces": lambda *_: [[Piece(N, (), ((1 / N, ONE),))]]}),
         ("sum(j/n for j in 1..n) == O(1)", {"pieces": lambda *_: [[Piece(ONE, (), ((ONE, ONE),))]]}),
         ("sum(j/n^2 for j in 1..n) == Omega(n)", {"pieces": lambda *_: [[Piece(N, ((ONE, ONE),), ((Num(2), ONE),))]]}),

@@ -5,34 +5,20 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from math import inf
-from typing import TYPE_CHECKING, Literal, TypeAlias
+from typing import Literal
 
 from verify.budget import Budget
+from verify.checker.evidence import AnyAttempt, certified, rate_witness, refutes
 from verify.checker.options import Options
 from verify.evaluate.judging import judge, witness
-from verify.kernel.statements import certifies
-from verify.kernel.theorems import Theorem
 from verify.language.claims import Point, Problem
-from verify.language.terms import FALSE
+from verify.language.terms import FALSE, TRUE
 from verify.results import Coverage, Verdict, Witness
-from verify.search import BRIEF, search
+from verify.search import BRIEF, Finding, search
 from verify.tactics import Attempt, prove
-
-if TYPE_CHECKING:
-    from verify.tactics.rates import RateAttempt
-
-AnyAttempt: TypeAlias = "Attempt | RateAttempt"
 
 FULL = 1.0
 MODERATE = 0.15  # an effort of search, for where little is at stake
-
-
-def certified(attempt: AnyAttempt, problem: Problem) -> AnyAttempt:
-    """Tactics are not trusted, so a theorem counts only if it is of this very problem."""
-    if (theorem := attempt.theorem) is None:
-        return attempt
-    fits = certifies(theorem, problem) if isinstance(theorem, Theorem) else theorem.problem == problem
-    return attempt if fits else Attempt()
 
 
 @dataclass
@@ -88,11 +74,21 @@ class Decision:
         if self.problem.limit:
             self.refute_rate(budget)
             return
-        finding = search(self.problem, budget, self.options.seed, effort)
-        self.record(finding.outcome, finding.point)
-        self.record("none" if finding.satisfiable is None else "holds", finding.satisfiable)
-        if finding.coverage.cases >= self.coverage.cases:
-            self.coverage = finding.coverage
+        self._take(search(self.problem, budget, self.options.seed, effort))
+
+    def _take(self, finding: Finding) -> None:
+        """The search is not trusted, so each of its points is judged here, whatever it is said to show."""
+        if finding.point is not None:
+            point = dict(finding.point)
+            self.record(judge(self.problem, point).outcome, point)
+        if finding.satisfiable is not None and self.satisfiable is None:
+            point = dict(finding.satisfiable)
+            self.record(judge(replace(self.problem, conclusion=TRUE), point).outcome, point)
+        coverage = replace(finding.coverage, exhaustive=False)
+        if self.satisfiable is None:
+            coverage = replace(coverage, cases=0)
+        if coverage.cases >= self.coverage.cases:
+            self.coverage = coverage
         if not self.problem.variables and not self.failure:
             found = judge(self.problem, {})
             self.coverage, self.doubt = replace(self.coverage, exhaustive=found.outcome == "holds"), found.reason
@@ -101,11 +97,15 @@ class Decision:
         """What is found at the fixed values `at`, or else at any."""
         from verify.tactics.rates import rate_failure
 
-        found = rate_failure(self.problem, budget, self.options.seed, at)
-        if found and self.failure != "refuted":
-            self.record(found.outcome, found.point)
-            self.explanation = found.witness if self.point is found.point else self.explanation
-        return found.outcome if found else "none"
+        found = rate_failure(self.problem, budget, self.options.seed, None if at is None else dict(at))
+        if found is None or not refutes(refutation := found.refutation, self.problem, at):
+            return "none"
+        outcome: Literal["fails", "undefined"] = "undefined" if refutation.undefined else "fails"
+        if self.failure != "refuted":
+            self.record(outcome, point := dict(refutation.point))
+            if self.point is point:
+                self.explanation = rate_witness(refutation, found.remarks)
+        return outcome
 
     def prove(self, budget: Budget) -> None:
         if self.options.only != "search" and self.is_open:

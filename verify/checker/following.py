@@ -8,7 +8,8 @@ from itertools import takewhile
 from math import inf
 
 from verify.budget import Budget
-from verify.checker.deciding import FULL, AnyAttempt, certified
+from verify.checker.deciding import FULL
+from verify.checker.evidence import AnyAttempt, certified
 from verify.checker.examples import Flaw
 from verify.checker.options import Options
 from verify.checker.steps import StepCheck
@@ -33,7 +34,9 @@ class ProofCheck:
         resolved = {cited: resolve(cited, budget.share(0.3)) for cited in cited_claims(claim) if cited.derivations}
         for_closed_forms = (key for new in resolved.values() for key in new.cites)
         self.cites = (*(cited.key for cited in cited_claims(claim)), *for_closed_forms)
-        self._outline = outline(claim, {old: new.claim for old, new in resolved.items() if new.claim and new.certified})
+        stand_ins = {old: new.claim for old, new in resolved.items() if new.claim and new.certified}
+        self._citable = [stand_ins.get(cited, cited) for cited in cited_claims(claim)]
+        self._outline = outline(claim, stand_ins)
         self._steps = [_step(each, claim.limit, options, library) for each in self._outline.obligations]
         self.attempt: AnyAttempt = Attempt()
 
@@ -43,7 +46,7 @@ class ProofCheck:
         # A proof needs every step, so each may take all the time. Once one has failed, the others share what is left.
         proving = budget.share(0.8)
         if not self._has_wrong_step() and all(_proved(step, proving) for step in self._steps):
-            self.attempt = certified(self._joined(budget), self._claim.problem)
+            self.attempt = certified(self._joined(budget), self._claim.problem, self._citable)
             return
         _in_turn(self._open_steps(), budget.share(0.3), lambda step, time: step.seek(time, 5 * BRIEF))
         untried = [step for step in self._steps if step.is_open and step.attempt.remaining is None]

@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from verify.budget import Budget
-from verify.checker.deciding import AnyAttempt, Decision
+from verify.checker.deciding import Decision
+from verify.checker.evidence import AnyAttempt
 from verify.checker.examples import Flaw
 from verify.checker.mistakes import name_mistake
 from verify.checker.options import Options

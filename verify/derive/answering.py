@@ -11,6 +11,7 @@ from verify.derive.extremes import constants
 from verify.derive.guessing import Guess, Line, optimisers, solutions
 from verify.derive.interrupting import within
 from verify.derive.powers import power_argument
+from verify.kernel.certificates import proves
 from verify.kernel.derivations import obligations
 from verify.kernel.theorems import Refused
 from verify.language.claims import Derivation, Problem
@@ -77,12 +78,14 @@ def _examined(setting: Problem, derivation: Derivation, guess: Guess, budget: Bu
     working, missing, cites = list(guess.working), [], list[tuple[str, str]]()
     for problem, meaning in zip(problems, _MEANINGS[derivation.kind]):
         lemmas = power_argument(setting, derivation, guess.value) if problem is owed.unrivalled else []
-        proof = attempt(problem, budget.share(0.8), lemmas)
-        if proof.theorem is None:
+        theorem = attempt(problem, budget.share(0.8), lemmas).theorem
+        if theorem is not None and proves(theorem, problem):
+            working.append((f"Proved that {meaning}", None))
+            cites += sorted(theorem.cites)
+        else:
             if (point := search(problem, budget.share(0.25), effort=_SECOND_LOOK).point) is not None:
                 return Rejection(guess, problem is owed.qualifies, point)
             missing.append(meaning)
-        working.append((f"{'Proved' if proof.theorem else 'Not proved'} that {meaning}", None))
-        cites += proof.cites
+            working.append((f"Not proved that {meaning}", None))
     message = f"{derivation.var} = {guess.value} is a guess: it was not proved that {' and that '.join(missing)}"
     return Answer(guess.value, tuple(working), not missing, message if missing else "", tuple(cites))

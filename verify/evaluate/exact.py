@@ -285,6 +285,8 @@ class Scope:
         return totals[len(domain)]
 
     def unbounded(self, term: Bind) -> bool | Unknown:
+        if term.op not in ("all", "any"):
+            raise Undecided(f"`{term.op}` needs a finite domain")
         candidates, complete = self.instances(term)
         found = _quantify(term.op, self.bodies(term, candidates))
         if complete:

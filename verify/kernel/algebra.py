@@ -17,7 +17,7 @@ from verify.kernel.outcomes import OUTCOMES, WEIGHT
 from verify.kernel.polynomials import Poly, monomial
 from verify.kernel.powers import UNIT, Powers
 from verify.kernel.signs import BOUND, NONNEGATIVE, NONPOSITIVE, Oracle, is_under_binder
-from verify.kernel.theorems import Refused, Theorem
+from verify.kernel.theorems import Refused, Theorem, genuine
 from verify.language.definedness import Unsupported
 from verify.language.functions import FUNCTIONS
 from verify.language.logic import admits, body_at, comparison, conj, disj, eq, implies, le, member, negate
@@ -51,13 +51,15 @@ def allowed(binder: Bind, value: Term) -> Term:
 
 
 class Algebra(Powers):
+    __slots__ = ("_equations",)
+
     def __init__(self, oracle: Oracle | None = None, parent: Algebra | None = None) -> None:
-        super().__init__(oracle, parent)
+        super().__init__(oracle, parent and genuine_algebra(parent))
         self._equations: dict[Term, Theorem] = dict(parent._equations) if parent else {}
 
     def rewrite(self, equation: Theorem) -> None:
         """From now on, replace the atom on the left of an equation by its right side."""
-        match equation.conclusion:
+        match genuine(equation).conclusion:
             case App("eq", (atom, _)) if not is_under_binder(equation.conclusion) and atom not in self._equations:
                 self._equations[atom] = equation
                 self._answers.clear()
@@ -289,6 +291,13 @@ class Algebra(Powers):
             case _:
                 return result
         return self.formula(implies(inhabited, result.body) if decisive is FALSE else conj(inhabited, result.body))
+
+
+def genuine_algebra(algebra: Algebra) -> Algebra:
+    """Refuses a look-alike, whose normal forms could be anything."""
+    if type(algebra) is not Algebra:
+        raise Refused("only the kernel's algebra gives normal forms")
+    return algebra
 
 
 def _standard_var(binder: Bind) -> Var:

@@ -9,7 +9,7 @@ from typing import Literal, TypeAlias
 import z3
 
 from verify.budget import Budget
-from verify.kernel.algebra import Algebra
+from verify.kernel.algebra import Algebra, genuine_algebra
 from verify.kernel.encoding import Encoding
 from verify.kernel.polynomials import Monomial
 from verify.kernel.signs import NONNEGATIVE, NONZERO, NULL, POSITIVE
@@ -31,7 +31,7 @@ class Countermodel:
 
 def normal_form(algebra: Algebra, term: Term) -> Theorem:
     """That a number equals its normal form, or that a formula is equivalent to its own."""
-    normal, reasons = algebra.traced(lambda: algebra.normal(term))
+    normal, reasons = genuine_algebra(algebra).traced(lambda: algebra.normal(term))
     match sort_of(term).kind:
         case "bool":
             return grant(iff(term, normal), reasons)
@@ -55,7 +55,7 @@ def evident(algebra: Algebra, goal: Term, facts: Sequence[Theorem] = ()) -> Theo
             case normal:
                 return normal
 
-    wanted, reasons = algebra.traced(lambda: essence(goal))
+    wanted, reasons = genuine_algebra(algebra).traced(lambda: essence(goal))
     if wanted is TRUE:
         return grant(goal, reasons)
     for fact in facts:
@@ -75,7 +75,7 @@ def solved(
     lumped: Collection[Term] = (),
 ) -> Theorem | Countermodel | None:
     """The goal, if Z3 shows within so many steps that its negation contradicts the facts."""
-    encoding = Encoding(algebra, engine == "smt", lumped)
+    encoding = Encoding(genuine_algebra(algebra), engine == "smt", lumped)
     encoding.require(negate(goal))
     for fact in facts:
         encoding.require(fact.conclusion, [fact])

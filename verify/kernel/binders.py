@@ -84,6 +84,7 @@ def induction(binder: Bind, start: Term) -> Theorem:
 
 def congruence(template: Term, pairs: Mapping[Var, tuple[Term, Term]]) -> Theorem:
     """If the two numbers of each pair are equal, it is all one which of them stands for its variable."""
+    pairs = dict(pairs)
     for var, pair in pairs.items():
         _require_number(var, *pair)
     left, right = (substitute(template, {var: pair[side] for var, pair in pairs.items()}) for side in (0, 1))

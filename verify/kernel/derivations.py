@@ -8,7 +8,7 @@ from verify.kernel.theorems import Refused
 from verify.language.claims import Derivation, Limit, Problem
 from verify.language.definedness import defined
 from verify.language.logic import body_at, conj, conjuncts, disj, eq, lt, member, ne, negate
-from verify.language.sorts import is_integer, is_random
+from verify.language.sorts import includes, is_integer, is_random, sort_of
 from verify.language.terms import INTS, REALS, Bind, Term, is_call, substitute, variables
 
 
@@ -36,7 +36,7 @@ def obligations(setting: Problem, derivation: Derivation, value: Term, escape: E
     if x in known or not known.issuperset(variables(value, *setting.hypotheses)):
         raise Refused(f"the value of {x} may rest only on the claim's other variables")
     escape = escape or Escape()
-    if any(map(is_random, (value, *escape.values))) or (is_integer(x) and not is_integer(value)):
+    if any(map(is_random, (value, *escape.values))) or not includes(x.sort, sort_of(value)):
         raise Refused(f"{value} is not of the type of {x}, or is random")
 
     def at_value(term: Term) -> Term:

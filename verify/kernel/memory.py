@@ -14,6 +14,8 @@ Reasons: TypeAlias = dict[Theorem | None, None]  # an ordered set; None marks a 
 
 
 class Memory:
+    __slots__ = ("_answers", "_reasons")  # so no method can be replaced on an instance
+
     def __init__(self, parent: Memory | None = None) -> None:
         inherited = parent._answers.items() if parent else ()
         self._answers: dict[Any, tuple[Any, Reasons]] = {key: kept for key, kept in inherited if None not in kept[1]}

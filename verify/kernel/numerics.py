@@ -14,7 +14,7 @@ from verify.evaluate.exact import truth
 from verify.evaluate.intervals import bounds
 from verify.kernel.theorems import Theorem, grant
 from verify.language.logic import conj, implies, le, lt
-from verify.language.sorts import element_sort, includes, sort_of
+from verify.language.sorts import element_sort, includes, is_finite, sort_of
 from verify.language.terms import App, Bind, Term, Var, subterms
 
 Box: TypeAlias = Mapping[Var, tuple[Fraction, Fraction]]
@@ -49,7 +49,8 @@ def positive_on(term: Term, box: Box, most_boxes: int, budget: Budget) -> Theore
     """That a term is positive on a box, by halving it until every part shows as much."""
     if not _is_well_typed(term):
         return None
-    pending = [box]
+    box = {var: (Fraction(low), Fraction(high)) for var, (low, high) in box.items()}
+    pending: list[Box] = [box]
     for _ in range(most_boxes):
         budget.check()
         part = pending.pop()
@@ -75,6 +76,8 @@ def _is_well_typed(term: Term) -> bool:
         match node:
             case Bind(op, var, domain):
                 body_fits = op in ("seq", "list") or formulas[2] == (op in ("all", "any"))
+                if op not in ("all", "any") and not is_finite(domain):
+                    return False
                 return includes(var.sort, element_sort(sort_of(domain))) and formulas[1] and body_fits
             case App("not" | "and" | "or" | "implies" | "chain"):
                 return all(formulas)

@@ -6,10 +6,11 @@ nonnegative. `Algebra`, which makes the atoms, sees to both.
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from fractions import Fraction
 from functools import cached_property, reduce
 from math import lcm
+from types import MappingProxyType
 from typing import TypeAlias
 
 from flint import fmpq, fmpq_mpoly_ctx
@@ -17,7 +18,7 @@ from flint import fmpq, fmpq_mpoly_ctx
 from verify.evaluate.values import fraction, rational
 from verify.language.definedness import Unsupported
 from verify.language.sorts import is_integer
-from verify.language.terms import ONE, ZERO, Num, Term, app, is_call
+from verify.language.terms import ONE, ZERO, Immutable, Num, Term, app, is_call
 
 Exponent: TypeAlias = int | Fraction
 Monomial: TypeAlias = tuple[tuple[Term, Exponent], ...]  # sorted by atom
@@ -43,12 +44,17 @@ def is_compound(atom: Term) -> bool:
     return is_call(atom, "add", "sub", "mul", "div", "neg")
 
 
-class Poly:
+class Poly(Immutable):
+    """Read-only, since the algebra hands out the very polynomials that it remembers."""
+
+    terms: Mapping[Monomial, fmpq]
+
     def __init__(self, terms: Iterable[tuple[Monomial, fmpq]] = ()) -> None:
         merged: dict[Monomial, fmpq] = {}
         for powers, coefficient in terms:
             merged[powers] = merged[powers] + coefficient if powers in merged else coefficient
-        self.terms = {powers: coefficient for powers, coefficient in merged.items() if coefficient}
+        nonzero = {powers: coefficient for powers, coefficient in merged.items() if coefficient}
+        vars(self)["terms"] = MappingProxyType(nonzero)
 
     @staticmethod
     def constant(number: Exponent) -> Poly:
@@ -89,18 +95,18 @@ class Poly:
         return None if any(self.terms) else fraction(self.terms.get((), fmpq(0)))
 
     @cached_property
-    def atoms(self) -> list[Term]:
-        return sorted({atom for powers in self.terms for atom, _ in powers}, key=lambda atom: atom.order)
+    def atoms(self) -> tuple[Term, ...]:
+        return tuple(sorted({atom for powers in self.terms for atom, _ in powers}, key=lambda atom: atom.order))
 
     @cached_property
-    def ordered(self) -> list[tuple[Monomial, fmpq]]:
+    def ordered(self) -> tuple[tuple[Monomial, fmpq], ...]:
         """The terms in lexicographic order of their exponents, the leading one first."""
 
         def exponents(term: tuple[Monomial, fmpq]) -> list[Exponent]:
             own = dict(term[0])
             return [own.get(atom, 0) for atom in reversed(self.atoms)]
 
-        return sorted(self.terms.items(), key=exponents, reverse=True)
+        return tuple(sorted(self.terms.items(), key=exponents, reverse=True))
 
     @cached_property
     def common(self) -> Monomial:

@@ -26,6 +26,8 @@ MOST_BITS = 1 << 17
 
 
 class Powers(Signs):
+    __slots__ = ()
+
     def atom(self, term: Term) -> Poly:
         return Poly.of(((term, 1),))
 

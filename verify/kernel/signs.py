@@ -8,7 +8,7 @@ from typing import TypeAlias
 
 from verify.kernel.memory import Memory
 from verify.kernel.polynomials import Monomial, Poly, is_compound
-from verify.kernel.theorems import Refused, Theorem
+from verify.kernel.theorems import Refused, Theorem, genuine
 from verify.language.logic import le, lt, ne
 from verify.language.terms import ONE, ZERO, App, Num, Term
 
@@ -48,6 +48,8 @@ def plus(a: Sign, b: Sign) -> Sign:
 
 class Signs(Memory):
     """Asks an untrusted oracle about each atom, once, and believes only its theorems."""
+
+    __slots__ = ("_asked", "_oracle", "_signs")
 
     def __init__(self, oracle: Oracle | None = None, parent: Signs | None = None) -> None:
         super().__init__(parent)
@@ -97,7 +99,7 @@ class Signs(Memory):
             return
         oracle = self._oracle
         if theorem := self.traced(lambda: oracle(atom))[0]:
-            signs = [sign for sign, formula in sign_formulas(atom).items() if formula is theorem.conclusion]
+            signs = [sign for sign, formula in sign_formulas(atom).items() if formula is genuine(theorem).conclusion]
             if not signs:
                 raise Refused(f"{theorem.conclusion} is no sign of {atom}")
             self._narrow(atom, signs[0], [theorem])

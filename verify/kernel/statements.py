@@ -45,9 +45,10 @@ def cite(claim: Claim, values: Mapping[Var, Term]) -> Theorem:
     """
     if claim.limit or claim.derivations:
         raise Refused(f"{claim.name} is a rate or a derivation, which cannot be cited")
+    problem = claim.problem
     given = {_kernel_var(var): plain(value) for var, value in values.items()}
-    terms = {var: given.get(_kernel_var(var), plain(var)) for var in _named(claim.problem)}
-    stated = conj(*_hypotheses(claim.problem), *_types(claim.problem)), demand(claim.conclusion.formula)
+    terms = {var: given.get(_kernel_var(var), plain(var)) for var in _named(problem)}
+    stated = conj(*_hypotheses(problem), *_types(problem)), demand(problem.conclusion)
     needed = [(surely if var.sort.chance else conj)(_stands_for(var, value)) for var, value in terms.items()]
     lowered = {_kernel_var(var): _as_sequence(value) if var.sort.chance else value for var, value in terms.items()}
     if any(OUTCOMES in formula.free or OUTCOME in formula.free for formula in stated):
@@ -55,7 +56,7 @@ def cite(claim: Claim, values: Mapping[Var, Term]) -> Theorem:
         for var, sample in _samples(claim, terms):
             needed.append(_alike(sample, plain(substitute(plain(indices(var)), lowered))))
     assumed, shown = (plain(substitute(formula, lowered)) for formula in stated)
-    return grant(app("implies", conj(*needed, assumed), shown), citing=[claim.key])
+    return grant(app("implies", conj(*needed, assumed), shown), citing=[(claim.key, problem)])
 
 
 def _named(problem: Problem) -> list[Var]:

@@ -10,10 +10,14 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from typing import TypeAlias
 
+from verify.language.claims import Problem
 from verify.language.logic import comparison
 from verify.language.sorts import includes, sort_of
 from verify.language.terms import FALSE, TRUE, App, Term, Var, is_call, substitute
+
+Citation: TypeAlias = tuple[tuple[str, str], Problem]  # the key of a claim, and what it was taken to state
 
 _SEAL = object()
 
@@ -22,18 +26,22 @@ class Refused(Exception):
     """A rule was applied where it does not hold."""
 
 
-@dataclass(frozen=True, eq=False, init=False)
+@dataclass(frozen=True, eq=False, init=False, slots=True)
 class Theorem:
     hypotheses: frozenset[Term]
     conclusion: Term
-    cites: frozenset[tuple[str, str]]  # the keys of the claims that it takes on trust
+    citations: frozenset[Citation]  # the claims that it takes on trust
     account: tuple[str, ...]  # for people; nothing depends on it
 
     def __init__(self, seal: object, *fields: object) -> None:
         if seal is not _SEAL:
             raise Refused("only the kernel's rules make theorems")
-        for name, value in zip(("hypotheses", "conclusion", "cites", "account"), fields):
+        for name, value in zip(("hypotheses", "conclusion", "citations", "account"), fields):
             object.__setattr__(self, name, value)
+
+    @property
+    def cites(self) -> frozenset[tuple[str, str]]:
+        return frozenset(key for key, _ in self.citations)
 
 
 def genuine(theorem: Theorem) -> Theorem:
@@ -49,19 +57,19 @@ def grant(
     *,
     assuming: Iterable[Term] = (),
     dropping: Iterable[Term] = (),
-    citing: Iterable[tuple[str, str]] = (),
+    citing: Iterable[Citation] = (),
 ) -> Theorem:
     """Make a theorem. Each call of this is a trusted rule, so only the kernel's own modules may import it."""
     premises = list(map(genuine, premises))
     hypotheses = frozenset(assuming).union(*(premise.hypotheses for premise in premises)).difference(dropping)
-    cites = frozenset(citing).union(*(premise.cites for premise in premises))
+    citations = frozenset(citing).union(*(premise.citations for premise in premises))
     account = tuple(dict.fromkeys(line for premise in premises for line in premise.account))
-    return Theorem(_SEAL, hypotheses, conclusion, cites, account)
+    return Theorem(_SEAL, hypotheses, conclusion, citations, account)
 
 
 def explained(theorem: Theorem, line: str) -> Theorem:
     """The same theorem, with a line at the head of its account."""
-    return Theorem(_SEAL, genuine(theorem).hypotheses, theorem.conclusion, theorem.cites, (line, *theorem.account))
+    return Theorem(_SEAL, genuine(theorem).hypotheses, theorem.conclusion, theorem.citations, (line, *theorem.account))
 
 
 def assume(formula: Term) -> Theorem:
@@ -75,11 +83,12 @@ def discharge(theorem: Theorem, hypothesis: Term) -> Theorem:
 
 def instantiate(theorem: Theorem, values: Mapping[Var, Term]) -> Theorem:
     """Replace scalar variables, in the hypotheses too."""
+    values = dict(values)
     for var, value in values.items():
         if var.sort.kind not in ("real", "int", "bool") or not includes(var.sort, sort_of(value)):
             raise Refused(f"{value} is no value for {var}")
     hypotheses = frozenset(substitute(hypothesis, values) for hypothesis in genuine(theorem).hypotheses)
-    return Theorem(_SEAL, hypotheses, substitute(theorem.conclusion, values), theorem.cites, theorem.account)
+    return Theorem(_SEAL, hypotheses, substitute(theorem.conclusion, values), theorem.citations, theorem.account)
 
 
 def tautology(goal: Term, *facts: Theorem) -> Theorem:

@@ -61,7 +61,20 @@ REAL, INT, BOOL = Sort("real"), Sort("int"), Sort("bool")
 _interned: WeakValueDictionary[tuple[Any, ...], Any] = WeakValueDictionary()
 
 
-class Term:
+class Immutable:
+    __slots__ = ()
+
+    def __setattr__(self, name: str, value: object) -> None:
+        raise AttributeError(f"a {type(self).__name__} cannot be changed")
+
+    def __delattr__(self, name: str) -> None:
+        raise AttributeError(f"a {type(self).__name__} cannot be changed")
+
+
+_set = object.__setattr__
+
+
+class Term(Immutable):
     __slots__ = ("__weakref__", "depth", "free", "order", "parts", "size")
     __match_args__: tuple[str, ...] = ()
     parts: tuple[Term, ...]  # the immediate subterms
@@ -77,11 +90,18 @@ class Term:
         if term is None:
             term = object.__new__(cls)
             for name, value in zip(cls.__match_args__, fields):
-                setattr(term, name, value)
-            tag, term.parts, term.free = term._describe()
-            term.size = 1 + sum(part.size for part in term.parts)
-            term.depth = 1 + max((part.depth for part in term.parts), default=0)
-            term.order = (term.size, hash((tag, *(part.order[1] for part in term.parts))))
+                _set(term, name, value)
+            tag, parts, free = term._describe()
+            size, depth, marks = 1, 0, [tag]
+            for part in parts:
+                size += part.size
+                depth = max(depth, part.depth)
+                marks.append(part.order[1])
+            _set(term, "parts", parts)
+            _set(term, "free", free)
+            _set(term, "size", size)
+            _set(term, "depth", depth + 1)
+            _set(term, "order", (size, hash(tuple(marks))))
             _interned[key] = term
         return term
 

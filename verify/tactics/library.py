@@ -13,9 +13,8 @@ from verify.kernel.statements import cite
 from verify.kernel.theorems import Theorem, explained, tautology
 from verify.language.claims import Claim
 from verify.language.functions import FUNCTIONS, log
-from verify.language.reading import read_file
+from verify.language.library import shelf
 from verify.language.terms import App, Term, Var, app, subterms
-from verify.shipped import folder
 from verify.tactics.context import Context, parts
 from verify.tactics.models import Values
 
@@ -23,15 +22,10 @@ SHELF = "bounds.md"
 
 
 @cache
-def claims_on(shelf: str) -> tuple[Claim, ...]:
-    return read_file(folder() / "library" / shelf).claims
-
-
-@cache
 def _shelf() -> list[tuple[Claim, list[App]]]:
     """Each claim, with the first calls in it whose arguments are its variables, if these name them all."""
     found = []
-    for claim in claims_on(SHELF):
+    for claim in shelf(SHELF):
         calls, unnamed = [], set[Term](claim.variables)
         for call in subterms(claim.conclusion.formula):
             if isinstance(call, App) and call.op in FUNCTIONS and unnamed.issuperset(call.args):

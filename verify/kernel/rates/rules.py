@@ -16,11 +16,11 @@ from verify.kernel.rates.expansion import NoValue
 from verify.kernel.rates.series import Scale
 from verify.kernel.rates.sums import Guide, Sums
 from verify.kernel.statements import certifies, demand
-from verify.kernel.theorems import Refused, Theorem
+from verify.kernel.theorems import Citation, Refused, Theorem
 from verify.language.claims import Limit, Point, Problem
 from verify.language.logic import RATES, comparison, conj, conjuncts, has_rate, le, lt, negate
-from verify.language.sorts import includes, is_integer, is_number, is_random, sort_of
-from verify.language.terms import BOOL, FALSE, TRUE, App, Term, Var, app, substitute, subterms, variables
+from verify.language.sorts import includes, is_number, is_random, sort_of
+from verify.language.terms import BOOL, FALSE, INT, REAL, TRUE, App, Term, Var, app, substitute, subterms, variables
 
 Outcome: TypeAlias = Literal["holds", "fails", "undefined", "excluded", "unsettled"]
 
@@ -37,18 +37,37 @@ class Prover(Guide, Protocol):
     def prove(self, problem: Problem) -> Theorem | None: ...
 
 
-@dataclass(frozen=True)
-class RateTheorem:
-    """The problem is true, given the claims that it cites."""
-
+@dataclass(frozen=True, slots=True)
+class Sealed:
     seal: InitVar[object]
-    problem: Problem
-    uses: tuple[int, ...]
-    cites: frozenset[tuple[str, str]]
 
     def __post_init__(self, seal: object) -> None:
         if seal is not _SEAL:
             raise Refused("only the kernel's rules make theorems")
+
+
+@dataclass(frozen=True, slots=True)
+class RateTheorem(Sealed):
+    """The problem is true, given the claims that it cites."""
+
+    problem: Problem
+    uses: tuple[int, ...]
+    citations: frozenset[Citation]
+
+    @property
+    def cites(self) -> frozenset[tuple[str, str]]:
+        return frozenset(key for key, _ in self.citations)
+
+
+@dataclass(frozen=True, slots=True)
+class Refutation(Sealed):
+    """At these fixed values and along this path, the hypotheses hold and the conclusion fails or has no value."""
+
+    problem: Problem
+    point: tuple[tuple[Var, Term], ...]
+    limit: Limit  # of the path
+    path: tuple[tuple[Var, Term], ...]
+    undefined: Term | None  # the term with no value, if it is that
 
 
 @dataclass(frozen=True)
@@ -79,7 +98,9 @@ class Analysis:
 
     def __post_init__(self) -> None:
         limit = self.problem.limit
-        if limit is None or (limit.target == "0+" and is_integer(limit.var)) or limit.var.sort.chance:
+        if type(self.problem) is not Problem or type(limit) is not Limit:
+            raise Refused("this is no problem about a limit")
+        if limit.var.sort not in {"oo": (REAL, INT), "0+": (REAL,)}.get(limit.target, ()):
             raise Refused("there is no such limit")
         if any(has_rate(part) for part in subterms(self.problem.conclusion) if sort_of(part) != BOOL):
             raise Refused("a rate inside a number has no meaning")
@@ -112,7 +133,10 @@ class Analysis:
 
     def is_theorem(self, hypotheses: tuple[Term, ...], goal: Term) -> bool:
         problem = Problem(tuple(sorted(variables(*hypotheses, goal), key=lambda var: len(var.free))), hypotheses, goal)
-        theorem = self.prover.prove(problem)
+        try:
+            theorem = self.prover.prove(problem)
+        except (Split, NoValue):  # only the expansion itself may say these
+            return False
         if theorem is None or not certifies(theorem, problem):
             return False
         self.theorems.append(theorem)
@@ -156,10 +180,12 @@ class Analysis:
     def is_settled(self, leaf: Leaf) -> bool:
         return leaf.outcome in ("holds", "excluded") or leaf.expansion.case.holds(FALSE)
 
-    def theorem(self, problem: Problem) -> RateTheorem:
-        uses = (at for at, hypothesis in enumerate(problem.hypotheses) if self.uses.intersection(conjuncts(hypothesis)))
-        cites = frozenset[tuple[str, str]]().union(*(theorem.cites for theorem in self.theorems))
-        return RateTheorem(_SEAL, problem, tuple(uses), cites)
+
+def _theorem(problem: Problem, analysis: Analysis) -> RateTheorem:
+    """Only for the rules below, each of which has seen its own analysis through."""
+    uses = [at for at, each in enumerate(problem.hypotheses) if analysis.uses.intersection(conjuncts(each))]
+    citations = frozenset[Citation]().union(*(theorem.citations for theorem in analysis.theorems))
+    return RateTheorem(_SEAL, problem, tuple(uses), citations)
 
 
 def _meets(expansion: Sums, hypothesis: Term) -> bool:
@@ -176,7 +202,7 @@ def by_expansion(problem: Problem, prover: Prover) -> tuple[RateTheorem | None, 
         leaves.append(leaf)
         if not analysis.is_settled(leaf):
             return None, leaves
-    return analysis.theorem(problem), leaves
+    return _theorem(problem, analysis), leaves
 
 
 def plain_bound(conclusion: Term, constant: Term) -> Term:
@@ -206,20 +232,21 @@ def by_constant(problem: Problem, constant: Term, late: tuple[Term, ...], prover
 
     It may assume formulas that hold far enough out, such as n >= N. They name no uniform variable.
     """
-    assert problem.limit is not None
-    hypotheses = (*problem.hypotheses, lt(0, TOLERANCE))
-    analysis = Analysis(Problem(problem.variables, hypotheses, conj(*late), problem.limit), prover)
-    allowed = analysis.fixed | {problem.limit.var}
+    hypotheses, late = (*problem.hypotheses, lt(0, TOLERANCE)), tuple(late)
+    analysis = Analysis(replace(problem, hypotheses=hypotheses, conclusion=conj(*late)), prover)
+    allowed = analysis.fixed | {analysis.limit.var}
     if not constant.free <= analysis.fixed - {TOLERANCE} or is_random(constant) or not conj(*late).free <= allowed:
         raise Refused("a constant or a threshold depends on what it must not")
     if any(map(has_rate, late)) or not all(map(analysis.is_settled, analysis.leaves())):
         return None
     proved = analysis.is_theorem((*analysis.parts, *late), plain_bound(problem.conclusion, constant))
-    return analysis.theorem(problem) if proved else None
+    return _theorem(problem, analysis) if proved else None
 
 
 def cut(lemma: RateTheorem, theorem: RateTheorem) -> RateTheorem:
     """The theorem without its last hypothesis, which the lemma shows to hold far enough out."""
+    if type(lemma) is not RateTheorem or type(theorem) is not RateTheorem:
+        raise Refused("only the kernel's rules make theorems")
     given, proved = lemma.problem, theorem.problem
     expected = (given.limit, (*given.hypotheses, given.conclusion))
     if (proved.limit, proved.hypotheses) != expected or has_rate(given.conclusion):
@@ -227,7 +254,7 @@ def cut(lemma: RateTheorem, theorem: RateTheorem) -> RateTheorem:
     last = len(given.hypotheses)
     uses = tuple(sorted({*theorem.uses, *(lemma.uses if last in theorem.uses else ())} - {last}))
     problem = replace(proved, hypotheses=given.hypotheses)
-    return RateTheorem(_SEAL, problem, uses, lemma.cites | theorem.cites)
+    return RateTheorem(_SEAL, problem, uses, lemma.citations | theorem.citations)
 
 
 @dataclass(frozen=True)
@@ -238,19 +265,22 @@ class Path:
     values: Mapping[Var, Term] = field(default_factory=dict)
 
 
-def failure(problem: Problem, point: Point, path: Path, prover: Prover) -> Leaf | None:
-    """A leaf only if, at these fixed values and along the path, the hypotheses hold and the conclusion does not."""
+def failure(problem: Problem, point: Point, path: Path, prover: Prover) -> tuple[Refutation, Sums] | None:
+    """A refutation at these fixed values and along this path, and the expansion that showed it."""
     analysis = Analysis(problem, prover)
     fixed, limit, n = fixed_variables(problem), analysis.limit, analysis.limit.var
+    point, path = {var: point[var] for var in fixed if var in point}, Path(path.limit, dict(path.values))
     moving = [var for var in variables(n, *problem.hypotheses, problem.conclusion) if var not in fixed]
     straight = Path(replace(limit, uniform=()))
-    if path.limit.var in fixed or not all(_follows(var, {n: n, **path.values}, path) for var in moving):
+    if path.limit.var in fixed or path.limit.uniform or not path.values.keys() <= {n, *limit.uniform}:
+        return None
+    if not all(_follows(var, {n: n, **path.values}, path) for var in moving):
         return None
     if path != straight and _denies_rate(problem.conclusion):  # a rate may hold along one path and still fail
         return None
     if judge(Problem(tuple(fixed), analysis.facts, TRUE), point).outcome != "holds":
         return None
-    values = _values(problem, {var: point[var] for var in fixed})
+    values = _values(problem, point)
     needed = [part for part in analysis.parts if part not in analysis.facts]
     needed += [lt(0, n), app("o", *((1, n) if limit.target == "oo" else (n, 1))), *(le(var, var) for var in moving)]
 
@@ -264,13 +294,16 @@ def failure(problem: Problem, point: Point, path: Path, prover: Prover) -> Leaf 
 
         closed = Analysis(Problem((), (), TRUE, course.limit), prover)
         (leaf,) = closed.leaves(judged)  # no variable is left to split on
-        return replace(leaf, outcome="unsettled") if any(each.cites for each in closed.theorems) else leaf
+        return replace(leaf, outcome="unsettled") if any(each.citations for each in closed.theorems) else leaf
 
     # A hypothesis that names no uniform variable has to hold off the path too.
     if along(straight, [part for part in needed if part.free <= {*fixed, n}], TRUE).outcome != "holds":
         return None
     leaf = along(path, needed, problem.conclusion)
-    return leaf if leaf.outcome in ("fails", "undefined") else None
+    if leaf.outcome not in ("fails", "undefined"):
+        return None
+    refutation = Refutation(_SEAL, problem, tuple(point.items()), path.limit, tuple(path.values.items()), leaf.term)
+    return refutation, leaf.expansion
 
 
 def _follows(var: Var, course: Mapping[Var, Term], path: Path) -> bool:

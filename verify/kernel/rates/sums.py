@@ -7,13 +7,13 @@ of its range, between sums in which the two variables are apart.
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import reduce
-from typing import Protocol, TypeAlias
+from typing import Protocol, TypeAlias, TypeVar
 
-from verify.kernel.rates.constants import Unsettled
+from verify.kernel.rates.constants import Split, Unsettled
 from verify.kernel.rates.expansion import Expansion, auxiliary
 from verify.kernel.rates.series import NOTHING, Scale, Series, number, single
 from verify.language.claims import Limit
@@ -23,6 +23,8 @@ from verify.language.logic import conj, eq, le, lt
 from verify.language.sorts import is_integer
 from verify.language.terms import INT, ONE, TRUE, ZERO, App, Bind, Num, Term, Var, app, substitute
 
+Proposal = TypeVar("Proposal")
+Question = TypeVar("Question", bound=Term)
 Separated: TypeAlias = tuple[tuple[Term, Term], ...]  # a sum of products: a factor without the index, one with it alone
 
 HEADS = (4, 60)  # how many first factors of a product may be set aside
@@ -42,14 +44,30 @@ class Piece:
     backwards: bool = False
 
 
+@dataclass(frozen=True)
+class Setting:
+    """An expansion as plain values, from which a guide can make one of its own. It never sees the kernel's."""
+
+    limit: Limit
+    order: int
+    fixed: frozenset[Var]
+    facts: tuple[Term, ...]
+    decided: tuple[tuple[Term, bool], ...]
+    numbers: frozenset[Var]
+    ranges: tuple[tuple[Var, tuple[Term, ...]], ...]
+    spans: tuple[tuple[Var, tuple[Term, Term]], ...]
+
+
 class Guide(Protocol):
-    def primitive(self, summand: Term, far: Sums) -> tuple[Term, Term]:
-        """F and G, in the variable of `far`."""
+    """Untrusted. Each method gives proposals, the best first."""
 
-    def pieces(self, binder: Bind, near: Sums) -> Iterable[list[Piece]]:
-        """Ways to cut up the range of a sum, the most precise first."""
+    def primitives(self, summand: Term, far: Setting, /) -> Iterable[tuple[Term, Term]]:
+        """F and G, in the variable of `far`. Only the first pair is tried."""
 
-    def least(self, binder: Bind, near: Sums) -> Iterable[tuple[Term, Term]]:
+    def pieces(self, binder: Bind, near: Setting) -> Iterable[Sequence[Piece]]:
+        """Ways to cut up the range of a sum."""
+
+    def least(self, binder: Bind, near: Setting) -> Iterable[tuple[Term, Term]]:
         """For a `min`: an index, and a lower bound that is nearly attained there."""
 
 
@@ -64,6 +82,23 @@ class Sums(Expansion):
         self.index = Var(f"{limit.var.name} index", INT)
         self.primitives: dict[Term, tuple[Term, Term, Sums]] = {}
         self.offsets: dict[tuple[str | Term, ...], Var] = {}
+
+    @property
+    def setting(self) -> Setting:
+        case = self.case
+        decided, ranges, spans = tuple(case.decided.items()), tuple(case.ranges.items()), tuple(self.spans.items())
+        numbers = frozenset(case.numbers)
+        return Setting(self.limit, self.scale.order, case.fixed, case.facts, decided, numbers, ranges, spans)
+
+    def advice(self, ask: Callable[[Question, Setting], Iterable[Proposal]], term: Question) -> Iterator[Proposal]:
+        """The guide's proposals. It may ask for a case split, which is made only on a formula that has a value."""
+        with auxiliary():
+            try:
+                yield from ask(term, self.setting)
+            except Split as split:
+                if self.case.is_steady(formula := split.formula):
+                    self.case.decide(self.checked(formula))
+                raise Unsettled from None
 
     def binder(self, term: Bind) -> Series:
         if self.unrolled(term) is not None or not (isinstance(term.domain, App) and term.domain.op == "range"):
@@ -108,12 +143,12 @@ class Sums(Expansion):
         if self.is_plain(body):
             with suppress(Unsettled):
                 return self.plain_sum(body, low, high)
-        for pieces in self.guide.pieces(self.over("sum", body, low, high), self):
+        for pieces in self.advice(self.guide.pieces, self.over("sum", body, low, high)):
             with suppress(Unsettled), auxiliary():
-                return self.squeezed(body, low, high, pieces)
+                return self.squeezed(body, low, high, tuple(pieces))
         raise Unsettled
 
-    def squeezed(self, body: Term, low: Term, high: Term, pieces: list[Piece]) -> Series:
+    def squeezed(self, body: Term, low: Term, high: Term, pieces: tuple[Piece, ...]) -> Series:
         if not pieces or pieces[-1].last is not high:
             raise Unsettled
         result = NOTHING
@@ -177,7 +212,7 @@ class Sums(Expansion):
         return self.scale.exp(self.tail(log(body), high)).scaled(self.case.atom(self.offset("prod", body, low)))
 
     def least(self, body: Term, low: Term, high: Term) -> Series:
-        for index, bound in self.guide.least(self.over("min", body, low, high), self):
+        for index, bound in self.advice(self.guide.least, self.over("min", body, low, high)):
             with suppress(Unsettled), auxiliary():
                 if self.index in index.free | bound.free or not is_integer(index):
                     continue
@@ -215,7 +250,9 @@ class Sums(Expansion):
         if body not in self.primitives:
             deeper = Scale(self.case, self.scale.order + 3, self.scale.budget)  # differences cancel leading terms
             far = Sums(deeper, Limit(self.index, "oo"), self.guide)
-            main, error = self.guide.primitive(body, far)
+            if (proposal := next(far.advice(self.guide.primitives, body), None)) is None:
+                raise Unsettled
+            main, error = proposal
             far.truth(lt(0, far.step(error)))  # either answer shows that it keeps its sign
             if not far.truth(app("O", body - far.step(main), far.step(error))):
                 raise Unsettled

@@ -10,9 +10,10 @@ from typing import NamedTuple
 from verify.kernel.outcomes import mean
 from verify.kernel.polynomials import Poly
 from verify.kernel.theorems import Theorem, tautology
+from verify.language.library import shelf
 from verify.language.logic import body_at, conj, conjuncts, le, lt, negate
 from verify.language.terms import ONE, TRUE, ZERO, App, Bind, Term, is_call, substitute, subterms
-from verify.tactics.library import claims_on, lemma
+from verify.tactics.library import lemma
 from verify.tactics.probability import bounds
 from verify.tactics.probability.bench import Bench
 from verify.tactics.probability.events import likely
@@ -103,7 +104,7 @@ def _exponents(bench: Bench) -> Iterator[Term]:
 
 
 def _cited(bench: Bench, name: str, **values: Term) -> Theorem | None:
-    claim = next(claim for claim in claims_on("probability.md") if claim.name == name)
+    claim = next(claim for claim in shelf("probability.md") if claim.name == name)
     rule = lemma(claim, {var: values[var.name] for var in claim.variables})
     needs, gives = rule.conclusion.parts
 

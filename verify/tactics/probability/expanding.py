@@ -209,7 +209,7 @@ def _says_equal(formula: Term) -> bool:
     return any(is_call(part, "eq") and has_means(part) for part in subterms(formula))
 
 
-def _leading(atoms: list[Term]) -> Term:
+def _leading(atoms: tuple[Term, ...]) -> Term:
     return max(filter(is_mean, atoms), key=lambda atom: atom.order)
 
 

@@ -8,10 +8,10 @@ from dataclasses import dataclass, field, replace
 from functools import lru_cache
 
 from verify.budget import Budget
-from verify.kernel.rates.constants import Constant, Unsettled
-from verify.kernel.rates.rules import fixed_variables
-from verify.kernel.rates.series import Monomial, logarithm
-from verify.kernel.rates.sums import Piece, Sums
+from verify.kernel.rates.constants import Case, Constant, Unsettled
+from verify.kernel.rates.rules import Analysis, fixed_variables
+from verify.kernel.rates.series import Monomial, Scale, logarithm
+from verify.kernel.rates.sums import Piece, Setting, Sums
 from verify.kernel.statements import certifies, demand, premises
 from verify.kernel.theorems import Theorem, discharge, instantiate, tautology
 from verify.language.claims import Problem
@@ -95,24 +95,33 @@ class Guide:
                         if general := prove_formula([], decay, budget, library=False).theorem:
                             yield instantiate(general, {u: -exponent})
 
-    def primitive(self, summand: Term, far: Sums) -> tuple[Term, Term]:
+    def expansion(self, setting: Setting) -> Sums:
+        """One like the kernel's, to try things in."""
+        case = Case(setting.fixed, setting.facts, dict(setting.decided), Analysis(self.claim, self).is_theorem)
+        case.numbers, case.ranges = set(setting.numbers), dict(setting.ranges)
+        sums = Sums(Scale(case, setting.order, self.budget), setting.limit, self)
+        sums.spans = dict(setting.spans)
+        return sums
+
+    def primitives(self, summand: Term, setting: Setting, /) -> Iterable[tuple[Term, Term]]:
         """Takes the summand's leading terms away one by one, each by a monomial whose differences match it."""
+        far = self.expansion(setting)
         main: Term = ZERO
         for left in range(far.scale.order - 3, -1, -1):
             rest, known = far.scale.stripped(far.series(summand - far.step(main)))
             if rest.top is None:
-                return main, ZERO
+                return [(main, ZERO)]
             integral, slope = _integral(rest.top, far)
             if not (left and known and far.case.is_steady(factor := far.case.term(rest.terms[0][0] / slope))):
                 break
             main = times(factor, integral) if main is ZERO else main + times(factor, integral)
-        return main, integral
+        return [(main, integral)]
 
-    def pieces(self, binder: Bind, near: Sums) -> Iterable[list[Piece]]:
-        return squeezing.pieces(binder, near)
+    def pieces(self, binder: Bind, near: Setting) -> Iterable[list[Piece]]:
+        return squeezing.pieces(binder, self.expansion(near))
 
-    def least(self, binder: Bind, near: Sums) -> Iterable[tuple[Term, Term]]:
-        return squeezing.least(binder, near)
+    def least(self, binder: Bind, near: Setting) -> Iterable[tuple[Term, Term]]:
+        return squeezing.least(binder, self.expansion(near))
 
 
 def _integral(monomial: Monomial, far: Sums) -> tuple[Term, Constant]:

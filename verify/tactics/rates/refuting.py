@@ -10,17 +10,15 @@ from itertools import islice, product
 from typing import Literal
 
 from verify.budget import Budget, OutOfTime
-from verify.evaluate.judging import witness
-from verify.kernel.rates.rules import Analysis, Leaf, Path, failure, fixed_variables
+from verify.kernel.rates.rules import Analysis, Path, Refutation, failure, fixed_variables
+from verify.kernel.rates.sums import Sums
 from verify.kernel.theorems import Refused
 from verify.language.claims import Limit, Point, Problem
 from verify.language.definedness import Unsupported
 from verify.language.functions import PI, exp, floor, log, sqrt
 from verify.language.logic import comparison, conjuncts
-from verify.language.printing import show
 from verify.language.sorts import is_integer
-from verify.language.terms import FALSE, INT, TRUE, App, Num, Term, Var, fresh, substitute, subterms
-from verify.results import Witness
+from verify.language.terms import FALSE, INT, App, Num, Term, Var, fresh, substitute, subterms
 from verify.search import BRIEF, search
 from verify.tactics.rates.guide import Guide
 from verify.tactics.rates.spelling import behaviours
@@ -32,9 +30,16 @@ _NUMBERS = (*(Num(Fraction(text)) for text in _FRACTIONS), PI / 2, PI, App("e"))
 
 @dataclass(frozen=True)
 class Failure:
-    outcome: Literal["fails", "undefined"]
-    point: Point  # the fixed variables
-    witness: Witness
+    refutation: Refutation
+    remarks: tuple[str, ...] = ()  # how the two sides behave, for people
+
+    @property
+    def outcome(self) -> Literal["fails", "undefined"]:
+        return "undefined" if self.refutation.undefined else "fails"
+
+    @property
+    def point(self) -> Point:
+        return dict(self.refutation.point)
 
 
 def rate_failure(problem: Problem, budget: Budget, seed: int = 0, at: Point | None = None) -> Failure | None:
@@ -47,10 +52,11 @@ def rate_failure(problem: Problem, budget: Budget, seed: int = 0, at: Point | No
                 continue
             seen.append(point)
             for path in islice(_paths(problem, point), MOST_PATHS):
-                if leaf := failure(problem, point, path, guide):
-                    if leaf.outcome == "fails":
-                        return Failure("fails", point, _witness(problem, point, path, leaf))
-                    undefined = undefined or Failure("undefined", point, _witness(problem, point, path, leaf))
+                if found := failure(problem, point, path, guide):
+                    refutation, expansion = found
+                    if not refutation.undefined:
+                        return Failure(refutation, _remarks(refutation, expansion))
+                    undefined = undefined or Failure(refutation)
                     break
     return undefined
 
@@ -121,16 +127,8 @@ def _subsequences(problem: Problem, limit: Limit) -> Iterator[Path]:
         yield Path(Limit(k, "oo"), {limit.var: course if limit.target == "oo" else 1 / course})
 
 
-def _witness(problem: Problem, point: Point, path: Path, leaf: Leaf) -> Witness:
-    given = tuple(part for each in problem.hypotheses for part in conjuncts(each))
-    facts = tuple(part for part in given if part.free <= point.keys())
-    plain = witness(Problem(tuple(point), facts, TRUE), point)
-    where = f"as {path.limit.var.name} -> {path.limit.target}"
-    if path.values:
-        where += " along " + ", ".join(f"{var.name} = {show(course)}" for var, course in path.values.items())
-    lines = [f"{show(leaf.term)} has no value {where}" if leaf.term else f"{show(problem.conclusion)} is false {where}"]
+def _remarks(refutation: Refutation, expansion: Sums) -> tuple[str, ...]:
+    shown = substitute(substitute(refutation.problem.conclusion, dict(refutation.point)), dict(refutation.path))
     with suppress(OutOfTime):
-        shown = substitute(substitute(problem.conclusion, point), path.values)
-        lines += () if leaf.term else behaviours(shown, leaf.expansion)
-    eventual = (f"{show(part)} holds far enough out" for part in given if part not in facts)
-    return replace(plain, evaluation=tuple(lines), hypotheses=(*plain.hypotheses, *eventual))
+        return tuple(behaviours(shown, expansion))
+    return ()

@@ -9,9 +9,10 @@ from verify.kernel.lowering import plain
 from verify.kernel.theorems import Theorem, tautology
 from verify.language.claims import Claim
 from verify.language.functions import FUNCTIONS
+from verify.language.library import shelf
 from verify.language.logic import conjuncts
 from verify.language.terms import ONE, App, Term, Var, is_binder, substitute, subterms, variables
-from verify.tactics.library import claims_on, lemma
+from verify.tactics.library import lemma
 from verify.tactics.sequences.reading import ends, sums_in
 from verify.tactics.sequences.scope import Scope
 from verify.tactics.structure import all_proved
@@ -23,7 +24,7 @@ MOST_GUESSES, MOST_TRIED = 60, 2
 def by_library(scope: Scope, goal: Term, depth: int) -> Theorem | None:
     if not scope.session.library or not sums_in(scope.normal(goal)):
         return None
-    for claim in (claim for claim in claims_on(SHELF) if claim.proof):
+    for claim in (claim for claim in shelf(SHELF) if claim.proof):
         for values in islice(_matches(scope, claim, goal), MOST_TRIED):
             with scope.trying(0.5):
                 if (known := _applied(scope, claim, values)) and (theorem := scope.knowing(known).prove(goal, 1)):

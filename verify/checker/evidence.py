@@ -1,0 +1,58 @@
+"""What the checker keeps of a tactic's answer: only what the kernel has shown of this very problem."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import TYPE_CHECKING, TypeAlias
+
+from verify.evaluate.judging import witness
+from verify.kernel.certificates import proves, used
+from verify.kernel.theorems import Theorem
+from verify.language.claims import Claim, Point, Problem
+from verify.language.logic import conjuncts
+from verify.language.terms import TRUE
+from verify.results import Witness
+from verify.tactics import Attempt
+
+if TYPE_CHECKING:
+    from verify.kernel.rates.rules import Refutation
+    from verify.tactics.rates import RateAttempt
+
+AnyAttempt: TypeAlias = "Attempt | RateAttempt"
+
+
+def certified(attempt: AnyAttempt, problem: Problem, claims: Iterable[Claim] = ()) -> AnyAttempt:
+    """`claims` may be cited, beside the library. What the proof uses and cites is read off its theorem."""
+    theorem = attempt.theorem
+    if theorem is None:
+        return attempt
+    if not proves(theorem, problem, claims):
+        return Attempt()
+    if isinstance(theorem, Theorem):
+        return Attempt(theorem, used(theorem, problem))
+    from verify.tactics.rates import RateAttempt
+
+    return RateAttempt(theorem, attempt.method)
+
+
+def refutes(refutation: Refutation, problem: Problem, at: Point | None = None) -> bool:
+    """Whether the kernel has refuted this rate; and if fixed values are given, at those."""
+    from verify.kernel.rates.rules import Refutation
+
+    if type(refutation) is not Refutation or refutation.problem != problem:
+        return False
+    return at is None or all(at.get(var) is value for var, value in refutation.point)
+
+
+def rate_witness(refutation: Refutation, remarks: Iterable[str] = ()) -> Witness:
+    problem, point = refutation.problem, dict(refutation.point)
+    given = [part for hypothesis in problem.hypotheses for part in conjuncts(hypothesis)]
+    facts = tuple(part for part in given if part.free <= point.keys())
+    fixed = witness(Problem(tuple(point), facts, TRUE), point)
+    where = f"as {refutation.limit.var} -> {refutation.limit.target}"
+    if refutation.path:
+        where += " along " + ", ".join(f"{var} = {course}" for var, course in refutation.path)
+    fault = f"{refutation.undefined} has no value" if refutation.undefined else f"{problem.conclusion} is false"
+    eventual = [f"{part} holds far enough out" for part in given if part not in facts]
+    return replace(fixed, evaluation=(f"{fault} {where}", *remarks), hypotheses=(*fixed.hypotheses, *eventual))
