@@ -15,14 +15,14 @@ from time import process_time
 from mutants import mutants
 
 from verify.budget import Budget
-from verify.language.reading import find_files, read_file
+from verify.loading import load
 from verify.search import BRIEF, search
 from verify.tactics import prove
 
 
 def sampled(paths, each, seed):
     chance = random.Random(seed)
-    for claim in (claim for file in find_files(paths) for claim in read_file(file).claims):
+    for claim in load(paths).claims:
         if claim.expected == "proved" and claim.variables and not (claim.limit or claim.derivations):
             changed = list(mutants(claim.problem))
             yield from ((claim.name, mutant) for mutant in chance.sample(changed, min(each, len(changed))))

@@ -1,4 +1,4 @@
-"""The pytest plugin: each claim of a `.claims`, Markdown or `.tex` file is one test.
+"""The pytest plugin: each claim of a project's files is one test.
 
 It never imports `verify`, for in a user's tests that name may be the user's own. The work is done by
 `verify.service`, in a process that starts at the first file that seems to hold a claim.
@@ -7,23 +7,17 @@ It never imports `verify`, for in a user's tests that name may be the user's own
 from __future__ import annotations
 
 import json
-import re
+import warnings
 from collections.abc import Iterator
-from contextlib import suppress
 from pathlib import Path
 from subprocess import PIPE, Popen
 from typing import Any
 
 import pytest
 
+from lemmacheck import ClaimWarning
+from lemmacheck.files import is_passed_over, may_hold_claims
 from lemmacheck.launch import command
-
-# Generous on purpose: a misspelt fence or keyword must still reach the reader, which reports it.
-_SIGNS = {
-    ".claims": rb"",
-    ".md": rb'(?m)^[ \t>]*(claim|fact)[ \t]+\w+[ \t]*(["#\r\xe2]|from |$)|(```|~~~).*(?i:claim)',
-    ".tex": rb"(?m)(^|\r)[^\w\n]*%:",
-}
 
 
 class Service:
@@ -32,19 +26,19 @@ class Service:
         self._settings = [_setting(config, "claim_timeout"), _setting(config, "claim_seed")]
         self._process: Popen[bytes] | None = None
 
-    def ask(self, path: Path, claim: str | None = None) -> dict[str, Any]:
+    def ask(self, file: str, is_named: bool, number: int | None) -> dict[str, Any]:
         """The claims of a file, or the verdict on one of them."""
         if self._process is None:
             words = [*command("verify.service"), *self._settings]
             self._process = Popen(words, stdin=PIPE, stdout=PIPE, cwd=self._folder, start_new_session=True)
         assert self._process.stdin and self._process.stdout
         try:
-            self._process.stdin.write(json.dumps([str(path), claim]).encode() + b"\n")
+            self._process.stdin.write(json.dumps([file, is_named, number]).encode() + b"\n")
             self._process.stdin.flush()
             return json.loads(self._process.stdout.readline())
         except (OSError, ValueError):
             self.stop()
-            return {"failure": f"{path}: lemmacheck's process ended without an answer"}
+            return {"failure": f"{file}: lemmacheck's process ended without an answer"}
         except BaseException:
             self.stop()  # or its late answer would be taken for the next claim's
             raise
@@ -80,21 +74,42 @@ def pytest_configure(config: pytest.Config) -> None:
 
 
 def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Collector | None:
-    sign = _SIGNS.get(file_path.suffix.lower())
-    with suppress(OSError):  # a document that cannot be opened is no sign of a claim
-        if sign is not None and (not sign or re.search(sign, file_path.read_bytes())):
-            return ClaimFile.from_parent(parent, path=file_path)
+    if _is_worth_reading(file_path, parent):
+        return ClaimFile.from_parent(parent, path=file_path)
     return None
+
+
+def _is_worth_reading(path: Path, parent: pytest.Collector) -> bool:
+    """As the command decides: a hidden file or an installed package is passed over, unless the user named it."""
+    for step in (path, *path.parents):
+        if parent.session.isinitpath(step):
+            break
+        if is_passed_over(step.name):
+            return False
+    return may_hold_claims(path)
+
+
+def pytest_collection_modifyitems(items: list[pytest.Item]) -> None:
+    """A claim is one test, even if it is reached through a link, or from both a paper and its chapter."""
+    first: dict[object, pytest.Item] = {}
+    for item in items:
+        if isinstance(item, ClaimItem) and item.key:
+            first.setdefault(item.key, item)
+    items[:] = [item for item in items if not isinstance(item, ClaimItem) or first.get(item.key, item) is item]
+
+
+def _ask(node: pytest.Item | pytest.File, number: int | None = None) -> dict[str, Any]:
+    return node.config.stash[_SERVICE].ask(str(node.path), node.session.isinitpath(node.path), number)
 
 
 class ClaimFile(pytest.File):
     def collect(self) -> Iterator[pytest.Item]:
-        answer = self.config.stash[_SERVICE].ask(self.path)
+        answer = _ask(self)
         if "failure" in answer:
             # A failing test, where a collection error would keep pytest from running the other files.
-            yield ClaimItem.from_parent(self, name="(reading)", line=1, failure=answer["failure"])
-        for name, line in answer.get("claims", []):
-            yield ClaimItem.from_parent(self, name=name, line=line)
+            yield ClaimItem.from_parent(self, name="(reading)", failure=answer["failure"])
+        for number, (name, file, line) in enumerate(answer.get("claims", [])):
+            yield ClaimItem.from_parent(self, name=name, number=number, key=(file, name), line=line)
 
 
 class ClaimFailed(Exception):
@@ -102,21 +117,29 @@ class ClaimFailed(Exception):
 
 
 class ClaimItem(pytest.Item):
-    def __init__(self, *, line: int, failure: str = "", **others: Any) -> None:
+    def __init__(
+        self, *, number: int = 0, key: tuple[str, str] | None = None, line: int = 1, failure: str = "", **others: Any
+    ) -> None:
         super().__init__(**others)
-        self._line, self._failure = line, failure
+        self.key, self._number, self._line, self._failure = key, number, line, failure
         self.add_marker("claim")
 
     def runtest(self) -> None:
         if self._failure:
             raise ClaimFailed(self._failure)
-        answer = self.config.stash[_SERVICE].ask(self.path, self.name)
+        answer = _ask(self, self._number)
         self.user_properties += answer.get("properties", {}).items()
-        if "failure" in answer:
-            raise ClaimFailed(answer["failure"])
+        try:
+            for text, file, line in answer.get("warnings", []):
+                warnings.warn_explicit(text, ClaimWarning, file, line)
+        finally:  # a failure says more than a warning that was made an error
+            if "failure" in answer:
+                raise ClaimFailed(answer["failure"])
 
     def repr_failure(self, excinfo: pytest.ExceptionInfo[BaseException], style: Any = None) -> Any:
-        return str(excinfo.value) if isinstance(excinfo.value, ClaimFailed) else super().repr_failure(excinfo, style)
+        if isinstance(excinfo.value, ClaimFailed | ClaimWarning):
+            return str(excinfo.value)
+        return super().repr_failure(excinfo, style)
 
     def reportinfo(self) -> tuple[Path, int, str]:
         return self.path, self._line - 1, f"claim {self.name}"

@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from verify.api import (
         Checked,
         Claim,
+        ClaimWarning,
         ClosedForm,
         InputError,
         Results,
@@ -26,6 +27,7 @@ if TYPE_CHECKING:
 __all__ = [
     "Checked",
     "Claim",
+    "ClaimWarning",
     "ClosedForm",
     "InputError",
     "Results",

@@ -1,4 +1,7 @@
-"""The process behind the pytest plugin. It answers each line of JSON, `[file, claim or null]`, with another."""
+"""The process behind the pytest plugin. It answers each line of JSON with another.
+
+A question is a file, whether the user named it, and the number of a claim to check, or null for the list of claims.
+"""
 
 from __future__ import annotations
 
@@ -6,15 +9,18 @@ import json
 import signal
 import sys
 from functools import cache
+from pathlib import Path
 from textwrap import indent
 from typing import Any
 
 from verify import jobs
 from verify.language.claims import Claim
-from verify.loading import options_from
+from verify.loading import document_in, options_from
 from verify.output.account import account, verdict_remark
+from verify.output.cautions import cautions
 from verify.output.refusals import as_input_error
 from verify.output.text import entry_lines, harmless, plain
+from verify.paths import located
 from verify.results import Result
 from verify.runner.pool import Pool
 from verify.runner.running import Runner
@@ -34,20 +40,26 @@ def main() -> None:
             print(json.dumps(answer), flush=True)
 
 
-def _answer(pool: Pool, file: str, name: str | None) -> dict[str, Any]:
-    claims = _claims(file)
-    if name is None:
-        return {"claims": [(claim.name, claim.place.line) for claim in claims.values()]}
-    [result] = _runner(pool).run([claims[name]])
-    properties = {"verdict": result.verdict} | ({"relies_on": ", ".join(result.relies_on)} if result.relies_on else {})
-    return {"properties": properties} | ({} if result.passed else {"failure": _failure(claims[name], result)})
+def _answer(pool: Pool, file: str, is_named: bool, number: int | None) -> dict[str, Any]:
+    claims = _claims(file, is_named)
+    if number is None:
+        return {"claims": [(claim.name, claim.place.file, claim.place.line) for claim in claims]}
+    claim = claims[number]
+    [result] = _runner(pool).run([claim])
+    answer: dict[str, Any] = {
+        "properties": {"verdict": result.verdict},
+        "warnings": [caution.for_python() for caution in cautions(claim, result)],
+    }
+    if result.relies_on:
+        answer["properties"]["relies_on"] = ", ".join(result.relies_on)
+    if not result.passed:
+        answer["failure"] = _failure(claim, result)
+    return answer
 
 
 @cache
-def _claims(file: str) -> dict[str, Claim]:
-    from verify.language.reading import read_file
-
-    return {claim.name: claim for claim in read_file(file).claims}
+def _claims(file: str, is_named: bool) -> tuple[Claim, ...]:
+    return document_in(Path(file), is_named).claims
 
 
 @cache
@@ -58,5 +70,7 @@ def _runner(pool: Pool) -> Runner:
 
 def _failure(claim: Claim, result: Result) -> str:
     remark = verdict_remark(result)
-    heading = f"{result.file}:{result.line}: {claim.name} is {result.verdict}{f' ({remark})' if remark else ''}"
+    heading = f"{located(result.file, result.line)}: {claim.name} is {result.verdict}"
+    if remark:
+        heading += f" ({remark})"
     return harmless(f"{heading}\n\n{indent(claim.source.rstrip(), '    ')}\n\n{plain(entry_lines(account(result)))}")

@@ -4,7 +4,7 @@ import pytest
 
 from verify.language import limits
 from verify.language.errors import InputError
-from verify.language.reading import find_files, read_file
+from verify.language.reading import read_file
 
 CLEAN = """claim step "Two roots"
   assume sign: delta > 0
@@ -65,7 +65,6 @@ def test_every_saved_form_gives_the_clean_result(tmp_path, name, text):
         ("a.md", FENCED.replace("```", "``"), 4),
         ("a.md", FENCED.replace("```", "'''"), 4),
         ("a.md", "".join(f"    {line}\n" for line in FENCED.splitlines()), 4),
-        ("a.md", f"<details>\n```claim\n{CLEAN}```\n</details>\n", 3),
         ("a.tex", "".join(f"% {line}\n" for line in CLEAN.splitlines()), 1),
         ("a.tex", "%: claim a\n% : assume x > 0\n\\[ x > 0 \\]\n", 2),
     ],
@@ -119,13 +118,3 @@ def test_files_form_no_cycle_and_share_no_cited_name(tmp_path):
     saved(tmp_path, "c.claims", CLEAN)
     with pytest.raises(InputError, match="b.claims and c.claims both have it"):
         read_file(saved(tmp_path, "a.claims", 'use b.claims\nuse "c.claims"\nclaim a from step'))
-
-
-def test_a_folder_is_searched_for_the_three_kinds(tmp_path):
-    wanted = [saved(tmp_path, name, "") for name in ("a.claims", "b/c.md", "d.TEX")]
-    saved(tmp_path, ".hidden/e.md", "")
-    saved(tmp_path, "f.txt", "")
-    (tmp_path / "dangling.claims").symlink_to(tmp_path / "absent")
-    assert find_files([tmp_path, wanted[0]]) == wanted
-    with pytest.raises(InputError, match="no such file"):
-        find_files([tmp_path / "absent"])

@@ -7,13 +7,15 @@ from os import PathLike, fspath
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
+from lemmacheck import ClaimWarning
 from verify import jobs, loading
 from verify.api.answers import Checked, ClosedForm, Results
 from verify.api.questions import Formula, Formulas, Lines, as_claim, derivation_claim
-from verify.api.sharing import run, shared_pool
+from verify.api.sharing import run, shared_pool, warn
 from verify.language.claims import Claim
 from verify.language.errors import InputError
 from verify.loading import options_from
+from verify.output.cautions import nothing_in
 from verify.output.refusals import refusal
 from verify.output.saving import replacing
 
@@ -23,7 +25,7 @@ if TYPE_CHECKING:
     from verify.audits.costs import CostSource, Quantity
     from verify.audits.grid import GridCoverage
 
-__all__ = ["Checked", "Claim", "ClosedForm", "InputError", "Results"]
+__all__ = ["Checked", "Claim", "ClaimWarning", "ClosedForm", "InputError", "Results"]
 
 
 def check(
@@ -51,7 +53,7 @@ def audit(
 
 
 def load(path: str | PathLike[str]) -> dict[str, Claim]:
-    """The claims and facts of a `.claims`, `.md` or `.tex` file, by name."""
+    """The claims and facts of a file, by name."""
     from verify.language.reading import read_file
 
     return {claim.name: claim for claim in read_file(path).claims}
@@ -92,7 +94,11 @@ def report(
 def _loaded(paths: Iterable[str | PathLike[str]]) -> loading.Loaded:
     loaded = loading.load([fspath(path) for path in paths])
     if loaded.errors:
-        raise loaded.errors[0]
+        first, *others = loaded.errors
+        for other in others:
+            first.add_note(str(other))
+        raise first
+    warn(map(nothing_in, loaded.without_claims))
     return loaded
 
 
@@ -151,7 +157,7 @@ def grid(
     from verify.api.grids import ShownCoverage
     from verify.audits.grid import cover, rounded_powers, smallest_grid
 
-    if [grid is None, ratio is None, factor is None].count(False) != 1:
+    if sum(choice is not None for choice in (grid, ratio, factor)) != 1:
         raise refusal("give exactly one of grid, ratio and factor")
     if ratio is not None:
         grid = rounded_powers(scales, ratio, rounding)

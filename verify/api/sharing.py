@@ -4,12 +4,15 @@ from __future__ import annotations
 
 import atexit
 import os
-from collections.abc import Sequence
+import warnings
+from collections.abc import Iterable, Sequence
 from threading import Lock
 
+from lemmacheck import ClaimWarning
 from verify.api.answers import Checked
 from verify.checker.options import Options
 from verify.language.claims import Claim
+from verify.output.cautions import Caution, cautions
 from verify.runner.pool import Pool
 from verify.runner.running import Runner
 
@@ -30,10 +33,17 @@ def _close() -> None:
         pool.close()
 
 
+def warn(found: Iterable[Caution]) -> None:
+    for text, file, line in map(Caution.for_python, found):
+        warnings.warn_explicit(text, ClaimWarning, file, line)
+
+
 def run(claims: Sequence[Claim], options: Options, job: str) -> list[Checked]:
     try:
         results = list(Runner(shared_pool(), options, job).run(claims))
     except BaseException:
         _close()  # an interrupted call must not leave a worker busy; the next call starts afresh
         raise
+    for claim, result in zip(claims, results):
+        warn(cautions(claim, result))
     return [Checked(**vars(result), claim=claim) for claim, result in zip(claims, results)]

@@ -2,31 +2,32 @@
 
 from __future__ import annotations
 
-import os
 import sys
+from argparse import Namespace
 from collections.abc import Sequence
-from io import TextIOWrapper
 from pkgutil import resolve_name
 
 from verify.cli.arguments import parse
+from verify.cli.streams import OutputLost, tell, watched_output
 
 PASSED, FAILED, BAD_INPUT, INTERRUPTED = 0, 1, 2, 130
 
 
 def main(words: Sequence[str] | None = None) -> int:
-    if isinstance(sys.stdout, TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")  # a Greek name must not stop an ASCII terminal
-    arguments = parse(sys.argv[1:] if words is None else words)
     try:
-        status = resolve_name(arguments.run)(arguments)
-        sys.stdout.flush()
-        return status
+        with watched_output():
+            return _run(parse(sys.argv[1:] if words is None else words))
     except KeyboardInterrupt:
-        print("\ninterrupted", file=sys.stderr)
+        tell("\ninterrupted")
         return INTERRUPTED
-    except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python fails to flush it on exit
-        return FAILED
+    except OutputLost as cause:
+        tell(f"error: cannot write to standard output: {cause}")
+        return BAD_INPUT
+
+
+def _run(arguments: Namespace) -> int:
+    try:
+        return resolve_name(arguments.run)(arguments)
     except Exception as error:
         from verify.cli.messages import give_up
 

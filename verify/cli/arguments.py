@@ -72,11 +72,11 @@ def _with_formulas_attached(words: Sequence[str]) -> Iterator[str]:
 
 def _claims(parser: ArgumentParser) -> None:
     add = parser.add_argument
-    add("paths", nargs="*", metavar="PATH", help=".claims, .md and .tex files, or folders of them (default: .)")
+    add("paths", nargs="*", metavar="PATH", help="claims, Markdown, notebook or LaTeX files, or folders (default: .)")
     add("-e", "--expression", action="append", default=[], metavar="FORMULA", help="check this formula")
     add("--assume", action="append", default=[], metavar="FORMULA", help="a hypothesis for -e; may be repeated")
     add("--let", action="append", default=[], metavar="DECLARATION", help='for -e, such as "n: int"; may be repeated')
-    add("-k", default="", metavar="TEXT", help="only the claims whose name or title contains TEXT")
+    add("-k", action="append", metavar="TEXT", help="only the claims whose name or title has TEXT; may be repeated")
     add("--only", choices=["prove", "search"], help="run the prover without the search, or the reverse")
     _running(parser)
 
@@ -101,7 +101,7 @@ def _running(parser: ArgumentParser) -> None:
     add("--seed", default=0, metavar="N", help="of the search (default: 0)")
     _json(parser)
     detail = parser.add_mutually_exclusive_group()
-    detail.add_argument("-q", "--quiet", action="store_true", help="show only failures and the summary")
+    detail.add_argument("-q", "--quiet", action="store_true", help="show only failures, warnings and the summary")
     detail.add_argument("-v", "--verbose", action="store_true", help="also show the steps that were proved")
 
 

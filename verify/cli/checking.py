@@ -13,6 +13,7 @@ from verify.cli.messages import complain, print_json
 from verify.language.claims import Claim, Document
 from verify.language.errors import InputError
 from verify.loading import Loaded, load, options_from
+from verify.output.cautions import Caution, cautions, nothing_in
 from verify.output.records import run_record
 from verify.output.refusals import refusal
 from verify.output.text import result_lines, summary_line
@@ -40,6 +41,8 @@ class Run:
         self.arguments = arguments
         self.options = options_from(arguments.timeout, arguments.seed, arguments.only)
         self.errors: list[InputError] = []
+        self.warnings: list[Caution] = []
+        self._left_out = 0  # by -k
         self.pool = Pool(arguments.jobs)
 
     def __enter__(self) -> Self:
@@ -59,34 +62,53 @@ class Run:
 
     def read(self) -> Loaded:
         """The documents, with the claims that `-k` picks."""
-        loaded = _read(self.arguments).matching(self.arguments.k)
+        everything = _read(self.arguments)
+        loaded = everything.matching(self.arguments.k)
+        self._left_out = len(everything.claims) - len(loaded.claims)
         self.errors += loaded.errors
         for error in loaded.errors:
             complain(error)
+        for warning in map(nothing_in, loaded.without_claims):
+            self.warnings.append(warning)
+            complain(warning)
         return loaded
 
     def check(self, claims: Sequence[Claim], job: str) -> Iterator[Result]:
         if claims:
             self.pool.warm_up(len(claims))
             advance = self._terminal.start_progress(len(claims))
-            yield from Runner(self.pool, self.options, job, on_checked=advance).run(claims)
+            results = Runner(self.pool, self.options, job, on_checked=advance).run(claims)
+            for claim, result in zip(claims, results, strict=True):
+                self.warnings += cautions(claim, result)
+                yield result
             self._terminal.end_progress()
 
     def show(self, results: Iterable[Result], quiet: bool = False) -> list[Result]:
         """Shows each result as it comes."""
+        if self.arguments.json:
+            return list(results)
         seen = []
+        told = len(self.warnings)
         for result in results:
             seen.append(result)
-            if not self.arguments.json and not (result.passed and (quiet or self.arguments.quiet)):
-                self._terminal.show(result_lines(result, full=self.arguments.verbose))
+            if not result.passed or not (quiet or self.arguments.quiet):
+                self._terminal.show(result_lines(result, full=self.arguments.verbose))  # its notes hold its warnings
+            elif new := self.warnings[told:]:
+                self._terminal.show([(str(warning), "yellow")] for warning in new)
+            told = len(self.warnings)
         return seen
 
     def finish(self, results: Sequence[Result], closing: str = "") -> int:
         """Prints the summary or the JSON, and gives the exit status."""
         if self.arguments.json:
-            print_json(run_record(results, self.errors))
+            print_json(run_record(results, self.errors, self.warnings))
         elif results:
-            self._terminal.show([[], summary_line(results, len(self.errors)), *([[(closing, "")]] if closing else [])])
+            lines = [[], summary_line(results, len(self.errors))]
+            if self._left_out:
+                lines[-1].append((f"; -k left out {self._left_out:,}", ""))
+            if closing:
+                lines.append([(closing, "")])
+            self._terminal.show(lines)
         if self.errors:
             return BAD_INPUT
         return PASSED if all(result.passed for result in results) else FAILED

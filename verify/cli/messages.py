@@ -5,14 +5,16 @@ from __future__ import annotations
 import json
 import sys
 
+from verify.cli.streams import tell
 from verify.language.errors import InputError
+from verify.output.cautions import Caution
 from verify.output.records import Record, run_record
 from verify.output.refusals import as_input_error
 from verify.output.text import harmless
 
 
-def complain(error: InputError) -> None:
-    print(harmless(str(error)), file=sys.stderr)
+def complain(trouble: InputError | Caution) -> None:
+    tell(harmless(str(trouble)))
 
 
 def print_json(record: Record) -> None:

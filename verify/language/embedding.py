@@ -5,13 +5,14 @@ from __future__ import annotations
 import re
 from pathlib import Path, PurePath
 
-from verify.language import limits, markdown
+from lemmacheck.files import BODY, HEADING
+from verify.language import limits, notebook
 from verify.language.claims import Place
 from verify.language.errors import InputError
-from verify.language.markdown import BODY, HEADING, fenced, is_markdown
+from verify.language.markdown import fenced, is_markdown
 from verify.language.source import HIDDEN, Source
+from verify.paths import is_notebook
 
-SUFFIXES = (".claims", *markdown.SUFFIXES, ".tex")
 _MISMARKED = re.compile(rf"\s*+(?:%++\s*+:?|:%)\s*+{HEADING}")
 _VERBATIM = re.compile(r"\s*\\(begin|end)\{(?:verbatim|lstlisting|minted|comment)\*?\}")
 
@@ -37,6 +38,8 @@ def is_paper(file: str) -> bool:
 
 def source_of(text: str, file: str) -> Source:
     text = re.sub("\r\n?", "\n", text.removeprefix("\ufeff"))
+    if is_notebook(file):
+        text = notebook.as_markdown(text, file)
     whole = Source(file, text, text)
     if is_markdown(file):
         code = fenced(whole)

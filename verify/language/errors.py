@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from verify.language.claims import Place
+from verify.paths import located, with_cells
 
 
 class InputError(Exception):
@@ -22,7 +23,8 @@ class InputError(Exception):
 
     def __str__(self) -> str:
         file, line, column = self.place.file, self.place.line, self.place.column
-        lines = [f"{file}:{line}:{column}: {self.message}" if line else f"{file}: {self.message}"]
+        message = with_cells(self.message, file)
+        lines = [f"{located(file, line)}:{column}: {message}" if line else f"{file}: {self.message}"]
         if self.source_line:
             shown, offset = self.excerpt()
             lines += [f"  {shown}", f"  {' ' * offset}^"]

@@ -6,11 +6,12 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
+from lemmacheck.files import SUFFIXES
 from verify import shipped
 from verify.language import limits
 from verify.language.claims import Claim, Document
 from verify.language.drafts import INHERITED, Draft, own_lines, with_display
-from verify.language.embedding import SUFFIXES, is_paper, load, source_of
+from verify.language.embedding import is_paper, load, source_of
 from verify.language.errors import quoted, suggestion
 from verify.language.layout import Line, outline
 from verify.language.source import Node

@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from verify.language.claims import Claim, Document, Place
+from verify.language.claims import Claim, Document
 from verify.language.drafts import Draft
-from verify.language.embedding import SUFFIXES, load, source_of
-from verify.language.errors import InputError
+from verify.language.embedding import load, source_of
 from verify.language.layout import bare_formula, outline
 from verify.language.linking import ClaimFile
 from verify.language.source import Source
@@ -48,23 +47,3 @@ def read_term(text: str, let: Sequence[str] = (), origin: str = "<text>") -> Ter
 
 def _claim_text(lines: Sequence[str]) -> str:
     return "\n  ".join(["claim expression", *(" ".join(line.split()) for line in lines)])
-
-
-def find_files(paths: Iterable[str | os.PathLike[str]]) -> list[Path]:
-    """The given files, and those of the three kinds in the given folders, each once."""
-    found: dict[str, Path] = {}
-    for path in map(Path, paths):
-        if not os.path.exists(path):
-            raise InputError(Place(str(path), 0), "no such file or folder")
-        for file in _files_in(path) if path.is_dir() else [path]:
-            found.setdefault(os.path.realpath(file), file)
-    return list(found.values())
-
-
-def _files_in(folder: Path) -> list[Path]:
-    """Hidden files and folders, and installed packages, are passed over."""
-    files = []
-    for parent, folders, names in os.walk(folder):
-        folders[:] = [name for name in folders if name[0] != "." and name not in ("node_modules", "site-packages")]
-        files += [Path(parent, name) for name in names if name[0] != "." and name.lower().endswith(SUFFIXES)]
-    return sorted(filter(os.path.isfile, files))

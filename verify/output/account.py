@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple, get_args
 
 from verify.language.typesetting import latex_name
+from verify.paths import with_cells
 from verify.results import Audit, Coverage, HypothesisResult, Result, StepResult, Verdict, Witness
 
 
@@ -26,7 +27,7 @@ def count(number: int, noun: str) -> str:
 
 def verdict_remark(result: Result) -> str:
     """What stands beside the verdict."""
-    remarks = ["internal error"] * result.internal_error
+    remarks = ["internal error"] if result.internal_error else []
     if result.is_fact:
         remarks.append("a fact, taken on trust" if result.passed and result.verdict != "proved" else "a fact")
     if result.relies_on and result.verdict in ("proved", "tested"):
@@ -46,6 +47,11 @@ def summary(results: Sequence[Result]) -> str:
 
 def account(result: Result, full: bool = False) -> Iterator[Entry]:
     """Without `full`, a claim that passed leaves out its proved steps and the witness's other forms."""
+    for label, lines in _entries(result, full):
+        yield Entry(label, tuple(with_cells(line, result.file) for line in lines))
+
+
+def _entries(result: Result, full: bool) -> Iterator[Entry]:
     yield from entry("rejected", result.objection)
     yield from entry("why", result.message)
     for derived in result.derived:

@@ -13,10 +13,11 @@ from markdown_it import MarkdownIt
 from markdown_it.token import Token
 from markupsafe import Markup, escape
 from mdit_py_plugins.dollarmath import dollarmath_plugin
+from mdit_py_plugins.front_matter import front_matter_plugin
 
 from verify.language.claims import Document
 from verify.language.embedding import is_paper
-from verify.language.markdown import is_claim_fence, is_markdown
+from verify.language.markdown import is_claim_fence, is_directive, is_markdown, parser, parts
 from verify.output.mathml import mathml
 from verify.output.paper import paper_prose
 
@@ -28,13 +29,30 @@ def prose(document: Document, cards: Cards, anchors: Mapping[str, str]) -> Marku
     if is_paper(document.file):
         return Markup().join(paper_prose(document, cards))
     if is_markdown(document.file):
-        markdown = _markdown()
-        tokens = markdown.parse(document.text.removeprefix("\ufeff"))
+        return Markup().join(_rendered(document, cards, anchors))
+    return Markup().join(_commented(document, cards))
+
+
+def _rendered(document: Document, cards: Cards, anchors: Mapping[str, str]) -> Iterator[Markup]:
+    markdown = _markdown()
+    placed = 0  # each card before this line is on the page, even if a formula or a table has swallowed its fence
+
+    def cards_before(end: int) -> Markup:
+        nonlocal placed
+        first, placed = placed, end
+        return cards(first, end)
+
+    def render(start: int, text: str) -> Markup:
+        tokens = markdown.parse(text)
         for link in (inner for token in tokens for inner in token.children or () if inner.type == "link_open"):
             address = unquote(str(link.attrs["href"]).partition("#")[0])
             link.attrs["href"] = anchors.get(normpath(join(dirname(document.file), address)), link.attrs["href"])
-        return Markup(markdown.renderer.render(tokens, markdown.options, {"cards": cards}))
-    return Markup().join(_commented(document, cards))
+        environment = {"start": start, "cards_before": cards_before, "render": render}
+        return Markup(markdown.renderer.render(tokens, markdown.options, environment))
+
+    for start, text in parts(document.text, document.file):
+        yield render(start, text)
+    yield cards_before(document.text.count("\n") + 2)
 
 
 def _commented(document: Document, cards: Cards) -> Iterator[Markup]:
@@ -50,10 +68,11 @@ def _commented(document: Document, cards: Cards) -> Iterator[Markup]:
 
 @cache
 def _markdown() -> MarkdownIt:
-    markdown = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"])
+    markdown = parser().enable(["table", "strikethrough"]).use(front_matter_plugin)
     markdown.use(dollarmath_plugin, allow_labels=False, allow_space=True, allow_digits=False, double_inline=True)
     rules: dict[str, Callable[[Token, Any], str]] = {
         "fence": _fence,
+        "comment": lambda token, _: escape(token.content),
         "image": lambda token, _: Markup("<em>[image: {}]</em>").format(token.content),  # the page loads nothing
         "math_inline": lambda token, _: mathml(token.content),
         "math_inline_double": lambda token, _: Markup('<span class="display">{}</span>').format(
@@ -74,8 +93,11 @@ def _adapted(rule: Callable[[Token, Any], str]) -> Callable[..., str]:
 
 
 def _fence(token: Token, environment: Any) -> str:
-    if token.map and is_claim_fence(token.info):
-        return environment["cards"](token.map[0] + 1, token.map[1] + 1)
+    first, end = (environment["start"] + line for line in token.map or ())
+    if is_claim_fence(token.info):
+        return environment["cards_before"](end + 1)
+    if is_directive(token):
+        return Markup("<blockquote>{}</blockquote>").format(environment["render"](first + 1, token.content))
     if token.info.strip() == "math":
         return Markup('<div class="display">{}</div>').format(mathml(token.content, True))
     return f"<pre><code>{escape(token.content)}</code></pre>"

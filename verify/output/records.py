@@ -7,7 +7,9 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from verify.language.errors import InputError
+from verify.output.cautions import Caution
 from verify.output.refusals import NOWHERE
+from verify.paths import cell_and_line, is_notebook, shown, with_cells
 from verify.results import Audit, HypothesisResult, Result, StepResult, Witness
 
 if TYPE_CHECKING:
@@ -16,14 +18,33 @@ if TYPE_CHECKING:
 Record: TypeAlias = dict[str, Any]
 
 
-def run_record(results: Sequence[Result], errors: Sequence[InputError]) -> Record:
+def run_record(results: Sequence[Result], errors: Sequence[InputError], warnings: Sequence[Caution] = ()) -> Record:
     passed = sum(result.passed for result in results)
     verdicts = Counter(result.verdict for result in results)
     return {
-        "claims": [claim_record(result) for result in results],
-        "errors": [error_record(error) for error in errors],
+        "claims": [_by_cells(claim_record(result), result.file) for result in results],
+        "errors": [_by_cells(error_record(error), error.place.file) for error in errors],
+        "warnings": [_by_cells(_warning(warning), warning.place.file) for warning in warnings],
         "summary": {"passed": passed, "failed": len(results) - passed, "verdicts": dict(verdicts)},
     }
+
+
+def _warning(warning: Caution) -> Record:
+    return {"file": shown(warning.place.file), "line": warning.place.line, "message": warning.message}
+
+
+def _by_cells(data: Any, file: str) -> Any:
+    """In a notebook, each `line` counts from the start of a `cell`."""
+    if isinstance(data, str):
+        return with_cells(data, file)
+    if isinstance(data, list | tuple):
+        return [_by_cells(item, file) for item in data]
+    if not isinstance(data, dict):
+        return data
+    record = {key: _by_cells(value, file) for key, value in data.items()}
+    if is_notebook(file) and isinstance(line := record.get("line"), int) and line:
+        record["cell"], record["line"] = cell_and_line(line)
+    return record
 
 
 def grid_record(coverage: GridCoverage) -> Record:

@@ -21,7 +21,7 @@ from verify.output import account, statement
 from verify.output.mathml import breakable
 from verify.output.prose import prose
 from verify.output.text import harmless
-from verify.paths import shown
+from verify.paths import shown, with_cells
 from verify.results import Result
 
 
@@ -82,7 +82,7 @@ def _body(document: Document, cards: Mapping[Claim, Card], anchors: Mapping[str,
         claims = document.claims[bisect_left(lines, first) : bisect_left(lines, end)]
         return Markup().join(module.card(cards[claim]) for claim in claims)
 
-    return prose(document, cards_in, anchors)
+    return Markup(with_cells(prose(document, cards_in, anchors), document.file))
 
 
 def _render(template: str, **values: Any) -> str:

@@ -9,8 +9,8 @@ from contextlib import contextmanager
 from io import StringIO
 from pathlib import Path
 
+from lemmacheck.files import SUFFIXES
 from verify.language.claims import Place
-from verify.language.embedding import SUFFIXES
 from verify.language.errors import InputError
 
 
@@ -25,6 +25,8 @@ def replacing(path: Path) -> Iterator[StringIO]:
     try:
         with draft.open("x", encoding="utf-8", errors="backslashreplace") as file:
             file.write(text.getvalue())
+            file.flush()
+            os.fsync(file.fileno())  # some file systems report a full disk only now
         if target.exists():
             shutil.copymode(target, draft)
         draft.replace(target)

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import TypeAlias
 
 from verify.output.account import Entry, account, count, summary, verdict_remark
+from verify.paths import located
 from verify.results import Result
 
 Line: TypeAlias = list[tuple[str, str]]
@@ -26,7 +27,7 @@ def plain(lines: Iterable[Line]) -> str:
 
 def result_lines(result: Result, full: bool = False) -> Iterator[Line]:
     remark = verdict_remark(result)
-    where = f"{result.file}:{result.line}, " if not result.file.startswith("<") else ""
+    where = f"{located(result.file, result.line)}, " if not result.file.startswith("<") else ""
     yield [
         ("ok   ", "green") if result.passed else ("FAIL ", "bold red"),
         (result.name, "bold"),

@@ -1,0 +1,100 @@
+"""Each claim of a Markdown file or a notebook is read whole, or the file is refused."""
+
+import json
+from textwrap import indent
+
+import pytest
+
+from lemmacheck.files import may_hold_claims
+from verify.language.errors import InputError
+from verify.language.reading import read_file, read_text
+
+HEAD, REST = "claim root\n  show sqrt(t) >= 0\n", "  assume t > 0\n"
+CLAIM = HEAD + REST
+
+
+def fence(text, tag="claim", marker="```"):
+    return f"{marker}{tag}\n{text}{marker}\n"
+
+
+def notebook(*cells):
+    return json.dumps({"cells": [{"cell_type": kind, "source": text.splitlines(True)} for kind, text in cells]})
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(name, text):
+        (tmp_path / name).write_text(text)
+        assert may_hold_claims(tmp_path / name)
+        return [claim.problem for claim in read_file(tmp_path / name).claims]
+
+    return read
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("a.markdown", fence(CLAIM)),
+        ("a.Rmd", "---\ntitle: A\n---\n" + fence("x <- 1\n", "{r setup}") + fence(CLAIM, "{claim}")),
+        ("a.QMD", f"::: {{#lem-root}}\n{fence(CLAIM)}:::\n"),
+        ("a.md", fence("Prose.\n" + fence(CLAIM), "{prf:lemma} Title", "````")),
+        ("a.md", fence(fence(":class: tip\n" + fence(CLAIM), "{note}", "~~~"), "{tab-item} One", "````")),
+        ("a.md", indent(fence(fence(CLAIM), "{note}", "````"), "> ")),
+        ("a.md", fence(CLAIM, "{code-block} claim")),
+        ("a.md", f"{fence(HEAD)}\n<details>\n<summary>More</summary>\n{fence(REST)}</details>\n"),
+        ("a.md", f"<div>\n<!-- a remark -->\n{fence(CLAIM)}</div>\n<!--\n{fence(CLAIM)}\n-->\n"),
+        ("a.md", f"{fence(CLAIM)}<div><!--\n{fence(REST)}--></div>\n"),
+        ("a.md", f"<!-- never closed\n{fence(CLAIM)}"),
+        ("a.md", f"- one\n  - two\n{indent(fence(CLAIM), '    ')}"),
+        ("a.md", f"```claim\n{CLAIM}"),
+        ("a.md", fence(CLAIM) + fence(f'verify.check("""\n{CLAIM}""")\n', "python") + fence("let x = 1\n", "")),
+        ("a.ipynb", notebook(("markdown", f"```claim\n{HEAD}"), ("code", "s = '```'"), ("raw", fence(REST)))),
+        ("a.ipynb", notebook(("markdown", "```python\nnever closed"), ("code", "%%markdown\n" + fence(CLAIM)))),
+    ],
+)
+def test_the_whole_claim_is_read(read, name, text):
+    assert read(name, text) == [read_text(CLAIM).claims[0].problem]
+
+
+@pytest.mark.parametrize(
+    ("text", "line"),
+    [
+        (fence("# a remark\n\n" + CLAIM, ""), 1),
+        (fence("use bounds\n# a remark\n" + CLAIM, "python"), 1),
+        (fence("#| echo: false\n" + CLAIM, "{python}"), 1),
+        (fence(HEAD) + fence(REST, ""), 5),
+        (f"{fence(HEAD)}\nProse.\n\n{indent(fence(REST), '    ')}", 8),
+        (f"{fence(HEAD)}<details>{fence(REST)}", 5),
+        (f"> ```claim\n{indent(HEAD, '> ')}{REST}> ```\n", 1),
+        (f"```text\nnever closed\n\n{fence(CLAIM)}", 1),
+        (f"~~~text\nnever closed\n\n{fence(CLAIM)}", 1),
+        (fence(fence(CLAIM), "{note}"), 1),
+        (fence(fence(CLAIM), "", "````"), 1),
+        (fence("Prose.\n" + CLAIM, "{note}"), 1),
+        (f"!!! note\n\n{indent(fence(CLAIM), '    ')}", 4),
+        (f"<pre><code>{CLAIM}</code></pre>\n", 1),
+        (f"---\nabstract: |\n{indent(CLAIM, '  ')}---\n", 3),
+        (f":::{{claim}}\n{CLAIM}:::\n", 2),
+        (f"<!-- a remark --> {fence(CLAIM)}", 2),
+        ("claim root\n\n  show t > 0\n", 1),
+    ],
+)
+def test_what_would_be_skipped_is_refused(read, text, line):
+    with pytest.raises(InputError, match="skipped") as caught:
+        read("a.md", text)
+    assert caught.value.place.line == line
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (notebook(("code", "1"), ("markdown", "Prose\n" + fence("claim a\n  show 2t > 0\n"))), "a.ipynb:cell 2:4:9: "),
+        (notebook(("markdown", fence(CLAIM)), ("markdown", fence(CLAIM))), "cell 1, line 2 already has it"),
+        (notebook(("code", CLAIM)), "a.ipynb:cell 1:1:1: .* skipped"),
+        (notebook(("markdown", fence(CLAIM)))[:-3], "not valid JSON"),
+        (json.dumps({"worksheets": [fence(CLAIM)]}), "format 4"),
+    ],
+)
+def test_a_fault_in_a_notebook_names_its_cell(read, text, message):
+    with pytest.raises(InputError, match=message):
+        read("a.ipynb", text)
