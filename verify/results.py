@@ -74,7 +74,7 @@ class Derived:
 @dataclass(frozen=True)
 class Repair:
     description: str
-    verdict: Literal["proved", "tested"]
+    verdict: Literal["proved"] = "proved"
 
 
 @dataclass(frozen=True)

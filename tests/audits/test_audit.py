@@ -100,5 +100,12 @@ def test_sharpness(lines, expected):
     assert any(sentence.startswith(expected) for sentence in audited(*lines).audit.sharpness)
 
 
+def test_a_better_constant_that_is_only_tested_is_not_stated(monkeypatch):
+    monkeypatch.setattr("verify.checker.deciding.Decision.prove", lambda *_: None)
+    lines = ["let n: int", "let a: seq(1..n)", "assume n >= 1", "show a[1]*a[n] <= 3*(a[1]^2 + a[n]^2)"]
+    result = audited(*lines)
+    assert result.verdict == "tested" and not any("loose" in sentence for sentence in result.audit.sharpness)
+
+
 def test_a_sharp_constant_is_not_called_loose():
     assert audited("show 2*a*b <= a^2 + b^2").audit.sharpness == ("equality holds exactly where a == b",)

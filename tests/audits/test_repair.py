@@ -8,7 +8,6 @@ from verify.budget import Budget
 from verify.checker import check
 from verify.checker.options import Options
 from verify.language.reading import read_text
-from verify.search import Finding
 
 
 @pytest.fixture
@@ -46,8 +45,16 @@ def test_the_repair_is_offered_and_proved(lines, expected):
     assert repairs(*lines).get(expected) == "proved"
 
 
-def test_a_repair_that_is_not_proved_says_tested(no_prover):
-    assert repairs("assume x >= 0", "show exp(x) <= 1 + x + x^2")["holds for x <= 1.79"] == "tested"
+def test_a_true_repair_is_not_offered_without_a_proof(no_prover):
+    assert repairs("assume x >= 0", "show x^3 <= 2*x") == {}
+
+
+def test_nor_is_one_that_rests_on_an_unproved_lemma(monkeypatch):
+    lines = ["show exp(x) > 1 + x + x^2/2 + x^3/6"]
+    assert "holds with >= in place of >" in repairs(*lines)
+    monkeypatch.setattr("verify.audits.trials.lemma_stands", lambda _: False)
+    monkeypatch.setattr("verify.tactics.Attempt.cites", (("library", "lemma"),))
+    assert repairs(*lines) == {}
 
 
 def test_a_condition_on_a_random_variable_holds_almost_surely():
@@ -58,23 +65,8 @@ def test_no_repair_empties_the_hypotheses_or_leaves_one_point():
     assert list(repairs("assume x <= 0", "show x^3 >= 0")) == ["holds with <= in place of >="]
 
 
-def test_a_repair_must_survive_the_claims_own_counterexample(no_prover):
-    needle = "sin(n) > -0.9999999999"  # it fails only at rare integers
-    found = repairs("let n: int", "assume n >= 1", f"show {needle}", "counterexample n = 1719612")
-    assert "holds with >= in place of >" not in found
-
-
-def test_excluding_the_one_known_counterexample_is_no_repair(no_prover, monkeypatch):
-    monkeypatch.setattr(repair, "search", lambda *_, **__: Finding("none"))
-    assert repairs("let n: int", "show n != 5", "counterexample n = 5") == {}
-
-
-def test_a_constant_that_only_outruns_the_search_is_not_offered(no_prover):
+def test_a_constant_that_only_outruns_the_search_is_not_offered():
     assert not any("in place of" in description for description in repairs("assume x >= 3", "show log(log(x)) <= 2"))
-
-
-def test_nor_is_a_range_that_only_hides_the_counterexamples(no_prover):
-    assert not any("holds for" in each for each in repairs("assume u > 0", "show 2*a*b <= u*a^2 + b^2/(2*u)"))
 
 
 def test_a_true_claim_gets_no_repair():

@@ -7,10 +7,12 @@ from dataclasses import dataclass, replace
 from itertools import combinations
 from typing import Literal, NamedTuple
 
+from verify.audits.trials import lemma_stands
 from verify.budget import Budget
 from verify.checker import check
 from verify.checker.deciding import FULL, MODERATE, Decision
 from verify.checker.options import Options
+from verify.checker.wellposed import first_unmet
 from verify.evaluate.judging import judge
 from verify.language.claims import Claim, Point
 from verify.language.logic import conj, conjuncts
@@ -69,7 +71,9 @@ class _Variant:
         """The written proof may still go through. If it does not, the prover may find another."""
         claims = [self.claim, replace(self.claim, proof=())] if self.claim.proof else [self.claim]
         only = self.options.only or (None if self.claim.derivations else "prove")
-        for claim in claims if only != "search" or self.claim.derivations else ():
+        if only == "search" and not self.claim.derivations:
+            return
+        for claim in claims:
             if self.status == "open" and budget.left:
                 seconds = budget.left / 2 if claim.proof else budget.left
                 self._take(claim, check(claim, replace(self.options, timeout=seconds, only=only)), budget)
@@ -77,20 +81,21 @@ class _Variant:
     def _take(self, claim: Claim, result: Result, budget: Budget) -> None:
         if result.verdict in ("refuted", "undefined"):
             self.status, self.witness = "needed", result.witness
-        elif result.verdict == "proved" and self.stands_on_proofs(claim, budget):
+        elif result.verdict == "proved" and self.stands_on_proofs(claim, result.cites, budget):
             self.status = "redundant"
         elif not all(derived.certified for derived in result.derived):
             self.doubt = result.message
 
-    def stands_on_proofs(self, claim: Claim, budget: Budget) -> bool:
+    def stands_on_proofs(self, claim: Claim, cites: Collection[tuple[str, str]], budget: Budget) -> bool:
         """`check` takes cited claims on trust, but `redundant` must rest on proofs and on stated facts alone."""
-        for cited in cited_claims(claim):
+        named = {cited.key: cited for cited in cited_claims(claim)}
+        for cited in named.values():
             if not cited.is_fact and cited not in self.proved:
-                verdict = check(cited, replace(self.options, timeout=budget.left, only="prove")).verdict
-                if verdict != "proved" or not self.stands_on_proofs(cited, budget):
+                result = check(cited, replace(self.options, timeout=budget.left, only="prove"))
+                if result.verdict != "proved" or not self.stands_on_proofs(cited, result.cites, budget):
                     return False
                 self.proved.add(cited)
-        return True
+        return all(lemma_stands(key) for key in cites if key not in named)
 
 
 class Omissions:
@@ -113,11 +118,16 @@ class Omissions:
 
     def settle(self, budget: Budget, spared: frozenset[Part]) -> None:
         """`spared` are parts that the written proof is already known to do without, all at once."""
-        if spared and self._without(spared).stands_on_proofs(self._claim, budget.share(0.5)):
+        if spared and self._can_spare(spared, budget.share(0.5)):
             for parts in spared, *([part] for part in spared), *filter(spared.issuperset, self._parts):
                 self._without(parts).status = "redundant"
         _settle([self._without([part]) for part in self._singles()], budget.share(0.8))
         _settle([self._without(parts) for parts in self._parts if not self._needed(parts)], budget)
+
+    def _can_spare(self, parts: Collection[Part], budget: Budget) -> bool:
+        variant = self._without(parts)
+        is_well_posed = first_unmet(variant.claim.problem, self._options, budget) is None
+        return is_well_posed and variant.stands_on_proofs(self._claim, (), budget)
 
     def _needed(self, parts: list[Part]) -> _Variant | None:
         """A witness for one part serves for the whole hypothesis."""
@@ -182,4 +192,7 @@ def _settle(variants: list[_Variant], budget: Budget) -> None:
         waiting, time = [variant for variant in variants if variant.status == "open"], budget.share(share)
         for done, variant in enumerate(waiting):
             turn = time.share(min(1, 1.5 / (len(waiting) - done)))
-            variant.prove(turn) if effort is None else variant.seek(turn, effort)
+            if effort is None:
+                variant.prove(turn)
+            else:
+                variant.seek(turn, effort)

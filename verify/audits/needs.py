@@ -9,10 +9,10 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from verify.audits.hypotheses import Part, parts_of
+from verify.audits.trials import lemma_stands
 from verify.budget import Budget
 from verify.checker.deciding import MODERATE, Decision
 from verify.checker.options import Options
-from verify.kernel.theorems import Theorem
 from verify.language.claims import Claim, Statement
 from verify.language.printing import show
 from verify.results import StepResult
@@ -43,8 +43,9 @@ def needs_of_steps(claim: Claim, options: Options, budget: Budget) -> Needs:
         rows.append((obligation.role == "conclusion", row))
     ordered = [row for _, row in sorted(rows, key=lambda pair: (pair[0], pair[1].line))]
     leanest = proof.attempt()
+    is_whole = leanest.theorem and all(row.verdict == "proved" for row in ordered)
     spared = [part for at, (_, parts) in enumerate(pieces) if at not in leanest.uses for part in parts]
-    return Needs(tuple(_merged(ordered, names)), frozenset(spared if leanest.theorem else ()))
+    return Needs(tuple(_merged(ordered, names)), frozenset(spared if is_whole else ()))
 
 
 def _taken_apart(claim: Claim) -> Iterator[tuple[Statement, list[Part]]]:
@@ -64,10 +65,10 @@ def _needed(obligation: Obligation, options: Options, budget: Budget) -> dict[in
     def is_proved_from(given: list[Known], budget: Budget) -> bool:
         nonlocal known
         attempt = obligation.prove(given, budget, library=True)
-        if isinstance(attempt.theorem, Theorem):
-            obligation.theorem = attempt.theorem
-            known = [each for at, each in enumerate(given) if each.hypothesis is None or at in attempt.uses]
-        return attempt.theorem is not None
+        if attempt.theorem is None or not all(map(lemma_stands, attempt.cites)):
+            return False
+        known = [each for at, each in enumerate(given) if each.hypothesis is None or at in attempt.uses]
+        return True
 
     if obligation.refusal or options.only == "search":
         return None
@@ -83,7 +84,8 @@ def _needed(obligation: Obligation, options: Options, budget: Budget) -> dict[in
             decision.glance(budget.share(0.3))
             if not decision.failure and not is_proved_from(rest, budget.share(0.3)):
                 decision.search(budget.share(0.3), MODERATE)
-            sure |= {doubted} if decision.failure else set()
+            if decision.failure:
+                sure.add(doubted)
     return {each.hypothesis: each in sure for each in known if each.hypothesis is not None}
 
 

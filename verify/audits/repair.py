@@ -1,4 +1,4 @@
-"""Small changes that make a false claim true. Each is checked, and none leaves the hypotheses with nothing to say."""
+"""Small changes that make a false claim true. Each is proved, and none leaves the hypotheses with nothing to say."""
 
 from __future__ import annotations
 
@@ -7,14 +7,13 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import partial
-from itertools import permutations
+from itertools import permutations, product
 from typing import NamedTuple
 
 from verify.audits.edits import Constant, comparisons, constants, operands, spelt, stating, whole
 from verify.audits.thresholds import bracket, narrowed
 from verify.audits.trials import Trials, Variant
 from verify.budget import Budget, OutOfTime
-from verify.checker.deciding import MODERATE
 from verify.derive.binding import with_closed_forms
 from verify.language.claims import Claim, Point, Problem
 from verify.language.definedness import Unsupported, defined
@@ -23,13 +22,12 @@ from verify.language.printing import show
 from verify.language.sorts import is_number
 from verify.language.terms import INT, INTS, REALS, App, Bind, Num, Term, Var, app, fresh, is_call, subterms
 from verify.results import Repair, Result
-from verify.search import search
 
 MOST_REPAIRS = 3
 _DIGITS = 3
-_ORDINARY = 10**4  # a limit further from 1 than this may only mark where the search loses sight of counterexamples
 _SYMBOLS = {"lt": "<", "le": "<=", "gt": ">", "ge": ">=", "eq": "=="}
 _STRICT = {"le": "lt", "ge": "gt"}
+_WEAK = {"lt": "le", "gt": "ge"}
 _WEAKER = {"lt": ("le",), "gt": ("ge",), "eq": ("le", "ge")}
 _REVERSED = {"lt": ("gt", "ge"), "le": ("ge",), "gt": ("lt", "le"), "ge": ("le",)}
 
@@ -38,7 +36,6 @@ class Proposal(NamedTuple):
     description: str
     variant: Variant
     topics: frozenset[object]  # what it changes: two repairs that change the same thing say much the same
-    needs_proof: bool = False  # a test would say too little
 
 
 def repairs(claim: Claim, result: Result, budget: Budget) -> tuple[Repair, ...]:
@@ -50,12 +47,9 @@ def repairs(claim: Claim, result: Result, budget: Budget) -> tuple[Repair, ...]:
     proposer = _Proposer(trials, result.point)
     found: list[Repair] = []
     with suppress(OutOfTime, Unsupported):
-        # If the search cannot break the claim itself, then its failing to break a repair is no evidence.
-        testable = search(trials.problem, budget.share(0.3), effort=MODERATE).point is not None
         for proposal in proposer.proposals():
-            verdict = trials.standing(proposal.variant) if proposer.mended.isdisjoint(proposal.topics) else None
-            if verdict == "proved" or (verdict and testable and not proposal.needs_proof):
-                found.append(Repair(proposal.description, verdict))
+            if proposer.mended.isdisjoint(proposal.topics) and trials.proves(proposal.variant):
+                found.append(Repair(proposal.description))
                 proposer.mended |= proposal.topics
             if len(found) == MOST_REPAIRS:
                 break
@@ -96,7 +90,8 @@ class _Proposer:
         yield from self.numbers()
         yield from self.ranges()
         yield from self.relations(_WEAKER | _REVERSED, equations=True)
-        yield from self.rough[min(self.rough)] if self.rough else ()
+        if self.rough:
+            yield from self.rough[min(self.rough)]
         yield from self.orderings()
         if not self.mended:
             yield from self.slips(equations=False)
@@ -113,12 +108,14 @@ class _Proposer:
         sites = list(comparisons(whole(self.conclusion)))
         for site in sites:
             assert isinstance(site.term, App)
-            for op in others.get(site.term.op, ()) if equations or site.term.op != "eq" else ():
+            if site.term.op == "eq" and not equations:
+                continue
+            for op in others.get(site.term.op, ()):
                 new = App(op, site.term.args)
                 where = stating(new) if len(sites) > 1 else ""
                 yield self.changed(f"with {_SYMBOLS[op]} in place of {_SYMBOLS[site.term.op]}{where}", site.put(new))
         if len(sites) > 1 and not equations:
-            yield self.changed("with every strict inequality made weak", _weakened(self.conclusion))
+            yield self.changed("with every strict inequality made weak", _with_relations(self.conclusion, _WEAK))
 
     def slips(self, equations: bool) -> Iterator[Proposal]:
         """One wrong sign; in an equation, also one wrong number."""
@@ -129,7 +126,9 @@ class _Proposer:
                 if new := _other_sign(operand.term):
                     mended = operand.put(new)
                     yield self.changed(f"with the other sign{stating(mended) or stating(new)}", site.put(mended))
-            for constant in constants(site, exponents=True) if equations else ():
+            if not equations:
+                continue
+            for constant in constants(site, exponents=True):
                 old = constant.value
                 for value in dict.fromkeys([2 * old, old / 2, old + 1, old - 1, -old, old**2, 4 * old, old / 4]):
                     yield self.renumbered(constant, value)
@@ -139,8 +138,8 @@ class _Proposer:
 
     def numbers(self) -> Iterator[Proposal]:
         for site in comparisons(whole(self.conclusion)):
-            for constant in () if _is_equation(site.term) else constants(site):
-                for direction in 1, -1:
+            if not _is_equation(site.term):
+                for constant, direction in product(constants(site), (1, -1)):
                     yield from self.numbers_towards(constant, direction)
 
     def numbers_towards(self, constant: Constant, direction: int) -> Iterator[Proposal]:
@@ -150,12 +149,10 @@ class _Proposer:
 
         if "conclusion" not in self.mended and (found := bracket(is_false, constant.value, direction)):
             found = narrowed(is_false, found, _DIGITS)
-            doubt = self.trials.is_at_the_horizon
             moved = abs(found.good - constant.value) / (abs(found.good) + abs(constant.value))
-            offers = [self.renumbered(constant, value)._replace(needs_proof=doubt) for value in found.safer]
-            self.rough.setdefault(moved, offers)
+            self.rough.setdefault(moved, [self.renumbered(constant, value) for value in found.safer])
             if found.simple is not None:
-                yield self.renumbered(constant, found.simple)._replace(needs_proof=doubt)
+                yield self.renumbered(constant, found.simple)
 
     def scalars(self) -> list[Var]:
         return [var for var in self.trials.problem.variables if is_number(var)]
@@ -212,14 +209,12 @@ class _Proposer:
             return
         integer = "int" in (var.sort.kind, var.sort.item and var.sort.item.kind)
         found = narrowed(is_false, found, _DIGITS, integer)
-        at_horizon = self.trials.is_at_the_horizon
         exact = [] if found.simple is None or integer else [(op, found.simple), (_STRICT[op], found.simple)]
         for relation, limit in [*exact, *((op, limit) for limit in found.safer)]:
             condition = bounded(relation, limit=limit)
             if self.has_room(condition):
                 text = show(bounded(relation, limit=spelt(Num(limit))))
-                doubt = at_horizon or not (limit == 0 or _ORDINARY**-1 < abs(limit) < _ORDINARY)
-                yield self.assuming(condition, f"holds for {text}")._replace(needs_proof=doubt)
+                yield self.assuming(condition, f"holds for {text}")
 
     def orderings(self) -> Iterator[Proposal]:
         for first, second in permutations(self.scalars(), 2):
@@ -256,10 +251,6 @@ def _with_relations(formula: Term, others: dict[str, str]) -> Term:
         assert isinstance(site.term, App)
         formula = site.put(App(others.get(site.term.op, site.term.op), site.term.args))
     return formula
-
-
-def _weakened(formula: Term) -> Term:
-    return _with_relations(formula, {"lt": "le", "gt": "ge"})
 
 
 def _other_sign(term: Term) -> Term | None:

@@ -10,7 +10,7 @@ from itertools import chain, islice
 
 from verify.audits.edits import Constant, Site, comparisons, constants, spelt, whole
 from verify.audits.thresholds import Bracket, narrowed
-from verify.audits.trials import Trials, Variant
+from verify.audits.trials import Trials, Variant, lemma_stands
 from verify.budget import Budget, OutOfTime
 from verify.checker.deciding import MODERATE
 from verify.evaluate.judging import judge, witness
@@ -61,7 +61,7 @@ def _equality(problem: Problem, site: Site, budget: Budget) -> Point | None:
     for effort in BRIEF, MODERATE:
         for form in forms:
             finding = search(replace(problem, conclusion=site.put(form)), budget.share(0.5), effort=effort)
-            if finding.outcome == "fails" and judge(problem, finding.point or {}).outcome != "fails":
+            if finding.outcome == "fails" and judge(problem, finding.point or {}).outcome == "holds":
                 return finding.point
     return None
 
@@ -92,9 +92,9 @@ def _locus(problem: Problem, point: Point | None, budget: Budget) -> str | None:
         touching = optimisers(setting, Derivation(var, "minimizing", right - left, TRUE, _NOWHERE, ""))
         guesses = chain(within(solved, budget.share(0.2)), within(touching, budget.share(0.3)))
         for value in dict.fromkeys([*([point[var]] if point else []), *(g.value for g in islice(guesses, 4))]):
-            if value is None or trials.standing(Variant(eq(left, right), eq(var, value))) != "proved":
+            if value is None or not trials.proves(Variant(eq(left, right), eq(var, value))):
                 continue
-            if trials.standing(Variant(lt(left, right), ne(var, value))) == "proved":
+            if trials.proves(Variant(lt(left, right), ne(var, value))):
                 return f"equality holds exactly where {show(eq(var, value))}"
             if sufficient is None or (value.free and not sufficient.parts[1].free):
                 sufficient = eq(var, value)
@@ -137,9 +137,11 @@ def _improved(trials: Trials, constant: Constant, rough: Bracket) -> str | None:
     if best := _derived(trials.problem, constant, rough, trials.budget.share(0.5)):
         return f"it is loose: it holds {constant.change(best)} (proved), and with nothing better"
     fine = narrowed(lambda value: _is_false(trials, constant, value), rough, 7)
-    for value, bad in dict.fromkeys([(fine.simple, fine.bad), (rough.good, fine.bad)]):
-        if value is not None and (verdict := trials.standing(Variant(constant.put(Num(value))))):
-            return f"it is loose: it holds {constant.change(Num(value))} ({verdict}), and fails with {spelt(Num(bad))}"
+    for value in dict.fromkeys([fine.simple or rough.good, *rough.safer]):
+        is_better = abs(value - fine.bad) < abs(constant.value - fine.bad)
+        if is_better and trials.proves(Variant(constant.put(Num(value)))):
+            holds, fails = constant.change(Num(value)), spelt(Num(fine.bad))
+            return f"it is loose: it holds {holds} (proved), and fails with {fails}"
     return None
 
 
@@ -156,7 +158,7 @@ def _derived(problem: Problem, constant: Constant, rough: Bracket, budget: Budge
     side = lt(0, unknown) if rough.bad > 0 and rough.good > 0 else TRUE
     derivation = Derivation(unknown, "least" if rough.bad < rough.good else "greatest", demand, side, _NOWHERE, "")
     found = answer(Problem((), (), TRUE), derivation, budget)
-    return found.value if found.certified else None
+    return found.value if found.certified and all(map(lemma_stands, found.cites)) else None
 
 
 def _is_scalar(problem: Problem) -> bool:

@@ -30,7 +30,7 @@ class Bracket:
 
     @property
     def safer(self) -> list[Fraction]:
-        """The good end, then rounder numbers beyond it, in case a longer search finds that it is not good."""
+        """The good end, then rounder numbers beyond it, in case it is not good after all, or too tight to prove."""
         outwards = ceil if self.good > self.bad else floor
         units = [Fraction(10) ** (_digits_before_point(abs(self.good)) - digits) for digits in (2, 1) if self.good]
         return list(dict.fromkeys([self.good, *(outwards(self.good / unit) * unit for unit in units)]))

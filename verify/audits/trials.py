@@ -3,21 +3,33 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field, replace
-from typing import Literal
+from functools import cache
 
 from verify.budget import Budget
-from verify.checker.deciding import MODERATE, Decision
+from verify.checker import check
+from verify.checker.deciding import Decision
 from verify.checker.options import Options
+from verify.checker.wellposed import first_unmet
 from verify.evaluate.judging import judge
 from verify.language.claims import Point, Problem
 from verify.language.definedness import holds
+from verify.language.library import library_claim
 from verify.language.logic import eq, implies, negate
 from verify.language.sorts import is_random
-from verify.language.terms import TRUE, Num, Term, app, is_call, subterms
+from verify.language.terms import TRUE, Term, app
 from verify.search import BRIEF, probe, search
 
 _MOST_KEPT = 12
-_HUGE, _LONG = 10**9, 100  # a number, and a sequence
+_PROVING_SHARE = 0.25  # of what is left, so that a variant that cannot be proved leaves room for others
+
+
+@cache
+def lemma_stands(key: tuple[str, str]) -> bool:
+    """Whether a claim of the library is proved, with all that it cites. The prover takes those on trust."""
+    if (lemma := library_claim(key)) is None:
+        return False
+    result = check(lemma, Options(only="prove"))
+    return result.verdict == "proved" and all(map(lemma_stands, result.cites))
 
 
 @dataclass(frozen=True)
@@ -58,28 +70,18 @@ class Trials:
             point = search(problem, self.budget, effort=BRIEF).point
         return self._keep(point)
 
-    def standing(self, variant: Variant) -> Literal["proved", "tested"] | None:
-        """How far a variant is confirmed. One whose hypotheses no known values meet is not."""
+    def proves(self, variant: Variant) -> bool:
+        """Whether the variant is proved, from proved lemmas alone, and confirmed values meet its hypotheses."""
         if self.breaks(variant):
-            return None
+            return False
         decision = Decision(self.posed(variant), Options())
         decision.glance(self.budget)
-        if decision.satisfiable is None:
-            return None
-        decision.prove(self.budget.share(0.25))
-        if decision.is_open:
-            decision.search(self.budget.share(0.6), MODERATE)
-        if self._keep(decision.point):
-            return None
-        return "proved" if decision.verdict == "proved" else "tested" if decision.verdict == "tested" else None
-
-    @property
-    def is_at_the_horizon(self) -> bool:
-        """Whether the latest counterexample is so far out that worse ones may lie beyond the search's reach."""
-        values = subterms(*self._found[0].values()) if self._found else ()
-        return any(
-            len(v.parts) > _LONG or (isinstance(v, Num) and abs(v.value) > _HUGE) or is_call(v, "pow") for v in values
-        )
+        if self._keep(decision.point) or decision.satisfiable is None:
+            return False
+        decision.prove(self.budget.share(_PROVING_SHARE))
+        if decision.verdict != "proved" or first_unmet(decision.problem, Options(), self.budget):
+            return False
+        return all(map(lemma_stands, decision.attempt.cites))
 
     def _keep(self, point: Point | None) -> bool:
         if point is None:
