@@ -7,7 +7,9 @@ judging. `from_sympy` keeps the meaning of what it is given, or refuses.
 from __future__ import annotations
 
 import operator
+import sys
 from collections.abc import Callable, Mapping
+from decimal import Context
 from fractions import Fraction
 from functools import reduce
 from typing import Any
@@ -18,6 +20,7 @@ from sympy.logic.boolalg import Boolean
 from verify.language.definedness import defined
 from verify.language.functions import FUNCTIONS
 from verify.language.logic import conj, disj, eq, forall, le, lt, member, ne, negate
+from verify.language.names import plain_name
 from verify.language.sorts import is_integer, is_number, sort_of
 from verify.language.terms import BOOL, FALSE, INT, INTS, REAL, TRUE, App, Bind, Num, Term, Var, app, fresh
 
@@ -25,6 +28,9 @@ from verify.language.terms import BOOL, FALSE, INT, INTS, REAL, TRUE, App, Bind,
 class Untranslatable(ValueError):
     """The other side has nothing with the same meaning."""
 
+
+# A float that needs more than these is the rounding of something else, such as 1/3.
+_TYPED_DIGITS, _TYPED_BITS = 12, 32
 
 _CONSTANTS: dict[Term, sympy.Basic] = {App("pi"): sympy.pi, App("e"): sympy.E, TRUE: sympy.true, FALSE: sympy.false}
 _RELATIONS = {"lt": sympy.Lt, "le": sympy.Le, "gt": sympy.Gt, "ge": sympy.Ge, "eq": sympy.Eq, "ne": sympy.Ne}
@@ -92,7 +98,7 @@ def to_sympy(term: Term, symbols: Mapping[Term, sympy.Basic] | None = None) -> s
 
 def from_sympy(expression: object, known: Mapping[str, Term] | None = None) -> Term:
     """The expression as a term. `known` says what names stand for; any other symbol is a real or an integer."""
-    return _Reader(known or {}).read(expression)
+    return _Reader(known or {}, {}).read(expression)
 
 
 def assumptions(*expressions: sympy.Basic, known: Mapping[str, Term] | None = None) -> list[Term]:
@@ -111,6 +117,8 @@ def _assumed(symbol: sympy.Symbol, var: Term) -> list[Term]:
         index = fresh(Var("i", INT), var.free)
         indices = app("range", sort.low, sort.high)
         return [forall(index, indices, fact) for fact in _assumed(symbol, app("index", var, index))]
+    if not symbol.is_real and (symbol.is_complex or symbol.is_extended_real):
+        raise Untranslatable(f"the symbol {symbol} may be complex or infinite, but a claim's numbers are real")
     declared = symbol.assumptions0
     stated = {"real": True, **({"integer": True} if symbol.is_integer else {})}
     facts = [member(var, INTS)] if symbol.is_integer and not is_integer(var) else []
@@ -120,16 +128,16 @@ def _assumed(symbol: sympy.Symbol, var: Term) -> list[Term]:
             stated[name] = True
             facts.append(group[name](var))
     implied = sympy.Symbol("x", **stated).assumptions0
-    if lost := sorted(f"{name}={value}" for name, value in declared.items() if implied.get(name) != value):
-        raise Untranslatable(f"the symbol {symbol} is assumed {', '.join(lost)}, which a claim cannot say")
+    if any(implied.get(name) != value for name, value in declared.items()):
+        raise Untranslatable(f"{sympy.srepr(symbol)} has an assumption that a claim cannot state")
     if facts and sort.kind not in ("real", "int"):
         raise Untranslatable(f"the symbol {symbol} is assumed to be a number, but is declared as a {sort.kind}")
     return facts
 
 
 class _Reader:
-    def __init__(self, known: Mapping[str, Term]) -> None:
-        self.known = known
+    def __init__(self, known: Mapping[str, Term], bound: Mapping[sympy.Symbol, Var]) -> None:
+        self.known, self.bound = known, bound
 
     def read(self, node: Any) -> Term:
         match node:
@@ -140,9 +148,11 @@ class _Reader:
             case sympy.Rational():
                 return Num(Fraction(int(node.p), int(node.q)))
             case sympy.Float():
-                return Num(Fraction(str(node)))  # the decimal that it prints as, so that 0.1 is 1/10
+                return Num(_meant_by(node))
             case sympy.Basic() if node in _TERMS:
                 return _TERMS[node]
+            case sympy.Symbol() if node in self.bound:
+                return self.bound[node]
             case sympy.Symbol():
                 return self.known.get(node.name, Var(node.name, INT if node.is_integer else REAL))
             case sympy.Indexed():
@@ -244,9 +254,33 @@ class _Reader:
         low, high = map(self._number, ends)
         if not (is_integer(low) and is_integer(high)):
             raise Untranslatable(f"the limits {low} and {high} of {symbol} must be integers: declare their symbols so")
-        var = Var(symbol.name, INT)
-        inner = _Reader({**self.known, var.name: var})._binder(op, body, limits[:-1])
+        if not isinstance(symbol, sympy.Symbol):
+            raise Untranslatable(f"the index {symbol} must be a Symbol")
+        if (ends[1] - ends[0] + 1).is_negative:
+            raise Untranslatable(f"the limits of {symbol} run backwards, from {low} to {high}: swap them")
+        others = sympy.Tuple(body, *limits[:-1]).free_symbols - {symbol}
+        taken = [var for other in others if isinstance(other, sympy.Symbol) for var in self.read(other).free]
+        var = fresh(Var(plain_name(symbol.name) if symbol.name.isidentifier() else "k", INT), taken)
+        inner = _Reader(self.known, {**self.bound, symbol: var})._binder(op, body, limits[:-1])
         return Bind(op, var, app("range", low, high), TRUE, inner)
+
+
+def _meant_by(number: sympy.Float) -> Fraction:
+    """The short decimal that was typed, so that 0.1 is 1/10, or a short binary fraction such as 2**-40."""
+    exact = sympy.Rational(number)
+    share = min(number._prec / sys.float_info.mant_dig, 1)  # a float of lower precision has fewer to spare
+    for digits in range(1, int(_TYPED_DIGITS * share) + 1):
+        decimal = str(Context(prec=digits).divide(int(exact.p), int(exact.q)))
+        if sympy.Rational(sympy.Float(decimal, precision=number._prec)) == exact:
+            return Fraction(decimal)
+    if number.num.bc <= _TYPED_BITS * share:
+        return Fraction(int(exact.p), int(exact.q))
+    near = exact.limit_denominator(1000)
+    example = f"sympy.Rational({near.p}, {near.q})" if abs(near - exact) < 1e-7 * abs(exact) else "sympy.sqrt(2)"
+    raise Untranslatable(
+        f"the float {number} looks rounded, and its error could decide the verdict: "
+        f"write an exact number in its place, such as {example}"
+    )
 
 
 def _split(node: sympy.Expr) -> tuple[Fraction, list[sympy.Expr]]:

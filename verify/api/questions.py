@@ -3,15 +3,18 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import replace
 from textwrap import dedent
 from typing import TYPE_CHECKING, TypeAlias
 
 from verify.language.claims import Claim
+from verify.language.errors import InputError, quoted
 from verify.language.functions import exp
+from verify.language.names import plain_name
 from verify.language.printing import show
-from verify.language.terms import App, Term, names_in, substitute, subterms
+from verify.language.terms import TRUE, App, Term, Var, names_in, substitute, subterms
 from verify.output.refusals import refusal
 
 if TYPE_CHECKING:
@@ -22,6 +25,9 @@ Formulas: TypeAlias = "Formula | Iterable[Formula]"
 Lines: TypeAlias = "str | Iterable[str]"
 
 _WHOLE_CLAIM = re.compile(r"^\s*(claim|fact)[^\S\n]+\w", re.MULTILINE)
+_NAME = re.compile(r"[^\W\d][\w']*")
+_LATEX = re.compile(r"[\\{^|]")
+_SIGNS = str.maketrans({"+": " plus ", "-": " minus ", "*": " star ", "'": " prime "})
 
 
 def as_claim(given: Claim | Formula, assume: Formulas, let: Lines) -> Claim:
@@ -34,12 +40,25 @@ def as_claim(given: Claim | Formula, assume: Formulas, let: Lines) -> Claim:
         return given if isinstance(given, Claim) else _last_claim(dedent(given))
     writer = _Writer([given, *hypotheses], declarations)
     claim = read_expression(writer.text(given), [*writer.assumed(), *map(writer.text, hypotheses)], writer.declared())
-    if not isinstance(given, str) and given.is_Atom and not given.free_symbols:
-        warning = (
-            f"SymPy had already evaluated the formula to {given}; pass evaluate=False, or text, to have it checked"
+    if isinstance(given, str):
+        return claim
+    return replace(claim, warnings=(*claim.warnings, *((claim.place, text) for text in _doubts(given, hypotheses))))
+
+
+def _doubts(formula: sympy.Basic, hypotheses: list[Formula]) -> Iterator[str]:
+    """Where the claim may not be the formula that the user wrote."""
+    import sympy
+
+    if formula.is_Atom and not formula.free_symbols:
+        yield (
+            f"SymPy had already evaluated the formula to {formula}, rounding any float in it; "
+            "pass evaluate=False, or text, to have it checked"
         )
-        return replace(claim, warnings=(*claim.warnings, (claim.place, warning)))
-    return claim
+    limits = {limit for part in formula.atoms(sympy.Sum, sympy.Product) for limit in part.limits}
+    for index, low, high in sympy.ordered(limits):
+        length = high - low + 1
+        if not hypotheses and length.free_symbols <= formula.free_symbols and not length.is_nonnegative:
+            yield f"where {length} < 0, the range of {index} is empty, while SymPy would run it backwards"
 
 
 def derivation_claim(
@@ -48,7 +67,7 @@ def derivation_claim(
     """A claim that only derives the unknown, and the user's symbols by name."""
     sides, hypotheses = _listed(where), _listed(assume)
     writer = _Writer([unknown, target, *sides, *hypotheses], _listed(let))
-    name = writer.text(unknown)
+    name = plain_name(writer.text(unknown).strip())
     if kind in ("least", "greatest"):
         parts = [*writer.assumed(about=name), *map(writer.text, [*sides, target])]
         derive = f"{kind} {name} such that {_conjunction(parts)}"
@@ -56,7 +75,7 @@ def derivation_claim(
         side = _conjunction([*writer.assumed(about=name), *map(writer.text, sides)])
         derive = f"{name} {kind} ({writer.text(target)})" + (f" where {side}" if side else "")
     lines = [
-        *(f"let {declaration}" for declaration in writer.declared(but=name)),
+        *(f"let {declaration}" for declaration in writer.declared()),
         *(f"assume {text}" for text in [*writer.assumed(but=name), *map(writer.text, hypotheses)]),
         f"derive {derive}",
     ]
@@ -69,7 +88,9 @@ def _conjunction(texts: list[str]) -> str:
 
 def _claim_of(lines: list[str]) -> Claim:
     """A claim that shows nothing."""
-    return _last_claim("\n  ".join(["claim closed_form", *(" ".join(line.split()) for line in lines), "show True"]))
+    from verify.language.reading import on_one_line
+
+    return _last_claim("\n  ".join(["claim closed_form", *map(on_one_line, lines), "show True"]))
 
 
 def _last_claim(text: str) -> Claim:
@@ -80,6 +101,8 @@ def _last_claim(text: str) -> Claim:
 
 
 def _listed(given: object) -> list:
+    if isinstance(given, Mapping):
+        raise refusal("formulas and declarations come in a list, not in a dictionary")
     return list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
 
 
@@ -93,6 +116,9 @@ class _Writer:
         self.symbols: dict[str, sympy.Symbol] = {}
         if expressions := [formula for formula in formulas if not isinstance(formula, str)]:
             self._translate(expressions)
+            if len(expressions) < len(formulas) and any(self._terms[each] is TRUE for each in expressions):
+                message = "SymPy had already evaluated a formula to True, so the text beside it cannot see it"
+                raise refusal(message, "Give that formula as text too, or pass evaluate=False.")
 
     def _translate(self, expressions: list[sympy.Basic]) -> None:
         import sympy
@@ -104,8 +130,13 @@ class _Writer:
                 raise refusal(f"the formula is Python's {expression}", "In SymPy, write `Eq` and `Ne`, not == and !=.")
             if not isinstance(expression, sympy.Basic):
                 raise refusal(f"a formula is text or a SymPy expression, not {type(expression).__name__}")
-        symbols = sympy.ordered(symbol for expression in expressions for symbol in expression.free_symbols)
-        self.symbols = {symbol.name: symbol for symbol in symbols if isinstance(symbol, sympy.Symbol)}
+        free = {symbol for expression in expressions for symbol in expression.free_symbols}
+        for symbol in sympy.ordered(symbol for symbol in free if isinstance(symbol, sympy.Symbol)):
+            name = _name_of(symbol.name)
+            if (other := self.symbols.setdefault(name, symbol)) != symbol:
+                both = f"{sympy.srepr(other)} and {sympy.srepr(symbol)}"
+                message = f"two different SymPy symbols, {both}, are both named {name}"
+                raise refusal(message, "Use one of them throughout, or rename one.")
         known = self._variables()
         try:
             terms = [from_sympy(expression, known) for expression in expressions]
@@ -115,10 +146,10 @@ class _Writer:
         self._terms = dict(zip(expressions, _with_constants_told_apart(terms)))
 
     def _variables(self) -> dict[str, Term]:
-        """What each symbol's name stands for under the declarations."""
-        definitions = [f"define _{number} = {name}" for number, name in enumerate(self.symbols)]
+        """What each symbol stands for under the declarations, by its name in SymPy."""
+        definitions = [f"define _symbol{number} = {name}" for number, name in enumerate(self.symbols)]
         claim = _claim_of([*(f"let {declaration}" for declaration in self.declared()), *definitions])
-        return {name: body for name, (_, body) in zip(self.symbols, claim.definitions)}
+        return {symbol.name: body for symbol, (_, body) in zip(self.symbols.values(), claim.definitions, strict=True)}
 
     def text(self, formula: Formula) -> str:
         return formula if isinstance(formula, str) else show(self._terms[formula])
@@ -127,11 +158,25 @@ class _Writer:
         named = ((fact, {var.name for var in fact.free}) for fact in self._assumed)
         return [show(fact) for fact, names in named if but not in names and about in (None, *names)]
 
-    def declared(self, but: str | None = None) -> list[str]:
-        """Each symbol is declared, so that `e` stays a variable and a name such as `a+b` is refused."""
-        by_user = {name.strip() for declaration in self._let for name in declaration.partition(":")[0].split(",")}
-        others = {name: symbol for name, symbol in self.symbols.items() if name not in (but, *by_user)}
+    def declared(self) -> list[str]:
+        """Each symbol is declared, so that `e` stays a variable."""
+        by_user = {plain_name(name.strip()) for line in self._let for name in line.partition(":")[0].split(",")}
+        others = {name: symbol for name, symbol in self.symbols.items() if name not in by_user}
         return [f"{name}: {'int' if symbol.is_integer else 'real'}" for name, symbol in others.items()] + self._let
+
+
+def _name_of(written: str) -> str:
+    """A symbol's name in the claim language. One in LaTeX gets the name that it has in a formula between `$` signs."""
+    if _NAME.fullmatch(name := plain_name(written)):
+        return name
+    if not _LATEX.search(written):
+        raise refusal(f"the name of the symbol {quoted(written)} is neither a word nor LaTeX", "Rename the symbol.")
+    with suppress(InputError):
+        (_, read), *_ = _claim_of([f"define _symbol = ${written.strip('$')}$"]).definitions
+        if isinstance(read, Var):
+            return read.name
+    # The prefix keeps a name such as `\|w\|` apart from the `w` of a hypothesis in text.
+    return "_".join(["symbol", *re.findall(r"[^\W_]+", name.translate(_SIGNS))])
 
 
 def _with_constants_told_apart(terms: list[Term]) -> list[Term]:

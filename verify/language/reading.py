@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -38,7 +39,7 @@ def read_term(text: str, let: Sequence[str] = (), origin: str = "<text>") -> Ter
     from verify.language.assembly import declaring
 
     (heading,) = outline(source_of(_claim_text([f"let {names}" for names in let]), EXPRESSION_FILE))
-    flat = " ".join(text.split())
+    flat = on_one_line(text)
     node, *rest = bare_formula(Source(origin, flat, flat)).parts
     if rest:
         raise rest[0].error("a number has no limit")
@@ -46,4 +47,9 @@ def read_term(text: str, let: Sequence[str] = (), origin: str = "<text>") -> Ter
 
 
 def _claim_text(lines: Sequence[str]) -> str:
-    return "\n  ".join(["claim expression", *(" ".join(line.split()) for line in lines)])
+    return "\n  ".join(["claim expression", *map(on_one_line, lines)])
+
+
+def on_one_line(text: str) -> str:
+    """Comments go first, or one would swallow the lines after it."""
+    return " ".join(re.sub(r"(\$[^$]+\$)|#.*", r"\1", text).split())
