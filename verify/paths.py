@@ -22,6 +22,10 @@ def cell_and_line(line: int) -> tuple[int, int]:
     return line // CELL_LINES, max(line % CELL_LINES, 1)
 
 
+def line_in_cell(file: str, line: int) -> int:
+    return cell_and_line(line)[1] if is_notebook(file) else line
+
+
 def located(file: str, line: int) -> str:
     """`notes.md:12`, or `notes.ipynb:cell 3:2`."""
     if is_notebook(file):

@@ -186,3 +186,10 @@ def test_exercises_are_copied_out_and_graded(cli, write):
     done = cli("grade", "mine", "--from", "set", "--json", "--timeout", "60")
     one, two = done.json()["claims"]
     assert (done.returncode, one["passed"], two["passed"]) == (1, True, False) and "x > 0" in two["objection"]
+
+
+def test_a_rate_with_two_readings_is_bad_input(cli, write):
+    write("a.claims", "claim regret\n  assume 0 <= R <= T\n  show R == O(1) as T -> oo\n")
+    done = cli("check", "--json")
+    assert done.returncode == 2 and done.json()["claims"][0]["refused"]
+    assert "two ways" in done.json()["errors"][0]["message"]

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Self
 from verify import jobs
 from verify.cli import BAD_INPUT, FAILED, PASSED
 from verify.cli.messages import complain, print_json
-from verify.language.claims import Claim, Document
+from verify.language.claims import Claim, Document, Place
 from verify.language.errors import InputError
 from verify.loading import Loaded, load, options_from
 from verify.output.cautions import Caution, cautions, nothing_in
@@ -100,6 +100,7 @@ class Run:
 
     def finish(self, results: Sequence[Result], closing: str = "") -> int:
         """Prints the summary or the JSON, and gives the exit status."""
+        self.errors += [InputError(Place(each.file, each.line), each.message) for each in results if each.refused]
         if self.arguments.json:
             print_json(run_record(results, self.errors, self.warnings))
         elif results:

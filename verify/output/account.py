@@ -28,6 +28,8 @@ def count(number: int, noun: str) -> str:
 def verdict_remark(result: Result) -> str:
     """What stands beside the verdict."""
     remarks = ["internal error"] if result.internal_error else []
+    if result.refused:
+        remarks.append("bad input")
     if result.is_fact:
         remarks.append("a fact, taken on trust" if result.passed and result.verdict != "proved" else "a fact")
     if result.relies_on and result.verdict in ("proved", "tested"):
@@ -61,8 +63,8 @@ def _entries(result: Result, full: bool) -> Iterator[Entry]:
         yield from entry("derived", found + caveat, *working)
     if result.witness:
         yield from _witness(result.witness)
-        if result.verdict in ("refuted", "undefined") and (full or not result.passed):
-            yield from quotations(result.witness)
+    if full or not result.passed:
+        yield from quotations(result)
     yield from findings(result)
     shown = [step for step in result.steps if full or step.verdict != "proved"]
     yield from entry("steps", *(line for step in shown for line in _step(step, result)))
@@ -80,12 +82,14 @@ def findings(result: Result) -> Iterator[Entry]:
         yield from entry("unproved", result.remaining)
 
 
-def quotations(witness: Witness) -> Iterator[Entry]:
-    """The witness in forms to paste into a claim and into a paper."""
-    if witness.values:
-        typeset = (f"${latex_name(name)} = {value.latex}$" for name, value in witness.values.items())
-        yield from entry("to paste", f"counterexample {witness.assignments}")
-        yield from entry("LaTeX", ", ".join(typeset))
+def quotations(result: Result) -> Iterator[Entry]:
+    """The witness in forms to paste into a claim, if it is a counterexample to that, and into a paper."""
+    if not result.witness or result.verdict not in ("refuted", "undefined"):
+        return
+    if result.point:
+        yield from entry("to paste", f"counterexample {result.witness.assignments}")
+    typeset = (f"${latex_name(name)} = {value.latex}$" for name, value in result.witness.values.items())
+    yield from entry("LaTeX", ", ".join(typeset))
 
 
 def _witness(witness: Witness) -> Iterator[Entry]:

@@ -118,6 +118,7 @@ def claim_record(result: Result) -> Record:
         "notes": result.notes,
         "objection": result.objection,
         "internal_error": result.internal_error,
+        "refused": result.refused,
     }
     return record | _audit(result.audit) if result.audit else record
 

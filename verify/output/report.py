@@ -21,7 +21,7 @@ from verify.output import account, statement
 from verify.output.mathml import breakable
 from verify.output.prose import prose
 from verify.output.text import harmless
-from verify.paths import shown, with_cells
+from verify.paths import line_in_cell, shown, with_cells
 from verify.results import Result
 
 
@@ -98,7 +98,7 @@ def _environment() -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.globals.update(account=account, statement=statement, latex_name=latex_name)
+    environment.globals.update(account=account, statement=statement, latex_name=latex_name, line_in_cell=line_in_cell)
     environment.filters["math"] = breakable
     environment.filters["quoting"] = lambda text: Markup(re.sub("`([^`]+)`", r"<code>\1</code>", str(escape(text))))
     environment.filters["image"] = lambda svg: "data:image/svg+xml;base64," + b64encode(svg.encode()).decode()

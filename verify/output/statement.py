@@ -88,5 +88,9 @@ def _limit(claim: Claim) -> list[str]:
     if not (limit := claim.limit):
         return []
     target = r"\infty" if limit.target == "oo" else "0^+"
-    uniformly = [rf"\text{{uniformly in }} {', '.join(map(latex, limit.uniform))}"] if limit.uniform else []
-    return [rf"\text{{as }} {latex(limit.var)} \to {target}", *uniformly]
+    parts = [rf"\text{{as }} {latex(limit.var)} \to {target}"]
+    if limit.uniform:
+        parts.append(rf"\text{{uniformly in }} {', '.join(map(latex, limit.uniform))}")
+    if limit.fixed:
+        parts.append(rf"\text{{with }} {', '.join(map(latex, limit.fixed))} \text{{ fixed}}")
+    return parts
