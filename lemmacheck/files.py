@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 from pathlib import Path
 
 MARKDOWN = (".md", ".markdown", ".qmd", ".rmd", ".mdx")
@@ -23,7 +22,7 @@ PLAIN_CLAIM = re.compile(rf"^{_MARGIN}{HEADING}\n(?:{_MARGIN}(?:#.*)?\n){{0,20}}
 
 # These are generous on purpose: a misspelt fence or keyword must still reach the reader, which reports it.
 _IN_MARKDOWN = re.compile(rf"^{_MARGIN}{HEADING}$|(?:```|~~~).{{0,80}}(?i:claim)", re.MULTILINE)
-_IN_NOTEBOOK = re.compile(r'(?:"|\\n)[ >]*+(?:claim|fact) +\w|(?:```|~~~).{0,80}(?i:claim)')
+_IN_NOTEBOOK = re.compile(r'(?:"|\\n)[ >]*+(?:claim|fact) ++\w++ *+(?:[\\"“#]|from )|(?:```|~~~)[^"]{0,30}(?i:claim)')
 _IN_PAPER = re.compile(
     rf"""^[^\w\n]*?%:[^\S\n]*+(?:claim\b|fact\b|(?:Claim|claims|cliam|calim)[ ]+[^\W\d]\w*[ ]*(?:"|$))
     | ^[^\w\n]*?%:[^\S\n]++{BODY}
@@ -91,7 +90,6 @@ def _paper_texts(root: Path) -> Iterator[str]:
         yield (text := _text(file))
         for name in map("".join, _INCLUDED.findall(text)):
             for folder in (root.parent, file.parent):
-                with suppress(OSError):
-                    included = (folder / f"{name.removesuffix('.tex')}.tex").resolve(strict=True)
-                    if included.is_file() and included not in files:
-                        files.append(included)
+                included = Path(os.path.realpath(folder / f"{name.removesuffix('.tex')}.tex"))
+                if os.path.isfile(included) and included not in files:
+                    files.append(included)

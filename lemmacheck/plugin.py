@@ -89,13 +89,14 @@ def _is_worth_reading(path: Path, parent: pytest.Collector) -> bool:
     return may_hold_claims(path)
 
 
+@pytest.hookimpl(trylast=True)  # after `-k`, which may have kept only the second
 def pytest_collection_modifyitems(items: list[pytest.Item]) -> None:
     """A claim is one test, even if it is reached through a link, or from both a paper and its chapter."""
-    first: dict[object, pytest.Item] = {}
-    for item in items:
-        if isinstance(item, ClaimItem) and item.key:
-            first.setdefault(item.key, item)
-    items[:] = [item for item in items if not isinstance(item, ClaimItem) or first.get(item.key, item) is item]
+    kept: dict[object, pytest.Item] = {}
+    for position, item in enumerate(items):
+        key = item.key if isinstance(item, ClaimItem) else None
+        kept.setdefault(key or position, item)
+    items[:] = kept.values()
 
 
 def _ask(node: pytest.Item | pytest.File, number: int | None = None) -> dict[str, Any]:
@@ -142,4 +143,5 @@ class ClaimItem(pytest.Item):
         return super().repr_failure(excinfo, style)
 
     def reportinfo(self) -> tuple[Path, int, str]:
-        return self.path, self._line - 1, f"claim {self.name}"
+        file = Path(self.key[0]) if self.key else self.path  # a paper's claim may stand in a chapter
+        return file, self._line - 1, f"claim {self.name}"

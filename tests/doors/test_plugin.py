@@ -68,7 +68,8 @@ def test_a_bad_file_fails_alone(write, pytest_):
 
 def test_a_project_without_claims_loads_and_starts_nothing(write, pytest_):
     write("README.md", "Fact: we\nclaim nothing at all.\n\n```python\nprint()\n```\n")
-    write("paper.tex", "% a comment\n")
+    write("paper.tex", "% a comment\n%:A bookmark\n")
+    write("notes.ipynb", '{"cells": [{"cell_type": "markdown", "source": ["It is a\\n", "fact that we know."]}]}')
     write(
         "test_light.py",
         """
