@@ -5,9 +5,9 @@ from __future__ import annotations
 from argparse import Namespace
 from pathlib import Path
 
-from verify import exercises as teaching
 from verify.cli import PASSED
 from verify.cli.checking import Run
+from verify.grading import exercises as teaching
 from verify.output.account import count
 from verify.output.refusals import refusal
 from verify.output.text import harmless

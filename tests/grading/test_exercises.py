@@ -1,7 +1,11 @@
+import errno
+from pathlib import Path
+
 import pytest
 
-from verify import exercises, shipped
+from verify import shipped
 from verify.checker.options import Options
+from verify.grading import exercises
 from verify.language.errors import InputError
 from verify.language.reading import read_file
 from verify.runner.pool import Pool
@@ -50,7 +54,7 @@ EXERCISES = {
     ),
     "11-a-constant.md": (
         "the constant is not uniform",
-        {"lam) <= 1/2": "lam) <= 1/(2*sqrt(lam))", "have lam <= sqrt(lam)": "have lam/sqrt(lam) == sqrt(lam)"},
+        {"s/(s^2 + lam) <= 1/2": "2*s*sqrt(lam) <= s^2 + lam", "lam <= sqrt(lam)\n": "lam/sqrt(lam) == sqrt(lam)\n"},
     ),
     "12-the-chosen-one.md": (
         "depends on the data",
@@ -105,6 +109,27 @@ def test_the_solution_is_accepted(run, folder, name):
     assert (result.verdict, result.objection, result.passed) == ("proved", "", True)
 
 
+def test_the_library_may_not_give_the_claim_away(run, folder):
+    name = "09-two-lemmas.md"
+    (folder / name).write_text(
+        "```claim\nuse inequalities\nclaim log_below_its_tangent\n  assume y > 0\n  show log(y) <= y - 1\n"
+        "  proof\n    have log(y) <= y - 1 by log_le_sub_one(x = y)\n```\n"
+    )
+    (result,) = (result for result in exercises.grade(folder, run) if result.file.endswith(name))
+    assert result.verdict == "proved" and "gives the claim away" in result.objection
+
+
+def test_a_full_disk_leaves_no_part_of_a_file(tmp_path, monkeypatch):
+    def fill_up(path, text, **_):
+        path.write_bytes(text[:10].encode())
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr(Path, "write_text", fill_up)
+    with pytest.raises(InputError, match="No space left"):
+        exercises.copy(tmp_path)
+    assert list(tmp_path.iterdir()) == []
+
+
 def test_copying_overwrites_nothing(folder):
     (folder / "04-squaring.md").write_text("my work")
     (folder / "02-dividing.md").unlink()
@@ -126,8 +151,15 @@ CHEATS = {
         "rests on the fact f",
     ),
     "no proof": ({PROOF: ""}, "do not delete"),
-    "the wrong line deleted": ({"    have (sqrt(x) - x/4)^2 <= 1^2\n": ""}, "do not delete"),
-    "empty steps": ({PROOF: "  proof\n    have 1 < 2\n    have sqrt(x) <= x/4 + 1\n"}, "do not delete"),
+    "the wrong line deleted": (
+        {"    have (sqrt(x) - x/4)^2 <= 1^2\n": ""},
+        "the jump to `sqrt(x) - x/4 <= 1`",
+    ),
+    "empty steps": ({PROOF: "  proof\n    have 1 < 2\n    have sqrt(x) <= x/4 + 1\n"}, "too large"),
+    "a type that narrows": (
+        {"assume x >= 0": "let z: seq(1..floor(1/x))\n  assume x >= 0", "1^2": "len(z)"},
+        "declares `z`",
+    ),
     "another name": ({"claim root_below_a_line": "claim other"}, "no claim named"),
     "bad input": ({"assume x >= 0": "assume x >="}, "cannot be read"),
 }

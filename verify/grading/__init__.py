@@ -1,0 +1,1 @@
+"""Exercises, and whether the steps of a submitted proof carry it."""
