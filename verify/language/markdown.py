@@ -24,6 +24,7 @@ _NOT_PROSE = ("claim", "python", "r", "julia", *_SHOWN)  # Quarto writes its cod
 _CLAIM_FENCE = re.compile(r"^(?:[ \t>*+-]|<[^<>\n]*+>)*+(`{3,}+|~{3,}+)[^\w\n]*+(?i:claim)\b[^`\n]*$", re.MULTILINE)
 _PREAMBLE = re.compile(rf"(?:[ \t]*+(?:(?:[#%:]|//|use\b|{BODY}).*+)?\n)*+")  # what may stand before a first claim
 _CONTINUATION = re.compile(r"(?:[ \t]*+(?:#.*+)?\n)*+[ \t]*+(?:assume|define|derive|show|expect|let \w+ *[:,])\s")
+_LOOSE_HYPOTHESIS = re.compile(r"^[ \t]++assume [^$`\n]*[<>=≤≥≠][^$`\n]*(?<![.,])$", re.MULTILINE)
 _CODE_DIRECTIVE = re.compile(r"\{(?:code|code-block|code-cell|sourcecode)\}")
 _COMMENT = re.compile(r"(?:</?\w[^<>]*+>\s*+)*+<!--")
 _DIRECTIVE = re.compile(r"\{[\w:-]+\}")
@@ -113,7 +114,7 @@ def fenced(source: Source) -> dict[int, str]:
                 read(start + first + 1, block.content)
             elif _tag(block.info) not in _SHOWN:
                 _refuse_mistagged(block, source, start + first, after_claim=bool(code))
-        _refuse_strays("\n".join(prose), source, start)
+        _refuse_strays("\n".join(prose), source, start, after_claim=bool(code))
 
     for start, text in parts(source.text, source.file):
         read(start, text)
@@ -138,6 +139,7 @@ def _refuse_mistagged(fence: Token, source: Source, line: int, after_claim: bool
         has_claims = True
     elif tag and not _is_prose_directive(fence):
         has_claims = bool(PLAIN_CLAIM.match(_PREAMBLE.sub("", content, count=1)))
+        has_claims |= after_claim and content.lstrip().startswith("assume ")
     else:
         has_claims = bool(PLAIN_CLAIM.search(content) or (after_claim and not tag and _CONTINUATION.match(content)))
     if has_claims or _CLAIM_FENCE.search(content):
@@ -148,8 +150,11 @@ def _refuse_mistagged(fence: Token, source: Source, line: int, after_claim: bool
         raise source.line(line).error(f"this block {found}, so its claims would be skipped", remedy)
 
 
-def _refuse_strays(prose: str, source: Source, start: int) -> None:
+def _refuse_strays(prose: str, source: Source, start: int, after_claim: bool) -> None:
     remedy = "Put it between a line ```claim and a line ```, each alone on its line and with no extra indentation."
-    if stray := PLAIN_CLAIM.search(prose) or _CLAIM_FENCE.search(prose):
+    stray = PLAIN_CLAIM.search(prose) or _CLAIM_FENCE.search(prose)
+    if after_claim:
+        stray = stray or _LOOSE_HYPOTHESIS.search(prose)
+    if stray:
         line = source.line(start + prose.count("\n", 0, stray.start()))
-        raise line.error("this claim is not in a fenced block, so it would be skipped", remedy)
+        raise line.error("this line of a claim is not in a fenced block, so it would be skipped", remedy)
