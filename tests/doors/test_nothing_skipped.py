@@ -76,6 +76,12 @@ def test_pytest_and_python_get_warnings_with_their_place(write, python):
     assert [(warning.filename, warning.lineno) for warning in caught] == [(str(path), 3)]
 
 
+def test_a_formula_gets_its_warnings_but_none_of_typos():
+    with pytest.warns(verify.ClaimWarning) as caught:
+        verify.check("x[i] >= y", let="x: seq(1..3)")
+    assert [str(warning.message)[:13] for warning in caught] == ["the index `i`"]
+
+
 def test_a_report_has_the_prose_and_every_claim(write, tmp_path):
     write("a.ipynb", notebook("# First *cell*", fenced(TRUE), "Last words"))
     write("b.qmd", f"---\ntitle: A\n---\n````{{note}}\nInside *it*\n{fenced(TRUE)}````\n$$\n{fenced(FALSE)}$$\n")

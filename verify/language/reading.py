@@ -31,7 +31,9 @@ def read_text(text: str, file: str = "<text>") -> Document:
 
 def read_expression(show: str, assume: Sequence[str] = (), let: Sequence[str] = ()) -> Claim:
     lines = [*(f"let {text}" for text in let), *(f"assume {text}" for text in assume), f"show {show}"]
-    return replace(read_text(_claim_text(lines), EXPRESSION_FILE).claims[0], warnings=())
+    claim = read_text(_claim_text(lines), EXPRESSION_FILE).claims[0]
+    # In a single formula, a name that occurs once is the rule.
+    return replace(claim, warnings=tuple((place, text) for place, text in claim.warnings if "a typo" not in text))
 
 
 def read_term(text: str, let: Sequence[str] = (), origin: str = "<text>") -> Term:
