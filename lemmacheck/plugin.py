@@ -23,7 +23,7 @@ from lemmacheck.launch import command
 class Service:
     def __init__(self, config: pytest.Config) -> None:
         self._folder = config.invocation_params.dir
-        self._settings = [_setting(config, "claim_timeout"), _setting(config, "claim_seed")]
+        self._settings = [_setting(config, f"claim_{name}") for name in ("timeout", "effort", "seed")]
         self._process: Popen[bytes] | None = None
 
     def ask(self, file: str, is_named: bool, number: int | None) -> dict[str, Any]:
@@ -56,10 +56,11 @@ _SERVICE = pytest.StashKey[Service]()
 def pytest_addoption(parser: pytest.Parser) -> None:
     group = parser.getgroup("lemmacheck")
     for name, metavar, default, purpose in [
-        ("timeout", "SECONDS", "10", "time for each claim"),
+        ("timeout", "SECONDS", "", "a hard cap on the time for each claim"),
+        ("effort", "N", "1", "1 to 6; each level allows three times the work"),
         ("seed", "N", "0", "seed of the search for counterexamples"),
     ]:
-        group.addoption(f"--claim-{name}", metavar=metavar, help=f"{purpose} (default: {default})")
+        group.addoption(f"--claim-{name}", metavar=metavar, help=f"{purpose} (default: {default or 'none'})")
         parser.addini(f"claim_{name}", purpose, default=default)
 
 

@@ -16,7 +16,7 @@ LAYERS = [
     {"checker"},
     {"audits", "grading", "runner"},
     {"jobs", "output"},
-    {"loading"},
+    {"loading", "settings"},
     {"api", "service"},
     {"cli", "__init__"},
 ]

@@ -14,7 +14,7 @@ from verify.runner.pool import Pool
 AUDIT = "verify.audits.stages:audit"
 CHECK_AND_REPAIR = f"{__name__}:check_and_repair"
 CHECK_AND_REPAIR_FAILURE = f"{__name__}:check_and_repair_failure"
-REPAIR_SHARE = 0.2  # of the timeout
+REPAIR_SHARE = 1 / 8  # of the prover's work
 DRAWING_SECONDS = 30.0
 
 
@@ -22,13 +22,14 @@ def check_and_repair(claim: Claim, options: Options, even_if_expected: bool = Tr
     """The verdict goes out first, so that it survives a kill during the search for repairs."""
     from verify.checker.verdicts import progress
 
-    budget = Budget.of(options.timeout)
+    budget = Budget.of(0, options.seconds)
     for result in progress(claim, options):
         yield result
     if result.verdict in ("refuted", "undefined") and (even_if_expected or not result.passed):
         from verify.audits.repair import repairs
 
-        yield replace(result, repairs=repairs(claim, result, budget.at_most(REPAIR_SHARE * options.timeout)))
+        allowance = budget.renewed(REPAIR_SHARE * sum(options.turns)).sooner(0.25)
+        yield replace(result, repairs=repairs(claim, result, allowance))
 
 
 def check_and_repair_failure(claim: Claim, options: Options) -> Iterator[Result]:

@@ -11,6 +11,7 @@ if TYPE_CHECKING:
 
 Verdict: TypeAlias = Literal["proved", "refuted", "undefined", "vacuous", "flawed", "tested", "unknown"]
 
+OUT_OF_TIME = "out of time before the work was done; give a longer `--timeout`"
 ENOUGH_CASES = 20  # distinct ones
 
 
@@ -107,6 +108,7 @@ class Result:
     is_fact: bool = False
     seconds: float = 0.0
     message: str = ""  # why, in a sentence
+    stop: Literal["", "methods", "effort", "time"] = ""  # what ran out, if it is undecided
     method: tuple[str, ...] = ()  # an account of the proof
     uses: tuple[str, ...] = ()  # the hypotheses that the proof used
     cites: tuple[tuple[str, str], ...] = ()  # keys of the claims and facts that this verdict waits on

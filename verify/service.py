@@ -15,7 +15,7 @@ from typing import Any
 
 from verify import jobs
 from verify.language.claims import Claim
-from verify.loading import document_in, options_from
+from verify.loading import document_in
 from verify.output.account import account, verdict_remark
 from verify.output.cautions import cautions
 from verify.output.refusals import as_input_error
@@ -25,6 +25,7 @@ from verify.results import Result
 from verify.runner.pool import Pool
 from verify.runner.running import Runner
 from verify.runner.serving import die_with_parent
+from verify.settings import options_from
 
 
 def main() -> None:
@@ -64,8 +65,9 @@ def _claims(file: str, is_named: bool) -> tuple[Claim, ...]:
 
 @cache
 def _runner(pool: Pool) -> Runner:
-    timeout, seed = sys.argv[1:]
-    return Runner(pool, options_from(timeout, seed), jobs.CHECK_AND_REPAIR_FAILURE, jobs.CHECK_AND_REPAIR_FAILURE)
+    timeout, effort, seed = sys.argv[1:]
+    options = options_from(timeout or None, effort, seed)
+    return Runner(pool, options, jobs.CHECK_AND_REPAIR_FAILURE, jobs.CHECK_AND_REPAIR_FAILURE)
 
 
 def _failure(claim: Claim, result: Result) -> str:

@@ -148,8 +148,9 @@ def test_a_derived_value_is_proved_or_refuted():
 
 @pytest.mark.parametrize(("show", "verdict"), [("x*a^2 == a", "tested"), ("x == a", "unknown")])
 def test_an_uncertified_closed_form_neither_proves_nor_refutes(monkeypatch, show, verdict):
-    resolve = verdicts.resolve
-    monkeypatch.setattr(verdicts, "resolve", lambda *given: replace(resolve(*given), certified=False, message="guess"))
+    resolve = verdicts.resolved_in_turns
+    guess = {"certified": False, "message": "guess"}
+    monkeypatch.setattr(verdicts, "resolved_in_turns", lambda *given: replace(resolve(*given), **guess))
     assert checked("assume a > 0", "derive x solving a*x == 1", f"show {show}").verdict == verdict
 
 

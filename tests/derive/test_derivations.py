@@ -165,6 +165,6 @@ def test_a_guesser_that_hangs_is_stopped():
     def hanging():
         yield 1
         while True:
-            pass
+            (lambda: None)()
 
     assert list(within(hanging(), Budget.of(0.5))) == [1]

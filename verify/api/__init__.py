@@ -14,10 +14,10 @@ from verify.api.questions import Formula, Formulas, Lines, as_claim, derivation_
 from verify.api.sharing import run, shared_pool, warn
 from verify.language.claims import Claim
 from verify.language.errors import InputError
-from verify.loading import options_from
 from verify.output.cautions import nothing_in
 from verify.output.refusals import refusal
 from verify.output.saving import replacing
+from verify.settings import options_from
 
 if TYPE_CHECKING:
     from hypothesis.strategies import SearchStrategy
@@ -33,7 +33,8 @@ def check(
     assume: Formulas = (),
     let: Lines = (),
     *,
-    timeout: float = 10,
+    timeout: float | None = None,
+    effort: int = 1,
     seed: int = 0,
     only: Literal["prove", "search"] | None = None,
 ) -> Checked:
@@ -42,14 +43,20 @@ def check(
     `claim` is a formula, as text or in SymPy; the text of a whole claim; or a `Claim` from `load`. A formula takes
     its hypotheses from `assume` and from its symbols' assumptions, and its types from `let`, as in `"n: int"`.
     """
-    return run([as_claim(claim, assume, let)], options_from(timeout, seed, only), jobs.CHECK_AND_REPAIR)[0]
+    return run([as_claim(claim, assume, let)], options_from(timeout, effort, seed, only), jobs.CHECK_AND_REPAIR)[0]
 
 
 def audit(
-    claim: Claim | Formula, assume: Formulas = (), let: Lines = (), *, timeout: float = 10, seed: int = 0
+    claim: Claim | Formula,
+    assume: Formulas = (),
+    let: Lines = (),
+    *,
+    timeout: float | None = None,
+    effort: int = 1,
+    seed: int = 0,
 ) -> Checked:
     """Like `check`, and the result's `audit` says which hypotheses the claim needs and how sharp it is."""
-    return run([as_claim(claim, assume, let)], options_from(timeout, seed), jobs.AUDIT)[0]
+    return run([as_claim(claim, assume, let)], options_from(timeout, effort, seed), jobs.AUDIT)[0]
 
 
 def load(path: str | PathLike[str]) -> dict[str, Claim]:
@@ -61,7 +68,8 @@ def load(path: str | PathLike[str]) -> dict[str, Claim]:
 
 def check_all(
     *sources: str | PathLike[str] | Claim,
-    timeout: float = 10,
+    timeout: float | None = None,
+    effort: int = 1,
     seed: int = 0,
     only: Literal["prove", "search"] | None = None,
 ) -> Results:
@@ -74,16 +82,21 @@ def check_all(
             claims += _loaded([source]).claims
     if not claims:
         raise refusal("there is nothing to check", "Give `check_all` a file, a folder or a claim.")
-    return Results(run(claims, options_from(timeout, seed, only), jobs.CHECK_AND_REPAIR))
+    return Results(run(claims, options_from(timeout, effort, seed, only), jobs.CHECK_AND_REPAIR))
 
 
 def report(
-    *paths: str | PathLike[str], output: str | PathLike[str], audit: bool = False, timeout: float = 10, seed: int = 0
+    *paths: str | PathLike[str],
+    output: str | PathLike[str],
+    audit: bool = False,
+    timeout: float | None = None,
+    effort: int = 1,
+    seed: int = 0,
 ) -> Results:
     """Checks files and folders, and writes the HTML page of `verify report`."""
     from verify.output.report import report_page
 
-    loaded, options = _loaded(paths or ["."]), options_from(timeout, seed)
+    loaded, options = _loaded(paths or ["."]), options_from(timeout, effort, seed)
     with replacing(Path(output)) as file:
         results = Results(run(loaded.claims, options, jobs.AUDIT if audit else jobs.CHECK_AND_REPAIR))
         pictures = jobs.pictures(shared_pool(), loaded.claims, results)
@@ -113,7 +126,8 @@ def closed_form(
     where: Formulas = (),
     assume: Formulas = (),
     let: Lines = (),
-    timeout: float = 10,
+    timeout: float | None = None,
+    effort: int = 1,
 ) -> ClosedForm:
     """Derives `unknown` from one defining property, as a `derive` line does, and gives its value in SymPy.
 
@@ -130,7 +144,7 @@ def closed_form(
     if len(given) != 1:
         raise refusal(f"`closed_form` takes exactly one of {', '.join(kinds)}")
     claim, symbols = derivation_claim(unknown, *given[0], where, assume, let)
-    return ClosedForm.of(run([claim], options_from(timeout, 0), jobs.CHECK_AND_REPAIR)[0], symbols)
+    return ClosedForm.of(run([claim], options_from(timeout, effort, 0), jobs.CHECK_AND_REPAIR)[0], symbols)
 
 
 def values(claim: Claim | Formula, assume: Formulas = (), let: Lines = ()) -> SearchStrategy[Any]:

@@ -75,8 +75,8 @@ class _Variant:
             return
         for claim in claims:
             if self.status == "open" and budget.left:
-                seconds = budget.left / 2 if claim.proof else budget.left
-                self._take(claim, check(claim, replace(self.options, timeout=seconds, only=only)), budget)
+                own = budget.share(0.5) if claim.proof else budget
+                self._take(claim, check(claim, replace(self.options, only=only), own), budget)
 
     def _take(self, claim: Claim, result: Result, budget: Budget) -> None:
         if result.verdict in ("refuted", "undefined"):
@@ -91,7 +91,7 @@ class _Variant:
         named = {cited.key: cited for cited in cited_claims(claim)}
         for cited in named.values():
             if not cited.is_fact and cited not in self.proved:
-                result = check(cited, replace(self.options, timeout=budget.left, only="prove"))
+                result = check(cited, replace(self.options, only="prove"), budget)
                 if result.verdict != "proved" or not self.stands_on_proofs(cited, result.cites, budget):
                     return False
                 self.proved.add(cited)

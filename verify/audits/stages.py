@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import replace
+from math import inf
 
 from verify.audits.hypotheses import Omissions
 from verify.audits.needs import Needs, needs_of_steps
@@ -24,7 +25,8 @@ def audit(claim: Claim, options: Options) -> Iterator[Result]:
 
 
 def _stages(claim: Claim, options: Options, budget: Budget) -> Iterator[Result]:
-    result = check(claim, replace(options, timeout=budget.left * 0.65))
+    result = check(claim, options, budget.renewed(inf).sooner(0.65))
+    budget = budget.renewed(sum(options.turns))
     yield (result := replace(result, audit=Audit()))
     if result.verdict in ("refuted", "undefined", "vacuous") or result.internal_error:
         yield replace(result, repairs=repairs(claim, result, budget))

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from math import inf
 from typing import Literal
 
-from verify.budget import Budget
+from verify.budget import Budget, shortfalls
 from verify.checker.evidence import AnyAttempt, certified, rate_witness, refutes
-from verify.checker.options import Options
+from verify.checker.options import GROWTH, Options
 from verify.evaluate.judging import judge, witness
 from verify.language.claims import Point, Problem
 from verify.language.terms import FALSE, TRUE
@@ -19,6 +18,8 @@ from verify.tactics import Attempt, prove
 
 FULL = 1.0
 MODERATE = 0.15  # an effort of search, for where little is at stake
+_RATE_WORK = 0.25, 3.0  # units for refuting a rate: at least, and at full effort
+_PROVER_SHARE = 0.65  # of the seconds that a timeout leaves; the rest is kept for the search
 
 
 @dataclass
@@ -36,6 +37,7 @@ class Decision:
     doubt: str = ""  # why a problem with no variables cannot be evaluated
     attempt: AnyAttempt = field(default_factory=Attempt)
     clash: AnyAttempt = field(default_factory=Attempt)  # at proving that the hypotheses contradict each other
+    is_starved: bool = False  # whether more work might have let the last attempt succeed
 
     @property
     def verdict(self) -> Verdict:
@@ -72,7 +74,7 @@ class Decision:
         if self.options.only == "prove" or self.failure == "refuted":
             return
         if self.problem.limit:
-            self.refute_rate(budget)
+            self.refute_rate(budget.at_most(max(_RATE_WORK[0], _RATE_WORK[1] * effort)))
             return
         self._take(search(self.problem, budget, self.options.seed, effort))
 
@@ -109,7 +111,9 @@ class Decision:
 
     def prove(self, budget: Budget) -> None:
         if self.options.only != "search" and self.is_open:
+            before = shortfalls()
             self.attempt = self._attempt(self.problem, budget)
+            self.is_starved = shortfalls() > before
 
     def _attempt(self, problem: Problem, budget: Budget) -> AnyAttempt:
         if not problem.limit:
@@ -128,13 +132,16 @@ class Decision:
 
     def glance(self, budget: Budget) -> None:
         """The brief search. It comes before any proof, so that every proved claim has had one."""
-        self.search(budget.at_most(0.25) if self.problem.limit else budget, BRIEF)
+        self.search(budget, BRIEF)
 
-    def turns(self, budget: Budget, proving_seconds: float = inf, effort: float = FULL) -> Iterator[None]:
-        """What follows a `glance`. It yields before each long turn."""
-        if proving_seconds and self.is_open:
-            yield
-            self.prove(budget.share(1 if self.options.only else 0.65).at_most(proving_seconds))
-        if self.verdict not in ("proved", "vacuous", "refuted"):
-            yield
-            self.search(budget.share(0.8 if self.may_be_vacuous else 1), effort)
+    def turns(self, budget: Budget, proving: Sequence[float], effort: float = FULL) -> Iterator[None]:
+        """What follows a `glance`: the prover, with each allowance, and between them the search. Yields before each."""
+        for turn in range(self.options.effort + 1):
+            is_last = turn == self.options.effort
+            if turn < len(proving) and self.is_open and (not turn or self.is_starved):
+                yield
+                mine = budget if is_last or self.options.only else budget.sooner(_PROVER_SHARE)
+                self.prove(mine.at_most(proving[turn]))
+            if not is_last and self.verdict not in ("proved", "vacuous", "refuted"):
+                yield
+                self.search(budget.sooner(0.8) if self.may_be_vacuous else budget, effort * GROWTH**turn)

@@ -1,19 +1,18 @@
-"""Following a written proof: sharing the time among its steps, and what their verdicts add up to."""
+"""Following a written proof: the turns that its steps get, and what their verdicts add up to."""
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from dataclasses import replace
 from itertools import takewhile
 from math import inf
 
-from verify.budget import Budget
+from verify.budget import Budget, shortfalls
 from verify.checker.deciding import FULL
 from verify.checker.evidence import AnyAttempt, certified
 from verify.checker.examples import Flaw
-from verify.checker.options import Options
+from verify.checker.options import GROWTH, Options
 from verify.checker.steps import StepCheck
-from verify.derive import resolve
+from verify.derive import Resolved, resolve
 from verify.language.claims import Claim, Limit, Point
 from verify.language.logic import conjuncts
 from verify.language.terms import Term
@@ -24,14 +23,23 @@ from verify.tactics import Attempt
 from verify.tactics.written import Obligation, outline
 
 _WORST_FIRST: tuple[Verdict, ...] = ("flawed", "refuted", "undefined", "unknown", "tested", "proved")
-_EXPLAINING_SECONDS = 2.0
-_COURTESY_SECONDS = 3.0  # for proving the other steps of a proof that has failed
+_EXPLAINING_WORK = 2.0  # units
+_FIRST_WORK = 1.0  # that every step gets, before any gets more
+
+
+def resolved_in_turns(claim: Claim, options: Options, budget: Budget) -> Resolved:
+    for work in options.turns:
+        before, resolved = shortfalls(), resolve(claim, budget.at_most(work))
+        if (resolved.claim and resolved.certified) or shortfalls() == before or not budget.left:
+            break
+    return resolved
 
 
 class ProofCheck:
     def __init__(self, claim: Claim, options: Options, library: bool, budget: Budget) -> None:
-        self._claim = claim
-        resolved = {cited: resolve(cited, budget.share(0.3)) for cited in cited_claims(claim) if cited.derivations}
+        self._claim, self._options = claim, options
+        derived = (cited for cited in cited_claims(claim) if cited.derivations)
+        resolved = {cited: resolved_in_turns(cited, options, budget.sooner(0.3)) for cited in derived}
         for_closed_forms = (key for new in resolved.values() for key in new.cites)
         self.cites = (*(cited.key for cited in cited_claims(claim)), *for_closed_forms)
         stand_ins = {old: new.claim for old, new in resolved.items() if new.claim and new.certified}
@@ -40,19 +48,32 @@ class ProofCheck:
         self._steps = [_step(each, claim.limit, options, library) for each in self._outline.obligations]
         self.attempt: AnyAttempt = Attempt()
 
-    def run(self, budget: Budget) -> None:
-        """If the proof fails, this leaves some of the time for searching the conclusion."""
-        self._glance(budget.share(0.4))
-        # A proof needs every step, so each may take all the time. Once one has failed, the others share what is left.
-        proving = budget.share(0.8)
-        if not self._has_wrong_step() and all(_proved(step, proving) for step in self._steps):
-            self.attempt = certified(self._joined(budget), self._claim.problem, self._citable)
-            return
-        _in_turn(self._open_steps(), budget.share(0.3), lambda step, time: step.seek(time, 5 * BRIEF))
-        untried = [step for step in self._steps if step.is_open and step.attempt.remaining is None]
-        _in_turn(untried, proving.share(0.5).at_most(_COURTESY_SECONDS), lambda step, time: step.prove(time))
-        if not self._has_wrong_step():
-            _in_turn(self._open_steps(), budget.share(0.5), lambda step, time: step.seek(time, FULL))
+    def run(self, budget: Budget, briefly: bool = False) -> None:
+        """Each step has its own allowance. Under a timeout, some time is kept for searching the conclusion."""
+        self._glance(budget.sooner(0.4))
+        budget = budget.sooner(0.85)
+        for step in self._steps:
+            step.prove(budget.at_most(_FIRST_WORK))
+        for step in self._open_steps():
+            step.seek(budget, 5 * BRIEF)
+        for turn, work in enumerate(self._options.turns):
+            if briefly or self._has_wrong_step() or not self.first_open:
+                break
+            # A proof needs every step, so a turn ends at the first that stays open.
+            for step in self._steps:
+                step.prove(budget.sooner(0.8).at_most(work))
+                if step.is_open:
+                    break
+            if turn < self._options.effort:
+                for step in self._open_steps():
+                    step.seek(budget, FULL * GROWTH**turn)
+        if all(step.verdict == "proved" for step in self._steps):
+            joined = self._joined(budget.at_most(self._options.turns[1]))
+            self.attempt = certified(joined, self._claim.problem, self._citable)
+
+    @property
+    def is_starved(self) -> bool:
+        return bool(self.first_open and self.first_open.is_starved and self._options.only != "search")
 
     def _has_wrong_step(self) -> bool:
         return any(step.is_wrong for step in self._steps)
@@ -69,7 +90,7 @@ class ProofCheck:
         for step in self._steps:
             step.withdrawn = withdrawn
             if budget.left:
-                step.glance(budget.share(0.25))
+                step.glance(budget)
             if step.is_wrong and step.obligation.goal in links:
                 withdrawn |= {step.obligation.goal}
 
@@ -82,10 +103,10 @@ class ProofCheck:
         return by_lemmas(self._claim.problem, stated, budget)
 
     def explain(self, budget: Budget) -> None:
-        time = budget.at_most(_EXPLAINING_SECONDS)
+        work = budget.at_most(_EXPLAINING_WORK)
         for step in self._lines():
-            if step.is_wrong and (time.left or not self.flaw):
-                step.explain(time)
+            if step.is_wrong and (work.left or not self.flaw):
+                step.explain(work)
 
     def _lines(self) -> list[StepCheck]:
         """If the conclusion does not follow at the end it is false, and that is no fault of a line of the proof."""
@@ -120,17 +141,6 @@ def _step(obligation: Obligation, limit: Limit | None, options: Options, library
     from verify.checker.rate_steps import RateStepCheck
 
     return RateStepCheck(obligation, options, library, limit=limit)
-
-
-def _proved(step: StepCheck, budget: Budget) -> bool:
-    step.prove(budget)
-    return step.verdict == "proved"
-
-
-def _in_turn(steps: list[StepCheck], budget: Budget, work: Callable[[StepCheck, Budget], None]) -> None:
-    for done, step in enumerate(steps):
-        if budget.left:
-            work(step, budget.share(2 / (len(steps) - done + 1)))
 
 
 def _merged(results: list[StepResult]) -> StepResult:

@@ -21,7 +21,7 @@ from verify.tactics import prove
 from verify.tactics.written import Known, Obligation
 from verify.tactics.written.citing import requirements
 
-_TRIAL_SECONDS = 0.4
+_TRIAL_WORK = 0.4
 _HUGE = 10**6
 
 
@@ -43,7 +43,7 @@ def not_uniform(problem: Problem, budget: Budget) -> str:
 
     assert problem.limit is not None
     pointwise = replace(problem, limit=replace(problem.limit, uniform=()))
-    if not prove_rate(pointwise, budget.at_most(_TRIAL_SECONDS)).theorem:
+    if not prove_rate(pointwise, budget.at_most(_TRIAL_WORK)).theorem:
         return ""
     names = " and ".join(var.name for var in problem.limit.uniform)
     return f"the constant is not uniform: it holds for each fixed {names}, but the constant or the threshold varies"
@@ -110,7 +110,7 @@ class _Scene:
     def follows(self, formula: Term) -> bool:
         """Whether the step could be proved if it said this."""
         problem = replace(self.problem, conclusion=formula)
-        return probe(problem) is None and bool(prove(problem, self.budget.at_most(_TRIAL_SECONDS)).theorem)
+        return probe(problem) is None and bool(prove(problem, self.budget.at_most(_TRIAL_WORK)).theorem)
 
 
 def _no_value(term: Term) -> str:
@@ -212,7 +212,7 @@ def _no_constant(scene: _Scene, part: Term) -> Iterator[str]:
     constant = next((factor for factor in _factors(large) if isinstance(factor, Num) and factor.value > 0), None)
     if op in ("lt", "le") and constant and scene.is_true(lt(0, large)):
         loose = replace(scene.problem, conclusion=implies(lt(0, large), le(small, _HUGE * large)))
-        if search(loose, scene.budget.at_most(_TRIAL_SECONDS), effort=MODERATE).outcome == "fails":
+        if search(loose, scene.budget.at_most(_TRIAL_WORK), effort=MODERATE).outcome == "fails":
             names = " or ".join(var.name for var in variables(small, large))
             yield f"the constant is not uniform; even a million times as much fails, so it must depend on {names}"
 

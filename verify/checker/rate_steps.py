@@ -25,7 +25,7 @@ class RateStepCheck(StepCheck):
     def glance(self, budget: Budget) -> None:
         self.seek(budget.at_most(0.25), BRIEF)
 
-    def prove(self, budget: Budget) -> None:
+    def _attempt(self, budget: Budget) -> None:
         decision = Decision(self.problem(), self.options)
         decision.prove(budget)
         self.attempt = decision.attempt

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
-from verify.budget import Budget
+from verify.budget import Budget, shortfalls
 from verify.checker.deciding import Decision
 from verify.checker.evidence import AnyAttempt
 from verify.checker.examples import Flaw
@@ -32,6 +32,7 @@ class StepCheck:
     search: Decision | None = None  # against all that the step sees
     attempt: AnyAttempt = field(default_factory=Attempt)
     needs_more: bool = False  # it does not follow from what is near it
+    is_starved: bool = True  # whether more work might prove it
     uses: tuple[str, ...] = ()
     flaw: Flaw | None = None
 
@@ -58,6 +59,12 @@ class StepCheck:
                 self.seek(budget, BRIEF)
 
     def prove(self, budget: Budget) -> None:
+        if self.is_open and self.is_starved and self.options.only != "search":
+            before = shortfalls()
+            self._attempt(budget)
+            self.is_starved = shortfalls() > before
+
+    def _attempt(self, budget: Budget) -> None:
         obligation = self.obligation
         if not obligation.is_short and not self.needs_more:
             self._prove(self._standing(obligation.near), budget.share(0.5))
@@ -65,9 +72,8 @@ class StepCheck:
             self._prove(self._standing(obligation.known), budget)
 
     def _prove(self, known: Sequence[Known], budget: Budget) -> None:
-        if self.options.only != "search":
-            self.attempt = self.obligation.prove(known, budget, self.library)
-            self.uses = tuple(dict.fromkeys(label for place in self.attempt.uses if (label := known[place].label)))
+        self.attempt = self.obligation.prove(known, budget, self.library)
+        self.uses = tuple(dict.fromkeys(label for place in self.attempt.uses if (label := known[place].label)))
 
     def seek(self, budget: Budget, effort: float) -> None:
         if self.is_open:

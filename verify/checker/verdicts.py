@@ -12,12 +12,12 @@ from verify import shipped
 from verify.budget import Budget
 from verify.checker.deciding import MODERATE, Decision
 from verify.checker.examples import try_examples
-from verify.checker.following import ProofCheck
+from verify.checker.following import ProofCheck, resolved_in_turns
 from verify.checker.mistakes import not_uniform
 from verify.checker.options import Options
 from verify.checker.stating import as_far_as_certified, heading_of, stated, with_flaws, with_steps
+from verify.checker.stops import with_stop
 from verify.checker.wellposed import as_meant
-from verify.derive import resolve
 from verify.derive.binding import underived
 from verify.evaluate.judging import judge
 from verify.language.claims import Claim, Problem
@@ -27,23 +27,27 @@ from verify.results import Result
 _WORKING_SHARE = 0.93  # of the timeout; the rest is for winding up
 
 
-def progress(claim: Claim, options: Options) -> Iterator[Result]:
-    """The best result so far, before each long piece of work, so that one survives a kill. The last is final."""
-    return timed(lambda budget: _examine(claim, options, budget), options)
+def progress(claim: Claim, options: Options, budget: Budget | None = None) -> Iterator[Result]:
+    """The best result so far, before each long piece of work, so that one survives a kill. The last is final.
+
+    Each stage has an allowance of its own. A `budget` bounds them all together.
+    """
+    return timed(lambda own: _examine(claim, options, budget or own.renewed(inf)), options)
 
 
 def timed(work: Callable[[Budget], Iterator[Result]], options: Options) -> Iterator[Result]:
     """The results of some work, each with the seconds so far. The work is to end a little before the timeout."""
     started = monotonic()
-    for result in work(Budget.of(options.timeout * _WORKING_SHARE)):
+    for result in work(Budget.of(sum(options.turns), options.seconds * _WORKING_SHARE)):
         yield replace(result, seconds=monotonic() - started)
 
 
 def _examine(claim: Claim, options: Options, budget: Budget) -> Iterator[Result]:
-    resolved = resolve(claim, budget.share(0.8))
+    resolved = resolved_in_turns(claim, options, budget.sooner(0.8))
     heading = replace(heading_of(claim), derived=resolved.derived, cites=resolved.cites)
     if resolved.claim is None:
-        yield _without_closed_form(claim, replace(heading, message=resolved.message), options, budget)
+        result = _without_closed_form(claim, replace(heading, message=resolved.message), options, budget)
+        yield with_stop(result, budget, is_starved=False)
         return
     for result in as_meant(
         resolved.claim, lambda claim, budget: _verdicts(claim, heading, options, budget), options, budget
@@ -55,26 +59,27 @@ def _verdicts(claim: Claim, heading: Result, options: Options, budget: Budget) -
     # The library's own claims cite by name alone, so that they cannot go in a circle.
     library = not Path(claim.place.file).resolve().is_relative_to(shipped.folder() / "library")
     decision, written = Decision(claim.problem, options, library), None
-    tried = try_examples(claim, decision, budget)
+    tried = try_examples(claim, decision, budget.at_most(options.turns[1]))
     heading = replace(heading, notes=(*heading.notes, *tried.notes))
 
     def so_far() -> Result:
         result = with_steps(stated(claim, decision, heading), written)
-        return with_flaws(result, [*tried.flaws, *([written.flaw] if written and written.flaw else [])])
+        result = with_flaws(result, [*tried.flaws, *([written.flaw] if written and written.flaw else [])])
+        return with_stop(result, budget, (written or decision).is_starved)
 
     if not tried.settled:
-        decision.glance(budget.share(0.3))
+        decision.glance(budget.sooner(0.3))
         if not claim.limit:
-            decision.seek_clash(budget.share(0.15).at_most(0.5))
+            decision.seek_clash(budget.sooner(0.15).at_most(0.5))
     if claim.proof and decision.verdict != "vacuous":
         yield so_far()
         written = ProofCheck(claim, options, library, budget)
         _follow(written, decision, budget)
     if not tried.settled:
         if tried.flaws or (written and written.flaw):  # it cannot be `proved`, but a quick proof spares the search
-            turns = decision.turns(budget, proving_seconds=1.5, effort=2 * MODERATE)
+            turns = decision.turns(budget, [1.5], effort=2 * MODERATE)
         else:
-            turns = decision.turns(budget, proving_seconds=0 if written or claim.is_fact else inf)
+            turns = decision.turns(budget, [] if written or claim.is_fact else options.turns)
         yield from (so_far() for _ in turns)
         if decision.may_be_vacuous:
             yield so_far()
@@ -86,8 +91,8 @@ def _verdicts(claim: Claim, heading: Result, options: Options, budget: Budget) -
 
 
 def _follow(written: ProofCheck, decision: Decision, budget: Budget) -> None:
-    written.run(budget.share(0.3) if decision.failure else budget)
-    written.explain(budget.share(0.5))
+    written.run(budget, briefly=bool(decision.failure))
+    written.explain(budget.sooner(0.5))
     decision.attempt = written.attempt
     for point in written.breaking_points():
         if point.keys() >= set(decision.problem.variables):
@@ -98,7 +103,7 @@ def _follow(written: ProofCheck, decision: Decision, budget: Budget) -> None:
 def _ask_if_vacuous(decision: Decision, budget: Budget) -> None:
     problem = decision.problem
     if decision.verdict == "proved" and not problem.limit:
-        decision.search(budget.share(0.3), MODERATE)
+        decision.search(budget.sooner(0.3), MODERATE)
     decision.seek_clash(budget.at_most(0.5 if decision.options.only or problem.limit else 2))
 
 
@@ -106,6 +111,6 @@ def _without_closed_form(claim: Claim, heading: Result, options: Options, budget
     """The reason may be that the hypotheses clash."""
     given = underived(claim)
     decision = Decision(Problem(given.variables, tuple(each.formula for each in given.hypotheses), TRUE), options)
-    decision.glance(budget.share(0.3))
-    decision.seek_clash(budget)
+    decision.glance(budget.sooner(0.3))
+    decision.seek_clash(budget.at_most(options.turns[0]))
     return stated(given, decision, heading) if decision.clash.theorem else heading

@@ -19,7 +19,7 @@ Examine: TypeAlias = Callable[[Claim, Budget], Iterator[Result]]
 
 def as_meant(claim: Claim, examine: Examine, options: Options, budget: Budget) -> Iterator[Result]:
     """What `examine` finds, as far as it is true of the statement as it is meant."""
-    unmet = first_unmet(claim.problem, options, budget.share(0.3))
+    unmet = first_unmet(claim.problem, options, budget.sooner(0.3))
     results = _in_both_readings(claim, examine, budget) if claim.limit and claim.limit.tied else examine(claim, budget)
     for result in results:
         yield _narrowed(result, *unmet) if unmet else result
@@ -30,8 +30,8 @@ def first_unmet(problem: Problem, options: Options, budget: Budget) -> tuple[Req
     unproved = None
     for requirement in requirements(problem):
         decision = Decision(requirement.problem, options)
-        decision.glance(budget.share(0.3))
-        decision.prove(budget.share(0.7))
+        decision.glance(budget.sooner(0.3))
+        decision.prove(budget.at_most(options.turns[0]))
         if decision.failure:
             return requirement, decision
         if decision.is_open:
@@ -58,7 +58,7 @@ def _in_both_readings(claim: Claim, examine: Examine, budget: Budget) -> Iterato
     """A rate that holds when the tied variables move holds when they are fixed, and one that fails there fails."""
     assert claim.limit
     limit = replace(claim.limit, uniform=(*claim.limit.uniform, *claim.limit.tied))
-    *_, moving = examine(replace(claim, limit=limit, examples=()), budget.share(0.6))
+    *_, moving = examine(replace(claim, limit=limit, examples=()), budget.sooner(0.6))
     holds = moving.verdict in ("proved", "vacuous")
     if holds and not claim.examples:
         yield moving

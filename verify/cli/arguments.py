@@ -96,7 +96,8 @@ def _source(parser: ArgumentParser) -> None:
 
 def _running(parser: ArgumentParser) -> None:
     add = parser.add_argument
-    add("--timeout", default=10, metavar="SECONDS", help="for each claim (default: 10)")
+    add("--effort", default=1, metavar="N", help="1 to 6; each level allows three times the work (default: 1)")
+    add("--timeout", metavar="SECONDS", help="a hard cap for each claim, which makes verdicts depend on the machine")
     add("-j", "--jobs", type=_positive, metavar="N", help="worker processes (default: one for each core)")
     add("--seed", default=0, metavar="N", help="of the search (default: 0)")
     _json(parser)

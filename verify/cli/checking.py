@@ -12,7 +12,7 @@ from verify.cli import BAD_INPUT, FAILED, PASSED
 from verify.cli.messages import complain, print_json
 from verify.language.claims import Claim, Document, Place
 from verify.language.errors import InputError
-from verify.loading import Loaded, load, options_from
+from verify.loading import Loaded, load
 from verify.output.cautions import Caution, cautions, nothing_in
 from verify.output.records import run_record
 from verify.output.refusals import refusal
@@ -20,6 +20,7 @@ from verify.output.text import result_lines, summary_line
 from verify.results import Result
 from verify.runner.pool import Pool
 from verify.runner.running import Runner
+from verify.settings import options_from
 
 if TYPE_CHECKING:
     from verify.output.terminal import Terminal
@@ -39,7 +40,7 @@ class Run:
 
     def __init__(self, arguments: Namespace) -> None:
         self.arguments = arguments
-        self.options = options_from(arguments.timeout, arguments.seed, arguments.only)
+        self.options = options_from(arguments.timeout, arguments.effort, arguments.seed, arguments.only)
         self.errors: list[InputError] = []
         self.warnings: list[Caution] = []
         self._left_out = 0  # by -k

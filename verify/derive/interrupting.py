@@ -1,17 +1,18 @@
-"""Stops SymPy, which never looks at a clock."""
+"""Counts the work of SymPy, which knows no budget, by its function calls, and stops it."""
 
 from __future__ import annotations
 
-import signal
-import threading
+import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import suppress
 from typing import TypeVar
 
-from verify.budget import Budget
+from verify.budget import TICKS, Budget, OutOfTime, spend
 
 Item = TypeVar("Item")
-_TICK = 0.05
+_CALL_TICKS = 1
+_ITEM_TICKS = 50_000
+_CALLS_A_LOOK = 4096
 
 
 class _Interrupt(BaseException):
@@ -19,30 +20,35 @@ class _Interrupt(BaseException):
 
 
 def within(items: Iterator[Item], budget: Budget) -> Iterator[Item]:
-    """The items that are ready before the budget runs out, or before SymPy fails."""
-    while budget.left:
-        try:
-            with _interruptible(budget):
-                item = next(items)
-        except (_Interrupt, Exception):  # SymPy raises errors of every type, and a lost guess is harmless
-            return
-        yield item
+    """The items that are ready before the budget runs out, or before SymPy fails.
+
+    SymPy's caches make its calls vary a little. So they only decide when to give up, and each item has one price.
+    """
+    with suppress(OutOfTime):
+        while True:
+            budget.check()
+            try:
+                item = _next(items, budget)
+            except _Interrupt:
+                spend(round(budget.left * TICKS) + 1)
+                continue
+            except Exception:  # SymPy raises errors of every type, and a lost guess is harmless
+                return
+            spend(_ITEM_TICKS)
+            yield item
 
 
-@contextmanager
-def _interruptible(budget: Budget) -> Iterator[None]:
-    if not hasattr(signal, "setitimer") or threading.current_thread() is not threading.main_thread():
-        yield  # here only killing the worker stops it
-        return
+def _next(items: Iterator[Item], budget: Budget) -> Item:
+    calls, most, previous = 0, budget.left * TICKS / _CALL_TICKS, sys.gettrace()
 
-    def look(*_: object) -> None:
-        if not budget.left:
+    def count(*_: object) -> None:
+        nonlocal calls
+        calls += 1
+        if calls % _CALLS_A_LOOK == 0 and (calls > most or budget.is_late):
             raise _Interrupt
 
-    previous = signal.signal(signal.SIGVTALRM, look)
+    sys.settrace(count)
     try:
-        signal.setitimer(signal.ITIMER_VIRTUAL, _TICK, _TICK)
-        yield
+        return next(items)
     finally:
-        signal.setitimer(signal.ITIMER_VIRTUAL, 0)
-        signal.signal(signal.SIGVTALRM, previous)
+        sys.settrace(previous)

@@ -8,7 +8,7 @@ from typing import Literal, TypeAlias
 
 import z3
 
-from verify.budget import Budget
+from verify.budget import TICKS, Budget, spend
 from verify.kernel.algebra import Algebra, genuine_algebra
 from verify.kernel.encoding import Encoding
 from verify.kernel.polynomials import Monomial
@@ -19,6 +19,12 @@ from verify.language.sorts import sort_of
 from verify.language.terms import FALSE, TRUE, App, Term
 
 Engine: TypeAlias = Literal["smt", "nlsat"]  # the first knows integers; the second is complete for reals
+
+_QUERY_TICKS = 1800
+_STEPS_A_TICK = {"smt": 1, "nlsat": 5}
+_FEWEST_STEPS = 20_000  # these it gets however little is left, so that a small step of a proof is never cut short
+# Z3 does not count its work on algebraic numbers, which can take minutes. So a query has a backstop of its own.
+_SPARE_SECONDS, _SLOWDOWN = 3, 5
 
 
 @dataclass(frozen=True)
@@ -80,17 +86,26 @@ def solved(
     for fact in facts:
         encoding.require(fact.conclusion, [fact])
     script = "".join(encoding.declarations) + "".join(f"(assert {text})" for text, _ in encoding.constraints)
-    formulas = list(z3.parse_smt2_string(script))
+    context = z3.Context()  # its own, so that no earlier query can change the answer or the count
+    formulas = list(z3.parse_smt2_string(script, ctx=context))
+    spend(_QUERY_TICKS + len(script) // 4)
+
+    allowed = min(steps, max(_FEWEST_STEPS, budget.left * TICKS * _STEPS_A_TICK[engine]))
 
     def check(some: list[z3.BoolRef]) -> tuple[z3.CheckSatResult, z3.Solver]:
-        solver = z3.SimpleSolver() if engine == "smt" else _nlsat().solver()
-        solver.set(rlimit=steps, timeout=max(1, int(1000 * budget.left)), unsat_core=True)
-        return solver.check(*some), solver
+        solver = z3.SimpleSolver(context) if engine == "smt" else _nlsat(context).solver()
+        seconds = min(budget.seconds_left, _SPARE_SECONDS + _SLOWDOWN * allowed / _STEPS_A_TICK[engine] / TICKS)
+        solver.set(rlimit=int(allowed), timeout=max(1, int(1000 * seconds)), unsat_core=True)
+        before, outcome = _steps_taken(solver), solver.check(*some)
+        taken = int(allowed) if outcome == z3.unknown else _steps_taken(solver) - before
+        spend(taken // _STEPS_A_TICK[engine])
+        return outcome, solver
 
     outcome, solver = check(formulas)
     if outcome == z3.sat:
         return Countermodel(solver.model(), encoding.names)
     if outcome != z3.unsat:
+        budget.check()
         return None
     core = {formula.get_id() for formula in solver.unsat_core()}
     given = [(formula, reasons) for formula, (_, reasons) in zip(formulas, encoding.constraints, strict=True)]
@@ -100,6 +115,11 @@ def solved(
     return grant(goal, (reason for _, reasons in needed for reason in reasons))
 
 
-def _nlsat() -> z3.Tactic:
+def _steps_taken(solver: z3.Solver) -> int:
+    return int(getattr(solver.statistics(), "rlimit_count", 0))
+
+
+def _nlsat(context: z3.Context) -> z3.Tactic:
     """A new one each time: one that has been used gives up on `ite`."""
-    return z3.Then("simplify", "propagate-values", "solve-eqs", "simplify", "tseitin-cnf", "simplify", "nlsat")
+    stages = "simplify", "propagate-values", "solve-eqs", "simplify", "tseitin-cnf", "simplify", "nlsat"
+    return z3.Then(*stages, ctx=context)

@@ -8,7 +8,7 @@ from typing import TypeAlias
 
 from flint import arb, ctx
 
-from verify.budget import Budget
+from verify.budget import Budget, spend
 from verify.evaluate.errors import Undecided, Undefined
 from verify.evaluate.exact import truth
 from verify.evaluate.intervals import bounds
@@ -53,6 +53,7 @@ def positive_on(term: Term, box: Box, most_boxes: int, budget: Budget) -> Theore
     pending: list[Box] = [box]
     for _ in range(most_boxes):
         budget.check()
+        spend(12 * term.size)
         part = pending.pop()
         found = bounds(term, part)
         if not (found and found.low > 0):

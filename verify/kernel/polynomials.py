@@ -15,6 +15,7 @@ from typing import TypeAlias
 
 from flint import fmpq, fmpq_mpoly_ctx
 
+from verify.budget import spend
 from verify.evaluate.values import fraction, rational
 from verify.language.definedness import Unsupported
 from verify.language.sorts import is_integer
@@ -50,6 +51,7 @@ class Poly(Immutable):
     terms: Mapping[Monomial, fmpq]
 
     def __init__(self, terms: Iterable[tuple[Monomial, fmpq]] = ()) -> None:
+        spend(20)
         merged: dict[Monomial, fmpq] = {}
         for powers, coefficient in terms:
             merged[powers] = merged[powers] + coefficient if powers in merged else coefficient
@@ -80,6 +82,7 @@ class Poly(Immutable):
     def __mul__(self, other: Poly) -> Poly:
         if len(self.terms) * len(other.terms) > MOST_PRODUCTS:
             raise Unsupported("a polynomial that is too large to expand")
+        spend(4 * len(self.terms) * len(other.terms))
         return Poly(
             (monomial(mine + theirs) if mine and theirs else mine or theirs, a * b)
             for mine, a in self.terms.items()

@@ -12,6 +12,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import TypeAlias
 
+from verify.budget import spend
 from verify.language.claims import Problem
 from verify.language.logic import comparison
 from verify.language.sorts import includes, sort_of
@@ -103,6 +104,7 @@ Signed = tuple[Term, bool]
 
 def _closes(pending: list[Signed], known: dict[Term, bool], choices: list[list[Signed]]) -> bool:
     """Whether every branch of the tableau meets a contradiction."""
+    spend(20)
     known, choices = dict(known), list(choices)
     while pending:
         formula, value = _literal(*pending.pop())

@@ -92,6 +92,7 @@ def claim_record(result: Result) -> Record:
         "passed": result.passed,
         "seconds": round(result.seconds, 4),
         "message": result.message,
+        "stop": result.stop,
         "method": result.method,
         "uses": result.uses,
         "cites": [name for _, name in result.cites],

@@ -15,7 +15,7 @@ from verify.checker.options import Options
 from verify.language.claims import Claim
 from verify.language.walking import cited_claims
 from verify.paths import shown
-from verify.results import Result
+from verify.results import OUT_OF_TIME, Result
 from verify.runner.pool import Pool
 from verify.runner.settling import settle
 from verify.runner.worker import Outcome
@@ -89,13 +89,11 @@ class Runner:
             self._submit(task, self.job if task.asked else self.cited_job, self.options)
         elif known := _proved_lemmas.get(self.pool, {}).get(_identity(task.claim)):
             self._record(task, known)
-        else:  # a short timeout is meant for the user's own claims
-            self._submit(
-                task, self.cited_job, replace(self.options, timeout=max(self.options.timeout, Options.timeout))
-            )
+        else:  # a timeout is meant for the user's own claims
+            self._submit(task, self.cited_job, replace(self.options, timeout=None))
 
     def _submit(self, task: _Task, job: str, options: Options) -> None:
-        self._running[self.pool.submit(job, (task.claim, options), options.timeout + GRACE)] = task
+        self._running[self.pool.submit(job, (task.claim, options), options.seconds + GRACE)] = task
 
     def _record(self, task: _Task, result: Result) -> None:
         task.own = replace(result, file=shown(result.file))
@@ -137,11 +135,15 @@ def _result(claim: Claim, outcome: Outcome) -> Result:
             is_fact=claim.is_fact,
             seconds=outcome.seconds,
             message=outcome.failure,
+            stop="time" if outcome.is_late else "",
             internal_error=outcome.is_bug,
         )
     if not outcome.failure:
         return result
     # The job failed after it had reached a verdict. Confirmed values stand whatever went wrong later.
     is_bug = result.internal_error or (outcome.is_bug and result.verdict not in ("refuted", "undefined"))
-    seconds = outcome.seconds if result.verdict in ("tested", "unknown") else result.seconds
-    return replace(result, notes=(*result.notes, outcome.failure), internal_error=is_bug, seconds=seconds)
+    if result.verdict in ("tested", "unknown"):
+        result = replace(result, seconds=outcome.seconds)
+        if outcome.is_late:
+            result = replace(result, stop="time", message=OUT_OF_TIME)
+    return replace(result, notes=(*result.notes, outcome.failure), internal_error=is_bug)

@@ -32,6 +32,7 @@ class Outcome:
     seconds: float = 0.0
     failure: str = ""  # why the call did not finish
     is_bug: bool = False
+    is_late: bool = False
 
 
 class Worker:
@@ -93,7 +94,7 @@ class Worker:
             case ("memory", _):
                 return Outcome(value, spent, f"it needed more than the {MEMORY_CAP >> 30} GB that a worker may use")
         if spent >= seconds:
-            return Outcome(value, spent, f"out of time: stopped after {spent:.1f} s")
+            return Outcome(value, spent, f"out of time: stopped after {spent:.1f} s", is_late=True)
         return Outcome(value, spent, f"its worker crashed: {_ending(process)}")
 
     def kill(self) -> None:

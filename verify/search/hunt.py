@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from verify.budget import Budget
+from verify.budget import Budget, spend
 from verify.evaluate.batch import TIE, Meter
 from verify.evaluate.batch_numbers import Array
 from verify.evaluate.judging import judge
@@ -21,6 +21,7 @@ from verify.search.simplicity import shrunk, simplest
 from verify.search.sizes import Sizer
 from verify.search.spaces import Space
 
+_WORK_A_TICK = 1000
 _JUDGING_WORK = 5_000  # on the meter, for each value that exact arithmetic computes
 _UNDECIDED_WORK = 40_000_000  # exact arithmetic tries hard before it gives up
 _SIMPLE_WORK = 20_000_000  # doubts are settled on the simplest cases first, on one more for each such stretch of work
@@ -54,6 +55,7 @@ class Hunt:
         self.sizer = Sizer(self.space, self.builder)
         self.tally = Tally(self.space)
         self.cut_short = False
+        self._ticks = 0  # that the budget has been charged
         self.satisfiable: Point | None = None
         self.undefined: Point | None = None
         self.typical: Case | None = None  # a simple case that meets the hypotheses
@@ -67,6 +69,9 @@ class Hunt:
     @property
     def progress(self) -> float:
         """The share of its work that the search has done. Raises `OutOfTime`."""
+        ticks = self.meter.work // _WORK_A_TICK
+        spend(ticks - self._ticks)
+        self._ticks = ticks
         self.budget.check()
         return self.meter.work / self.work
 

@@ -30,7 +30,7 @@ _MOST_UNKNOWNS = 24
 _MOST_DEGREE = 12
 _UNROLLING_STEPS = 1500
 _RESOURCES = 100_000  # Z3's own count of its work, which is the same in every run
-_SECONDS = 1.0  # a backstop: the count does not bound its time
+_SECONDS = 3.0  # a backstop: the count does not bound its time
 _QUERY_WORK = 6_000_000  # on the meter
 _PLAIN: dict[str, Callable[..., Any]] = {
     **{op: getattr(operator, op) for op in ("add", "sub", "mul", "neg", "lt", "le", "eq", "ne")},
@@ -81,7 +81,7 @@ def _solved(hunt: Hunt, shape: Shape, goal: Term, context: z3.Context) -> list[T
     hunt.meter.work += _QUERY_WORK // 4
     formula = Unroller(shape, rows, _UNROLLING_STEPS).term(conj(*hunt.space.conditions, goal), {})
     encoding, solver = _Encoding(context), z3.Solver(ctx=context)
-    solver.set(rlimit=_RESOURCES, timeout=max(1, int(1000 * min(_SECONDS, hunt.budget.left))))
+    solver.set(rlimit=_RESOURCES, timeout=max(1, int(1000 * min(_SECONDS, hunt.budget.seconds_left))))
     solver.add(encoding.of(formula), *encoding.side)
     answer = solver.check()
     hunt.meter.work += _QUERY_WORK * (10 if answer == z3.unknown else 1)

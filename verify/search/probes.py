@@ -10,7 +10,7 @@ from itertools import islice
 
 import numpy as np
 
-from verify.budget import Budget
+from verify.budget import Budget, spend
 from verify.evaluate.batch import TIE, Meter, TooLarge
 from verify.evaluate.batch_forms import lowered
 from verify.evaluate.batch_numbers import Array
@@ -28,6 +28,7 @@ from verify.search.stages import search
 
 _ENOUGH = 400  # cases
 _PROBE_EFFORT = 0.003
+_PROBE_TICKS = 3000
 
 
 @dataclass(frozen=True)
@@ -112,6 +113,7 @@ def probe(problem: Problem) -> Point | None:
     if problem.limit or any(var.sort.chance for var in problem.variables):
         finding = search(problem, Budget.of(60), effort=_PROBE_EFFORT)
         return finding.point if finding.outcome == "fails" else None
+    spend(_PROBE_TICKS)
     cases = samples(problem.variables, problem.hypotheses)
     margins = cases.margins(problem.conclusion)
     for suspects in (margins < -TIE, (margins < 0) & (margins >= -TIE)):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from verify.budget import Budget, unmetered
 from verify.kernel.theorems import Theorem, explained, instantiate, tautology
 from verify.language.logic import comparison, conj, conjuncts, eq, implies, le, lt
 from verify.language.terms import App, Term, Var, app, is_call, substitute, subterms
@@ -34,7 +35,7 @@ RULES: dict[str, list[Term]] = {
     ],
 }
 SMALLEST = 14  # nodes; a smaller goal is quicker left whole
-_proved: dict[Term, Theorem] = {}
+_proved: dict[Term, Theorem | None] = {}
 
 
 @screened
@@ -65,9 +66,9 @@ def _compared(context: Context, goal: Term, level: int) -> Theorem | None:
     return None
 
 
+@unmetered()
 def _rule(session: Session, statement: Term) -> Theorem | None:
-    if statement not in _proved and (
-        theorem := apart(Context(session, []), statement, lambda c, goal: c.prove(goal, 1))
-    ):
-        _proved[statement] = theorem
-    return _proved.get(statement)
+    if statement not in _proved:
+        own = Context(Session(session.turns, session.describers, Budget.of(10), library=False), [])
+        _proved[statement] = apart(own, statement, lambda context, goal: context.prove(goal, 1))
+    return _proved[statement]

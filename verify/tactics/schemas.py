@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from functools import cache
 
-from verify.budget import Budget
+from verify.budget import Budget, unmetered
 from verify.kernel.algebra import Algebra
 from verify.kernel.arithmetic import solved
 from verify.kernel.theorems import Theorem, instantiate
@@ -20,6 +20,7 @@ def by_schema(schema: Callable[..., Term], *terms: Term) -> Theorem:
 
 
 @cache
+@unmetered()
 def _proved(formula: Term) -> Theorem:
     theorem = solved(Algebra(), formula, [], "nlsat", 10**7, Budget.of(60))
     assert isinstance(theorem, Theorem), formula

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from verify.budget import spend
 from verify.evaluate.batch import Batch
 from verify.evaluate.batch_forms import lowered
 from verify.evaluate.batch_numbers import Array
@@ -37,6 +38,7 @@ class Cases:
             fact for fact in dict.fromkeys(map(_scalar, stated)) if all(var.sort.kind != "bool" for var in fact.free)
         ]
         names = [var for var in variables(*map(_scalar, atoms), *facts) if is_number(var)]
+        spend(1500 + 100 * sum(fact.size for fact in facts))
         found = samples(names, facts)
         values = {var: found.values(var) for var in names}
         tame = np.ones(len(found), bool)
@@ -70,6 +72,7 @@ class Cases:
 
     def _read(self, term: Term, at: Mapping[Var, Array], formula: bool) -> Array:
         term, batch = _scalar(term), self._batch
+        spend(50 + 5 * term.size)
         if not self.count or not term.free <= batch.values.keys() | at.keys():
             return np.full(self.count, np.nan)
         for var, value in at.items():

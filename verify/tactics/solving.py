@@ -30,11 +30,9 @@ def attempt(
     engines: list[Engine] = ["smt", "nlsat"] if level < 4 else ["nlsat"]
     countermodel = None
     for steps in STEPS[: level + 1] if level < 4 else STEPS[4:]:
-        for engine in list(engines):
+        for engine in list(engines) if steps == STEPS[0] else engines[::-1]:  # on hard goals nlsat is the quicker
             context.budget.check()
-            outcome = solved(
-                context.algebra, goal, facts, engine, steps, context.budget.at_most(steps / 100_000), lumped
-            )
+            outcome = solved(context.algebra, goal, facts, engine, steps, context.budget, lumped)
             if (
                 isinstance(outcome, Countermodel)
                 and engine == "nlsat"

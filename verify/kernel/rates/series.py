@@ -15,7 +15,7 @@ from typing import TypeAlias
 
 from flint import fmpq
 
-from verify.budget import Budget
+from verify.budget import Budget, spend
 from verify.kernel.rates.constants import MOST_DEGREE, Case, Constant, Unsettled
 
 Monomial: TypeAlias = "int | Series"  # the integer k is log applied k times to x; the series s is exp(s)
@@ -76,6 +76,7 @@ class Scale:
             return 0
         if (a, b) not in self.compared:
             self.budget.check()
+            spend(400)
             self.compared[a, b] = self.sign(self.add(logarithm(a), -logarithm(b)))
         return self.compared[a, b]
 

@@ -36,7 +36,7 @@ class _Memory:
 
 
 @lru_cache(maxsize=8)
-def _memory(claim: Problem) -> _Memory:
+def _memory(claim: Problem, origin: object) -> _Memory:
     return _Memory()
 
 
@@ -49,7 +49,7 @@ class Guide:
 
     def prove(self, problem: Problem) -> Theorem | None:
         self.budget.check()
-        memory = _memory(self.claim)
+        memory = _memory(self.claim, self.budget.origin)
         known = memory.theorems.setdefault(problem.conclusion, [])
         if theorem := next(
             (each for each in known if (self.library or not each.cites) and certifies(each, problem)), None

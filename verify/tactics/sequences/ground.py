@@ -24,7 +24,7 @@ from verify.tactics.sequences.scope import Scope
 from verify.tactics.solving import STEPS
 from verify.tactics.substitution import translated
 
-PATIENCE = (0.5, 1, 2.5, 3, 6)  # seconds for a scalar goal at each level, since the next guess may be a better one
+PATIENCE = (0.5, 1, 2.5, 3, 6)  # work for a scalar goal at each level, since the next guess may be a better one
 MOST_CONDITIONS = 16  # that go to the tactics for exp and log
 
 
@@ -106,7 +106,7 @@ class Ground:
 
     def _proof(self, goal: Term, level: int) -> Theorem | None:
         facts, budget = [*self.facts, *self._conditions], self.scope.session.budget
-        outcome = solved(self.scope.algebra, goal, facts, "smt", STEPS[0], budget.at_most(0.3))
+        outcome = solved(self.scope.algebra, goal, facts, "smt", STEPS[0], budget)
         if isinstance(outcome, Theorem):
             return outcome
         curved = _is_curved(self._hidden(goal), *self._bearing)

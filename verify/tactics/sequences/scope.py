@@ -22,7 +22,7 @@ from verify.tactics.sequences.reading import is_opaque, outer_parts
 from verify.tactics.solving import STEPS
 from verify.tactics.spelling import readable
 
-LEAST_SECONDS = 1.5
+LEAST_WORK = 1.5
 
 Method: TypeAlias = Callable[["Scope", Term, int], Theorem | None]
 Describer: TypeAlias = Callable[["Scope", Bind], Iterable[Theorem]]
@@ -106,7 +106,7 @@ class Scope:
         """A block with a share of the time left. Shares of shares would be too short for any scalar proof."""
         budget = self.session.budget
         budget.check()
-        return self.session.within(budget.at_most(max(share * budget.left, LEAST_SECONDS)))
+        return self.session.within(budget.at_most(max(share * budget.left, LEAST_WORK)))
 
     def prove(self, goal: Term, depth: int) -> Theorem | None:
         """The goal, by any method that needs no more than this depth."""

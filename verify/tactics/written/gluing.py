@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from functools import cache, reduce
 from typing import TypeAlias
 
-from verify.budget import Budget
+from verify.budget import Budget, unmetered
 from verify.kernel.algebra import allowed
 from verify.kernel.binders import congruence, induction, instance
 from verify.kernel.lowering import plain
@@ -19,7 +19,7 @@ from verify.tactics.structure import cut, generalised
 Proof: TypeAlias = Callable[[], Theorem]  # to be called once every obligation has its theorem
 Closer: TypeAlias = Callable[[Theorem], Theorem]  # takes what one step made known out of a theorem's hypotheses
 
-_ROUTINE_SECONDS = 5.0
+_ROUTINE_WORK = 5.0
 
 
 def cutting(given: Term, proof: Proof) -> Closer:
@@ -42,7 +42,7 @@ def binder(op: str, var: Var, domain: Term, condition: Term, body: Term) -> Bind
 
 def routine(goal: Term, *facts: Term) -> Theorem:
     """A small piece of arithmetic, assuming the facts."""
-    if theorem := prove_formula(facts, goal, Budget.of(_ROUTINE_SECONDS), library=False).theorem:
+    if theorem := prove_formula(facts, goal, Budget.of(_ROUTINE_WORK), library=False).theorem:
         return theorem
     raise Refused(f"{goal} was not proved")
 
@@ -67,6 +67,7 @@ _ENDS = Var("a"), Var("b"), Var("c")
 
 
 @cache
+@unmetered()
 def _transitivity(one: str, other: str) -> Theorem:
     a, b, c = _ENDS
     joined = next(op for op in ("lt", "gt", "le", "ge", "eq") if op in (one, other))

@@ -169,6 +169,8 @@ class Obligation:
         attempt = prove_among(setting, steps, self.wanted, budget, library)
         if (theorem := attempt.theorem) is None:
             return attempt
+        if theorem.conclusion is not self.wanted or not theorem.hypotheses <= {*setting, *steps}:
+            return Attempt()
         self.theorem = theorem
         return Attempt(theorem, tuple(place for place, each in enumerate(known) if each.given in theorem.hypotheses))
 
