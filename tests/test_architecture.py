@@ -15,6 +15,7 @@ LAYERS = [
     {"derive"},
     {"checker"},
     {"audits", "grading", "runner"},
+    {"reviews"},
     {"jobs", "output"},
     {"loading", "settings"},
     {"api", "service"},

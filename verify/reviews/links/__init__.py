@@ -1,0 +1,1 @@
+"""The links of a paper's displays, as terms, each with what the paper says where it stands."""
