@@ -12,7 +12,7 @@ from typing import Any
 
 from flint import fmpq
 
-from verify.evaluate import arithmetic
+from verify.evaluate import arithmetic, hoeffding
 from verify.evaluate.arithmetic import ONE, ZERO, add, as_integer, combine, compare, multiply, sign
 from verify.evaluate.errors import Undecided, Undefined
 from verify.evaluate.instances import instances
@@ -293,7 +293,17 @@ class Scope:
             return found
         if found is (term.op == "any") and self.is_total(term):  # then one instance decides
             return found
+        if found is not False and self.is_sub_gaussian(term):
+            return True
         raise Undecided(f"`{term.op}` over the {'integers' if term.domain is INTS else 'reals'} cannot be evaluated")
+
+    def is_sub_gaussian(self, term: Bind) -> bool:
+        """True only if the formula is a bound on exponential moments that Hoeffding's lemma gives."""
+        with suppress(Undefined):
+            if found := hoeffding.exponents(term):
+                cases = [(chance, scope.value) for chance, scope in self.outcomes(found[0])]
+                return self.value(hoeffding.sufficient(term, cases)) is True
+        return False
 
     def instances(self, term: Bind) -> tuple[list[Number], bool]:
         """A point may suggest an instance, by giving a value to the binder's own variable."""
