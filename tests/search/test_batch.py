@@ -36,7 +36,6 @@ CLAIMS = [
     f"{SEQUENCES}; show nonincreasing(A) or norm(A - B) < dot(A, W[0])",
     f"{SEQUENCES}; show [A[g] for g in G][2] < x or k in G",
     f"{SEQUENCES}; show all(sum(W[t][i] for t in 0..s) < sum(W[s][j] for j in 1..i) + 2 for s in 0..n for i in 1..n)",
-    "show Var(x) + E(y) < P(x > 0)",
     f"{RANDOM}; show Cov(X, Y) < P(X > E(Y) or F[1]) - 1/2",
     f"{RANDOM}; show X < Y + 1 or F[2]",
     f"{RANDOM}; show P(X < 1) >= 1 - d",

@@ -65,6 +65,9 @@ class Case(NamedTuple):
     values: Array
     asked: Array
 
+    def batch(self) -> Batch:
+        return self.shape.filled(self.values[:, None], Meter())
+
 
 @dataclass
 class Builder:

@@ -60,6 +60,7 @@ class Hunt:
         self.undefined: Point | None = None
         self.typical: Case | None = None  # a simple case that meets the hypotheses
         self._judged: dict[tuple[Term, ...], str] = {}
+        self._shapes_seen: set[tuple[float, ...]] = set()
         self._failing = Doubt(lambda margin: margin < -TIE, 0.3)
         self._barely_holding = Doubt(lambda margin: (margin > 0) & (margin <= TIE), 0.04)
         tied, valueless = Doubt(lambda margin: (margin < 0) & (margin >= -TIE), 0.06), Doubt(np.isnan, 0.05)
@@ -83,8 +84,11 @@ class Hunt:
     def look(self, cases: Cases) -> None:
         """Count a batch, and follow up whatever in it may be a counterexample. Raises `Refuted`."""
         self.tally.add(cases)
-        for doubt in self._doubts + [self._valid] * (self.typical is None):
-            if doubt.spent > _ALLOWANCE + doubt.share * self.meter.work:
+        # Empty sequences make one case of their own, which must not wait behind the false alarms of other shapes.
+        is_new_edge = cases.shape.has_empty_sequence and cases.shape.key not in self._shapes_seen
+        self._shapes_seen.add(cases.shape.key)
+        for doubt in self._doubts if self.typical else (*self._doubts, self._valid):
+            if doubt.spent > _ALLOWANCE + doubt.share * self.meter.work and not is_new_edge:
                 continue
             chosen = doubt.among(cases)
             if doubt is not self._failing and chosen.any():

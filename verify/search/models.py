@@ -30,7 +30,7 @@ _MOST_UNKNOWNS = 24
 _MOST_DEGREE = 12
 _UNROLLING_STEPS = 1500
 _RESOURCES = 100_000  # Z3's own count of its work, which is the same in every run
-_SECONDS = 3.0  # a backstop: the count does not bound its time
+_SECONDS = 30.0  # a backstop, far above what the count takes on a busy machine: Z3 does not count all its work
 _QUERY_WORK = 6_000_000  # on the meter
 _PLAIN: dict[str, Callable[..., Any]] = {
     **{op: getattr(operator, op) for op in ("add", "sub", "mul", "neg", "lt", "le", "eq", "ne")},

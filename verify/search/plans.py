@@ -15,6 +15,7 @@ from verify.language.sorts import is_integer
 from verify.language.terms import BOOL, INT, TRUE, App, Bind, Num, Sort, Term, Var, app, is_call, substitute, subterms
 from verify.search.solution_sets import Solver, solver
 
+_FEW_VARIABLES = 8  # with more, an order that is left to chance is nearly sure to wedge one of them
 POSITIONS = tuple(Var(f"position {axis}", INT) for axis in range(8))  # stand for the indices of the entry being filled
 
 
@@ -94,7 +95,10 @@ def plan(
             Step(var, *(tuple(rule(each, var) for each in some if var in each.free) for some in (conditions, wishes)))
             for var in left
         ]
-        step = options[np.argmin(np.array([_risk(option) for option in options]) + rng.random(len(options)))]
+        risks = np.array([_risk(option) for option in options]) + rng.random(len(options))
+        if len(variables) > _FEW_VARIABLES:
+            risks += [_is_wedged(option) for option in options]
+        step = options[np.argmin(risks)]
         groups.append(_side_by_side(step.var, tuple(conditions), rng) or (step,))
         done = {each.var for each in groups[-1]}
         left = [var for var in left if var not in done]
@@ -106,6 +110,11 @@ def _risk(step: Step) -> float:
     equations = sum(each.equation for each in step.rules)
     crowded = 0.0 if not equations or axes(step.var.sort) else 2 * (equations - 1) + 0.2 * (len(step.rules) - 1)
     return crowded + sum(each.risk for each in step.rules) + sum(each.risk for each in step.wishes) / 3
+
+
+def _is_wedged(step: Step) -> bool:
+    """Whether the variable has to fit between earlier ones, which may have left it no room."""
+    return sum(bool(each.condition.free - step.var.free) for each in (*step.rules, *step.wishes)) > 1
 
 
 def _side_by_side(var: Var, conditions: tuple[Term, ...], rng: np.random.Generator) -> Group | None:

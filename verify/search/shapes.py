@@ -49,6 +49,10 @@ class Shape:
     def key(self) -> tuple[float, ...]:
         return (*self.sizes.values(), self.reach if self.space.range_ends - self.sizes.keys() else 0)
 
+    @property
+    def has_empty_sequence(self) -> bool:
+        return any(0 in lengths for lengths in self.lengths.values())
+
     def number(self, term: Term) -> int:
         """The value of a term in the sizes."""
         value = self._sizes.value(lowered(term)).item()

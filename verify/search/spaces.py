@@ -11,10 +11,26 @@ import numpy as np
 from verify.evaluate.batch import as_float
 from verify.evaluate.batch_forms import lowered
 from verify.evaluate.batch_numbers import Array
+from verify.evaluate.hoeffding import exponents
 from verify.language.claims import Point, Problem
 from verify.language.definedness import defined
-from verify.language.logic import conj, conjuncts, disj, implies, negate
-from verify.language.terms import INTS, ONE, REALS, TRUE, App, Bind, Num, Term, Var, subterms
+from verify.language.logic import conj, conjuncts, disj, eq, forall, implies, le, negate
+from verify.language.terms import (
+    INTS,
+    ONE,
+    REALS,
+    TRUE,
+    App,
+    Bind,
+    Num,
+    Term,
+    Var,
+    app,
+    is_binder,
+    is_call,
+    substitute,
+    subterms,
+)
 from verify.search.laws import Laws
 
 
@@ -63,6 +79,19 @@ def _aims(formula: Term, premises: tuple[Term, ...] = ()) -> Iterator[Aim]:
                 yield Aim(premises, part)
 
 
+def _confirmable(hypothesis: Term) -> Term:
+    """A sub-Gaussian variable is sought among the bounded ones with the right mean: only those can be confirmed."""
+    if isinstance(hypothesis, Bind) and (found := exponents(hypothesis)):
+        exponent, bound = found
+        value = substitute(exponent, {hypothesis.var: ONE})
+        up, down = (substitute(bound, {hypothesis.var: Num(at)}) for at in (1, -1))
+        mean = (up - down) / 2
+        return conj(eq(app("E", value), mean), le((value - mean) ** 2, up + down))
+    if is_binder(hypothesis, "all"):
+        return forall(hypothesis.var, hypothesis.domain, _confirmable(hypothesis.body), hypothesis.condition)
+    return conj(*map(_confirmable, hypothesis.args)) if is_call(hypothesis, "and") else hypothesis
+
+
 def _lengthening(term: Term) -> frozenset[Var]:
     """The variables of a range that can make it long: those not under a logarithm, nor capped by `min` or `max`."""
     match term:
@@ -78,7 +107,7 @@ class Space:
         self.problem = problem
         self.laws = Laws(problem.variables)
         self.variables = [var for var in problem.variables if not var.sort.chance]
-        hypotheses = [self._opened(self.laws.surely(hypothesis), "any") for hypothesis in problem.hypotheses]
+        hypotheses = [self._opened(self.laws.surely(_confirmable(each)), "any") for each in problem.hypotheses]
         self._given = set(self.variables)
         self.conclusion = lowered(self._opened(self.laws.surely(problem.conclusion), "all"))
         self._shown = [*self.variables]

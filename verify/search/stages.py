@@ -41,12 +41,12 @@ def search(problem: Problem, budget: Budget, seed: int = 0, effort: float = 1.0)
         try:
             _run_stages(hunt, effort)
         except Refuted as refuted:
-            return Finding("fails", refuted.point, hunt.tally.coverage(False), refuted.point)
+            return Finding("fails", refuted.point, hunt.tally.coverage(False, lambda _: False), refuted.point)
         except OutOfTime:
             hunt.cut_short = True
         if hunt.satisfiable is None:  # the cases that floats let through may all be rounding error
             return Finding("none", coverage=Coverage(obstacle=hunt.tally.obstacle(), cut_short=hunt.cut_short))
-        coverage = hunt.tally.coverage(hunt.cut_short)
+        coverage = hunt.tally.coverage(hunt.cut_short, lambda case: next(hunt.instances(case), None) is not None)
         return Finding("none" if hunt.undefined is None else "undefined", hunt.undefined, coverage, hunt.satisfiable)
 
 
