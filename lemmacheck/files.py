@@ -23,7 +23,7 @@ PLAIN_CLAIM = re.compile(rf"^{_MARGIN}{HEADING}\n(?:{_MARGIN}(?:#.*)?\n){{0,20}}
 # These are generous on purpose: a misspelt fence or keyword must still reach the reader, which reports it.
 _IN_MARKDOWN = re.compile(rf"^{_MARGIN}{HEADING}$|(?:```|~~~).{{0,80}}(?i:claim)", re.MULTILINE)
 _IN_NOTEBOOK = re.compile(r'(?:"|\\n)[ >]*+(?:claim|fact) ++\w++ *+(?:[\\"“#]|from )|(?:```|~~~)[^"]{0,30}(?i:claim)')
-_IN_PAPER = re.compile(
+CLAIM_IN_PAPER = re.compile(
     rf"""^[^\w\n]*?%:[^\S\n]*+(?:claim\b|fact\b|(?:Claim|claims|cliam|calim)[ ]+[^\W\d]\w*[ ]*(?:"|$))
     | ^[^\w\n]*?%:[^\S\n]++{BODY}
     | ^[^\w\n]*?%[ ]+:[ ]*claim\b""",
@@ -46,7 +46,7 @@ def may_hold_claims(path: Path) -> bool:
         if suffix == NOTEBOOK:
             return bool(_IN_NOTEBOOK.search(_text(path)))
         if suffix == ".tex":
-            return any(_IN_PAPER.search(text) or _has_plain_claim(text) for text in _paper_texts(path))
+            return any(CLAIM_IN_PAPER.search(text) or _has_plain_claim(text) for text in _paper_texts(path))
         if suffix in _OTHER_DOCUMENTS:
             return _has_plain_claim(_text(path, _LOOKED_AT))
     except OSError:

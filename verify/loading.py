@@ -7,15 +7,14 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
 
-from lemmacheck.files import SUFFIXES, files_in
-from verify.checker.options import Options
+from lemmacheck.files import SUFFIXES, files_in, may_hold_claims
 from verify.language.claims import Claim, Document, Place
+from verify.language.embedding import is_paper
 from verify.language.errors import InputError
+from verify.language.tex.roots import Roots
 from verify.output.refusals import as_input_error, refusal
 
-LONGEST_TIMEOUT = 10**6
 _WHERE_CLAIMS_STAND = (
     "Claims stand in .claims files, in fenced `claim` blocks of .md, .qmd, .Rmd and .ipynb files,"
     " and on `%:` lines of .tex files."
@@ -53,14 +52,18 @@ class Loaded:
 def load(paths: Sequence[str | Path]) -> Loaded:
     """Finding no claim at all is an error too."""
     loaded = Loaded()
-    read: dict[str, Document | None] = {}  # by real path; None for a bad file
-    for path in map(Path, paths):
+    roots = Roots()
+    found: list[tuple[Path, list[Path]]] = []
+    for path in map(Path, paths):  # every root is read before any chapter
         files = files_in(path, lambda error: loaded.errors.append(as_input_error(error))) if path.is_dir() else [path]
+        found.append((path, [part for file in files for part in _with_included(file, roots)]))
+    read: dict[str, Document | None] = {}  # by real path; None for a bad file
+    for path, files in found:
         for file in files:
             if (real := os.path.realpath(file)) not in read:
                 read[real] = None
                 with _noting_errors(loaded, file):
-                    read[real] = document_in(file, is_named=file == path)
+                    read[real] = _document_in(file, file == path, roots)
         documents = [read[os.path.realpath(file)] for file in files]
         if all(document and not document.claims for document in documents):
             loaded.without_claims.append(str(path))
@@ -71,7 +74,21 @@ def load(paths: Sequence[str | Path]) -> Loaded:
     return loaded
 
 
-def document_in(file: Path, is_named: bool) -> Document:
+def claims_in(file: Path, is_named: bool) -> list[Claim]:
+    """Those of one file, and of the files that it includes if it is a paper."""
+    roots = Roots()
+    documents = [_document_in(part, is_named and part == file, roots) for part in _with_included(file, roots)]
+    return [claim for document in documents for claim in document.claims]
+
+
+def _with_included(file: Path, roots: Roots) -> list[Path]:
+    with suppress(InputError):  # it comes up again when the file is read
+        if is_paper(str(file)):
+            return [file, *filter(may_hold_claims, map(Path, roots.included_by(os.path.realpath(file))))]
+    return [file]
+
+
+def _document_in(file: Path, is_named: bool, roots: Roots) -> Document:
     """A file with an unknown ending is read, as a `.claims` file, only if the user named it."""
     from verify.language.reading import read_file
 
@@ -80,19 +97,7 @@ def document_in(file: Path, is_named: bool) -> Document:
     if not is_named and file.suffix.lower() not in SUFFIXES:
         message = f"this file has a claim, which would be skipped because of the ending {file.suffix}"
         raise InputError(Place(str(file), 0), message, remedy=f"Rename it. {_WHERE_CLAIMS_STAND}")
-    return read_file(file)
-
-
-def options_from(timeout: float | str, seed: int | str, only: Any = None) -> Options:
-    """Every door's settings pass through here."""
-    if only not in ("prove", "search", None):
-        raise refusal(f"`only` must be 'prove' or 'search', not {only!r}")
-    if not str(seed).isdecimal() or int(seed) >= 2**64:
-        raise refusal(f"the seed must be a whole number from 0 to 2^64 - 1, not {seed}")
-    with suppress(ValueError, TypeError):
-        if 0 < float(timeout) <= LONGEST_TIMEOUT:
-            return Options(float(timeout), int(seed), only)
-    raise refusal(f"the timeout must be a number of seconds above 0 and at most {LONGEST_TIMEOUT:,}, not {timeout}")
+    return read_file(file, roots)
 
 
 @contextmanager

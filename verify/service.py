@@ -15,7 +15,7 @@ from typing import Any
 
 from verify import jobs
 from verify.language.claims import Claim
-from verify.loading import document_in
+from verify.loading import claims_in
 from verify.output.account import account, verdict_remark
 from verify.output.cautions import cautions
 from verify.output.refusals import as_input_error
@@ -60,7 +60,7 @@ def _answer(pool: Pool, file: str, is_named: bool, number: int | None) -> dict[s
 
 @cache
 def _claims(file: str, is_named: bool) -> tuple[Claim, ...]:
-    return document_in(Path(file), is_named).claims
+    return tuple(claims_in(Path(file), is_named))
 
 
 @cache

@@ -82,8 +82,8 @@ def test_a_fault_in_markdown_is_placed_in_the_file(tmp_path):
 
 
 def test_files_that_cannot_be_read(tmp_path, monkeypatch):
-    (tmp_path / "latin.claims").write_bytes("claim a\n# café".encode("latin-1"))
-    with pytest.raises(InputError, match=r"latin.claims:2:1: the file is not UTF-8"):
+    (tmp_path / "latin.claims").write_bytes("claim a\n  show café > 0".encode("latin-1"))
+    with pytest.raises(InputError, match=r"latin.claims:2:11: this line is not UTF-8"):
         read_file(tmp_path / "latin.claims")
     with pytest.raises(InputError, match="cannot read"):
         read_file(tmp_path / "absent.claims")

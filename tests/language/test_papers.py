@@ -101,7 +101,7 @@ Therefore
     [
         (r"\newcommand{\s}{\s\s}", r"\[ \s > 0 \]", 3, "expand to itself"),
         (r"\def\s{\s}", r"\[ \s > 0 \]", 3, "expand to itself"),
-        (r"\def\s#1.{#1}", r"\[ \s x. > 0 \]", 3, "definition of `\\s` is not understood"),
+        (r"\NewDocumentCommand\s{v}{#1}", r"\[ \s|x| > 0 \]", 3, "definition of `\\s` is not understood"),
         ("", "\\[ x > 0 \\\\\n > \\foo \\]", 4, "unknown command `\\foo`"),
         ("", "\\begin{gather} a = b \\\\\n -c = d \\end{gather}", 4, "two ways"),
         ("", "\\begin{align} a &= b \\\\\n & c \\end{align}", 4, "two ways"),
@@ -111,7 +111,7 @@ Therefore
         ("", r"\[ x \le y \quad -1 < x \]", 3, "two ways"),
         ("", r"\[ \left\frac12 \right) > 0 \]", 3, "needs a bracket"),
         ("", r"\[ x \le y", 3, "never closed"),
-        ("", "No display, only $x > 0$.", 2, "no displayed formula"),
+        ("", "No display, only $x$.", 2, "no displayed formula"),
         (r"\begin{align} x &= y \\", r"&= z \end{align} \[ x > 0 \]", 2, "inside a display"),
     ],
 )

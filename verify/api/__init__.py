@@ -60,10 +60,13 @@ def audit(
 
 
 def load(path: str | PathLike[str]) -> dict[str, Claim]:
-    """The claims and facts of a file, by name."""
-    from verify.language.reading import read_file
-
-    return {claim.name: claim for claim in read_file(path).claims}
+    """The claims and facts of a file, and of those that a paper includes, by name."""
+    named: dict[str, Claim] = {}
+    for claim in loading.claims_in(Path(path), is_named=True):
+        if (first := named.setdefault(claim.name, claim)) is not claim:
+            message = f"the name `{claim.name}` is repeated: {first.place.file} already has it"
+            raise InputError(claim.place, message, remedy="Rename one of the two claims.")
+    return named
 
 
 def check_all(

@@ -1,4 +1,4 @@
-"""Which lines make up a claim: its own, those that it inherits, and in a paper the display that follows it."""
+"""Which lines make up a claim: its own, those that it inherits, and in a paper the formula that follows it."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from verify.language.layout import Line
-from verify.language.source import HIDDEN, Node
+from verify.language.source import Node
 
 INHERITED = ("let", "define", "assume", "derive", "show")
 _OWN = ("example", "counterexample", "expect", "proof")
@@ -42,25 +42,18 @@ def own_lines(heading: Line) -> list[Line]:
     return lines
 
 
-def with_display(heading: Line, own: Sequence[Line], inherited: Sequence[Line]) -> list[Line]:
-    """The claim's own lines, with the next display as its `show` if it states no formula there."""
-    from verify.language.latex.paper import follows_at_once, next_display
+def with_marked_formula(heading: Line, own: Sequence[Line], inherited: Sequence[Line]) -> list[Line]:
+    """The claim's own lines, with the formula that follows as its `show` if it states none there."""
+    from verify.language.tex.marks import marked_formula
 
     show = next((line for line in own if line.node.kind == "show"), None)
     if show and show.node.find("formula"):
         return list(own)
     *_, last = heading.flattened()
-    end = last.node.span
-    display = next_display(end)
-    if not show and any(line.node.kind == "show" for line in inherited):
-        # A variant keeps the conclusion that it inherits, unless a display is plainly its own.
-        between = end.source.code[end.end : display.span.start] if display else ""
-        is_next = not any(line.strip(f"{HIDDEN} \t")[:1] not in ("", "#") for line in between.split("\n"))
-        is_variant = bool(heading.node.inside("parent")[1:])
-        if not display or not is_next or (is_variant and not follows_at_once(end, display)):
-            return list(own)
-    if display is None:
-        remedy = "Put the claim before its `equation`, `align`, `\\[` or `$$`, or add a line `%: show $...$`."
-        raise heading.node.error("this claim has no `show`, and no displayed formula follows it", remedy)
-    parts = (Node("formula", (display,), display.span), *(show.node.parts if show else ()))
-    return [*(line for line in own if line is not show), Line(Node("show", parts, display.span), heading.indent)]
+    inherits = not show and any(line.node.kind == "show" for line in inherited)
+    is_variant = bool(heading.node.inside("parent")[1:])
+    formula = marked_formula(heading.node.span, last.node.span, is_optional=inherits, at_once=is_variant)
+    if formula is None:
+        return list(own)
+    parts = (Node("formula", (formula.node,), formula.span), *(show.node.parts if show else ()))
+    return [*(line for line in own if line is not show), Line(Node("show", parts, formula.span), heading.indent)]

@@ -3,68 +3,80 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 from pathlib import Path, PurePath
 
-from lemmacheck.files import BODY, HEADING
+from lemmacheck.files import BODY, CLAIM_IN_PAPER, HEADING
 from verify.language import limits, notebook
 from verify.language.claims import Place
 from verify.language.errors import InputError
 from verify.language.markdown import fenced, is_markdown
-from verify.language.source import HIDDEN, Source
+from verify.language.source import HIDDEN, Source, Span
 from verify.paths import is_notebook
 
 _MISMARKED = re.compile(rf"\s*+(?:%++\s*+:?|:%)\s*+{HEADING}")
-_VERBATIM = re.compile(r"\s*\\(begin|end)\{(?:verbatim|lstlisting|minted|comment)\*?\}")
+_TRAILING = re.compile(rf"[^%]*%:\s*+(?:{HEADING}|(?:assume|show) .*[<>=$].*)")
+_BOOKMARK = re.compile(rf" ?(?!(?i:{BODY}|(?:claim|fact)s? +[a-z_]\w*\s*(?:$|[\"“])))(?:[A-Z0-9=*-]|\w+:)")
+_UNDECODED = re.compile("^[^#\n]*\ufffd", re.MULTILINE)
 
 
 def load(path: Path) -> str:
+    most = limits.FILE_BYTES * (limits.NOTEBOOK_FACTOR if is_notebook(str(path)) else 1)
     try:
         with path.open("rb") as file:
-            data = file.read(limits.FILE_BYTES + 1)
-        if len(data) > limits.FILE_BYTES:
-            message = f"the file is larger than {limits.FILE_BYTES:,} bytes"
-            raise InputError(Place(str(path), 0), message, remedy="Split it, and join the parts with `use`.")
-        return data.decode()
+            data = file.read(most + 1)
     except OSError as error:
         raise InputError(Place(str(path), 0), f"cannot read the file: {error.strerror}") from None
-    except UnicodeDecodeError as error:
-        place = Place(str(path), data.count(b"\n", 0, error.start) + 1)
-        raise InputError(place, "the file is not UTF-8 text", remedy="Save it with the encoding UTF-8.") from None
+    if len(data) > most:
+        message = f"the file is larger than {most:,} bytes"
+        raise InputError(Place(str(path), 0), message, remedy="Split it, and join the parts with `use`.")
+    if b"\0" in data:
+        message = "the file is not UTF-8 text: it has NUL characters, as UTF-16 does"
+        raise InputError(Place(str(path), 0), message, remedy="Save it with the encoding UTF-8.")
+    return data.decode(errors="replace")
+
+
+def normalised(text: str) -> str:
+    return re.sub("\r\n?", "\n", text.removeprefix("\ufeff"))
 
 
 def is_paper(file: str) -> bool:
     return PurePath(file).suffix.lower() == ".tex"
 
 
-def source_of(text: str, file: str) -> Source:
-    text = re.sub("\r\n?", "\n", text.removeprefix("\ufeff"))
+def source_of(text: str, file: str, verbatim: Sequence[Span] = ()) -> Source:
+    """`verbatim` is what a paper prints as it stands, where a claim is only quoted."""
+    text = normalised(text)
     if is_notebook(file):
         text = notebook.as_markdown(text, file)
-    whole = Source(file, text, text)
-    if is_markdown(file):
-        code = fenced(whole)
-    elif is_paper(file):
-        code = _commented(whole)
-    else:
-        return whole
-    lines = (code.get(number, "").rjust(len(line), HIDDEN) for number, line in enumerate(text.split("\n")))
-    return Source(file, text, "\n".join(lines))
+    source = Source(file, text, text)
+    if is_markdown(file) or is_paper(file):
+        code = _commented(source, verbatim) if is_paper(file) else fenced(source)
+        lines = (code.get(number, "").rjust(len(line), HIDDEN) for number, line in enumerate(text.split("\n")))
+        source = Source(file, text, "\n".join(lines))
+    if "\ufffd" in text and (found := _UNDECODED.search(source.code)):
+        place = Span(source, found.end() - 1, found.end())
+        raise place.error("this line is not UTF-8 text", "Save the file with the encoding UTF-8.")
+    return source
 
 
-def _commented(source: Source) -> dict[int, str]:
-    """What follows `%:` on each line that begins with it, by the line's number."""
+def _commented(source: Source, verbatim: Sequence[Span]) -> dict[int, str]:
+    """What follows `%:` on each line that begins with it, by the line's number. An editor's bookmarks are left out."""
     lines = source.text.split("\n")
+    for span in verbatim:
+        first, count = span.place.line, source.text.count("\n", span.start, span.end)
+        lines[first : first + count] = [""] * count
+    has_claims = re.search(r"(?m)^\s*%:\s*use \S+\s*$", source.text) or CLAIM_IN_PAPER.search("\n".join(lines))
     code: dict[int, str] = {}
-    verbatim = False
     for number, line in enumerate(lines):
-        if edge := _VERBATIM.match(line):
-            verbatim = edge[1] == "begin" and r"\end{" not in line
-        elif verbatim:
-            continue
-        elif line.lstrip().startswith("%:"):
-            code[number] = line.lstrip()[2:]
-        elif _MISMARKED.fullmatch(line) and re.match(rf"[\s%:]*{BODY}", "".join(lines[number + 1 : number + 2])):
+        following = "".join(lines[number + 1 : number + 2])
+        if line.lstrip().startswith("%:"):
+            if has_claims and (number - 1 in code or not _BOOKMARK.match(line.lstrip()[2:])):
+                code[number] = line.lstrip()[2:]
+        elif _MISMARKED.fullmatch(line) and re.match(rf"[\s%:]*{BODY}", following):
             raise source.line(number).error("this claim would be skipped", "Begin each of its lines with `%:`.")
         elif number - 1 in code and re.match(rf"\s*%\s+:\s*{BODY}", line):
             raise source.line(number).error("this line would be skipped", "Begin it with `%:`, with no space between.")
+        elif _TRAILING.fullmatch(line) and "\\verb" not in line and "\\%:" not in line:
+            raise source.line(number).error("this `%:` would be skipped", "Put it at the start of a line of its own.")
     return code

@@ -10,18 +10,27 @@ from lemmacheck.files import SUFFIXES
 from verify import shipped
 from verify.language import limits
 from verify.language.claims import Claim, Document
-from verify.language.drafts import INHERITED, Draft, own_lines, with_display
+from verify.language.drafts import INHERITED, Draft, own_lines, with_marked_formula
 from verify.language.embedding import is_paper, load, source_of
 from verify.language.errors import quoted, suggestion
 from verify.language.layout import Line, outline
-from verify.language.source import Node
+from verify.language.source import Node, Source
+from verify.language.tex.roots import Roots
+
+
+def _source(text: str, file: str, roots: Roots | None) -> Source:
+    if not is_paper(file):
+        return source_of(text, file)
+    from verify.language.tex.marks import marked_source
+
+    return marked_source(text, file, roots or Roots())
 
 
 class ClaimFile:
     """A claim is put together when it is first needed, so a used file costs little more than what is cited from it."""
 
-    def __init__(self, text: str, file: str, users: tuple[ClaimFile, ...] = ()) -> None:
-        self.source = source_of(text, file)
+    def __init__(self, text: str, file: str, users: tuple[ClaimFile, ...] = (), roots: Roots | None = None) -> None:
+        self.source = _source(text, file, roots)
         self._chain = (*users, self)  # each file uses the next
         self._opened: dict[str, ClaimFile] = users[0]._opened if users else {}
         self._headings: dict[str, Line] = {}
@@ -132,7 +141,7 @@ class ClaimFile:
             own, parent = own_lines(heading), heading.node.find("parent")
             inherited = self._inherited(parent, (*heirs, name)) if parent else []
             if is_paper(self.source.file):
-                own = with_display(heading, own, inherited)
+                own = with_marked_formula(heading, own, inherited)
             if any(line.node.kind == "show" for line in own):
                 inherited = [line for line in inherited if line.node.kind != "show"]
             self._drafts[name] = Draft(heading, (*inherited, *own))

@@ -15,13 +15,15 @@ from verify.language.layout import bare_formula, outline
 from verify.language.linking import ClaimFile
 from verify.language.source import Source
 from verify.language.terms import Term
+from verify.language.tex.roots import Roots
 
 EXPRESSION_FILE = "<expression>"
 
 
-def read_file(path: str | os.PathLike[str]) -> Document:
+def read_file(path: str | os.PathLike[str], roots: Roots | None = None) -> Document:
+    """The claims that stand in this file. `roots` saves reading a paper again for each of its chapters."""
     path = Path(os.path.realpath(path))
-    return ClaimFile(load(path), str(path)).document()
+    return ClaimFile(load(path), str(path), roots=roots).document()
 
 
 def read_text(text: str, file: str = "<text>") -> Document:

@@ -2,84 +2,87 @@
 
 from __future__ import annotations
 
-import re
-from collections.abc import Callable, Iterator
-from itertools import pairwise
+from collections.abc import Callable, Iterator, Sequence
 
 from markupsafe import Markup, escape
 
 from verify.language.claims import Document
-from verify.language.embedding import source_of
-from verify.language.errors import InputError
-from verify.language.latex.macros import expanded, without_comments
-from verify.language.source import Span
+from verify.language.tex.document import Block, Break, Formula, Item, Reference, Text
+from verify.language.tex.roots import Roots
 from verify.output.mathml import mathml
 
-_GROUP = r"\{((?:[^{}]|\{[^{}]*\})*)\}"
-_ENVIRONMENTS = "equation|align|aligned|gather|multline|eqnarray|displaymath"
-_BLOCK = re.compile(
-    rf"(?P<display>\\begin\{{(?P<kind>(?:{_ENVIRONMENTS})\*?)\}}.*?\\end\{{(?P=kind)\}})"
-    r"|(?<!\\)\\\[(?P<bracketed>.*?)\\\]|\$\$(?P<dollars>.*?)\$\$"
-    rf"|\\(?P<level>title|chapter|section|subsection|subsubsection)\*?(?P<heading>{_GROUP})"
-    r"|\n[ \t]*\n|(?P<end>\Z)",
-    re.DOTALL,
-)
-_INLINE = re.compile(r"(?<!\\)\$(.+?)(?<!\\)\$|\\\((.+?)\\\)", re.DOTALL)
-_STATEMENTS = "theorem|lemma|proposition|corollary|definition|remark|proof|abstract|example|assumption"
-_PLAINER = [
-    (rf"\\begin\{{({_STATEMENTS})\*?\}}", lambda match: f"{match[1].capitalize()}. "),
-    (r"\\(?:begin|end|label|author|date|usepackage|documentclass|newtheorem)(?:\[[^\]]*\])?\{[^{}]*\}", ""),
-    (r"\\(?:eqref|[cC]?ref)\{([^{}]*)\}", r"(\1)"),
-    (r"\\cite[a-z]*(?:\[[^\]]*\])*\{([^{}]*)\}", r"[\1]"),
-    (r"\\(?:emph|text[a-z]{2}|paragraph|maketitle|noindent|qed)\b|(?<!\\)[{}]", ""),
-    (r"\\item\b", "•"),
-    (r"~|\\[\\ ,]", " "),
-    (r"\\([%&_#${}])", r"\1"),
-    ("---", "—"),
-    ("--", "–"),
-    ("``", "“"),
-    ("''", "”"),
-]
+_LIGATURES = {"---": "—", "--": "–", "``": "“", "''": "”"}
+_ALIGNED = ("align", "alignat", "flalign", "eqnarray", "gather", "multline", "IEEEeqnarray")
 
 
 def paper_prose(document: Document, cards: Callable[[int, int], Markup]) -> Iterator[Markup]:
     """A claim's card comes at the end of the paragraph or displayed formula that follows its `%:` lines."""
-    source = source_of(document.text, document.file)
-    text = without_comments(source.text)
-    opening, closing = max(text.find(r"\begin{document}"), 0), text.find(r"\end{document}")
-
-    def written(start: int, end: int) -> str:
-        try:
-            tokens = [token.text for token in expanded(Span(source, start, end), text)]
-        except InputError:
-            return text[start:end]
-        return "".join(a + " " * (a[0] == "\\" and a[1:].isalpha() and b.isalpha()) for a, b in pairwise([*tokens, ""]))
-
-    if title := re.search(rf"\\title{_GROUP}", text[:opening]):
-        yield Markup("<h1>{}</h1>").format(_inline(written(*title.span(1))))
-    position, carded = opening, 1
-    for block in _BLOCK.finditer(text, opening, closing if closing >= 0 else len(text)):
-        if block.lastgroup is None and "%" in source.text[block.start() : block.end()]:
-            continue  # a line of comment does not end a paragraph
-        if paragraph := _inline(written(position, block.start())).strip():
-            yield Markup("<p>{}</p>").format(paragraph)
-        if block.lastgroup in ("display", "bracketed", "dollars"):
-            yield Markup('<div class="display">{}</div>').format(mathml(written(*block.span(block.lastgroup)), True))
-        line = Span(source, block.end(), block.end()).place.line
+    paper = Roots().papers_of(document.file, document.text)[0]
+    titles = [item for item in paper.items if isinstance(item, Block) and item.name == r"\title"]
+    items = paper.body if paper.body is paper.items else [*titles, *paper.body]
+    paragraph: list[Item] = []
+    carded = 1
+    for item in _spread(items):
+        if item.span.source.file != document.file:
+            continue
+        if not _stands_alone(item):
+            paragraph.append(item)
+            continue
+        yield _paragraph(paragraph)
+        paragraph = []
+        if isinstance(item, Formula):
+            is_aligned = item.environment.rstrip("*") in _ALIGNED
+            latex = rf"\begin{{align*}}{item.latex}\end{{align*}}" if is_aligned else item.latex
+            yield Markup('<div class="display">{}</div>').format(mathml(latex, True))
+        line = max(carded, item.span.place.line)
         yield cards(carded, line)
-        position, carded = block.end(), line
-        if block["heading"]:
-            level = 2 + block["level"].count("sub")
-            yield Markup("<h{0}>{1}</h{0}>").format(level, _inline(written(*block.span("heading"))))
-    yield cards(carded, len(source.line_starts) + 1)
+        carded = line
+        if isinstance(item, Block):
+            level = 1 if item.name == r"\title" else 2 + item.name.count("sub")
+            yield Markup("<h{0}>{1}</h{0}>").format(level, _inline(item.items))
+    yield _paragraph(paragraph)
+    yield cards(carded, len(paper.sources[document.file].line_starts) + 1)
 
 
-def _inline(text: str) -> Markup:
-    pieces = enumerate(_INLINE.split(text))
-    return Markup().join(mathml(piece) if number % 3 else _plain(piece) for number, piece in pieces if piece)
+def _stands_alone(item: Item) -> bool:
+    if isinstance(item, Block):
+        return item.is_heading or item.name == r"\title"
+    return isinstance(item, Break) or (isinstance(item, Formula) and item.is_display)
+
+
+def _spread(items: Sequence[Item]) -> Iterator[Item]:
+    """With each block but a heading replaced by its contents."""
+    for item in items:
+        if not isinstance(item, Block) or _stands_alone(item):
+            yield item
+            continue
+        if item.called or item.name == r"\item":
+            yield Break(item.span)
+            yield Text(item.span, f"{item.called}. " if item.called else "• ")
+        yield Text(item.span, "", after_space=item.after_space)
+        yield from _spread([*item.title, *item.items])
+
+
+def _paragraph(items: Sequence[Item]) -> Markup:
+    text = _inline(items).strip()
+    return Markup("<p>{}</p>").format(text) if text else Markup()
+
+
+def _inline(items: Sequence[Item]) -> Markup:
+    pieces, words = [], ""
+    for item in _spread(items):
+        words += " " if item.after_space else ""
+        if isinstance(item, Text):
+            words += item.text
+        elif isinstance(item, Reference):
+            words += ("[{}]" if "cite" in item.command else "({})").format(", ".join(item.keys))
+        elif isinstance(item, Formula):
+            pieces += [_plain(words), mathml(item.latex)]
+            words = ""
+    return Markup().join([*pieces, _plain(words)])
 
 
 def _plain(text: str) -> Markup:
-    for pattern, replacement in _PLAINER:
-        text = re.sub(pattern, replacement, text)  # type: ignore[call-overload]
+    for written, printed in _LIGATURES.items():
+        text = text.replace(written, printed)
     return escape(text)

@@ -13,10 +13,10 @@ from collections.abc import Sequence
 from verify.language import limits
 from verify.language.errors import quoted
 from verify.language.latex import notation
-from verify.language.latex.macros import TexToken
 from verify.language.latex.notation import BARS, BIG, BRACKETS, CALLED, RELATIONS, SCRIPTS, SYNONYMS
 from verify.language.names import GREEK, VARIANTS, plain_name
 from verify.language.source import Node, Span
+from verify.language.tex.document import TexToken
 
 _TAKE_ONE = (*SCRIPTS, *notation.ACCENTS, *notation.FONTS)
 _JOINED = {("<", "="): "<=", (">", "="): ">=", (":", "="): ":=", ("=", ":"): ":=", ("=", "="): "=", ("!", "="): "!="}

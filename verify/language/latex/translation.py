@@ -8,11 +8,11 @@ from dataclasses import dataclass
 from verify.language.latex import symbols
 from verify.language.latex.context import Context, Role, Vocabulary
 from verify.language.latex.formulas import QUALIFIERS, formula
-from verify.language.latex.macros import tokens_of
 from verify.language.latex.ranges import all_of, name_of
 from verify.language.latex.rows import formulas_of, has, split, tidy
 from verify.language.latex.structure import structured, too_deep
 from verify.language.source import Node, Span
+from verify.language.tex.marks import tokens_of
 
 
 @dataclass(frozen=True)

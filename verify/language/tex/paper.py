@@ -1,0 +1,55 @@
+"""Reading a whole paper, or one formula with the macros of some place in it."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Mapping
+from functools import cache
+from pathlib import Path
+
+from verify.language.embedding import load
+from verify.language.source import Span
+from verify.language.tex import conditionals, definitions, environments, expansion, files, prose
+from verify.language.tex.document import Doubt, Formula, Paper, TexToken
+from verify.language.tex.interpreter import Interpreter
+from verify.language.tex.meanings import Meaning
+from verify.language.tex.tokens import File
+
+
+def read_paper(path: str | os.PathLike[str], text: str | None = None, only: Path | None = None) -> Paper:
+    """The paper with this root file. With `only`, that file is read after the preamble, in place of the body."""
+    root = os.path.realpath(path) if text is None else str(path)
+    file = files.file_of(root, load(Path(root)) if text is None else text, (Path(root).parent,))
+    tex = Interpreter(file, _prelude())
+    tex.paper.sources[root] = file.source
+    if only:
+        tex.only_body = files.file_of(str(only), load(only), (only.parent, *file.folders))
+    tex.run()
+    return tex.paper
+
+
+def read_formula(span: Span, meanings: Mapping[str, Meaning] | None = None) -> Formula:
+    """The LaTeX at this place in the claim language."""
+    tex = Interpreter(File(span.source, "", 0, 0), meanings or _prelude())
+    tex.open_formula("claim", span)
+    tex.input.push([TexToken(r"\@endformula", span)])
+    tex.input.enter(File(span.source, span.source.code, span.start, span.end))
+    tex.run()
+    formula, *rest = tex.paper.items
+    assert isinstance(formula, Formula)
+    if rest:
+        formula.doubts.append(Doubt(rest[0].span, "this is more than one formula", "Keep only what is inside it."))
+    if re.search(r"(?<!\\)%.*\Z", span.source.code[span.start : span.end]):
+        formula.doubts.append(Doubt(span, "`%` hides the rest of this formula", "Write a percentage as a fraction."))
+    return formula
+
+
+@cache
+def _prelude() -> Mapping[str, Meaning]:
+    modules = (conditionals, definitions, environments, expansion, files, prose)
+    primitives = {name: meaning for module in modules for name, meaning in module.primitive.items()}
+    tex = Interpreter(files.file_of("", Path(__file__).with_name("prelude.sty").read_text("utf-8"), ()), primitives)
+    tex.input.at_is_letter = True
+    tex.run()
+    return tex.meanings

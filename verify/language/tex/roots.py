@@ -1,0 +1,97 @@
+"""Finding the papers that a `.tex` file belongs to."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from verify.language import limits
+from verify.language.claims import Place
+from verify.language.embedding import load
+from verify.language.errors import InputError, quoted
+
+if TYPE_CHECKING:
+    from verify.language.tex.document import Paper
+
+_CLASS = re.compile(r"^[^%\n]*?\\document(?:class|style)\s*(?:\[([^]]*)\])?\s*(?:\{(\w+)\})?", re.MULTILINE)
+_NAMED_ROOT = re.compile(r"^%+ *! *TEX +root *= *(.*\S)", re.MULTILINE | re.IGNORECASE)
+_READS = r"\\(?:input|include|subfile|(?:sub)?import|InputIfFileExists)"
+
+
+class Roots:
+    """It reads each paper once, so it is kept only while the files cannot have changed."""
+
+    def __init__(self) -> None:
+        self._papers: dict[str, Paper] = {}
+
+    def included_by(self, file: str) -> list[str]:
+        """The files that it reads. All paths here are real ones."""
+        text = load(Path(file))
+        if not re.search(_READS, text):
+            return []
+        return self.papers_of(file, text)[0].files_read_by(file)
+
+    def papers_of(self, file: str, text: str) -> list[Paper]:
+        """A file that is no part of another is a paper by itself, with or without a preamble."""
+        declared = _CLASS.search(text)
+        is_part = not declared or declared[2] in ("subfiles", "standalone")
+        if not is_part or not os.path.isabs(file):
+            return [self._paper(file, text)]
+        if named := _NAMED_ROOT.search(text) or (declared if declared and declared[2] == "subfiles" else None):
+            candidates = [_named_root(file, named[1] or "", text.count("\n", 0, named.start()) + 1)]
+        else:
+            candidates = list(_nearby_roots(Path(file)))
+        for root in candidates:
+            with suppress(InputError):  # it is reported if that file is checked
+                self._paper(root)
+        if papers := [paper for root, paper in self._papers.items() if root != file and file in paper.sources]:
+            return papers
+        # A chapter whose `\input` is switched off still has the macros of the preamble.
+        mention = re.compile(rf"{_READS}[^\n]*[{{/ ]{re.escape(Path(file).stem)}(?:\.tex)?(?:}}|$)", re.MULTILINE)
+        papers = [
+            self._paper(root, only=Path(file))
+            for root in candidates
+            if root != file and (named or any(map(mention.search, self._texts(root))))
+        ]
+        return [paper for paper in papers if file in paper.sources] or [self._paper(file, text)]
+
+    def _texts(self, root: str) -> list[str]:
+        sources = self._papers[root].sources.values() if root in self._papers else ()
+        return [source.text for source in sources] or [load(Path(root))]
+
+    def _paper(self, root: str, text: str | None = None, only: Path | None = None) -> Paper:
+        from verify.language.tex.paper import read_paper  # a run without papers does not wait for it
+
+        if only:
+            return read_paper(root, only=only)
+        if root not in self._papers:
+            self._papers[root] = read_paper(root, text)
+        return self._papers[root]
+
+
+def has_preamble(paper: Paper) -> bool:
+    return any(_CLASS.search(source.text) for source in paper.sources.values())
+
+
+def _named_root(file: str, name: str, line: int) -> str:
+    root = os.path.realpath(Path(file).parent / f"{name.strip().removesuffix('.tex')}.tex")
+    if not os.path.isfile(root):
+        message = f"this file needs the macros of its root {quoted(name)}, which is missing"
+        raise InputError(Place(file, line), message, remedy="Correct the path, which starts from this file's folder.")
+    return root
+
+
+def _nearby_roots(file: Path) -> Iterator[str]:
+    """The files that begin a document and read others: in this folder, those above it, and those beside it."""
+    above = file.parents[: limits.ROOT_FOLDERS]
+    beside = [path for folder in above[1:2] for path in folder.glob("*/*.tex") if path.parent != file.parent]
+    for path in [*(path for folder in above for path in sorted(folder.glob("*.tex"))), *sorted(beside)]:
+        with suppress(InputError):
+            text = load(path) if os.path.isfile(path) else ""
+            is_root = _CLASS.search(text) or r"\begin{document}" in text
+            if is_root and re.search(_READS, text) and (path.parent in above or f"../{file.parent.name}/" in text):
+                yield os.path.realpath(path)

@@ -1,0 +1,143 @@
+"""What is known of LaTeX and its packages without reading them."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+
+from verify.language.tex.document import Label, Reference, TexToken
+from verify.language.tex.meanings import Builtin, Meaning, guess
+from verify.language.tex.tokens import TexError, input_of, is_command, spelt
+
+
+def _each(form: str, names: str) -> tuple[str, ...]:
+    return tuple(map(form.format, names.split()))
+
+
+def _commands(names: str) -> tuple[str, ...]:
+    return _each(r"\{}", names)
+
+
+CLASSES = ("article.cls", "report.cls", "book.cls")
+# `standard.txt` lists all that these define.
+_LISTED = {*CLASSES, *_each("{}.sty", "amsmath amssymb amsfonts amsthm mathtools")}
+# A copy of one of these beside the paper is not read.
+KNOWN_PACKAGES = _LISTED.union(
+    _each("{}.sty", "algorithm algorithmic algorithmicx algpseudocode algorithm2e natbib fancyhdr hyperref cleveref"),
+    _each("{}.sty", "comment environ etoolbox ifthen xparse physics subfiles import thmtools thm-restate url"),
+)
+INSTALLED_INPUTS = ("glyphtounicode", "epsf", "xy", "xypic", "amssym", "amssym.def", "pdfcolor", "pictex")
+PICTURES = (".tikz", ".pgf", ".pdf_tex", ".pdf_t", ".pstex_t", ".eps_tex", ".bbl")
+OPERATORS = _commands("log ln lg exp Pr min max sup inf det")  # which papers do redefine
+COMPUTED = _commands("the number arabic roman Roman alph Alph value jobname meaning today")  # how such names begin
+TEXT_BOXES = _commands(
+    "text textrm textit textbf textup textsf texttt textnormal mbox hbox fbox intertext shortintertext tag"
+)
+REFERENCES = _commands(
+    "ref eqref cref Cref autoref Autoref pageref nameref vref labelcref prettyref"
+    " cite citep citet Citet citealp citealt citeauthor citeyear parencite textcite autocite"
+)
+# Commands of packages that print their arguments, if they have any.
+_PRINTING = _commands(
+    """State STATE Statex If IF ElsIf ELSIF Else ELSE EndIf ENDIF For FOR ForAll FORALL ForEach EndFor ENDFOR While
+    WHILE EndWhile ENDWHILE Repeat REPEAT Until UNTIL Return RETURN Require REQUIRE Ensure ENSURE Comment COMMENT
+    Function EndFunction Procedure EndProcedure KwIn KwOut KwData KwResult KwTo KwRet eIf uIf lIf ElseIf uElse tcp
+    toprule midrule bottomrule multirow enquote say hl uline phantomsection FloatBarrier gls Gls glspl ac acs acl acp
+    bm mathbbm mathds mathscr nicefrac sfrac mleft mright textcolor color lt gt argmin argmax"""
+)
+_HIDING = _commands("sbox savebox loop afterassignment aftergroup everymath everydisplay AddToHook write")
+_STATEMENTS = """theorem lemma proposition corollary definition assumption remark example claim conjecture fact
+    observation condition hypothesis property problem exercise note question notation proof"""
+_SHORT_NAMES = {"thm": "theorem", "lem": "lemma", "prop": "proposition", "cor": "corollary", "defn": "definition"}
+# The environments that print their contents, by the number of their arguments.
+_BY_ARITY = (
+    """abstract itemize enumerate description center flushleft flushright quote quotation verse figure figure* table
+    table* subequations dgroup dgroup* algorithm algorithm* algorithmic algorithm2e appendix appendices titlepage tiny
+    scriptsize footnotesize small normalsize large Large em it bf sloppypar samepage trivlist framed mdframed leftbar
+    shaded tcolorbox landscape widetext keywords restatable restatable* compactitem compactenum frame""",
+    "minipage tabular longtable subfigure multicols spacing thebibliography",
+    "list tabularx tabular* wrapfigure adjustwidth",
+)
+ENVIRONMENTS = {name: arity for arity, names in enumerate(_BY_ARITY) for name in names.split()}
+_DEFINER = re.compile(r"def$|let$|^\\(?:re)?new|^\\provide|^\\declare|command|cmd|macro|(?:app|pre)to$|^\\undef", re.I)
+_OWN_DEFINITION = r"\\(?:[gex]?def|let|newcommand|providecommand|newif)\W{0,3}%s(?![a-zA-Z])"
+
+
+@cache
+def _standard() -> tuple[frozenset[str], frozenset[str]]:
+    """The commands of LaTeX with its class `article`, and those that other classes and the AMS packages add."""
+    _, kernel, added = Path(__file__).with_name("standard.txt").read_text(encoding="utf-8").split("\n\n")
+    return frozenset(_commands(kernel)), frozenset(_commands(added))
+
+
+def is_standard(name: str) -> bool:
+    return any(name in names for names in _standard())
+
+
+def is_plain(name: str) -> bool:
+    """Whether the command is known to leave the text after it in print."""
+    return name not in _HIDING and (is_standard(name) or name in _PRINTING or not name[1].isalpha() and len(name) == 2)
+
+
+def is_defined(
+    name: str, meanings: Mapping[str, Meaning], packages: Mapping[str, bool], texts: Sequence[str]
+) -> bool | None:
+    """None if a package may define it. One that the texts define, even in a comment, is taken to be their own."""
+    meaning = guess(meanings.get(name) or Builtin(name))
+    if not isinstance(meaning, Builtin) or not is_command(meaning.text) or meaning.text in _standard()[0]:
+        return True
+    name = meaning.text
+    if is_standard(name):
+        return None
+    is_all_known = "@" not in name and all(is_read or package in _LISTED for package, is_read in packages.items())
+    if is_all_known or "undefined" in name.lower() or name.startswith(r"\toggle@"):
+        return False
+    return False if any(re.search(_OWN_DEFINITION % re.escape(name), text) for text in texts) else None
+
+
+def may_be_conditional(name: str, following: Callable[[], str]) -> bool:
+    """For an unknown command. One that is given an argument in braces takes its branches that way too."""
+    return name.startswith(r"\if") and name != r"\iff" and following() != "{"
+
+
+def may_define(name: str) -> bool:
+    return bool(_DEFINER.search(name))
+
+
+def defined_in(texts: Sequence[str]) -> Iterator[str]:
+    """The commands that this code seems to define, also in expl3 syntax, and the switches that it sets."""
+    is_awaited = False
+    for text in filter(is_command, texts):
+        if is_awaited:
+            yield text
+        elif text.endswith(("true", "false")):
+            yield r"\if" + re.sub("true$|false$", "", text[1:])
+        is_awaited = not is_awaited and (
+            text == r"\cs" or (may_define(text) and text not in (r"\newline", r"\newpage"))
+        )
+
+
+def statement_called(environment: str) -> str:
+    """For an environment that a class may have declared, going by its name."""
+    name = environment.rstrip("*").lower()
+    name = "proof" if "proof" in name else _SHORT_NAMES.get(name, name)
+    return name.capitalize() if name in _STATEMENTS.split() else ""
+
+
+def labels_and_references(tokens: Sequence[TexToken]) -> tuple[list[Label], list[Reference]]:
+    """Those of a formula."""
+    labels, references = [], []
+    for index, (text, span) in enumerate(tokens):
+        if text == r"\label" or text in REFERENCES:
+            rest = input_of(tokens[index + 1 : index + 200], span)
+            with suppress(TexError):
+                rest.skip("*"), rest.optional()
+                key = spelt(rest.argument())
+                if text == r"\label":
+                    labels.append(Label(span, key))
+                else:
+                    references.append(Reference(span, text, tuple(map(str.strip, key.split(",")))))
+    return labels, references
