@@ -16,8 +16,8 @@ from mutants import mutants
 
 from verify.budget import Budget
 from verify.loading import load
+from verify.prover import prove
 from verify.search import BRIEF, search
-from verify.tactics import prove
 
 
 def sampled(paths, each, seed):

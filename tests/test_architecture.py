@@ -11,6 +11,7 @@ LAYERS = [
     {"language"},
     {"evaluate", "symbolic"},
     {"kernel", "search"},
+    {"prover"},
     {"tactics"},
     {"derive"},
     {"checker"},

@@ -53,7 +53,7 @@ def test_nor_is_one_that_rests_on_an_unproved_lemma(monkeypatch):
     lines = ["show exp(x) > 1 + x + x^2/2 + x^3/6"]
     assert "holds with >= in place of >" in repairs(*lines)
     monkeypatch.setattr("verify.audits.trials.lemma_stands", lambda _: False)
-    monkeypatch.setattr("verify.tactics.Attempt.cites", (("library", "lemma"),))
+    monkeypatch.setattr("verify.prover.Attempt.cites", (("library", "lemma"),))
     assert repairs(*lines) == {}
 
 

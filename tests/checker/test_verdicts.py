@@ -7,7 +7,7 @@ from verify.checker import check, deciding, following, stating, verdicts
 from verify.checker.options import Options
 from verify.language.reading import read_expression, read_text
 from verify.language.terms import TRUE
-from verify.tactics import Attempt, prove
+from verify.prover import Attempt, prove
 from verify.tactics.rates import prove_rate
 
 

@@ -9,7 +9,7 @@ from verify.kernel.statements import certifies
 from verify.kernel.theorems import assume, tautology
 from verify.language.reading import read_text
 from verify.language.terms import TRUE
-from verify.tactics.written import outline
+from verify.prover.written import outline
 
 
 def claim_of(text, file="<text>"):

@@ -10,7 +10,7 @@ from verify.derive.interrupting import within
 from verify.derive.powers import power_argument
 from verify.kernel.derivations import obligations
 from verify.language.reading import read_term, read_text
-from verify.tactics import Attempt
+from verify.prover import Attempt
 
 GENEROUS = 60
 

@@ -7,7 +7,7 @@ from verify.budget import Budget
 from verify.checker import check
 from verify.checker.options import Options
 from verify.language.reading import read_text
-from verify.tactics import prove
+from verify.prover import prove
 
 ONE = "let X: random real"
 TWO = "let X, Y: random real"

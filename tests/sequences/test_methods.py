@@ -5,22 +5,22 @@ from problems import grid_comparison, problem
 
 from benchmarks.mutants import mutants
 from verify.budget import Budget
-from verify.search import probe
-from verify.tactics import prove
-from verify.tactics.sequences import (
-    cases,
+from verify.prover import prove
+from verify.prover.rules.sequences import (
+    auxiliaries,
     citing,
     ground,
     induction,
-    lemmas,
     pairs,
     products,
     recursions,
+    reductions,
     series,
     strategy,
     termwise,
     witnesses,
 )
+from verify.search import probe
 
 SETTING = "let n: int; let x, y, w: seq(1..n); let u: seq(0..n); let K: seq(1..n) of seq(1..n); let G: set(1..n)"
 
@@ -72,30 +72,30 @@ ROWS = {
     ),
     "a subset": ([termwise.term_by_term], "w in simplex", "sum(w[i] for i in G) <= 1", "sum(w[i] for i in G) < 1"),
     "a gradient step": (
-        [cases.by_parts, termwise.term_by_term],
+        [reductions.by_parts, termwise.term_by_term],
         "",
         "norm(x - a*w - y)^2 == norm(x - y)^2 - 2*a*dot(w, x - y) + a^2*norm(w)^2",
         "norm(x - a*w - y)^2 == norm(x - y)^2 - a*dot(w, x - y) + a^2*norm(w)^2",
     ),
     "swapping sums": (
-        [cases.by_parts, termwise.term_by_term],
+        [reductions.by_parts, termwise.term_by_term],
         "w in simplex; all(sum(K[i][j] for j in 1..n) == 1 @)",
         "sum(w[i]*K[i][j] for j in 1..n @) == 1",
         "sum(w[j]*K[i][j] for j in 1..n @) == 1",
     ),
     "a triangle": (
-        [cases.by_parts, termwise.term_by_term, induction.by_induction],
+        [reductions.by_parts, termwise.term_by_term, induction.by_induction],
         "all(x[i] >= 0 @)",
         "sum(x[j] @ for j in 1..i) <= n*sum(x)",
         "sum(x[j] @ for j in 1..i) <= (n - 1)*sum(x)",
     ),
     "norms": (
-        [lemmas.with_lemmas, termwise.term_by_term],
+        [auxiliaries.with_lemmas, termwise.term_by_term],
         "norm(x) <= a and norm(y - w) <= b",
         "dot(x, y - w) <= a*b",
         "dot(x, y + w) <= a*b",
     ),
-    "pigeonhole": ([lemmas.with_lemmas], "sum(x) >= n", "any(x[i] >= 1 @)", "any(x[i] > 1 @)"),
+    "pigeonhole": ([auxiliaries.with_lemmas], "sum(x) >= n", "any(x[i] >= 1 @)", "any(x[i] > 1 @)"),
     "similarly ordered": (
         [pairs.pair_by_pair],
         "nondecreasing(x) and nonincreasing(y)",
@@ -141,25 +141,25 @@ ROWS = {
     ),
     "monotony from steps": ([], "all(u[i] <= u[i - 1] @)", "nonincreasing(u)", "nondecreasing(u)"),
     "a sum in bars": (
-        [cases.by_branches, termwise.term_by_term],
+        [reductions.by_branches, termwise.term_by_term],
         "",
         "abs(sum(x)) <= norm(x, 1)",
         "abs(sum(x)) >= norm(x, 1)",
     ),
     "weights that cannot all vanish": (
-        [cases.positive_sum],
+        [reductions.positive_sum],
         "w in simplex; all(x[i] > 0 @)",
         "dot(w, x) > 0",
         "dot(w, x) > x[1]*w[1]",
     ),
     "a power of a sum that may be 0": (
-        [cases.at_zero, termwise.term_by_term],
+        [reductions.at_zero, termwise.term_by_term],
         "w in simplex and p >= 1; all(x[i] >= 0 @)",
         "dot(w, x)^p <= sum(w[i]*x[i]^p @)",
         "dot(w, x)^p <= sum(w[i]^p*x[i]^p @)",
     ),
     "norms on a subset": (
-        [lemmas.with_lemmas],
+        [auxiliaries.with_lemmas],
         "",
         "sum(x[i] for i in G)^2 <= len(G)*norm(x)^2",
         "sum(x)^2 <= len(G)*norm(x)^2",

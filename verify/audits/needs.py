@@ -15,9 +15,9 @@ from verify.checker.deciding import MODERATE, Decision
 from verify.checker.options import Options
 from verify.language.claims import Claim, Statement
 from verify.language.printing import show
+from verify.prover.written import Known, Obligation, outline
 from verify.results import StepResult
 from verify.search import probe
-from verify.tactics.written import Known, Obligation, outline
 
 DOUBT = " (perhaps)"  # after a hypothesis without which the step was neither proved nor refuted
 

@@ -12,9 +12,9 @@ from verify.checker.options import GROWTH, Options
 from verify.evaluate.judging import judge, witness
 from verify.language.claims import Point, Problem
 from verify.language.terms import FALSE, TRUE
+from verify.prover import Attempt, prove
 from verify.results import Coverage, Verdict, Witness
 from verify.search import BRIEF, Finding, search
-from verify.tactics import Attempt, prove
 
 FULL = 1.0
 MODERATE = 0.15  # an effort of search, for where little is at stake

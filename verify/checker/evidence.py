@@ -12,8 +12,8 @@ from verify.kernel.theorems import Theorem
 from verify.language.claims import Claim, Point, Problem
 from verify.language.logic import conjuncts
 from verify.language.terms import TRUE
+from verify.prover import Attempt
 from verify.results import Witness
-from verify.tactics import Attempt
 
 if TYPE_CHECKING:
     from verify.kernel.rates.rules import Refutation

@@ -17,10 +17,10 @@ from verify.language.claims import Claim, Limit, Point
 from verify.language.logic import conjuncts
 from verify.language.terms import Term
 from verify.language.walking import cited_claims
+from verify.prover import Attempt
+from verify.prover.written import Obligation, outline
 from verify.results import StepResult, Verdict
 from verify.search import BRIEF
-from verify.tactics import Attempt
-from verify.tactics.written import Obligation, outline
 
 _WORST_FIRST: tuple[Verdict, ...] = ("flawed", "refuted", "undefined", "unknown", "tested", "proved")
 _EXPLAINING_WORK = 2.0  # units
@@ -97,7 +97,7 @@ class ProofCheck:
     def _joined(self, budget: Budget) -> AnyAttempt:
         if not self._claim.limit:
             return self._outline.attempt()
-        from verify.tactics.written.eventually import by_lemmas
+        from verify.tactics.rates.eventually import by_lemmas
 
         stated = [step.obligation.goal for step in self._lines() if step.obligation.depth == 0]
         return by_lemmas(self._claim.problem, stated, budget)

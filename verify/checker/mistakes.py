@@ -16,10 +16,10 @@ from verify.language.errors import quoted
 from verify.language.logic import comparison, conjuncts, eq, implies, le, lt, ne
 from verify.language.printing import show
 from verify.language.terms import App, Bind, Num, Term, app, is_binder, is_call, variables
+from verify.prover import prove
+from verify.prover.written import Known, Obligation
+from verify.prover.written.cited import requirements
 from verify.search import BRIEF, probe, search
-from verify.tactics import prove
-from verify.tactics.written import Known, Obligation
-from verify.tactics.written.citing import requirements
 
 _TRIAL_WORK = 0.4
 _HUGE = 10**6

@@ -17,10 +17,10 @@ from verify.language.definedness import holds
 from verify.language.logic import conjuncts
 from verify.language.printing import show
 from verify.language.terms import Term
+from verify.prover import Attempt
+from verify.prover.written import Known, Obligation
 from verify.results import StepResult, Verdict
 from verify.search import BRIEF, probe
-from verify.tactics import Attempt
-from verify.tactics.written import Known, Obligation
 
 
 @dataclass

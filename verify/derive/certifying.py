@@ -14,9 +14,9 @@ from verify.language.claims import Problem
 from verify.language.definedness import Unsupported
 from verify.language.logic import conjuncts
 from verify.language.terms import Term, is_call
-from verify.tactics import Attempt, prove
-from verify.tactics.proving import prove_formula
-from verify.tactics.structure import cut
+from verify.prover import Attempt, prove
+from verify.prover.attempts import prove_formula
+from verify.prover.inference import cut
 
 if TYPE_CHECKING:
     from verify.tactics.rates import RateAttempt

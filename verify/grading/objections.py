@@ -13,7 +13,7 @@ from verify.language.definedness import Unsupported
 from verify.language.printing import show
 from verify.language.terms import substitute
 from verify.language.walking import cited_claims
-from verify.tactics.written import Obligation, outline
+from verify.prover.written import Obligation, outline
 
 
 def changed_statement(exercise: Claim, answer: Claim) -> str:

@@ -18,8 +18,8 @@ from verify.language.claims import Problem
 from verify.language.functions import exp
 from verify.language.logic import implies, le, lt
 from verify.language.terms import ZERO, App, Bind, Term, Var, substitute, subterms
+from verify.prover.attempts import prove, prove_formula
 from verify.search import probe
-from verify.tactics.proving import prove, prove_formula
 from verify.tactics.rates import squeezing
 from verify.tactics.rates.spelling import monomial_term, times
 

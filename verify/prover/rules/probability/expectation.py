@@ -1,0 +1,184 @@
+"""Rules derived from the kernel's: between one outcome and all, and from an inequality to its mean."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from verify.kernel.algebra import allowed
+from verify.kernel.binders import instance
+from verify.kernel.chance import positivity
+from verify.kernel.outcomes import OUTCOME, OUTCOMES, indicator, mean, surely
+from verify.kernel.sums import nonnegative, swapped
+from verify.kernel.theorems import Refused, Theorem, assume, discharge, tautology
+from verify.language.logic import body_at, conj, conjuncts, eq, forall, implies, le, lt, member
+from verify.language.terms import TRUE, App, Bind, Term, Var, fresh, is_binder, is_call, subterms
+from verify.prover import solver
+from verify.prover.context import Context, parts
+from verify.prover.indices import Place
+from verify.prover.inference import generalised
+from verify.prover.rules.probability.random_terms import has_chance, is_sure, matching, over, varies
+from verify.prover.schemas import by_schema
+
+DRAWN = member(OUTCOME, OUTCOMES)
+
+
+def everywhere(theorem: Theorem) -> Theorem:
+    """What holds at `OUTCOME`, of which nothing was assumed, holds at every outcome."""
+    each = (
+        generalised(part, forall(OUTCOME, OUTCOMES, part.conclusion), OUTCOME) if varies(part.conclusion) else part
+        for part in parts(theorem)
+    )
+    return tautology(surely(theorem.conclusion), *each)
+
+
+def here(theorem: Theorem, outcome: Var = OUTCOME) -> Theorem:
+    """What holds at every outcome holds at this one, also under `and` and `all`."""
+    statement = theorem.conclusion
+    if is_sure(statement):
+        return at_any(theorem, outcome)
+    if not any(map(is_sure, subterms(statement))):
+        return theorem
+    if is_call(statement, "and"):
+        each = [here(part, outcome) for part in parts(theorem)]
+        return tautology(conj(*(part.conclusion for part in each)), *each)
+    if not is_binder(statement, "all"):
+        return theorem
+    var = fresh(statement.var, statement.free.union(*(formula.free for formula in theorem.hypotheses)))
+    example = here(at_any(theorem, var), outcome)
+    return generalised(example, over(statement, var, "all", example.conclusion), var)
+
+
+def at_any(theorem: Theorem, var: Var) -> Theorem:
+    """The body of an `all`, at a variable that is assumed to be in its domain."""
+    statement = theorem.conclusion
+    assert isinstance(statement, Bind)
+    return tautology(body_at(statement, var), theorem, instance(statement, var), assume(allowed(statement, var)))
+
+
+def from_surely(formula: Term) -> Theorem:
+    """A formula at `OUTCOME`, assuming it at every outcome."""
+    return tautology(
+        formula,
+        *(
+            at_any(part, OUTCOME) if is_sure(part.conclusion) and part.conclusion not in conjuncts(formula) else part
+            for part in parts(assume(surely(formula)))
+        ),
+    )
+
+
+def averaged(theorem: Theorem) -> Theorem:
+    """From `0 <= t` at `OUTCOME`, that the mean of t is nonnegative."""
+    term = theorem.conclusion.parts[1]
+    return tautology(le(0, mean(term)), positivity(term), everywhere(theorem))
+
+
+def vanishing(theorem: Theorem) -> Theorem:
+    """From `0 <= t` at `OUTCOME`, that t is 0 there unless its mean is positive."""
+    term = theorem.conclusion.parts[1]
+    always = surely(eq(term, 0))
+    steps = positivity(term), everywhere(theorem), discharge(from_surely(eq(term, 0)), always)
+    return tautology(implies(le(mean(term), 0), eq(term, 0)), *steps)
+
+
+def on_event(event: Term, theorem: Theorem) -> list[Theorem]:
+    """From `event implies 0 <= t`, the sign of t's mean on the event. If `0 < t`, it is 0 only for a null event."""
+    claimed = theorem.conclusion if event is TRUE else theorem.conclusion.parts[1]
+    assert isinstance(claimed, App)
+    op, gap = claimed.op, claimed.args[1]
+
+    def sign(event: Term, gap: Term) -> Term:
+        return implies(implies(event, App(op, (claimed.args[0], gap))), le(0, indicator(event) * gap))
+
+    def strictness(event: Term, gap: Term) -> Term:
+        return implies(conj(implies(event, lt(0, gap)), eq(indicator(event) * gap, 0)), le(0, -indicator(event)))
+
+    part = tautology(le(0, indicator(event) * gap), by_schema(sign, event, gap), theorem)
+    if op == "le":
+        return [averaged(part)]
+    null = le(mean(indicator(event) * gap), 0)
+    never = tautology(
+        le(0, -indicator(event)), by_schema(strictness, event, gap), theorem, vanishing(part), assume(null)
+    )
+    return [averaged(part), discharge(averaged(never), null)]
+
+
+def halves(equation: Theorem) -> list[Theorem]:
+    """From `a == b`, that `0 <= a - b` and that `0 <= b - a`."""
+    a, b = equation.conclusion.parts
+    rule = by_schema(lambda a, b: implies(eq(a, b), conj(le(0, a - b), le(0, b - a))), a, b)
+    return [tautology(le(0, gap), rule, equation) for gap in (a - b, b - a)]
+
+
+def equal_means(context: Context, atom: Term, equation: Theorem) -> Theorem:
+    """From `a == b` at `OUTCOME`, that the atom, which is the mean of a, is the mean of b."""
+    return follows(context, eq(atom, mean(equation.conclusion.parts[1])), *map(averaged, halves(equation)))
+
+
+def square(term: Term) -> Theorem:
+    return averaged(by_schema(lambda x: le(0, x**2), term))
+
+
+def cauchy_schwarz(context: Context, u: Term, v: Term) -> Theorem:
+    a, b, c = mean(u**2), mean(v**2), mean(u * v)
+
+    def signs(a: Term, b: Term, c: Term) -> list[Term]:
+        return [le(0, each) for each in (a, b, a + b + 2 * c, a + b - 2 * c, a * (a * b - c**2), b * (a * b - c**2))]
+
+    squares = map(square, (u, v, u + v, u - v, a * v - c * u, b * u - c * v))
+    steps = [restated(context, sign, theorem) for sign, theorem in zip(signs(a, b, c), squares)]
+    rule = by_schema(lambda a, b, c: implies(conj(*signs(a, b, c)), le(c**2, a * b)), a, b, c)
+    return tautology(le(c**2, a * b), rule, *steps)
+
+
+def restated(context: Context, goal: Term, theorem: Theorem) -> Theorem:
+    """The goal, from the same in other words. Fractions have no one normal form, so it may take arithmetic."""
+    if theorem.conclusion is goal:
+        return theorem
+    same = context.algebra.formula(goal) is context.algebra.formula(theorem.conclusion)
+    return needed(context.restated(goal, theorem)) if same else follows(context, goal, theorem)
+
+
+def follows(context: Context, goal: Term, *steps: Theorem) -> Theorem:
+    """The goal, by arithmetic from these steps alone."""
+    outcome = solver.attempt(context, goal, steps, 1)
+    return needed(outcome if isinstance(outcome, Theorem) else None)
+
+
+def needed(theorem: Theorem | None) -> Theorem:
+    """For a step that a whole method depends on."""
+    if theorem is None:
+        raise Refused("a step was not proved")
+    return theorem
+
+
+def summed(total: Bind, var: Var, theorem: Theorem) -> Theorem:
+    """That a sum is nonnegative, since its term at a new variable is."""
+    rule = nonnegative(total)
+    every = rule.conclusion.parts[0]
+    assert isinstance(every, Bind)
+    return tautology(le(0, total), rule, generalised(theorem, every, var))
+
+
+def interchange(total: Bind) -> Theorem:
+    """The mean of a sum is the sum of the means, up to normal forms."""
+    weighted = Bind("sum", total.var, total.domain, total.condition, mean(total.body).body)
+    return swapped(Bind("sum", OUTCOME, OUTCOMES, TRUE, weighted))
+
+
+def instances(context: Context, fact: Theorem, places: Sequence[Place]) -> Iterator[Theorem]:
+    """The parts of a fact that have no outer `all`, at those of the places that the context puts in range."""
+    for part in parts(fact):
+        statement = part.conclusion
+        if not is_binder(statement, "all"):
+            yield part
+            continue
+        for place in matching(statement, places):
+            guard = allowed(statement, place)
+            if inside := context.recall((instances, guard), lambda: _inside(context, guard)):  # noqa: B023
+                example = tautology(body_at(statement, place), part, instance(statement, place), inside)
+                yield from instances(context, example, places)
+
+
+def _inside(context: Context, guard: Term) -> Theorem | None:
+    sure = (fact for fact in context.facts if not has_chance(fact.conclusion))
+    return context.recall(_inside, lambda: context.only(sure)).prove(guard, 1)

@@ -1,0 +1,107 @@
+"""The goal as the mean of one inequality between random terms, with multiples of the hypotheses taken off."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from itertools import islice
+
+from verify.kernel.binders import extreme_place
+from verify.kernel.calculus import slope
+from verify.kernel.polynomials import Poly
+from verify.kernel.theorems import Refused
+from verify.language.logic import body_at, comparison, le
+from verify.language.terms import ONE, ZERO, Term, Var, is_binder, is_call, rebuild, substitute
+from verify.prover.display import readable
+from verify.prover.elimination import linear_in
+from verify.prover.monomials import grouped
+from verify.prover.rules.probability.ledger import Bench
+from verify.prover.rules.probability.random_terms import (
+    closed_parts,
+    has_means,
+    integrand,
+    is_mean,
+    nonnegative_gaps,
+    varies,
+)
+
+STEP = Var("#step")
+MOST_HYPOTHESES, MOST_TRIED, MOST_DEEP = 3, 40, 3
+
+
+def _with_means(term: Term, change: Callable[[Term], Term]) -> Term:
+    if is_mean(term):
+        return change(term)
+    return rebuild(term, lambda part: _with_means(part, change)) if has_means(term) else term
+
+
+def opened(term: Term) -> Term:
+    """A random term with this mean: its tangent, as each mean moves towards the value at one outcome."""
+    try:
+        moved = _with_means(term, lambda mean: mean + STEP * (integrand(mean) - mean))
+        return term + substitute(slope(moved, STEP).derivative, {STEP: ZERO})
+    except Refused:
+        extrema = [part for part in closed_parts(term) if is_binder(part, "min", "max") and not varies(part)]
+        attained = {part: body_at(part, extreme_place(part)) for part in extrema if has_means(part)}
+        return _with_means(substitute(term, attained), integrand)
+
+
+def _uncentred(term: Term) -> Term:
+    """A variance is at most the second moment."""
+    return _with_means(term, lambda mean: _with_means(integrand(mean), lambda _: ZERO))
+
+
+def _gaps(formula: Term) -> list[Term]:
+    return nonnegative_gaps(formula) if has_means(formula) else []
+
+
+def as_stated(bench: Bench) -> None:
+    for gap in _gaps(bench.goal):
+        _try(bench, opened(gap), deep=not bench.is_about_events)
+
+
+def with_hypotheses(bench: Bench) -> None:
+    formulas = [fact.conclusion for fact in (*bench.given, *bench.totals)]
+    hypotheses = [(opened(gap), is_call(formula, "eq")) for formula in formulas for gap in _gaps(formula)[:1]]
+    for gap in _gaps(bench.goal):
+        starts = list(dict.fromkeys([opened(gap), _uncentred(gap)]))
+        for place, rest in enumerate(islice(_remainders(bench, starts, hypotheses), MOST_TRIED)):
+            if _try(
+                bench, rest, deep=bool(bench.totals) and not bench.is_about_events and place < len(starts) + MOST_DEEP
+            ):
+                break
+
+
+def _try(bench: Bench, term: Term, deep: bool) -> bool:
+    normal = bench.context.algebra.normal(term)
+    strict = (comparison(bench.goal) or ("le",))[0] == "lt"
+    return varies(normal) and bench.bound(
+        normal, f"take the mean of {readable(le(0, normal))}", strict=strict, deep=deep
+    )
+
+
+def _remainders(bench: Bench, starts: list[Term], hypotheses: list[tuple[Term, bool]]) -> Iterator[Term]:
+    algebra = bench.context.algebra
+    layer = {algebra.normal(start): -1 for start in starts}
+    seen = set(layer)
+    yield from layer
+    for _ in range(MOST_HYPOTHESES):
+        layer, earlier = {}, layer
+        for term, last in earlier.items():
+            for place, (hypothesis, is_equation) in list(enumerate(hypotheses))[last + 1 :]:
+                for multiple in _multiples(bench, algebra.value(term), algebra.value(hypothesis)):
+                    if not (is_equation or bench.nonrandom.plausible(le(0, multiple))):
+                        continue
+                    if (rest := algebra.normal(term - multiple * hypothesis)) not in seen:
+                        seen.add(rest)
+                        layer[rest] = place
+                        yield rest
+
+
+def _multiples(bench: Bench, poly: Poly, hypothesis: Poly) -> list[Term]:
+    """Those that cancel a parameter or a random term, and 1."""
+    lines = [(linear_in(poly, atom), linear_in(hypothesis, atom)) for atom in hypothesis.atoms if isinstance(atom, Var)]
+    pairs = [(mine[0], theirs[0]) for mine, theirs in lines if mine and theirs and mine[0].terms]
+    mine, theirs = grouped(poly, varies), grouped(hypothesis, varies)
+    pairs += [(mine[powers], theirs[powers]) for powers in theirs if powers in mine]
+    ratios = dict.fromkeys([*(bench.context.algebra.normal(a.term / b.term) for a, b in pairs), ONE, -ONE])
+    return [ratio for ratio in ratios if not varies(ratio)]

@@ -1,0 +1,143 @@
+"""Finding the means, the events and the random values in the kernel's terms."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+from typing import TypeGuard
+
+from verify.kernel.outcomes import OUTCOME, OUTCOMES, WEIGHT
+from verify.language.logic import body_at, comparison
+from verify.language.terms import ONE, ZERO, App, Bind, Num, Term, Var, app, is_binder, is_call, substitute, subterms
+from verify.prover.context import Context
+from verify.prover.indices import Place
+
+
+def is_mean(term: Term) -> bool:
+    return is_binder(term, "sum") and term.domain is OUTCOMES
+
+
+def is_plain_sum(term: Term) -> bool:
+    return is_binder(term, "sum") and not is_mean(term) and not varies(term.domain)
+
+
+def is_sure(formula: Term) -> TypeGuard[Bind]:
+    return is_binder(formula, "all") and formula.domain is OUTCOMES
+
+
+def varies(term: Term) -> bool:
+    return OUTCOME in term.free
+
+
+def has_means(term: Term) -> bool:
+    return WEIGHT in term.free
+
+
+def has_chance(term: Term) -> bool:
+    return any(var.sort.chance for var in term.free)
+
+
+@lru_cache(maxsize=1 << 12)
+def integrand(mean: Term) -> Term:
+    """What a mean is the mean of, as a value at `OUTCOME`."""
+    assert isinstance(mean, Bind)
+    weight = app("index", WEIGHT, OUTCOME)
+    match body_at(mean, OUTCOME):
+        case App("mul", (first, rest)) if first is weight:
+            return rest
+        case body:
+            return substitute(body, {weight: ONE})
+
+
+def factors(context: Context, atom: Term) -> list[tuple[Term, Num]]:
+    """The bases and powers whose product a mean in normal form is the mean of."""
+    assert isinstance(atom, Bind)
+    (powers,) = context.algebra.value(atom.body).terms
+    return [(substitute(base, {atom.var: OUTCOME}), Num(power)) for base, power in powers if WEIGHT not in base.parts]
+
+
+def nonnegative_gaps(formula: Term) -> list[Term]:
+    """The differences that a comparison makes nonnegative. An equation has two."""
+    op, small, large = comparison(formula) or ("ne", formula, formula)
+    return [large - small] * (op != "ne") + [small - large] * (op == "eq")
+
+
+def over(binder: Bind, var: Var, op: str, body: Term) -> Bind:
+    """Another binder over the same values, which it calls `var`."""
+    return Bind(op, var, binder.domain, substitute(binder.condition, {binder.var: var}), body)
+
+
+def event_of(term: Term) -> Term | None:
+    """The formula of an indicator."""
+    return term.args[0] if is_call(term, "if") and term.args[1:] == (ONE, ZERO) else None
+
+
+def closed_parts(*terms: Term) -> list[Term]:
+    """The subterms that name no bound variable but the outcome of a mean around them, which becomes `OUTCOME`."""
+    found: dict[Term, None] = {}
+    seen: set[tuple[Term, frozenset[Var]]] = set()
+
+    def visit(term: Term, bound: frozenset[Var]) -> None:
+        bound &= term.free
+        if (term, bound) in seen:
+            return
+        seen.add((term, bound))
+        if not bound:
+            found[term] = None
+        if is_mean(term):
+            visit(integrand(term), bound)
+        elif isinstance(term, Bind):
+            visit(term.domain, bound)
+            for part in term.condition, term.body:
+                visit(part, bound | {term.var})
+        else:
+            for part in term.parts:
+                visit(part, bound)
+
+    for term in terms:
+        visit(term, frozenset())
+    return list(found)
+
+
+def means(*terms: Term) -> list[Term]:
+    return [part for part in closed_parts(*terms) if is_mean(part) and not varies(part)]
+
+
+def outer_means(term: Term) -> Iterator[Term]:
+    """The means that are inside no other, those under binders included."""
+    if is_mean(term):
+        yield term
+    elif has_means(term):
+        for part in term.parts:
+            yield from outer_means(part)
+
+
+def lookup(term: Term) -> tuple[Var, tuple[Term, ...]] | None:
+    """`X[outcome][i][j]` as X and (i, j)."""
+    match term:
+        case App("index", (Var() as var, _)) if var.sort.chance and var is not WEIGHT:
+            return var, ()
+        case App("index", (sequence, index)) if inner := lookup(sequence):
+            return inner[0], (*inner[1], index)
+    return None
+
+
+def readings(*terms: Term) -> list[Place]:
+    found = (found for part in subterms(*terms) if (found := lookup(part)) and found[1])
+    return list(dict.fromkeys(Place((var, len(indices)), indices[-1]) for var, indices in found))
+
+
+def fixed_places(*terms: Term) -> list[Place]:
+    """The readings at an index that is neither bound nor random."""
+    closed = set(closed_parts(*terms))
+    return [place for place in readings(*terms) if place.at in closed and not varies(place.at)]
+
+
+def matching(binder: Bind, places: Iterable[Place]) -> list[Term]:
+    """The indices at which a binder's variable would read what is read at those places."""
+    slots = {None, *(place.slot for place in readings(binder.condition, binder.body) if place.at is binder.var)}
+    return list(dict.fromkeys(place.at for place in places if place.slot in slots))
+
+
+def samples(term: Term) -> list[Var]:
+    return sorted((var for var in term.free if var.sort.chance == "iid"), key=lambda var: var.name)

@@ -1,0 +1,159 @@
+"""Lemmas that relate the sums at hand, for a goal that is not linear in them: Cauchy-Schwarz, and plain comparisons.
+
+They are picked on numbers, and only those that the goal turns out to need are proved.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from fractions import Fraction
+from functools import partial
+from itertools import combinations, islice, permutations
+from typing import NamedTuple
+
+from flint import fmpq
+
+from verify.evaluate.values import fraction
+from verify.kernel.polynomials import Monomial, Poly, monomial, raised
+from verify.kernel.theorems import Theorem, discharge, explained, tautology
+from verify.language.functions import sqrt
+from verify.language.logic import body_at, le, negate
+from verify.language.terms import FALSE, ONE, TRUE, Bind, Num, Term, Var, app, is_binder, is_call, substitute, subterms
+from verify.prover.indices import quantifiers_in, sums_in
+from verify.prover.rules.sequences import cauchy_schwarz
+from verify.prover.rules.sequences.accounts import summing_line
+from verify.prover.rules.sequences.ground import directly, ground
+from verify.prover.rules.sequences.scope import Scope
+from verify.prover.rules.sequences.summation import as_summed, summed
+from verify.prover.rules.sequences.telescopes import bodies_at
+
+MOST_TERMS, MOST_LEMMAS = 12, 8
+
+
+class Lemma(NamedTuple):
+    statement: Term
+    proof: Callable[[], Theorem | None]
+
+
+def under_roots(scope: Scope, goal: Term, depth: int) -> Theorem | None:
+    """Norms call for Cauchy-Schwarz before anything else."""
+    roots = [part for part in subterms(scope.normal(goal)) if is_call(part, "sqrt") and sums_in(part)]
+    return with_lemmas(scope, goal, depth) if roots else None
+
+
+def with_lemmas(scope: Scope, goal: Term, depth: int) -> Theorem | None:
+    return scope.recall((with_lemmas, goal, scope.shop.level), lambda: _with_lemmas(scope, goal))
+
+
+def _with_lemmas(scope: Scope, goal: Term) -> Theorem | None:
+    denied, wanted = (scope.assuming(negate(goal)), FALSE) if quantifiers_in(scope.normal(goal)) else (scope, goal)
+    totals = sums_in(scope.normal(goal), *(fact.conclusion for fact in ground(denied, wanted).facts))
+    pools = [_Pool(denied, goal, like, totals) for like in list({total.domain: total for total in totals}.values())[:2]]
+    plain = [lemma for pool in pools for lemma in islice(pool.comparisons(), 2 * MOST_LEMMAS)]
+    theorem = using(denied, wanted, plain)
+    if not theorem and (squares := [lemma for pool in pools for lemma in islice(pool.products(), MOST_LEMMAS)]):
+        choices = [*([one] for one in squares[:3]), plain + squares[:1], plain + squares]
+        theorem = next(filter(None, (using(denied, wanted, lemmas) for lemmas in choices)), None)
+    return theorem and tautology(goal, discharge(theorem, negate(goal)))
+
+
+def using(scope: Scope, goal: Term, lemmas: Sequence[Lemma]) -> Theorem | None:
+    """The goal from the facts and some of the lemmas."""
+    if not lemmas:
+        return None
+    with scope.trying(0.5):
+        theorem = directly(scope.assuming(*(lemma.statement for lemma in lemmas)), goal)
+        for lemma in lemmas:
+            if theorem and lemma.statement in theorem.hypotheses:
+                if not (proof := lemma.proof()):
+                    return using(scope, goal, [other for other in lemmas if other is not lemma])
+                theorem = tautology(goal, proof, discharge(theorem, lemma.statement))
+        return theorem
+    return None
+
+
+class _Pool:
+    """The terms of the sums over one domain, as they are written and as the algebra splits them."""
+
+    def __init__(self, scope: Scope, goal: Term, like: Bind, totals: Sequence[Bind]) -> None:
+        self.scope, self.domain, self.totals = scope, like.domain, set(totals)
+        self.wanted = set(sums_in(scope.normal(goal)))
+        self.inner, self.index = scope.inside(like)
+        known = frozenset[Var]().union(goal.free, *(fact.conclusion.free for fact in scope.facts))
+        written = [part for part in subterms(goal, *scope.written) if is_binder(part, "sum") and part.free <= known]
+        bodies = (self._term(total) for total in (*written, *totals) if scope.normal(total.domain) is self.domain)
+        self.terms = [term for term in dict.fromkeys([*bodies, ONE]) if self._is_at_hand(term)][:MOST_TERMS]
+        self.facts = ground(self.inner, *self.terms, self.index)
+        self.squares = [term for term in self.terms if self.facts.plausible(le(0, term))]
+
+    def _term(self, total: Bind) -> Term:
+        body = body_at(total, self.index)
+        return self.scope.normal(app("if", substitute(total.condition, {total.var: self.index}), body, 0))
+
+    def _total(self, term: Term) -> Bind:
+        return Bind("sum", self.index, self.domain, TRUE, term)
+
+    def _is_at_hand(self, term: Term) -> bool:
+        return all(total in self.totals or total.body is ONE for total in self._sums(term))
+
+    def _sums(self, term: Term) -> frozenset[Bind]:
+        return frozenset(sums_in(self.scope.normal(self._total(term))))
+
+    def comparisons(self) -> Iterator[Lemma]:
+        """The signs of the sums as written, the hypotheses summed with and without weights, and sums in order."""
+        hypotheses = [stated for body in bodies_at(self.scope, self.index) if (stated := self.scope.gap(body))]
+        claims = [le(0, term) for term in self.squares if len(self.scope.algebra.value(term).terms) > 1]
+        between = [("le", a * b) for (_, a), (_, b) in combinations(hypotheses, 2) if set(a.atoms) & set(b.atoms)]
+        for op, gap in hypotheses + between:
+            for side in (gap.term, -gap.term)[: 1 + (op == "eq")] if len(gap.terms) > 1 else ():
+                claims.append(app("le" if op == "eq" else op, 0, side))
+                claims += (le(0, weight * side) for weight in self.squares if weight is not ONE)
+        claims += (le(0, b - a) for a, b in permutations(self.terms, 2) if self._sums(a) != self._sums(b))
+        for claim in {self.scope.normal(claim): claim for claim in claims}.values():
+            if self._is_at_hand(claim.parts[1]) and self.facts.plausible(claim):
+                termwise = claim.parts[1] in self.squares
+                yield Lemma(as_summed(claim, self.index, self.domain, termwise), partial(self._summed, claim, termwise))
+
+    def _summed(self, claim: Term, termwise: bool) -> Theorem | None:
+        if not (each := directly(self.inner, claim)):
+            return None
+        theorem = summed(each, self.index, self.domain, termwise)
+        return theorem if termwise else explained(theorem, summing_line(self.inner, claim, self.index, self.domain))
+
+    def products(self) -> Iterator[Lemma]:
+        """Cauchy-Schwarz, for terms with `h^2 <= f*g`. One of the three may be made up from the other two."""
+        pairs = list(combinations(self.squares, 2))
+        triples = [(f, g, h) for f, g in pairs for h in self._roots(f, g)]
+        triples += [(f, g, h) for h in self.terms for f in self.squares for g in self._cofactor(f, h)]
+        pairs += [(f, g) for f in self.squares for g in self._conjugate(f)]
+        triples += [(f, g, h) for f, g in pairs for h in self.terms if h is not ONE]
+        done: set[object] = set()
+        for f, g, h in sorted(triples, key=lambda triple: -len(self.wanted & set().union(*map(self._sums, triple)))):
+            key = frozenset(map(self._sums, (f, g, h)))
+            new = len(key) == 3 and key not in done and self._is_at_hand(g) and self._is_at_hand(h)
+            if new and self.facts.plausible(le(h * h, f * g)):
+                done.add(key)
+                statement = cauchy_schwarz.statement(*map(self._total, (f, g, h)))
+                yield Lemma(statement, partial(cauchy_schwarz.proof, self.inner, self.index, self.domain, f, g, h))
+
+    def _factors(self, term: Term) -> tuple[fmpq, Monomial]:
+        return self.facts.algebra.factored(self.facts.scalar(term))
+
+    def _spelt(self, term: Term) -> Term:
+        return self.scope.normal(self.scope.shop.revealed(self.facts.algebra.normal(term)))
+
+    def _roots(self, f: Term, g: Term) -> Iterator[Term]:
+        (a, own), (b, other) = self._factors(f), self._factors(g)
+        root = Poly.of(raised(monomial(own + other), Fraction(1, 2))).term * sqrt(Num(fraction(a * b)))
+        yield from map(self._spelt, (root, app("abs", root)))
+
+    def _conjugate(self, f: Term) -> Iterator[Term]:
+        """`(a + b)^2`, for `(a - b)^2`."""
+        terms = self.scope.algebra.value(f).terms
+        if len(terms) == 3:
+            yield Poly((powers, abs(c)) for powers, c in terms.items()).term
+
+    def _cofactor(self, f: Term, h: Term) -> Iterator[Term]:
+        (a, own), (b, other) = self._factors(f), self._factors(h)
+        if a:
+            yield self._spelt(Poly([(monomial(raised(other, 2) + raised(own, -1)), b * b / a)]).term)

@@ -1,0 +1,65 @@
+"""A cited claim at the values given for its variables: what it needs, and what it gives."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+
+from verify.kernel.lowering import plain, typing
+from verify.kernel.statements import cite
+from verify.kernel.theorems import Refused, Theorem, tautology
+from verify.language.claims import Citation, Claim, Point
+from verify.language.definedness import Unsupported, defined, indices
+from verify.language.logic import conj, forall, implies, member
+from verify.language.printing import show_sort
+from verify.language.terms import FALSE, INT, TRUE, Term, Var, fresh, is_call, substitute
+from verify.prover.written.obligations import lowered
+
+
+@dataclass(frozen=True)
+class Instance:
+    needs: Term = TRUE
+    wanted: Term = TRUE  # the same for the kernel
+    gives: Term = TRUE
+    given: Term = TRUE
+    rule: Theorem = field(default_factory=lambda: tautology(TRUE))  # by which `wanted` yields `given`
+    refusal: str = ""
+
+
+def instance_of(citation: Citation, goal: Term) -> Instance:
+    """For a goal `a implies b`, the cited claim's hypotheses need hold only where `a` does."""
+    claim, values = citation.claim, citation.values
+    assert claim is not None
+    if claim.limit or claim.derivations:
+        return Instance()  # it says nothing of any one point, so the step must stand without it
+    if missing := [var.name for var in claim.variables if var not in values]:
+        remedy = f"write `by {citation.name}({missing[0]} = ...)`"
+        return Instance(wanted=FALSE, refusal=f"{citation.name} is given no value for {', '.join(missing)}: {remedy}")
+    premise = goal.args[0] if is_call(goal, "implies") else TRUE
+    needs = implies(premise, conj(*(formula for _, formula in requirements(claim, values))))
+    gives = implies(premise, substitute(claim.conclusion.formula, values))
+    try:
+        rule = cite(claim, {var: plain(value) for var, value in values.items()})
+    except Refused as refusal:
+        return Instance(wanted=FALSE, refusal=str(refusal))
+    except Unsupported:
+        return Instance(needs, lowered(needs), gives, TRUE)
+    wanted, given = (implies(lowered(premise), part) for part in rule.conclusion.parts)
+    return Instance(needs, wanted, gives, given, rule)
+
+
+def requirements(claim: Claim, values: Point) -> list[tuple[str, Term]]:
+    """What must hold for the claim to apply at the values: each in the cited claim's words, and at those values."""
+    found = []
+    for var, value in values.items():
+        fits = conj(defined(value), _long_enough(var, values), substitute(typing(var), values))
+        found.append((f"a `{show_sort(var.sort)}` for {var}", fits))
+    found += [(f"`{each.text}`", substitute(each.formula, values)) for each in claim.hypotheses]
+    return [(words, formula) for words, formula in found if formula is not TRUE]
+
+
+def _long_enough(var: Var, values: Point) -> Term:
+    if var.sort.kind != "seq":
+        return TRUE
+    wanted, found = substitute(indices(var), values), indices(values[var])
+    index = fresh(Var("i", INT), wanted.free | found.free)
+    return TRUE if wanted is found else forall(index, wanted, member(index, found))
