@@ -5,10 +5,11 @@ from functools import cache
 
 from verify.evaluate.errors import Undecided
 from verify.evaluate.exact import truth
-from verify.language.definedness import EXTREMA, domain_of
+from verify.language.definedness import EXTREMA
 from verify.language.functions import FUNCTIONS
 from verify.language.logic import COMPARISONS, eq, exists, lt, member
 from verify.language.reading import read_expression, read_term
+from verify.language.signature import OPERATORS
 from verify.language.terms import INT, INTS, TRUE, App, Bind, Num, Var, app, rebuild
 
 x, y, n, k = Var("x"), Var("y"), Var("n", INT), Var("k", INT)
@@ -93,9 +94,9 @@ def total(node):
         case App("log", (a,)):
             return app("if", eq(a, 0), 0, app("log", app("abs", a)))
         case App("pow", (a, b)):
-            return app("if", domain_of("pow", (a, b)), node, app("if", eq(a, 0), 0, app("abs", a) ** b))
-        case App(op, args) if domain_of(op, args) is not TRUE:
-            return app("if", domain_of(op, args), node, 0)
+            return app("if", OPERATORS["pow"].domain(a, b), node, app("if", eq(a, 0), 0, app("abs", a) ** b))
+        case App(op, args) if OPERATORS[op].domain(*args) is not TRUE:
+            return app("if", OPERATORS[op].domain(*args), node, 0)
         case Bind(op, var, domain, condition) if op in EXTREMA:
             return app("if", exists(var, domain, TRUE, condition), node, 0)
     return node

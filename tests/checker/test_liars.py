@@ -24,7 +24,7 @@ from verify.kernel.theorems import Refused, assume, tautology
 from verify.language.library import shelf
 from verify.language.logic import eq, lt
 from verify.language.reading import read_expression, read_text
-from verify.language.terms import INT, INTS, ONE, TRUE, ZERO, Bind, Num, Var, app
+from verify.language.terms import INT, INTS, ONE, TRUE, ZERO, Bind, IllSorted, Num, Var, app
 from verify.prover import Attempt, prove
 from verify.results import Coverage
 from verify.search import Finding
@@ -158,7 +158,8 @@ def test_a_closed_form_is_not_believed(monkeypatch, value):
 
 
 def test_no_sum_over_all_the_integers_is_computed():
-    assert computed(eq(Bind("sum", K, INTS, TRUE, app("if", eq(K, 0), 1, 0)), 0)) is None
+    with pytest.raises(IllSorted):
+        computed(eq(Bind("sum", K, INTS, TRUE, app("if", eq(K, 0), 1, 0)), 0))
 
 
 def test_what_the_algebra_hands_out_cannot_be_changed():

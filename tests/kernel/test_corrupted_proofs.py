@@ -18,12 +18,13 @@ from verify.kernel.calculus import mean_value
 from verify.kernel.derivations import Escape, obligations
 from verify.kernel.laws import law
 from verify.kernel.numerics import computed, enclosure, positive_on
+from verify.kernel.outcomes import OUTCOMES
 from verify.kernel.statements import certifies, cite, demand, premises
 from verify.kernel.theorems import Refused, Theorem, assume, discharge, explained, instantiate, tautology
 from verify.language.claims import Limit
 from verify.language.logic import eq, exists, forall, le, lt
 from verify.language.reading import read_expression, read_text
-from verify.language.terms import BOOL, FALSE, INTS, ONE, REALS, TRUE, ZERO, Bind, Num, Var, app
+from verify.language.terms import BOOL, FALSE, INT, INTS, ONE, REALS, TRUE, ZERO, Bind, IllSorted, Num, Sort, Var, app
 
 HALF = Num(Fraction(1, 2))
 SOME_POSITIVE = exists(x, REALS, lt(0, x))
@@ -83,7 +84,10 @@ REFUSED = {
     "a negative power for an int": lambda: instantiate(assume(le(0, n)), {n: k**-1}),
     "a formula for a number": lambda: instantiate(assume(le(0, x)), {x: TRUE}),
     "a number for a formula": lambda: instantiate(assume(TRUE), {Var("p", BOOL): ONE}),
-    "a list for a sequence": lambda: instantiate(assume(TRUE), {A: app("list", 1)}),
+    "formulas for numbers": lambda: instantiate(assume(TRUE), {A: app("list", TRUE)}),
+    "all integers for a finite set": lambda: instantiate(assume(TRUE), {Var("G", Sort("set", item=INT)): INTS}),
+    "another probability space": lambda: instantiate(assume(TRUE), {OUTCOMES: app("set", 1)}),
+    "assuming a number": lambda: assume(ONE),
     "a law of formulas": lambda: law("exp", TRUE),
     "a witness in the conclusion": lambda: release(choose(SOME_POSITIVE, y), SOME_POSITIVE, y),
     "a witness in a hypothesis": lambda: release(
@@ -116,7 +120,7 @@ REFUSED = {
 
 @pytest.mark.parametrize("misuse", REFUSED)
 def test_a_misuse_is_refused(misuse):
-    with pytest.raises(Refused):
+    with pytest.raises((Refused, IllSorted)):
         REFUSED[misuse]()
 
 
@@ -134,7 +138,7 @@ def test_an_oracle_that_assumes_a_sign_is_held_to_it():
 
 
 def test_an_int_variable_takes_no_fraction():
-    assert is_true(instance(forall(k, app("set", x), FALSE), HALF).conclusion.parts[1], {x: HALF})
+    assert is_true(instance(forall(k, app("range", 0, 1), FALSE), HALF).conclusion.parts[1], {})
 
 
 @pytest.mark.parametrize(
@@ -162,10 +166,7 @@ def test_the_mean_value_does_not_capture_an_end():
     "statement",
     [
         *map(formula, ["0*(1/0) == 0", "sqrt(-1) >= 0", "x == x", "sqrt(2)^2 < 2", "1/3 == 0.3333333333333333"]),
-        exists(k, app("set", HALF), TRUE),  # true for the evaluator, and false by the normal form
-        exists(k, REALS, eq(2 * k, 1)),
         Num(2),
-        app("not", app("and", Num(2), TRUE)),
     ],
 )
 def test_evaluation_grants_nothing_false_undefined_or_ill_typed(statement):
@@ -176,7 +177,7 @@ def test_an_enclosure_holds_its_constant():
     for text in ("pi", "-exp(50)", "log(2)/3", "1/3", "sqrt(2) - 1.41421356237"):
         assert truth(enclosure(term(text), 24).conclusion, {})
     assert enclosure(term("log(0)"), 24) is None
-    assert enclosure(Bind("sum", k, app("set", HALF), TRUE, k), 24) is None
+    assert enclosure(TRUE, 24) is None
 
 
 @pytest.mark.parametrize(
@@ -190,7 +191,6 @@ def test_positive_on_a_box(text, positive):
 def test_a_box_says_nothing_of_what_is_outside_it():
     theorem = positive_on(term("(x + 0.1)*(1.1 - x)"), UNIT_BOX, 400, Budget.of(60))
     assert all(truth(theorem.conclusion, {x: Num(outside)}) for outside in (-1, 2))
-    assert positive_on(x + Bind("sum", k, app("set", HALF), TRUE, k), UNIT_BOX, 400, Budget.of(60)) is None
 
 
 @pytest.mark.parametrize("text", ["all(k > 0 for k in 1..3)", "sum(k for k in 1..3) == 6", "[k > 1 for k in 1..3][2]"])

@@ -16,7 +16,7 @@ from verify.kernel.laws import LAWS, law
 from verify.kernel.theorems import Refused
 from verify.language.functions import FUNCTIONS
 from verify.language.logic import conj
-from verify.language.terms import INTS, TRUE, Num, app, substitute
+from verify.language.terms import INT, INTS, TRUE, Num, app, substitute
 
 RATIONALS = [term(text) for text in ("-5", "-3", "-2", "-1", "-1/2", "0", "1/3", "1", "3/2", "2", "3", "4", "5")]
 ANGLES = [term(f"{quarters}*pi/2") for quarters in range(-4, 5) if quarters]
@@ -61,7 +61,7 @@ def test_a_definition_has_a_value_just_on_the_domain(name):
                 value(FUNCTIONS[name].definition(point), {})
 
 
-@pytest.mark.parametrize("name", having("integer"))
+@pytest.mark.parametrize("name", [name for name, function in FUNCTIONS.items() if function.result is INT])
 def test_an_integer_function_has_integer_values(name):
     for args in product(RATIONALS, repeat=arity(name)):
         assert is_true(app("in", app(name, *args), INTS), {}), args

@@ -4,7 +4,7 @@ import random
 from fractions import Fraction
 
 import pytest
-from semantics import A, formula, is_true, k, n, nearly_equal, random_point, term, x, y
+from semantics import A, formula, is_true, k, n, nearly_equal, random_point, term, x
 
 from verify.budget import Budget
 from verify.evaluate.exact import truth
@@ -63,11 +63,6 @@ def test_a_formula_keeps_its_truth_when_lowered_and_normalised(text):
     equivalence = normal_form(Algebra(), lowered).conclusion
     for point in POINTS:
         assert is_true(lowered, point) == truth(formula(text), point) and is_true(equivalence, point)
-
-
-def test_equal_sets_hold_each_other():
-    same = plain(eq(app("set", x, 1), app("set", y, 1)))
-    assert [truth(same, {x: Num(a), y: Num(b)}) for a, b in [(2, 2), (1, 2), (2, 1)]] == [True, False, False]
 
 
 def test_z3_giving_up_is_no_proof():

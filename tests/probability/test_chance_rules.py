@@ -18,6 +18,7 @@ from verify.kernel.sums import of_constants
 from verify.kernel.theorems import Refused
 from verify.language.logic import forall
 from verify.language.reading import read_text
+from verify.language.sorts import sort_of, universe
 from verify.language.terms import INT, REALS, TRUE, Bind, Num, Sort, Var, app, as_term, substitute
 
 TYPES = ["X: iid(1..3) of real", "V: iid(1..2) of seq(1..2)", "Y: random real", "J: random int", "A: seq(1..3)"]
@@ -169,7 +170,7 @@ def test_copies_at_a_random_index_cannot_trade_places():
 
 def test_the_probability_space_cannot_be_generalised():
     with pytest.raises(Refused):
-        choose(forall(WEIGHT, app("set", plain(written("A"))), TRUE), WEIGHT)
+        choose(forall(Var("w", sort_of(WEIGHT)), universe(WEIGHT.sort), TRUE), WEIGHT)
 
 
 (CITED,) = read_text("""

@@ -121,7 +121,7 @@ def test_a_path_must_reach_the_limit_through_values_of_the_right_type(text, cour
 
 def test_a_lemma_is_cut_only_from_its_own_place():
     lemma = problem("n^y > n", "y > 1")
-    main = replace(problem("y > 1/2"), hypotheses=(*lemma.hypotheses, lemma.conclusion))
+    main = replace(lemma, hypotheses=(*lemma.hypotheses, lemma.conclusion), conclusion=le(1, 2 * Y))
     proved, other = (by_expansion(each, guide(each))[0] for each in (lemma, main))
     assert cut(proved, other).problem == replace(main, hypotheses=lemma.hypotheses)
     with pytest.raises(Refused):

@@ -11,8 +11,8 @@ from contextlib import suppress
 from functools import lru_cache
 
 from verify.language.definedness import Unsupported, defined
-from verify.language.logic import comparison, conj, conjuncts, disj, eq, exists, forall, le, lt, member, negate
-from verify.language.sorts import is_integer, sort_of
+from verify.language.logic import comparison, conj, conjuncts, eq, exists, forall, le, lt, member, negate
+from verify.language.sorts import element_sort, is_finite, is_integer, sort_of
 from verify.language.terms import (
     BOOL,
     INT,
@@ -45,7 +45,7 @@ def lowered(term: Term) -> Term:
 def indexing(term: Term) -> tuple[Term, tuple[Term, ...]]:
     """`A[i][j]` as `A` and `(i, j)`."""
     match term:
-        case App("index", (inner, index)):
+        case App("index", (App("marks", (inner,)), index)) | App("index", (inner, index)):
             root, indices = indexing(inner)
             return root, (*indices, index)
     return term, ()
@@ -53,7 +53,7 @@ def indexing(term: Term) -> tuple[Term, tuple[Term, ...]]:
 
 def entry(sequence: Term, indices: Sequence[Term]) -> Term:
     for index in indices:
-        sequence = app("index", sequence, index)
+        sequence = app("index", app("marks", sequence) if is_finite(sequence) else sequence, index)
     return sequence
 
 
@@ -65,9 +65,6 @@ def _simpler(term: Term) -> Term | None:
             return certain if op == "E" else app("if", certain, 1, 0)
         case App("chain", links):
             return App("and", links)
-        case App("eq" | "ne" as op, (a, b)) if sort_of(a) == BOOL:
-            same = disj(conj(a, b), conj(negate(a), negate(b)))
-            return same if op == "eq" else negate(same)
         case App("index"):
             root, (first, *rest) = indexing(term)
             if isinstance(root, Var):
@@ -172,7 +169,7 @@ def _length(container: Term) -> Term:
         case Bind("list" | "seq", var, domain, condition, _):
             return Bind("sum", var, domain, condition, ONE)
     domain = container if sort_of(container).kind == "set" else app("range", *_ends(container))
-    return Bind("sum", _index_for(container), domain, TRUE, ONE)
+    return Bind("sum", fresh(Var("i'", element_sort(sort_of(domain))), container.free), domain, TRUE, ONE)
 
 
 def _over_a_range(binder: Bind) -> Term | None:

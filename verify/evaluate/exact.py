@@ -21,7 +21,7 @@ from verify.evaluate.reals import Number, Real
 from verify.evaluate.values import Law, Sequence, Unknown, Value, rational, to_term
 from verify.language.definedness import Unsupported, defined, guarded
 from verify.language.functions import FUNCTIONS
-from verify.language.logic import COMPARISONS, conj, forall
+from verify.language.logic import COMPARISONS, RATES, conj, forall
 from verify.language.sorts import element_sort, is_random
 from verify.language.terms import INTS, REALS, TRUE, App, Bind, Num, Sort, Term, Var, variables
 
@@ -112,7 +112,9 @@ class Scope:
             elif term.op in _STRICT:
                 result = _STRICT[term.op](*args)
             else:
-                raise Undecided("a rate has no value at a single point")
+                raise Undecided(
+                    "a rate has no value at a single point" if term.op in RATES else f"{term} is out of reach"
+                )
             if result is None:
                 raise self.undefined(term, *term.args)
             return result
@@ -285,8 +287,6 @@ class Scope:
         return totals[len(domain)]
 
     def unbounded(self, term: Bind) -> bool | Unknown:
-        if term.op not in ("all", "any"):
-            raise Undecided(f"`{term.op}` needs a finite domain")
         candidates, complete = self.instances(term)
         found = _quantify(term.op, self.bodies(term, candidates))
         if complete:

@@ -20,8 +20,6 @@ from verify.language.functions import FUNCTIONS, exp, log
 from verify.language.logic import comparison, negate
 from verify.language.terms import FALSE, TRUE, App, Term, Var, is_call
 
-_INCREASING = ("sqrt", "exp", "log", "arctan", "sinh", "tanh", "floor", "ceil")
-
 
 class Interval(NamedTuple):
     low: arb  # both ends are exact
@@ -105,7 +103,7 @@ class _Box:
         x, *_ = [self.interval(arg) for arg in args]
         if not self.surely(function.domain(*args)):
             raise Undecided
-        if name in _INCREASING:
+        if function.increasing:
             return _hull(getattr(end, function.ball)() for end in x)
         if name == "abs":
             return _size(x)

@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import operator
 from collections.abc import Callable
 from typing import TypeAlias
 
 from flint import arb, ctx, fmpq
 
-from verify.language.functions import FUNCTIONS
+from verify.language.signature import OPERATORS
 
 Number: TypeAlias = "fmpq | Real"
 
@@ -32,29 +31,18 @@ class Real:
         # Arb lets a ball that is not finite vanish, as in nan^0.
         if not all(map(arb.is_finite, balls)):
             self.ball = arb.nan()
-        elif self.op in _BALLS:
-            self.ball = _BALLS[self.op](*balls)
+        elif self.op == "rational":
+            (self.ball,) = balls
+        elif self.op == "pow":
+            self.ball = _power(*balls)
         else:
-            self.ball = getattr(balls[0], FUNCTIONS[self.op].ball)()
+            self.ball = getattr(arb, OPERATORS[self.op].ball)(*balls)
 
 
 def _power(base: arb, exponent: arb) -> arb:
     if base.contains(0) and exponent > 0:
         return arb(0, (base.abs_upper() ** exponent).abs_upper())
     return base**exponent
-
-
-_BALLS: dict[str, Callable[..., arb]] = {
-    "add": operator.add,
-    "sub": operator.sub,
-    "mul": operator.mul,
-    "div": operator.truediv,
-    "pow": _power,
-    "min": arb.min,
-    "max": arb.max,
-    "pi": arb.pi,
-    "rational": lambda ball: ball,
-}
 
 
 def ball_of(number: Number) -> arb:

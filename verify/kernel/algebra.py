@@ -21,12 +21,12 @@ from verify.kernel.theorems import Refused, Theorem, genuine
 from verify.language.definedness import Unsupported
 from verify.language.functions import FUNCTIONS
 from verify.language.logic import admits, body_at, comparison, conj, disj, eq, implies, le, member, negate
-from verify.language.sorts import is_integer, is_number, sort_of
+from verify.language.sorts import element_sort, includes, is_integer, is_number, sort_of, universe
 from verify.language.terms import (
     FALSE,
     INTS,
     ONE,
-    REALS,
+    REAL,
     TRUE,
     ZERO,
     App,
@@ -44,10 +44,11 @@ MOST_UNROLLED = 32
 
 def allowed(binder: Bind, value: Term) -> Term:
     """That a binder's variable takes this value."""
-    if not is_number(binder.var):
-        raise Refused(f"{binder.var} is bound, but is no number")
-    whole = binder.var.sort.kind == "int" and not is_integer(value)
-    return conj(member(value, INTS) if whole else TRUE, admits(binder, value))
+    if is_integer(binder.var) and sort_of(value) is REAL:
+        return conj(member(value, INTS), admits(binder, value))
+    if not includes(binder.var.sort, sort_of(value)):
+        raise Refused(f"{value} is no value for {binder.var}")
+    return admits(binder, value)
 
 
 class Algebra(Powers):
@@ -260,9 +261,10 @@ class Algebra(Powers):
         return app(op, 0, gap.scaled((-1 if flipped else 1) / gap.content).term)
 
     def _membership(self, element: Term, domain: Term) -> Term:
+        sort = element_sort(sort_of(domain))
+        if domain is universe(sort) and includes(sort, sort_of(element)):
+            return TRUE
         match domain:
-            case App("reals"):
-                return TRUE
             case App("ints"):
                 return self.formula(eq(app("floor", element), element))
             case App("range", (low, high)):
@@ -286,7 +288,7 @@ class Algebra(Powers):
         match result.domain:
             case App("range", (low, high)) if is_integer(low):
                 inhabited = le(low, high)
-            case domain if domain in (REALS, INTS):
+            case domain if domain is universe(result.var.sort) or domain is INTS:
                 inhabited = TRUE
             case _:
                 return result

@@ -7,14 +7,13 @@ from collections.abc import Mapping
 from verify.kernel.algebra import allowed
 from verify.kernel.theorems import Refused, Theorem, assume, grant
 from verify.language.definedness import EXTREMA
-from verify.language.logic import body_at, conj, eq, exists, forall, iff, implies, le, lt
-from verify.language.sorts import is_finite, is_number, sort_of
+from verify.language.logic import body_at, conj, eq, equal, exists, forall, implies, le, lt
+from verify.language.sorts import common
 from verify.language.terms import TRUE, Bind, Term, Var, fresh, substitute
 
 
 def instance(binder: Bind, value: Term) -> Theorem:
     """What a binder says of one value of its variable."""
-    _require_number(value)
     guard, body = allowed(binder, value), body_at(binder, value)
     if binder.op == "all":
         return grant(implies(binder, implies(guard, body)))
@@ -33,8 +32,8 @@ def attained(binder: Bind) -> Theorem:
 
 
 def extreme_place(binder: Bind) -> Bind:
-    if binder.op not in EXTREMA or not is_finite(binder.domain):
-        raise Refused(f"{binder} is no extremum over a finite domain")
+    if binder.op not in EXTREMA:
+        raise Refused(f"{binder} is no extremum")
     return Bind("arg" + binder.op[-3:], binder.var, binder.domain, binder.condition, binder.body)
 
 
@@ -67,7 +66,6 @@ def _choice(binder: Bind, var: Var) -> Term:
 
 def induction(binder: Bind, start: Term) -> Theorem:
     """An `all` over integers from `start` on holds if each case follows from all the earlier ones."""
-    _require_number(start)
     if binder.op != "all" or binder.var.sort.kind != "int":
         raise Refused(f"{binder} is no statement about integers")
     now = fresh(binder.var, binder.free | start.free)
@@ -83,17 +81,9 @@ def induction(binder: Bind, start: Term) -> Theorem:
 
 
 def congruence(template: Term, pairs: Mapping[Var, tuple[Term, Term]]) -> Theorem:
-    """If the two numbers of each pair are equal, it is all one which of them stands for its variable."""
+    """If the two terms of each pair are equal, it is all one which of them stands for its variable."""
     pairs = dict(pairs)
-    for var, pair in pairs.items():
-        _require_number(var, *pair)
+    if not all(isinstance(var, Var) and common([var, *pair]) for var, pair in pairs.items()):
+        raise Refused("a term is not of the sort of its variable")
     left, right = (substitute(template, {var: pair[side] for var, pair in pairs.items()}) for side in (0, 1))
-    if sort_of(template).kind != "bool":
-        _require_number(template)
-    same = iff(left, right) if sort_of(template).kind == "bool" else eq(left, right)
-    return grant(implies(conj(*(eq(*pair) for pair in pairs.values())), same))
-
-
-def _require_number(*terms: Term) -> None:
-    if not all(map(is_number, terms)):
-        raise Refused("a number is needed here")
+    return grant(implies(conj(*(equal(*pair) for pair in pairs.values())), equal(left, right)))

@@ -7,7 +7,6 @@ from typing import TypeAlias
 from verify.kernel.outcomes import OUTCOME, WEIGHT, copies, mean, surely
 from verify.kernel.theorems import Refused, Theorem, grant
 from verify.language.logic import conj, disj, eq, exists, forall, implies, le, member, negate
-from verify.language.sorts import is_number
 from verify.language.terms import FALSE, INT, REALS, TRUE, App, Bind, Term, Var, app, fresh, substitute
 
 Source: TypeAlias = Var | None  # an iid variable, or what all the `random` variables share
@@ -16,14 +15,12 @@ COPY = Var("κ")
 
 def positivity(term: Term) -> Theorem:
     """What is never negative has a nonnegative mean, and a mean of zero only if it is always zero."""
-    _require_numbers(term)
     vanishes = implies(le(mean(term), 0), surely(eq(term, 0)))
     return grant(implies(surely(le(0, term)), conj(le(0, mean(term)), vanishes)))
 
 
 def exchange(term: Term, sample: Var, first: Term, second: Term) -> Theorem:
     """Two copies of an iid variable may trade places in a mean."""
-    _require_numbers(term, first, second)
     if sample not in reads(term) or OUTCOME in first.free | second.free:
         raise Refused("only copies of an iid variable, at nonrandom indices, may trade places")
     row = app("index", sample, OUTCOME)
@@ -50,7 +47,6 @@ def exchange(term: Term, sample: Var, first: Term, second: Term) -> Theorem:
 
 def independence(term: Term, other: Var) -> Theorem:
     """If a term reads different sources at `OUTCOME` and at `other`, the two may as well be drawn apart."""
-    _require_numbers(term)
     if other is OUTCOME or other.sort != INT:
         raise Refused(f"{other} is no second outcome")
     here, there = (
@@ -97,8 +93,3 @@ def reads(term: Term, outcome: Var = OUTCOME) -> dict[Source, Term]:
     for source, copy in found:
         merged[source] = disj(merged.get(source, FALSE), copy)
     return merged
-
-
-def _require_numbers(*terms: Term) -> None:
-    if not all(map(is_number, terms)):
-        raise Refused("only a number has a mean")

@@ -8,10 +8,9 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from verify.kernel.theorems import Refused, Theorem, grant
+from verify.kernel.theorems import Theorem, grant
 from verify.language.functions import FUNCTIONS, PI, cos, exp, factorial, log, natural, same_sign, sin
 from verify.language.logic import conj, eq, implies, le, lt, member, ne
-from verify.language.sorts import is_number
 from verify.language.terms import INTS, Term, app
 
 
@@ -56,6 +55,4 @@ LAWS: dict[str, Callable[..., Term]] = {name: function.laws for name, function i
 
 
 def law(name: str, *args: Term) -> Theorem:
-    if not all(map(is_number, args)):
-        raise Refused("laws speak of numbers")
     return grant(LAWS[name](*args))

@@ -10,9 +10,9 @@ from dataclasses import replace
 from functools import lru_cache
 
 from verify.kernel.outcomes import by_outcome
-from verify.language.definedness import Unsupported, indices
-from verify.language.logic import admits, body_at, conj, eq, exists, forall, iff, le, member, negate
-from verify.language.sorts import element_sort, is_number, sort_of
+from verify.language.definedness import indices
+from verify.language.logic import admits, body_at, conj, eq, exists, forall, le, member
+from verify.language.sorts import element_sort, sort_of
 from verify.language.terms import INT, ONE, TRUE, ZERO, App, Bind, Sort, Term, Var, app, fresh, rebuild, substitute
 
 
@@ -34,8 +34,6 @@ def _simple(term: Term) -> Term:
             return _simple(_length(container))
         case App("nonincreasing" | "nondecreasing" as op, (sequence,)):
             return _simple(_ordered(sequence, op == "nondecreasing"))
-        case App("eq" | "ne" as op, (a, b)) if not is_number(a):
-            return _simple(_same(a, b) if op == "eq" else negate(_same(a, b)))
         case App("in", (element, Bind("set") as image)):
             var = fresh(image.var, term.free)
             return _simple(exists(var, image.domain, eq(element, body_at(image, var)), admits(image, var)))
@@ -77,7 +75,8 @@ def _length(container: Term) -> Term:
     if isinstance(container, Bind) and container.op == "list":
         return Bind("sum", container.var, container.domain, container.condition, ONE)
     if sort_of(container).kind == "set":
-        return Bind("sum", _element_var(container), container, TRUE, ONE)
+        element = fresh(Var("x", element_sort(sort_of(container))), container.free)
+        return Bind("sum", element, container, TRUE, ONE)
     low, high = indices(container).args
     return app("max", high - low + 1, ZERO)
 
@@ -87,19 +86,6 @@ def _ordered(sequence: Term, rising: bool) -> Term:
     early, late = app("index", sequence, i), app("index", sequence, j)
     pair = le(early, late) if rising else le(late, early)
     return forall(i, indices(sequence), forall(j, indices(sequence), pair, le(i, j)))
-
-
-def _same(a: Term, b: Term) -> Term:
-    if sort_of(a).kind == sort_of(b).kind == "bool":
-        return iff(a, b)
-    if sort_of(a).kind == sort_of(b).kind == "set":
-        x, y = _element_var(a, b), _element_var(b, a)
-        return conj(forall(x, a, member(x, b)), forall(y, b, member(y, a)))
-    raise Unsupported("a comparison of whole sequences")
-
-
-def _element_var(container: Term, *others: Term) -> Var:
-    return fresh(Var("x", element_sort(sort_of(container))), container.free.union(*(other.free for other in others)))
 
 
 def typing(var: Var) -> Term:

@@ -14,8 +14,8 @@ from verify.evaluate.exact import truth
 from verify.evaluate.intervals import bounds
 from verify.kernel.theorems import Theorem, grant
 from verify.language.logic import conj, implies, le, lt
-from verify.language.sorts import element_sort, includes, is_finite, sort_of
-from verify.language.terms import App, Bind, Term, Var, subterms
+from verify.language.sorts import is_formula, is_number
+from verify.language.terms import Term, Var
 
 Box: TypeAlias = Mapping[Var, tuple[Fraction, Fraction]]
 
@@ -24,7 +24,7 @@ MOST_BINARY_EXPONENT = 4096
 
 def computed(formula: Term) -> Theorem | None:
     """A formula with no free variable, if exact evaluation finds it defined and true."""
-    if formula.free or not _is_formula(formula) or not _is_well_typed(formula):
+    if formula.free or not is_formula(formula):
         return None
     try:
         return grant(formula) if truth(formula, {}) else None
@@ -34,7 +34,7 @@ def computed(formula: Term) -> Theorem | None:
 
 def enclosure(constant: Term, bits: int) -> Theorem | None:
     """Rational bounds on a term with no free variable, about `bits` binary digits apart."""
-    if not _is_well_typed(constant):
+    if not is_number(constant):
         return None
     with ctx.workprec(bits + 64):
         found = bounds(constant, {})
@@ -47,7 +47,7 @@ def enclosure(constant: Term, bits: int) -> Theorem | None:
 
 def positive_on(term: Term, box: Box, most_boxes: int, budget: Budget) -> Theorem | None:
     """That a term is positive on a box, by halving it until every part shows as much."""
-    if not _is_well_typed(term):
+    if not is_number(term):
         return None
     box = {var: (Fraction(low), Fraction(high)) for var, (low, high) in box.items()}
     pending: list[Box] = [box]
@@ -67,32 +67,6 @@ def positive_on(term: Term, box: Box, most_boxes: int, budget: Budget) -> Theore
             inside = conj(*(conj(le(low, var), le(var, high)) for var, (low, high) in box.items()))
             return grant(implies(inside, lt(0, term)))
     return None
-
-
-def _is_well_typed(term: Term) -> bool:
-    """The evaluator takes types on trust. Unlike the rules, it would let an `int` variable range over `{1/2}`."""
-
-    def fits(node: Term) -> bool:
-        formulas = list(map(_is_formula, node.parts))
-        match node:
-            case Bind(op, var, domain):
-                body_fits = op in ("seq", "list") or formulas[2] == (op in ("all", "any"))
-                if op not in ("all", "any") and not is_finite(domain):
-                    return False
-                return includes(var.sort, element_sort(sort_of(domain))) and formulas[1] and body_fits
-            case App("not" | "and" | "or" | "implies" | "chain"):
-                return all(formulas)
-            case App("if"):
-                return formulas[0] and formulas[1] == formulas[2]
-            case App("list"):
-                return len(set(formulas)) < 2
-        return not any(formulas)
-
-    return all(map(fits, subterms(term)))
-
-
-def _is_formula(term: Term) -> bool:
-    return sort_of(term).kind == "bool"
 
 
 def _fraction(exact: arb) -> Fraction | None:

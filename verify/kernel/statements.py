@@ -12,7 +12,7 @@ from verify.language.claims import Claim, Problem
 from verify.language.definedness import Unsupported, defined, holds, indices
 from verify.language.logic import conj, eq, forall, member
 from verify.language.sorts import includes, sort_of
-from verify.language.terms import INT, INTS, ONE, REALS, TRUE, Bind, Term, Var, app, fresh, substitute, variables
+from verify.language.terms import INT, INTS, ONE, TRUE, Bind, Term, Var, app, fresh, substitute, variables
 
 
 def demand(formula: Term) -> Term:
@@ -97,7 +97,7 @@ def _stands_for(var: Var, value: Term) -> Term:
     wanted, sort = sort_of(var), sort_of(value)
     if (wanted.kind, sort.kind) == ("int", "real"):
         return member(value, INTS)
-    if value in (INTS, REALS) or not includes(wanted, sort):
+    if not includes(wanted, sort):
         raise Refused(f"the value given for `{var}` is not of its type")
     return TRUE
 
@@ -131,7 +131,8 @@ def _image_of(var: Var, value: Term) -> list[Source]:
             f"the copies of `{var}` must be independent, so copy i may depend on copy i of an iid variable "
             "and on nothing else that is random: not on another copy, nor on an index chosen from the data"
         )
-    blanks = {app("index", app("index", source, OUTCOME), k): source for source in sources if source}
+    read = [app("index", app("index", source, OUTCOME), k) for source in sources if source]
+    blanks = {each: Var("a copy", sort_of(each)) for each in read}
     if k in substitute(copy, blanks).free:
         raise Refused(f"the copies of `{var}` must have one law, so i may serve only to name copy i, outside `E`")
     return list(sources)

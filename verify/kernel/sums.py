@@ -6,7 +6,7 @@ from verify.kernel.algebra import allowed
 from verify.kernel.theorems import Refused, Theorem, grant
 from verify.language.functions import exp, log
 from verify.language.logic import body_at, conj, disj, eq, exists, forall, implies, le, lt, member
-from verify.language.sorts import is_finite, is_integer
+from verify.language.sorts import is_integer
 from verify.language.terms import INTS, ONE, TRUE, ZERO, App, Bind, Term, app, fresh, substitute
 
 
@@ -51,7 +51,7 @@ def reindexed(fold: Bind, offset: Term, backwards: bool = False) -> Theorem:
 
 def widened(fold: Bind, domain: Term) -> Theorem:
     """The same terms, picked out of a domain that has them all."""
-    own = _checked(fold, ("sum", "prod"), domain=domain)
+    own = _checked(fold, ("sum", "prod"), domain)
     wide = Bind(own.op, own.var, domain, conj(member(own.var, own.domain), own.condition), own.body)
     return grant(implies(_every(own, member(own.var, domain)), eq(fold, wide)))
 
@@ -80,12 +80,11 @@ def of_constants(product: Bind, value: Term) -> Theorem:
     return grant(implies(_every(own, eq(own.body, value)), eq(product, value**count)))
 
 
-def _checked(fold: Bind, ops: tuple[str, ...], *others: Term, domain: Term | None = None) -> Bind:
-    """A finite sum or product, under a variable that neither it nor the other terms have free."""
-    domains = [fold.domain, domain or fold.domain]
-    if fold.op not in ops or not all(map(is_finite, domains)):
-        raise Refused(f"{fold} is no finite {' or '.join(ops)}")
-    var = fresh(fold.var, fold.free.union(*(term.free for term in (*others, *domains))))
+def _checked(fold: Bind, ops: tuple[str, ...], *others: Term) -> Bind:
+    """A sum or product, under a variable that neither it nor the other terms have free."""
+    if fold.op not in ops:
+        raise Refused(f"{fold} is no {' or '.join(ops)}")
+    var = fresh(fold.var, fold.free.union(*(term.free for term in others)))
     return Bind(fold.op, var, fold.domain, substitute(fold.condition, {fold.var: var}), body_at(fold, var))
 
 

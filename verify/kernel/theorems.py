@@ -15,7 +15,7 @@ from typing import TypeAlias
 from verify.budget import spend
 from verify.language.claims import Problem
 from verify.language.logic import comparison
-from verify.language.sorts import includes, sort_of
+from verify.language.sorts import includes, is_formula, sort_of
 from verify.language.terms import FALSE, TRUE, App, Term, Var, is_call, substitute
 
 Citation: TypeAlias = tuple[tuple[str, str], Problem]  # the key of a claim, and what it was taken to state
@@ -61,6 +61,8 @@ def grant(
     citing: Iterable[Citation] = (),
 ) -> Theorem:
     """Make a theorem. Each call of this is a trusted rule, so only the kernel's own modules may import it."""
+    if not is_formula(conclusion):
+        raise Refused(f"{conclusion} is no formula")
     premises = list(map(genuine, premises))
     hypotheses = frozenset(assuming).union(*(premise.hypotheses for premise in premises)).difference(dropping)
     citations = frozenset(citing).union(*(premise.citations for premise in premises))
@@ -83,10 +85,10 @@ def discharge(theorem: Theorem, hypothesis: Term) -> Theorem:
 
 
 def instantiate(theorem: Theorem, values: Mapping[Var, Term]) -> Theorem:
-    """Replace scalar variables, in the hypotheses too."""
+    """Replace variables of any sort, in the hypotheses too. Those with a chance are parts of the probability space."""
     values = dict(values)
     for var, value in values.items():
-        if var.sort.kind not in ("real", "int", "bool") or not includes(var.sort, sort_of(value)):
+        if not isinstance(var, Var) or var.sort.chance or not includes(var.sort, sort_of(value)):
             raise Refused(f"{value} is no value for {var}")
     hypotheses = frozenset(substitute(hypothesis, values) for hypothesis in genuine(theorem).hypotheses)
     return Theorem(_SEAL, hypotheses, substitute(theorem.conclusion, values), theorem.citations, theorem.account)

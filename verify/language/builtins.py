@@ -12,10 +12,10 @@ from verify.language.kinds import kind_of, placeholder, require
 from verify.language.logic import RATES
 from verify.language.sorts import element_sort, sort_of
 from verify.language.source import Node
-from verify.language.terms import TRUE, App, Num, Term, app
+from verify.language.terms import TRUE, App, Num, Term, Var, app
 
 BINDERS = ("all", "any", "sum", "prod", "min", "max", "argmin", "argmax", "seq")
-INFINITY = App("oo")  # only ever the second argument of `norm`, and never left in a term
+INFINITY = Var("∞")  # only ever the second argument of `norm`, and never left in a term
 _ARITIES = {name: function.arity for name, function in FUNCTIONS.items()} | {"Cov": 2, "dot": 2, "norm": 2}
 _ARITIES |= dict.fromkeys(("ln", "len", "nonincreasing", "nondecreasing", "indicator", "E", "P", "Var"), 1)
 NAMES = frozenset({*_ARITIES, *BINDERS, *RATES})

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from verify.language.sorts import is_random
+from verify.language.sorts import is_random, sort_of
 from verify.language.terms import (
     ONE,
     TRUE,
@@ -53,7 +53,7 @@ def in_expectations(term: Term) -> Term:
     """For people: the kernel's weighted sums over outcomes as `E` and `P`, and its `X[outcome]` as `X`."""
     match term:
         case App("index", (Var(_, sort) as var, _)) if sort.chance and sort.low is None and sort.kind == "seq":
-            return Var(var.name)
+            return Var(var.name, sort_of(term))
         case Bind("all", domain=Var(_, sort)) if sort.chance and sort.low is None:
             return _throughout(term.body)
         case Bind("sum", outcome, Var(_, sort)) if sort.chance and sort.low is None:

@@ -6,7 +6,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from verify.language.logic import conj, disj, eq, implies, le, lt, member, ne
-from verify.language.terms import INTS, TRUE, App, Operand, Term, app
+from verify.language.signature import Level, Operator, Spelling, call, declare
+from verify.language.sorts import numbers
+from verify.language.terms import INT, INTS, REAL, TRUE, App, Operand, Sort, Term, app
 
 PI = App("pi")
 
@@ -23,7 +25,13 @@ class Function:
     derivative: Callable[[Term], Term] | None = None  # given only if the function is continuous on its whole domain
     smooth: Callable[[Term], Term] = lambda _: TRUE  # where in the domain the derivative exists
     laws: Callable[..., Term] = lambda *_: TRUE  # holds at all real arguments, so it guards itself
-    integer: bool = False  # its values are integers
+    result: Sort | None = REAL  # None if it gives an integer of integers
+    increasing: bool = False  # weakly, on its whole domain
+
+    def operator(self, name: str) -> Operator:
+        """Its row of the signature."""
+        latex = Spelling(self.latex, Level.ATOM if self.latex.startswith(r"\left") else Level.POWER)
+        return Operator(numbers(self.arity, self.result), call(name)[0], latex, self.domain, ball=self.ball)
 
 
 def exp(x: Operand) -> Term:
@@ -81,17 +89,20 @@ def _binomial_laws(n: Term, k: Term) -> Term:
 FUNCTIONS: dict[str, Function] = {
     "sqrt": Function(
         r"\sqrt{{{}}}", "sqrt", "sqrt", "sqrt",
+        increasing=True,
         domain=lambda x: le(0, x),
         derivative=lambda x: 1 / (2 * sqrt(x)),
         smooth=lambda x: lt(0, x),
     ),
     "exp": Function(
         r"\exp\left({}\right)", "exp", "exp", "exp",
+        increasing=True,
         derivative=exp,
         laws=lambda x: conj(lt(0, exp(x)), same_sign(x, exp(x) - 1)),
     ),
     "log": Function(
         r"\log\left({}\right)", "log", "log", "log",
+        increasing=True,
         domain=lambda x: lt(0, x),
         derivative=lambda x: 1 / x,
         laws=lambda x: implies(lt(0, x), same_sign(x - 1, log(x))),
@@ -108,31 +119,34 @@ FUNCTIONS: dict[str, Function] = {
     ),
     "abs": Function(
         r"\left|{}\right|", "__abs__", "abs", "Abs",
+        result=None,
         derivative=lambda x: app("abs", x) / x,
         smooth=lambda x: ne(x, 0),
     ),
     "floor": Function(
         r"\left\lfloor {}\right\rfloor", "floor", "floor", "floor",
+        increasing=True,
         laws=lambda x: conj(le(floor(x), x), lt(x, floor(x) + 1)),
-        integer=True,
+        result=INT,
     ),
     "ceil": Function(
         r"\left\lceil {}\right\rceil", "ceil", "ceil", "ceiling",
+        increasing=True,
         laws=lambda x: conj(le(x, app("ceil", x)), lt(app("ceil", x), x + 1)),
-        integer=True,
+        result=INT,
     ),
     "factorial": Function(
         r"\left({}\right)!", "fac", "", "factorial",
         domain=natural,
         laws=lambda n: implies(natural(n), conj(le(1, factorial(n)), implies(le(n, 1), eq(factorial(n), 1)))),
-        integer=True,
+        result=INT,
     ),
     "binomial": Function(
         r"\binom{{{}}}{{{}}}", "", "", "binomial",
         arity=2,
         domain=natural,
         laws=_binomial_laws,
-        integer=True,
+        result=INT,
     ),
     "sin": Function(r"\sin\left({}\right)", "sin", "sin", "sin", derivative=cos, laws=_circle),
     "cos": Function(r"\cos\left({}\right)", "cos", "cos", "cos", derivative=lambda x: -sin(x), laws=_circle),
@@ -143,13 +157,21 @@ FUNCTIONS: dict[str, Function] = {
     ),
     "arctan": Function(
         r"\arctan\left({}\right)", "atan", "arctan", "atan",
+        increasing=True,
         derivative=lambda x: 1 / (1 + x**2),
         laws=lambda x: conj(same_sign(x, app("arctan", x)), lt(app("abs", app("arctan", x)), PI / 2)),
     ),
-    "sinh": Function(r"\sinh\left({}\right)", "sinh", "sinh", "sinh", definition=lambda x: (exp(x) - exp(-x)) / 2),
+    "sinh": Function(
+        r"\sinh\left({}\right)", "sinh", "sinh", "sinh",
+        increasing=True,
+        definition=lambda x: (exp(x) - exp(-x)) / 2,
+    ),
     "cosh": Function(r"\cosh\left({}\right)", "cosh", "cosh", "cosh", definition=lambda x: (exp(x) + exp(-x)) / 2),
     "tanh": Function(
         r"\tanh\left({}\right)", "tanh", "tanh", "tanh",
+        increasing=True,
         definition=lambda x: (exp(2 * x) - 1) / (exp(2 * x) + 1),
     ),
 }  # fmt: skip
+
+declare({name: function.operator(name) for name, function in FUNCTIONS.items()})

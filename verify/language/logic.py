@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from functools import lru_cache
 
-from verify.language.terms import FALSE, TRUE, App, Bind, Operand, Term, Var, app, substitute
+from verify.language.terms import BOOL, FALSE, INT, REAL, TRUE, App, Bind, Operand, Term, Var, app, substitute
 
 COMPARISONS = ("lt", "le", "gt", "ge", "eq", "ne")
+_OPPOSITES = {"lt": "ge", "le": "gt", "gt": "le", "ge": "lt", "eq": "ne", "ne": "eq", "true": "false", "false": "true"}
 RATES = ("O", "o", "Omega", "Theta")
 
 
@@ -44,23 +45,25 @@ def iff(a: Term, b: Term) -> Term:
     return App("and", (App("implies", (a, b)), App("implies", (b, a))))
 
 
+def equal(a: Term, b: Term) -> Term:
+    """Equality at any sort."""
+    if a.value_sort is BOOL:
+        return iff(a, b)
+    return App("eq" if a.value_sort in (REAL, INT) else "same", (a, b))
+
+
+def guarded(guard: Term, needed: Term) -> Term:
+    """What is needed only where the guard holds."""
+    return TRUE if needed is TRUE else implies(guard, needed)
+
+
 def negate(formula: Term) -> Term:
     """The negation, with no `not` around a comparison or another `not`."""
-    opposite = {
-        "lt": "ge",
-        "le": "gt",
-        "gt": "le",
-        "ge": "lt",
-        "eq": "ne",
-        "ne": "eq",
-        "true": "false",
-        "false": "true",
-    }
     match formula:
         case App("not", (inner,)):
             return inner
-        case App(op, args) if op in opposite:
-            return App(opposite[op], args)
+        case App(op, args) if op in _OPPOSITES:
+            return App(_OPPOSITES[op], args)
     return App("not", (formula,))
 
 

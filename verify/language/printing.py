@@ -2,31 +2,20 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Sequence
 from decimal import Decimal
-from enum import IntEnum
 from fractions import Fraction
 from itertools import pairwise
 
 from verify.language.chance import in_expectations
-from verify.language.logic import RATES
-from verify.language.terms import ONE, TRUE, App, Bind, Num, Sort, Term, Var
+from verify.language.logic import COMPARISONS
+from verify.language.signature import BINDERS, OPERATORS, Level, Spelling, call
+from verify.language.terms import ONE, TRUE, App, Bind, Num, Sort, Term, Var, is_call
 
-Level = IntEnum("Level", "IF IMPLIES OR AND NOT RELATION RANGE SUM PRODUCT SIGN POWER ATOM")
+__all__ = ["RELATIONS", "Level", "digits", "is_chain", "scientific", "shorthand", "show", "show_sort", "spelt"]
 
-RELATIONS = {"lt": "<", "le": "<=", "gt": ">", "ge": ">=", "eq": "==", "ne": "!=", "in": "in"}
-# Each operator's sign, its own level, and the levels that its first and its other operands need.
-OPERATORS = {
-    "implies": (" implies ", Level.IMPLIES, Level.OR, Level.IMPLIES),
-    "or": (" or ", Level.OR, Level.AND, Level.AND),
-    "and": (" and ", Level.AND, Level.NOT, Level.NOT),
-    "range": ("..", Level.RANGE, Level.SUM, Level.SUM),
-    "add": (" + ", Level.SUM, Level.SUM, Level.PRODUCT),
-    "sub": (" - ", Level.SUM, Level.SUM, Level.PRODUCT),
-    "mul": ("*", Level.PRODUCT, Level.PRODUCT, Level.POWER),
-    "div": ("/", Level.PRODUCT, Level.PRODUCT, Level.POWER),
-    "pow": ("^", Level.POWER, Level.ATOM, Level.ATOM),
-} | {op: (f" {sign} ", Level.RELATION, Level.RANGE, Level.RANGE) for op, sign in RELATIONS.items()}
-_CONSTANTS = {"true": "True", "false": "False", "pi": "pi", "e": "e", "reals": "reals", "ints": "ints"}
+RELATIONS = {op: OPERATORS[op].text.joint.strip() for op in (*COMPARISONS, "in")}
+_INDICATOR = call("indicator")[0], Spelling(r"\mathbf{{1}}\left\{{{0}\right\}}")
 
 
 def show(term: Term) -> str:
@@ -41,19 +30,33 @@ def show_sort(sort: Sort) -> str:
     return name + ends + (f" of {show_sort(sort.item)}" if sort.item and not is_plain else "")
 
 
-def folded(term: Term) -> Term:
-    """The term as the shorthand that it spells out, or as an `and` if it is a chain whose links no longer meet."""
-    match term := in_expectations(term):
+def shorthand(term: App) -> tuple[Spelling, Spelling, Sequence[Term]]:
+    """The spellings, in text and in LaTeX, and the operands: of the shorthand that the term spells out, if it does."""
+    match term:
         case App("if", (condition, Num(1), Num(0))):
-            return App("indicator", (condition,))
+            return *_INDICATOR, [condition]
         case App("E", (App("pow", (App("sub", (x, App("E", (mean,)))), Num(2))),)) if x is mean:
-            return App("Var", (x,))
+            return *call("Var"), [x]
         case App("E", (App("mul", (App("sub", (x, App("E", (a,)))), App("sub", (y, App("E", (b,)))))),)):
-            return App("Cov", (x, y)) if (x, y) == (a, b) else term
-        case App("chain", links):
-            related = all(isinstance(link, App) and link.op in RELATIONS for link in links)
-            return term if related and all(a.parts[1] is b.parts[0] for a, b in pairwise(links)) else App("and", links)
-    return term
+            if x is a and y is b:
+                return *call("Cov"), [x, y]
+    return OPERATORS[term.op].text, OPERATORS[term.op].latex, term.args
+
+
+def is_chain(links: Sequence[Term]) -> bool:
+    """Whether the links still meet, as in `a < b < c`."""
+    related = all(is_call(link, *RELATIONS) for link in links)
+    return related and all(a.parts[1] is b.parts[0] for a, b in pairwise(links))
+
+
+def spelt(spelling: Spelling, operands: Sequence[Term], at: Callable[[Level, Term], str]) -> tuple[str, Level]:
+    """`at` spells an operand, in brackets if it is below the level."""
+    texts = []
+    for place, operand in enumerate(operands):
+        text = at(spelling.operands[min(place, len(spelling.operands) - 1)], operand)
+        follows_sign = place > 0 and spelling.level == Level.SUM and text.startswith("-")
+        texts.append(at(Level.ATOM, operand) if follows_sign else text)
+    return spelling.form.format(*texts, all=spelling.joint.join(texts)), spelling.level
 
 
 def digits(number: int) -> str:
@@ -74,7 +77,7 @@ def _at(level: Level, term: Term) -> str:
 
 
 def _text(term: Term) -> tuple[str, Level]:
-    match folded(term):
+    match in_expectations(term):
         case Num(value):
             short = scientific(value)
             if not short and value.denominator != 1:
@@ -85,39 +88,23 @@ def _text(term: Term) -> tuple[str, Level]:
             return name, Level.ATOM
         case Bind() as binder:
             return _binder(binder), Level.ATOM
-        case App(op, (first, *rest)) if op in OPERATORS:
-            sign, level, left, right = OPERATORS[op]
-            texts = [_at(right, arg) for arg in rest]
-            texts = [f"({text})" if level == Level.SUM and text[0] == "-" else text for text in texts]
-            return sign.join([_at(left, first), *texts]), level
-        case App("chain", (first, *rest)):
+        case App("chain", links) if is_chain(links):
             tails = (
-                f" {RELATIONS[link.op]} {_at(Level.RANGE, link.args[1])}" for link in rest if isinstance(link, App)
+                f" {RELATIONS[link.op]} {_at(Level.RANGE, link.args[1])}" for link in links if isinstance(link, App)
             )
-            return show(first) + "".join(tails), Level.RELATION
-        case App("neg", (arg,)):
-            return "-" + _at(Level.POWER, arg), Level.SIGN
-        case App("not", (arg,)):
-            return "not " + _at(Level.NOT, arg), Level.NOT
-        case App("if", (condition, then, otherwise)):
-            return f"{_at(Level.IMPLIES, then)} if {_at(Level.IMPLIES, condition)} else {show(otherwise)}", Level.IF
-        case App(op, (f, g)) if op in RATES:
-            return f"{_at(Level.RANGE, f)} == {op}({show(g)})", Level.RELATION
-        case App("index", (sequence, index)):
-            return f"{_at(Level.ATOM, sequence)}[{show(index)}]", Level.ATOM
+            return _at(Level.RANGE, links[0].parts[0]) + "".join(tails), Level.RELATION
         case App("law", args):
             return f"law({', '.join(f'{show(p)}: {show(x)}' for p, x in zip(args[::2], args[1::2]))})", Level.ATOM
-        case App(op, args):
-            return _CONSTANTS.get(op) or _enclosed(op, ", ".join(map(show, args))), Level.ATOM
+        case App("named", (name, *args)):
+            return spelt(call(show(name))[0], args, _at)
+        case App() as application:
+            spelling, _, operands = shorthand(application)
+            return spelt(spelling, operands, _at)
     raise TypeError(type(term))
-
-
-def _enclosed(op: str, inside: str) -> str:
-    return f"[{inside}]" if op == "list" else f"{{{inside}}}" if op == "set" else f"{op}({inside})"
 
 
 def _binder(binder: Bind) -> str:
     inside = f"{show(binder.body)} for {binder.var.name} in {_at(Level.RANGE, binder.domain)}"
     if binder.condition is not TRUE:
         inside += f" if {_at(Level.IMPLIES, binder.condition)}"
-    return _enclosed("list" if binder.op == "seq" and binder.domain.parts[:1] == (ONE,) else binder.op, inside)
+    return BINDERS["list" if binder.op == "seq" and binder.domain.parts[0] is ONE else binder.op].text.format(inside)

@@ -1,74 +1,58 @@
-"""The type of a term, and whether it is random."""
+"""The sort of a term, the rules by which it follows from those of its parts, and whether the term is random.
+
+A rule gives None for parts that do not fit. The signature says which operator has which rule.
+"""
 
 from __future__ import annotations
 
-from dataclasses import replace
+from collections.abc import Sequence
 from functools import lru_cache
 
-from verify.language.functions import FUNCTIONS
-from verify.language.logic import COMPARISONS, RATES
-from verify.language.terms import BOOL, INT, INTS, ONE, REAL, REALS, App, Bind, Num, Sort, Term, Var, app
+from verify.language.terms import (
+    BOOL,
+    INT,
+    INTS,
+    ONE,
+    REAL,
+    REALS,
+    TRUE,
+    App,
+    Bind,
+    Num,
+    Sort,
+    Sorting,
+    Term,
+    Var,
+    app,
+    is_call,
+)
 
-_FORMULAS = {*COMPARISONS, *RATES, "true", "false", "not", "and", "or", "implies", "chain", "in"}
-_FORMULAS |= {"nonincreasing", "nondecreasing"}
+INTEGERS = Sort("set", item=INT)
 
 
-@lru_cache(maxsize=1 << 16)
 def sort_of(term: Term) -> Sort:
-    """The type of a well-formed term. An `int` is an integer wherever it is defined; a domain is a `set`."""
-    match term:
-        case Num(value):
-            return INT if value.denominator == 1 else REAL
-        case Var(_, sort):
-            return replace(sort, chance="")
-        case App(op, _) if op in _FORMULAS:
-            return BOOL
-        case App("add" | "sub" | "mul" | "neg" | "min" | "max", args) | App("if", (_, *args)):
-            return _join([sort_of(arg) for arg in args])
-        case App("pow", (base, Num(power))) if power.denominator == 1 and power >= 0:
-            return sort_of(base)
-        case App("abs", (arg,)):
-            return sort_of(arg)
-        case App("len"):
-            return INT
-        case App("index", (sequence, _)):
-            return sort_of(sequence).item or REAL
-        case App("range" | "ints"):
-            return Sort("set", item=INT)
-        case App("reals"):
-            return Sort("set", item=REAL)
-        case App("set", args):
-            return Sort("set", item=_join([sort_of(arg) for arg in args]))
-        case App("list", args):
-            return Sort("seq", ONE, Num(len(args)), _join([sort_of(arg) for arg in args]))
-        case App(op, _) if op in FUNCTIONS and FUNCTIONS[op].integer:
-            return INT
-        case Bind("all" | "any"):
-            return BOOL
-        case Bind("argmin" | "argmax", var):
-            return var.sort
-        case Bind("sum" | "prod" | "min" | "max", body=body):
-            return sort_of(body)
-        case Bind("set", body=body):
-            return Sort("set", item=sort_of(body))
-        case Bind("seq", _, App("range", (low, high)), _, body):
-            return Sort("seq", low, high, sort_of(body))
-        case Bind("list", body=body):
-            return Sort("seq", ONE, app("len", term), sort_of(body))
-    return REAL
+    """An `int` is an integer wherever it is defined; a domain is a `set`. Chance is no part of it."""
+    return term.value_sort
 
 
-def _join(sorts: list[Sort]) -> Sort:
-    """The narrowest type that holds them all. Sequences of different ranges join to one with no stated range."""
-    if not sorts:
-        return INT
-    if all(sort == sorts[0] for sort in sorts):
-        return sorts[0]
-    if sorts[0].kind in ("seq", "set"):
-        same_range = all((sort.low, sort.high) == (sorts[0].low, sorts[0].high) for sort in sorts)
-        item = _join([element_sort(sort) for sort in sorts])
-        return replace(sorts[0], item=item) if same_range else Sort(sorts[0].kind, item=item)
-    return REAL
+def is_number(term: Term) -> bool:
+    return term.value_sort is REAL or term.value_sort is INT
+
+
+def is_integer(term: Term) -> bool:
+    return term.value_sort is INT
+
+
+def is_formula(term: Term) -> bool:
+    return term.value_sort is BOOL
+
+
+def is_sequence(term: Term) -> bool:
+    return term.value_sort.kind == "seq"
+
+
+def is_finite(domain: Term) -> bool:
+    return domain.value_sort.kind == "set" and not domain.value_sort.infinite
 
 
 def element_sort(container: Sort) -> Sort:
@@ -76,27 +60,17 @@ def element_sort(container: Sort) -> Sort:
 
 
 def includes(wide: Sort, narrow: Sort) -> bool:
-    """Whether every value of one type is also of the other, index ranges aside."""
+    """Whether every value of one sort is also of the other, index ranges aside."""
     if wide.kind == narrow.kind and wide.kind in ("seq", "set"):
-        return includes(element_sort(wide), element_sort(narrow))
+        return (wide.infinite or not narrow.infinite) and includes(element_sort(wide), element_sort(narrow))
     return wide.kind == narrow.kind or (wide.kind, narrow.kind) == ("real", "int")
 
 
-def is_number(term: Term) -> bool:
-    return sort_of(term).kind in ("real", "int")
-
-
-def is_integer(term: Term) -> bool:
-    return sort_of(term).kind == "int"
-
-
-def is_finite(domain: Term) -> bool:
-    match domain:
-        case Bind("set", domain=inner):
-            return is_finite(inner)
-        case App("if", (_, *branches)):
-            return all(map(is_finite, branches))
-    return sort_of(domain).kind == "set" and domain not in (REALS, INTS)
+def universe(sort: Sort) -> Term:
+    """The domain of all the values of a sort, index ranges aside."""
+    if sort.kind in ("seq", "set"):
+        return app("sequences" if sort.kind == "seq" else "sets", universe(element_sort(sort)))
+    return {"real": REALS, "int": INTS, "bool": App("bools")}[sort.kind]
 
 
 @lru_cache(maxsize=1 << 16)
@@ -108,3 +82,175 @@ def is_random(term: Term) -> bool:
         case App("E" | "P"):
             return False
     return any(map(is_random, term.parts))
+
+
+def join(a: Sort, b: Sort) -> Sort | None:
+    """The narrowest sort that holds both. Sequences of different ranges join to one with no stated range."""
+    if a is b:
+        return a
+    if a.kind != b.kind:
+        return REAL if {a.kind, b.kind} == {"real", "int"} else None
+    if a.kind not in ("seq", "set") or not (item := join(element_sort(a), element_sort(b))):
+        return None
+    low, high = (a.low, a.high) if (a.low, a.high) == (b.low, b.high) else (None, None)
+    return Sort(a.kind, low, high, item, infinite=a.infinite or b.infinite)
+
+
+def common(terms: Sequence[Term]) -> Sort | None:
+    sort: Sort | None = terms[0].value_sort if terms else INT
+    for term in terms:
+        sort = sort and join(sort, term.value_sort)
+    return sort
+
+
+# The rules of operators
+
+
+def numbers(count: int | None, result: Sort | None = None) -> Sorting:
+    """Takes so many numbers, or else at least one. With no `result` stated, it gives an integer of integers."""
+
+    def rule(args: Sequence[Term]) -> Sort | None:
+        sort = INT
+        for arg in args:
+            if arg.value_sort is REAL:
+                sort = REAL
+            elif arg.value_sort is not INT:
+                return None
+        return (result or sort) if len(args) == count or (count is None and args) else None
+
+    return rule
+
+
+def formulas(count: int | None, result: Sort = BOOL) -> Sorting:
+    """Takes so many formulas, or else at least one."""
+
+    def rule(args: Sequence[Term]) -> Sort | None:
+        for arg in args:
+            if arg.value_sort is not BOOL:
+                return None
+        return result if len(args) == count or (count is None and args) else None
+
+    return rule
+
+
+def power(args: Sequence[Term]) -> Sort | None:
+    match args:
+        case [base, exponent] if is_number(base) and is_number(exponent):
+            is_natural = isinstance(exponent, Num) and is_integer(exponent) and exponent.value >= 0
+            return base.value_sort if is_natural else REAL
+    return None
+
+
+def choice(args: Sequence[Term]) -> Sort | None:
+    return common(args[1:]) if len(args) == 3 and is_formula(args[0]) else None
+
+
+def sameness(args: Sequence[Term]) -> Sort | None:
+    sort = common(args) if len(args) == 2 else None
+    return BOOL if sort and sort.kind in ("seq", "set") else None
+
+
+def membership(args: Sequence[Term]) -> Sort | None:
+    match args:
+        case [element, domain] if domain.value_sort.kind == "set":
+            return BOOL if join(element.value_sort, element_sort(domain.value_sort)) else None
+    return None
+
+
+def entry(args: Sequence[Term]) -> Sort | None:
+    match args:
+        case [sequence, index] if is_sequence(sequence) and is_number(index):
+            return element_sort(sequence.value_sort)
+    return None
+
+
+def length(args: Sequence[Term]) -> Sort | None:
+    return INT if len(args) == 1 and (is_sequence(args[0]) or is_finite(args[0])) else None
+
+
+def ordering(args: Sequence[Term]) -> Sort | None:
+    return BOOL if len(args) == 1 and includes(Sort("seq", item=REAL), args[0].value_sort) else None
+
+
+def marks(args: Sequence[Term]) -> Sort | None:
+    if len(args) != 1 or not includes(INTEGERS, sort := args[0].value_sort):
+        return None
+    return Sort("seq", sort.low, sort.high, BOOL)
+
+
+def listed_sequence(args: Sequence[Term]) -> Sort | None:
+    item = common(args)
+    return Sort("seq", ONE, Num(len(args)), item) if item and not item.infinite else None
+
+
+def listed_set(args: Sequence[Term]) -> Sort | None:
+    return Sort("set", item=common(args)) if all(map(is_number, args)) else None
+
+
+def law(args: Sequence[Term]) -> Sort | None:
+    """Probability, outcome, probability, ..."""
+    item = common(args[1::2])
+    return Sort("law", item=item) if item and args and len(args) % 2 == 0 and all(map(is_number, args[::2])) else None
+
+
+def sequences(args: Sequence[Term]) -> Sort | None:
+    if len(args) != 1 or args[0].value_sort.kind != "set":
+        return None
+    return Sort("set", item=Sort("seq", item=element_sort(args[0].value_sort)), infinite=True)
+
+
+def finite_sets(args: Sequence[Term]) -> Sort | None:
+    if len(args) != 1 or args[0].value_sort.kind != "set":
+        return None
+    return Sort("set", item=Sort("set", item=element_sort(args[0].value_sort)), infinite=True)
+
+
+def as_named(args: Sequence[Term]) -> Sort | None:
+    return args[0].value_sort if args and isinstance(args[0], Var) else None
+
+
+# The rules of binders, whose parts are a variable, a domain, a condition and a body
+
+
+def _binds(var: Term, domain: Term, condition: Term) -> bool:
+    if not isinstance(var, Var) or var.sort.chance or var.sort.bounds or domain.value_sort.kind != "set":
+        return False
+    return is_formula(condition) and includes(var.sort, element_sort(domain.value_sort))
+
+
+def _counts(var: Term, domain: Term, condition: Term) -> bool:
+    return _binds(var, domain, condition) and is_number(var) and is_finite(domain)
+
+
+def quantified(parts: Sequence[Term]) -> Sort | None:
+    *head, body = parts
+    return BOOL if _binds(*head) and is_formula(body) else None
+
+
+def folded(parts: Sequence[Term]) -> Sort | None:
+    *head, body = parts
+    return body.value_sort if _counts(*head) and is_number(body) else None
+
+
+def located(parts: Sequence[Term]) -> Sort | None:
+    return parts[0].value_sort if folded(parts) else None
+
+
+def collected_set(parts: Sequence[Term]) -> Sort | None:
+    item = folded(parts)
+    return item and Sort("set", item=item)
+
+
+def collected_list(parts: Sequence[Term]) -> Sort | None:
+    var, domain, condition, body = parts
+    if not (isinstance(var, Var) and _counts(var, domain, condition)) or body.value_sort.infinite:
+        return None
+    return Sort("seq", ONE, Bind("sum", var, domain, condition, ONE), body.value_sort)
+
+
+def tabulated(parts: Sequence[Term]) -> Sort | None:
+    var, domain, condition, body = parts
+    if not (_counts(var, domain, condition) and is_call(domain, "range") and condition is TRUE):
+        return None
+    low, high = domain.args
+    return None if body.value_sort.infinite else Sort("seq", low, high, body.value_sort)

@@ -3,46 +3,41 @@
 Terms are interned: equal terms are one object, so `==` and hashing cost nothing and shared subterms are stored once.
 Hashes are addresses, so never let the order of a *set* of terms reach a result; sort by `Term.order` instead.
 
-Operators of `App`:
-
-    add sub mul div pow     two numbers           neg                   one number
-    min max                 two or more numbers   pi e                  no arguments
-    sqrt exp log ...        see `functions.py`    if                    condition, then, otherwise
-    lt le gt ge eq ne       two numbers           in                    a number and a domain
-    true false              no arguments          not implies and or    guard from left to right
-    chain                   the links of `a < b < c`: an `and` that needs every link defined
-    range                   `a..b`                reals ints            domains of `all` and `any`
-    list set                their elements        len                   a set or a sequence
-    index                   a sequence, an index  nonincreasing nondecreasing    a sequence
-    E P                     a number; a formula   law                   probability, outcome, probability, ...
-    O o Omega Theta         `f == O(g)` is the formula `App("O", (f, g))`
-
-Operators of `Bind`: `all any sum prod min max argmin argmax`; `set` and `list`, which collect the values of the body
-(a list in increasing order of the variable, indexed from 1); and `seq`, the sequence indexed by the range itself.
+A term is checked against `signature.py` when it is made, so each is well sorted.
 """
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from itertools import count
-from typing import Any, Literal, Self, TypeAlias, TypeGuard
+from typing import Any, ClassVar, Literal, Self, TypeAlias, TypeGuard
 from weakref import WeakValueDictionary
 from zlib import crc32
 
 Operand: TypeAlias = "Term | int | Fraction"
+Sorting: TypeAlias = Callable[[Sequence["Term"]], "Sort | None"]  # a term's sort from its parts, if they fit
+
+
+class Unsupported(Exception):
+    """A term that the prover has no rules for."""
+
+
+class IllSorted(Unsupported):
+    """There is no such term: the operator is unknown, or its arguments do not fit it."""
 
 
 @dataclass(frozen=True)
 class Sort:
     """A type. Sequences and sets have the index range `low..high`, and sequences an `item` type."""
 
-    kind: Literal["real", "int", "bool", "seq", "set"]
+    kind: Literal["real", "int", "bool", "seq", "set", "law"]
     low: Term | None = None
     high: Term | None = None
     item: Sort | None = None
     chance: Literal["", "random", "iid"] = ""  # on the outermost sort of a variable; an iid variable is a `seq`
+    infinite: bool = False  # of a domain that cannot be gone through, such as `reals`
 
     @property
     def bounds(self) -> tuple[Term, ...]:
@@ -58,6 +53,7 @@ class Sort:
 
 
 REAL, INT, BOOL = Sort("real"), Sort("int"), Sort("bool")
+_SCALARS = {"real": REAL, "int": INT, "bool": BOOL}
 _interned: WeakValueDictionary[tuple[Any, ...], Any] = WeakValueDictionary()
 
 
@@ -75,38 +71,35 @@ _set = object.__setattr__
 
 
 class Term(Immutable):
-    __slots__ = ("__weakref__", "depth", "free", "order", "parts", "size")
+    __slots__ = ("__weakref__", "depth", "free", "order", "parts", "size", "value_sort")
     __match_args__: tuple[str, ...] = ()
     parts: tuple[Term, ...]  # the immediate subterms
     free: frozenset[Var]  # free variables, with those in their types' ranges
+    value_sort: Sort  # for a scalar, the very object REAL, INT or BOOL
     size: int  # nodes, counted as a tree
     depth: int
     order: tuple[int, int]  # a sort key that is the same in every run
 
     @classmethod
-    def _intern(cls, *fields: Any) -> Self:
-        key = (cls, *fields)
-        term = _interned.get(key)
-        if term is None:
-            term = object.__new__(cls)
-            for name, value in zip(cls.__match_args__, fields):
-                _set(term, name, value)
-            tag, parts, free = term._describe()
-            size, depth, marks = 1, 0, [tag]
-            for part in parts:
-                size += part.size
-                depth = max(depth, part.depth)
-                marks.append(part.order[1])
-            _set(term, "parts", parts)
-            _set(term, "free", free)
-            _set(term, "size", size)
-            _set(term, "depth", depth + 1)
-            _set(term, "order", (size, hash(tuple(marks))))
-            _interned[key] = term
+    def _made(cls, key: tuple[Any, ...], sort: Sort, tag: int, parts: tuple[Term, ...], free: frozenset[Var]) -> Self:
+        """A new term, whose fields are the key."""
+        term = object.__new__(cls)
+        for name, value in zip(cls.__match_args__, key):
+            _set(term, name, value)
+        size, depth, marks = 1, 0, [tag]
+        for part in parts:
+            size += part.size
+            if part.depth > depth:
+                depth = part.depth
+            marks.append(part.order[1])
+        _set(term, "value_sort", sort)
+        _set(term, "parts", parts)
+        _set(term, "free", free)
+        _set(term, "size", size)
+        _set(term, "depth", depth + 1)
+        _set(term, "order", (size, hash(tuple(marks))))
+        _interned[key] = term
         return term
-
-    def _describe(self) -> tuple[int, tuple[Term, ...], frozenset[Var]]:
-        raise NotImplementedError
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), tuple(getattr(self, name) for name in self.__match_args__)
@@ -154,10 +147,11 @@ class Num(Term):
     value: Fraction
 
     def __new__(cls, value: int | Fraction) -> Num:
-        return cls._intern(Fraction(value))
-
-    def _describe(self) -> tuple[int, tuple[Term, ...], frozenset[Var]]:
-        return hash((2 * self.value.numerator + 1, self.value.denominator)), (), frozenset()
+        key = (Fraction(value),)
+        if (term := _interned.get(key)) is None:
+            top, bottom = key[0].as_integer_ratio()
+            term = cls._made(key, INT if bottom == 1 else REAL, hash((2 * top + 1, bottom)), (), _NONE)
+        return term
 
 
 class Var(Term):
@@ -166,28 +160,46 @@ class Var(Term):
     sort: Sort
 
     def __new__(cls, name: str, sort: Sort = REAL) -> Var:
-        return cls._intern(name, sort)
+        if (term := _interned.get(key := (name, sort))) is None:
+            term = cls._made(key, _of_values(sort), crc32(name.encode()), (), _NONE)
+            _set(term, "free", frozenset([term]).union(*(end.free for end in sort.bounds)))
+        return term
 
-    def _describe(self) -> tuple[int, tuple[Term, ...], frozenset[Var]]:
-        return crc32(self.name.encode()), (), frozenset([self]).union(*(end.free for end in self.sort.bounds))
+
+def _of_values(sort: Sort) -> Sort:
+    """The sort of the values that a variable takes."""
+    if sort.kind in _SCALARS:
+        return _SCALARS[sort.kind]
+    if (
+        sort.kind not in ("seq", "set")
+        or sort.infinite
+        or any(end.value_sort not in (INT, REAL) for end in sort.bounds)
+    ):
+        raise IllSorted("no variable is of this sort")
+    return Sort(sort.kind, sort.low, sort.high, sort.item and _of_values(sort.item))
 
 
 class App(Term):
     __slots__ = __match_args__ = ("op", "args")
+    sortings: ClassVar[dict[str, Sorting]] = {}  # from the signature
     op: str
     args: tuple[Term, ...]
 
     def __new__(cls, op: str, args: tuple[Term, ...] = ()) -> App:
-        return cls._intern(op, args)
-
-    def _describe(self) -> tuple[int, tuple[Term, ...], frozenset[Var]]:
-        return crc32(self.op.encode()), self.args, frozenset().union(*(arg.free for arg in self.args))
+        if (term := _interned.get(key := (op, args))) is None:
+            sort, free = _sorted(cls.sortings, op, args), _NONE
+            for arg in args:
+                if not arg.free <= free:
+                    free = free | arg.free if free else arg.free
+            term = cls._made(key, sort, crc32(op.encode()), args, free)
+        return term
 
 
 class Bind(Term):
     """`op(body for var in domain if condition)`. The variable is an `int` unless the domain holds other values."""
 
     __slots__ = __match_args__ = ("op", "var", "domain", "condition", "body")
+    sortings: ClassVar[dict[str, Sorting]] = {}
     op: str
     var: Var
     domain: Term
@@ -195,15 +207,30 @@ class Bind(Term):
     body: Term
 
     def __new__(cls, op: str, var: Var, domain: Term, condition: Term, body: Term) -> Bind:
-        return cls._intern(op, var, domain, condition, body)
+        if (term := _interned.get(key := (op, var, domain, condition, body))) is None:
+            sort = _sorted(cls.sortings, op, key[1:])
+            free = domain.free | (condition.free | body.free) - {var}
+            term = cls._made(key, sort, crc32(op.encode()) + 1, key[2:], free)
+        return term
 
-    def _describe(self) -> tuple[int, tuple[Term, ...], frozenset[Var]]:
-        free = self.domain.free | (self.condition.free | self.body.free) - {self.var}
-        return crc32(self.op.encode()) + 1, (self.domain, self.condition, self.body), free
+
+def _sorted(sortings: Mapping[str, Sorting], op: str, parts: Sequence[Term]) -> Sort:
+    if op not in sortings:
+        raise IllSorted(f"there is no operator `{op}`")
+    if (sort := sortings[op](parts)) is None:
+        raise IllSorted(f"`{op}` does not take ({', '.join(part.value_sort.kind for part in parts)})")
+    return sort
 
 
-TRUE, FALSE = App("true"), App("false")
-REALS, INTS = App("reals"), App("ints")
+def _constant(op: str, sort: Sort) -> App:
+    """One of the few that the signature itself is written with."""
+    return App._made((op, ()), sort, crc32(op.encode()), (), _NONE)
+
+
+_NONE: frozenset[Var] = frozenset()
+TRUE, FALSE = _constant("true", BOOL), _constant("false", BOOL)
+REALS = _constant("reals", Sort("set", item=REAL, infinite=True))
+INTS = _constant("ints", Sort("set", item=INT, infinite=True))
 ZERO, ONE = Num(0), Num(1)
 
 

@@ -5,25 +5,14 @@ from __future__ import annotations
 import re
 from fractions import Fraction
 
-from verify.language.functions import FUNCTIONS
-from verify.language.logic import RATES
+from verify.language.chance import in_expectations
 from verify.language.names import GREEK
-from verify.language.printing import OPERATORS, Level, digits, folded, scientific, show
+from verify.language.printing import digits, is_chain, scientific, shorthand, show, spelt
+from verify.language.signature import BINDERS, OPERATORS, Level
+from verify.language.sorts import is_number
 from verify.language.terms import TRUE, App, Bind, Num, Term, Var, is_call
 from verify.results import Math
 
-_SIGNS = {
-    "implies": r"\implies", "or": r"\lor", "and": r"\land", "add": "+", "sub": "-",
-    "lt": "<", "le": r"\le", "gt": ">", "ge": r"\ge", "eq": "=", "ne": r"\ne", "in": r"\in",
-}  # fmt: skip
-_FORMS = {
-    "true": r"\text{{true}}", "false": r"\text{{false}}", "pi": r"\pi", "e": "e",
-    "reals": r"\mathbb{{R}}", "ints": r"\mathbb{{Z}}", "list": r"\left({}\right)", "set": r"\left\{{{}\right\}}",
-    "min": r"\min\left({}\right)", "max": r"\max\left({}\right)",
-    "E": r"\mathbb{{E}}\left[{}\right]", "P": r"\Pr\left({}\right)", "indicator": r"\mathbf{{1}}\left\{{{}\right\}}",
-}  # fmt: skip
-_BIG = {"sum": r"\sum", "prod": r"\prod", "min": r"\min", "max": r"\max"}
-_BIG |= {"argmin": r"\operatorname*{arg\,min}", "argmax": r"\operatorname*{arg\,max}"}
 _SHORT = {"lam": "lambda", "eps": "varepsilon", "epsilon": "varepsilon"}
 _DECORATED = re.compile(r"(.+?)(hat|bar|tilde|star)?(?:_(.+?)|([0-9]+))?('*)")
 
@@ -87,7 +76,7 @@ def _number(value: Fraction) -> tuple[str, Level]:
 
 
 def _set(term: Term) -> tuple[str, Level]:
-    match folded(term):
+    match in_expectations(term):
         case Num(value):
             return _number(value)
         case Var(name):
@@ -98,47 +87,24 @@ def _set(term: Term) -> tuple[str, Level]:
         case App("mul", (left, right)):
             first, second = _at(Level.PRODUCT, left), _at(Level.POWER, right)
             is_numeral = second[0].isdigit() or second.startswith(r"\frac")
-            return first + (
-                r" \cdot " if is_numeral else r"\," if "mathit" in first + second else " "
-            ) + second, Level.PRODUCT
-        case App("div", (top, bottom)):
-            return rf"\frac{{{latex(top)}}}{{{latex(bottom)}}}", Level.POWER
-        case App("pow", (base, exponent)):
-            text = _at(Level.ATOM, base)
-            return f"{text}^{{{latex(exponent)}}}", Level.POWER
-        case App("range", (low, high)):
-            return rf"\{{{latex(low)}, \dots, {latex(high)}\}}", Level.ATOM
-        case App("add" | "sub" as op, (left, right)):
-            second = latex(right) if op == "add" and isinstance(right, Bind) else _at(Level.PRODUCT, right)
-            second = _bracketed(second) if second[0] == "-" else second
-            return f"{_at(Level.SUM, left)} {_SIGNS[op]} {second}", Level.SUM
-        case App(op, (first, *rest)) if op in _SIGNS:
-            _, level, left_level, right_level = OPERATORS[op]
-            return f" {_SIGNS[op]} ".join([_at(left_level, first), *(_at(right_level, arg) for arg in rest)]), level
-        case App("chain", (first, *rest)):
-            tails = (f" {_SIGNS[link.op]} {_at(Level.RANGE, link.args[1])}" for link in rest if isinstance(link, App))
-            return latex(first) + "".join(tails), Level.RELATION
-        case App("neg", (arg,)):
-            return "-" + _at(Level.POWER, arg), Level.SIGN
-        case App("not", (arg,)):
-            return r"\lnot " + _at(Level.ATOM, arg), Level.NOT
-        case App("if", (condition, then, otherwise)):
-            rows = rf"{latex(then)} & \text{{if }} {latex(condition)} \\ {latex(otherwise)} & \text{{otherwise}}"
-            return rf"\begin{{cases}} {rows} \end{{cases}}", Level.IF
-        case App(op, (f, g)) if op in RATES:
-            return f"{latex(f)} = {_letter(op)}{_bracketed(latex(g))}", Level.RELATION
+            joint = r" \cdot " if is_numeral else r"\," if "mathit" in first + second else " "
+            return first + joint + second, Level.PRODUCT
+        case App("add", (left, Bind() as right)):  # a last sum needs no brackets
+            return f"{_at(Level.SUM, left)} + {latex(right)}", Level.SUM
+        case App("chain", links) if is_chain(links):
+            relations = [link for link in links if isinstance(link, App)]
+            tails = (OPERATORS[link.op].latex.joint + _at(Level.RANGE, link.args[1]) for link in relations)
+            return _at(Level.RANGE, links[0].parts[0]) + "".join(tails), Level.RELATION
         case App("index") as indexed:
             return _indexed(indexed), Level.ATOM
         case App("law", args):
             outcomes = (f"{latex(p)} : {latex(x)}" for p, x in zip(args[::2], args[1::2]))
             return r"\operatorname{law}" + _bracketed(r",\; ".join(outcomes)), Level.ATOM
-        case App(op, args) if op in FUNCTIONS:
-            form = FUNCTIONS[op].latex
-            return form.format(*map(latex, args)), Level.ATOM if form.startswith(r"\left") else Level.POWER
-        case App(op, args):
-            inside = ", ".join(map(latex, args))
-            text = _FORMS[op].format(inside) if op in _FORMS else _word("operatorname", op) + _bracketed(inside)
-            return text, Level.ATOM
+        case App("named", (Var(name), *args)):
+            return _word("operatorname", name) + _bracketed(", ".join(map(latex, args))), Level.ATOM
+        case App() as application:
+            _, spelling, operands = shorthand(application)
+            return spelt(spelling, operands, _at)
     raise TypeError(type(term))
 
 
@@ -152,22 +118,21 @@ def _indexed(term: Term) -> str:
 
 
 def _binder(binder: Bind) -> tuple[str, Level]:
-    name = latex(binder.var)
+    name, sign = latex(binder.var), BINDERS[binder.op].latex
     scope = rf"{name} \in {latex(binder.domain)}"
     above = ""
     match binder.domain:
         case App("range", (low, high)) if binder.op in ("sum", "prod") and binder.condition is TRUE:
             scope, above = f"{name}={latex(low)}", f"^{{{latex(high)}}}"
-        case App("range", (low, high)) if binder.op in _BIG:
+        case App("range", (low, high)) if is_number(binder):
             scope = rf"{name} = {latex(low)}, \dots, {latex(high)}"
     if binder.condition is not TRUE:
         scope += rf",\, {latex(binder.condition)}"
-    if binder.op in _BIG:
+    if is_number(binder):
         body = _at(Level.PRODUCT if binder.op == "sum" else Level.POWER, binder.body)
-        return f"{_BIG[binder.op]}_{{{scope}}}{above} {body}", Level.SUM
-    if binder.op in ("all", "any"):
-        quantifier = r"\forall" if binder.op == "all" else r"\exists"
-        return rf"{quantifier} {scope}:\; {latex(binder.body)}", Level.IF
+        return f"{sign}_{{{scope}}}{above} {body}", Level.SUM
+    if sign:
+        return rf"{sign} {scope}:\; {latex(binder.body)}", Level.IF
     if binder.op == "set":
         return rf"\left\{{{latex(binder.body)} : {scope}\right\}}", Level.ATOM
     return f"{_bracketed(latex(binder.body))}_{{{scope}}}", Level.POWER

@@ -6,7 +6,7 @@ import re
 
 from verify.language.claims import Claim
 from verify.language.sorts import sort_of
-from verify.language.terms import App, Bind, Term, Var, app, rebuild
+from verify.language.terms import App, Bind, Sort, Term, Var, app, rebuild
 
 
 def fold(term: Term, claim: Claim, before: int | None = None) -> Term:
@@ -26,7 +26,7 @@ def fold(term: Term, claim: Claim, before: int | None = None) -> Term:
         found: dict[str, Term] = {}
         if not _matches(body, node, parameters, found) or len(found) < len(parameters):
             return None
-        return head_term(head, [visit(found[name]) for name in parameters], body)
+        return head_term(head, [visit(found[name]) for name in parameters], node)
 
     return visit(term) if patterns else term
 
@@ -35,9 +35,12 @@ def head_term(head: str, arguments: list[Term] | None, body: Term) -> Term:
     """`J[m]` or `f(x, y)` as a term that prints so; with no arguments, at its own parameters."""
     name, *parameters = _names(head)
     given = [Var(parameter) for parameter in parameters] if arguments is None else arguments
+    sort = sort_of(body)
     if "(" in head:
-        return App(name, tuple(given))
-    term: Term = Var(name, sort_of(body))
+        return app("named", Var(name, sort), *given)
+    for _ in given:
+        sort = Sort("seq", item=sort)
+    term: Term = Var(name, sort)
     for index in given:
         term = app("index", term, index)
     return term

@@ -159,7 +159,7 @@ def _filled_last(condition: Term, order: list[Var]) -> Var:
 def rule(condition: Term, var: Var) -> Rule:
     binders, core = _opened(condition)
     if axes(var.sort):
-        if var.sort.kind == "seq" and len(axes(var.sort)) == 1:
+        if var.sort.kind == "seq" and len(axes(var.sort)) == 1 and leaf(var.sort) != BOOL:
             if condition is lowered(app("nonincreasing", var)):
                 return Rule(condition, "descend")
             if condition is lowered(app("nondecreasing", var)):

@@ -10,6 +10,7 @@ import numpy as np
 
 from verify.evaluate.batch import Batch, Scope
 from verify.evaluate.batch_numbers import Array
+from verify.language.logic import conj, disj
 from verify.language.terms import ONE, ZERO, App, Bind, Num, Term, Var
 from verify.search.equations import linear, polynomial
 from verify.search.spaces import opposite
@@ -79,7 +80,7 @@ def solver(formula: Term, var: Var) -> Solver | None:
 
 
 def _joined(op: str, parts: tuple[Term, ...], var: Var) -> Solver | None:
-    fixed = App(op, tuple(part for part in parts if var not in part.free))
+    fixed = (conj if op == "and" else disj)(*(part for part in parts if var not in part.free))
     found = [solver(part, var) for part in parts if var in part.free]
     solvers = [each for each in found if each]
     if not solvers or (op == "or" and None in found):
@@ -88,7 +89,7 @@ def _joined(op: str, parts: tuple[Term, ...], var: Var) -> Solver | None:
     def solve(batch: Batch) -> Union:
         unions = [each(batch) for each in solvers]
         pieces = reduce(meet, unions) if op == "and" else [piece for union in unions for piece in union]
-        if not fixed.args:
+        if all(var in part.free for part in parts):
             return pieces
         holds = batch.margin(fixed) > 0
         return [(_only_where if op == "and" else _unless)(holds, piece) for piece in pieces]

@@ -17,7 +17,7 @@ from verify.language.claims import Limit
 from verify.language.definedness import defined
 from verify.language.functions import FUNCTIONS, PI, cos, floor, log, sin
 from verify.language.logic import body_at, comparison, conj, eq, le, lt, member
-from verify.language.sorts import is_integer
+from verify.language.sorts import is_finite, is_integer
 from verify.language.terms import INTS, TRUE, App, Bind, Num, Term, Var, app
 
 MOST_UNROLLED = 64
@@ -157,7 +157,7 @@ class Expansion:
 
     def alternating(self, integer: Term) -> Series:
         """(-1)^integer"""
-        key = app("alternating", integer)
+        key = Num(-1) ** integer
         if key not in self.known:
             half = self.steady(self.fractional(self.series(integer).scaled(HALF)))
             if half:
@@ -305,7 +305,7 @@ class Expansion:
 
     def unrolled(self, binder: Bind) -> list[Term] | None:
         """The body at each index of a short closed range or set."""
-        if binder.domain.free or binder.condition is not TRUE:
+        if binder.domain.free or not is_finite(binder.domain) or binder.condition is not TRUE:
             return None
         with suppress(Undecided, Undefined):
             indices = value(Bind("list", binder.var, binder.domain, TRUE, binder.var), {}).parts

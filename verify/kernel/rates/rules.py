@@ -280,7 +280,7 @@ def failure(problem: Problem, point: Point, path: Path, prover: Prover) -> tuple
         return None
     if judge(Problem(tuple(fixed), analysis.facts, TRUE), point).outcome != "holds":
         return None
-    values = _values(problem, point)
+    values = readings(problem, point)
     needed = [part for part in analysis.parts if part not in analysis.facts]
     needed += [lt(0, n), app("o", *((1, n) if limit.target == "oo" else (n, 1))), *(le(var, var) for var in moving)]
 
@@ -311,7 +311,7 @@ def _follows(var: Var, course: Mapping[Var, Term], path: Path) -> bool:
     return scalar and includes(var.sort, sort_of(course[var])) and course[var].free <= {path.limit.var}
 
 
-def _values(problem: Problem, point: Point) -> dict[Term, Term]:
+def readings(problem: Problem, point: Point) -> dict[Term, Term]:
     """The value of each scalar variable, and of each number that is read from the other variables."""
     values: dict[Term, Term] = {}
     for term in subterms(*problem.hypotheses, problem.conclusion):

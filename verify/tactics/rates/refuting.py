@@ -10,7 +10,7 @@ from itertools import islice, product
 from typing import Literal
 
 from verify.budget import Budget, OutOfTime
-from verify.kernel.rates.rules import Analysis, Path, Refutation, failure, fixed_variables
+from verify.kernel.rates.rules import Analysis, Path, Refutation, failure, fixed_variables, readings
 from verify.kernel.rates.sums import Sums
 from verify.kernel.theorems import Refused
 from verify.language.claims import Limit, Point, Problem
@@ -101,11 +101,12 @@ def _courses(var: Var, problem: Problem, point: Point) -> list[Term]:
     assert problem.limit is not None
     n = problem.limit.var if problem.limit.target == "oo" else 1 / problem.limit.var
     large = [n, log(n), n**2, exp(n), sqrt(n), exp(exp(n))]
+    values = readings(problem, point)
     ends: list[tuple[Term, int]] = []
     for part in (part for hypothesis in problem.hypotheses for part in conjuncts(hypothesis)):
         if sides := comparison(part):
             pairs = (sides[1], sides[2], 1), (sides[2], sides[1], -1)
-            ends += [(substitute(end, point), way) for end, own, way in pairs if own is var and var not in end.free]
+            ends += [(substitute(end, values), way) for end, own, way in pairs if own is var and var not in end.free]
     courses = [end for end, _ in ends]
     for size in large:
         courses += [1 / size if (end, way) == (Num(0), 1) else end + way / size for end, way in ends] or [1 / size]
@@ -128,7 +129,8 @@ def _subsequences(problem: Problem, limit: Limit) -> Iterator[Path]:
 
 
 def _remarks(refutation: Refutation, expansion: Sums) -> tuple[str, ...]:
-    shown = substitute(substitute(refutation.problem.conclusion, dict(refutation.point)), dict(refutation.path))
+    values = readings(refutation.problem, dict(refutation.point))
+    shown = substitute(substitute(refutation.problem.conclusion, values), dict(refutation.path))
     with suppress(OutOfTime):
         return tuple(behaviours(shown, expansion))
     return ()

@@ -58,8 +58,12 @@ def factors(context: Context, atom: Term) -> list[tuple[Term, Num]]:
 
 def nonnegative_gaps(formula: Term) -> list[Term]:
     """The differences that a comparison makes nonnegative. An equation has two."""
-    op, small, large = comparison(formula) or ("ne", formula, formula)
-    return [large - small] * (op != "ne") + [small - large] * (op == "eq")
+    match comparison(formula):
+        case "eq", a, b:
+            return [b - a, a - b]
+        case "lt" | "le", small, large:
+            return [large - small]
+    return []
 
 
 def over(binder: Bind, var: Var, op: str, body: Term) -> Bind:

@@ -10,6 +10,7 @@ from verify.kernel.outcomes import OUTCOME, OUTCOMES
 from verify.kernel.theorems import Refused, Theorem
 from verify.language.definedness import EXTREMA
 from verify.language.logic import member
+from verify.language.sorts import is_integer
 from verify.language.terms import REALS, Bind, Term, Var, is_binder, is_call, subterms, variables
 from verify.prover.context import Context, parts
 from verify.prover.indices import Place, ends
@@ -37,7 +38,7 @@ class Facts:
         formulas = [fact.conclusion for fact in (*self.context.facts, *self.local)]
         stated = [formula for formula in formulas if not isinstance(formula, Bind)]
         named = variables(goal, *(fact.conclusion for fact in self.local))
-        self.outcomes = [var for var in named if member(var, OUTCOMES) in stated]  # those that the goal speaks of
+        self.outcomes = [var for var in named if is_integer(var) and member(var, OUTCOMES) in stated]
         self._places = self._places_read(stated) or self._some_place(formulas)
         for fact in (part for whole in self.context.facts for part in parts(here(whole))):
             if isinstance(fact.conclusion, Bind) and has_means(fact.conclusion):

@@ -11,7 +11,8 @@ from verify.language.claims import Claim
 from verify.language.functions import FUNCTIONS
 from verify.language.library import shelf
 from verify.language.logic import conjuncts
-from verify.language.terms import ONE, App, Term, Var, is_binder, substitute, subterms, variables
+from verify.language.sorts import includes
+from verify.language.terms import ONE, App, Sort, Term, Var, is_binder, substitute, subterms, variables
 from verify.prover.indices import ends, sums_in
 from verify.prover.inference import all_proved
 from verify.prover.lemmas import lemma
@@ -47,7 +48,7 @@ def _matches(scope: Scope, claim: Claim, goal: Term) -> Iterator[dict[Var, Term]
         return
     named = variables(goal)
     options: dict[str, list[Term]] = {
-        "seq": [var for var in named if var.sort.kind == "seq"],
+        "seq": [var for var in named if includes(Sort("seq"), var.sort)],
         "int": [*(span[1] for total in sums_in(scope.normal(goal)) if (span := ends(total.domain)))],
         "real": [*(signed for var in named if var.sort.kind == "real" for signed in (var, -var)), ONE],
     }

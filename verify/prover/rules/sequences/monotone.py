@@ -30,7 +30,7 @@ def _orderings(scope: Scope, rule: Term) -> Iterator[Theorem]:
         )
         for early, late, rising in ((smaller, larger, True), (larger, smaller, False)):
             if is_call(early, "index") and scope.normal(substitute(early, {rule.var: rule.var + 1})) is late:
-                element = forall(rule.var, app("range", span[0], span[1] + 1), early)
+                element = Bind("seq", rule.var, app("range", span[0], span[1] + 1), TRUE, early)
                 if theorem := _pairwise(scope, element, rising):
                     yield theorem
 
