@@ -33,8 +33,8 @@ x > -1 \text{ for } 0 < x
     2^(n + 1) <= exp(x + y) + 2*gap_1
 x = 2y \hspace{1cm} z = 2y \;\; t = 1
     x == 2*y and z == 2*y and t == 1
-K(A+c) < 1
-    K*(A + c) < 1
+K(A+c) = KA + Kc
+    K*(A + c) == K*A + K*c
 x(1-x) \le 1/4
     x*(1 - x) <= 1/4
 h(1-h) \le 1/4
@@ -125,8 +125,8 @@ x \le y \wedge z
     binomial(n, k) <= binomial(n, k) + factorial(n) + x/y
 \log n! \le n \log n
     log(factorial(n)) <= n*log(n)
-(x)_+ \le [x]^+ + x^+
-    max(x, 0) <= max(x, 0) + max(x, 0)
+(x)_+ \le [x]^+ + q^+
+    max(x, 0) <= max(x, 0) + max(q, 0)
 \sqrt[3]{x} < \sqrt[4]{x}
     (x^(1/3) if x >= 0 else -(-x)^(1/3)) < x^(1/4)
 \lfloor x \rfloor \le \left\lceil x \right\rceil
@@ -151,8 +151,8 @@ x_{t+1} \le x_t + \bar{x}_t + x^*_t + x' + \tilde x^{*2}
     1/2*x < x/y/z
 n2^n < 2^n3^n
     n*2^n < 2^n*3^n
-e^x(1+x) < \pi(x+1)
-    exp(x)*(1 + x) < pi*(x + 1)
+e^x(1+x) < 2\pi(x+1)
+    exp(x)*(1 + x) < 2*pi*(x + 1)
 q(2x) < 1
     q*(2*x) < 1
 x \le y \le z \in G
@@ -203,7 +203,7 @@ REFUSED = {
         r"x \le y \wedge z \le 1",
         r"{x+y}^2 > 0",
         r"n!! > 0",
-        r"log x < 1",
+        r"nlogn < 1",
         r"\mathrm{KL}(x + y) \le 1",
         r"x^{(k)} < a^{(1)}",
         r"x/2y < 1",
@@ -267,7 +267,10 @@ REFUSED = {
     ],
     "unknown command": [
         r"5\% < x",
+    ],
+    "changes what it is put on": [
         r"x \not\le y",
+        r"\cancel{x} + y = x + y",
     ],
 }
 

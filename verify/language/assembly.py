@@ -11,11 +11,12 @@ from verify.language.drafts import INHERITED, Draft
 from verify.language.elaboration import Elaborator
 from verify.language.errors import InputError, suggestion
 from verify.language.examples import read_example
-from verify.language.layout import translated_formula
 from verify.language.logic import COMPARISONS, conjuncts, has_rate
+from verify.language.names import check_spellings
 from verify.language.proofs import ProofReader, claim_label, statement
 from verify.language.rates import read_limit
 from verify.language.source import Node, Span
+from verify.language.syntax import links_of, printed, subtrees
 from verify.language.terms import INT, REAL, TRUE, Term, Var, is_call, subterms, variables
 from verify.results import Verdict
 
@@ -47,7 +48,7 @@ def assemble(draft: Draft, find_claim: Callable[[Node, set[str]], Claim]) -> Cla
     idle = [var for var in claimed if var not in in_statement and var.sort in (REAL, INT)]
     typos = _typos(reader)
     if len(links) > 1 and not (proof and isinstance(proof[-1], Cases | Induct)):
-        proof += tuple(Have(Statement(reader.translated(text, span, {}), span.place, text)) for text, span in links)
+        proof += tuple(Have(Statement(reader.translated(link, {}), at.place, printed(link))) for link, at in links)
     definitions = tuple(_definitions(reader))
     *_, last = draft.heading.flattened()
     return Claim(
@@ -74,6 +75,7 @@ def assemble(draft: Draft, find_claim: Callable[[Node, set[str]], Claim]) -> Cla
 
 def declaring(draft: Draft) -> Elaborator:
     """A reader that knows the claim's `let`, `define` and `derive` names."""
+    check_spellings(part for line in draft.lines for inner in line.flattened() for part in subtrees(inner.node))
     reader = Elaborator(draft.all(*INHERITED))
     names = reader.names
 
@@ -112,11 +114,13 @@ def _without_rates(formula: Term, line: Node) -> Term:
 def _hypothesis(line: Node, reader: Elaborator) -> Statement:
     (node,) = line.inside("formula")
     if node.kind == "LATEX":
-        node = translated_formula(reader.latex(node, {}, "hypothesis").text, node.span).parts[0]
-    formula = _without_rates(reader.formula(node, {}), line)
-    _refuse_hypothesis_on_a_constant(formula, node, reader)
+        tree = reader.latex(node, {}, "hypothesis").tree
+        formula, text = reader.translated(tree, {}, "formula"), printed(tree)
+    else:
+        formula, text = reader.formula(node, {}), node.span.text
+    _refuse_hypothesis_on_a_constant(_without_rates(formula, line), node, reader)
     reader.assumed += conjuncts(formula)
-    return replace(statement(line, formula), text=node.span.text)
+    return replace(statement(line, formula), text=text)
 
 
 def _refuse_hypothesis_on_a_constant(formula: Term, node: Node, reader: Elaborator) -> None:
@@ -130,20 +134,28 @@ def _refuse_hypothesis_on_a_constant(formula: Term, node: Node, reader: Elaborat
                     raise node.error(message, f"To make it a variable, add `let {constant.op}: real`.")
 
 
-def _conclusion(show: Node, reader: Elaborator) -> tuple[Statement, Node | None, list[tuple[str, Span]]]:
+def _conclusion(show: Node, reader: Elaborator) -> tuple[Statement, Node | None, list[tuple[Node, Span]]]:
     """The conclusion, its limit, and its links if it is in LaTeX."""
     if not show.find("formula"):
         raise show.error("this `show` has no formula", "Write the conclusion after it, on the same line.")
-    (node,), limit, links = show.inside("formula"), show.find("limit"), list[tuple[str, Span]]()
+    (node,), limit, links = show.inside("formula"), show.find("limit"), list[tuple[Node, Span]]()
     if node.kind in ("LATEX", "DISPLAY"):
         translation = reader.latex(node, {}, "conclusion")
-        links += translation.links
-        line = translated_formula(f"{translation.text} {translation.limit}", node.span)
-        node, limit = line.parts[0], limit or line.find("limit")
-    formula = reader.formula(node, {})
+        if limit and translation.limit and _approach(limit, reader) != _approach(translation.limit, reader):
+            raise limit.error(f"this is not the formula's own limit, `{printed(translation.limit)}`")
+        limit = limit or translation.limit
+        links += links_of(translation.tree)
+        formula, text = reader.translated(translation.tree, {}, "formula"), printed(translation.tree)
+    else:
+        formula, text = reader.formula(node, {}), node.span.text
     if not limit:
         _without_rates(formula, show)
-    return Statement(formula, show.span.place, node.span.text), limit, links
+    return Statement(formula, show.span.place, text), limit, links
+
+
+def _approach(limit: Node, reader: Elaborator) -> tuple[str, bool]:
+    """Its variable, and whether that tends to 0."""
+    return reader.name(limit.parts[0]), limit.parts[1].parts[0].value.startswith("0")
 
 
 def _derivation(line: Node, reader: Elaborator) -> Derivation:

@@ -13,14 +13,14 @@ from verify.language.binding import bind
 from verify.language.claims import Place
 from verify.language.constants import constant, literal
 from verify.language.declarations import declared_sort, fitted
-from verify.language.errors import quoted
+from verify.language.errors import InputError, quoted
 from verify.language.functions import FUNCTIONS
 from verify.language.kinds import kind_of, placeholder, range_end, require, require_alike
-from verify.language.layout import translated_formula
 from verify.language.logic import RATES, comparison, conjuncts
 from verify.language.namespace import Definition, Namespace, Scope
 from verify.language.sorts import element_sort, sort_of
 from verify.language.source import Node, Span
+from verify.language.syntax import printed
 from verify.language.terms import FALSE, INT, INTS, REAL, REALS, TRUE, App, Sort, Term, Var, app
 
 if TYPE_CHECKING:
@@ -31,6 +31,7 @@ if TYPE_CHECKING:
 _CONSTANTS = {"True": TRUE, "False": FALSE, "pi": App("pi"), "e": App("e")}
 _DOMAINS = {"reals": REALS, "ints": INTS}
 _OPERATORS = {"+": "add", "-": "sub", "*": "mul", "/": "div"}
+_READ_AS = "The LaTeX was read as"
 _RUN = 40  # a longer sum is grouped, so that its depth does not grow with its length
 
 
@@ -107,20 +108,29 @@ class Elaborator:
             is_open = name not in scope and self.names.is_open(name)  # as `x` is in `define x = $x_0$`
             return None if is_open else self.lookup(name, node, scope)
 
-        translation = self.transcriber.read(node, role, lookup, scope, set(self.names.undeclared))
-        for text, span in translation.conditions:
-            parts = conjuncts(self.translated(text, span, scope))
+        assumed = {var.name for formula in self.assumed for var in formula.free}
+        translation = self.transcriber.read(node, role, lookup, scope, self.names.undeclared, assumed)
+        for condition in translation.conditions:
+            parts, text = conjuncts(self.translated(condition, scope)), printed(condition)
             if not {comparison(part) or part for part in parts} <= {comparison(part) or part for part in self.assumed}:
                 message = f"{quoted(text)} can be read in two ways: as a condition on the formula, or as a part of it"
-                raise span.error(
+                raise condition.error(
                     message, f"Add the line `assume {text}`, or write `\\text{{for}}` or `\\land` before it."
                 )
         if translation.limit and role != "conclusion":
             raise node.error("only a conclusion can have a limit")
         return translation
 
-    def translated(self, text: str, origin: Span, scope: Scope) -> Term:
-        return self.term(translated_formula(text, origin).parts[0], scope)
+    def translated(self, tree: Node, scope: Scope, kind: str = "") -> Term:
+        """The term of a tree that was made from LaTeX. A fault in it is shown with the reading."""
+        try:
+            term = self.term(tree, scope)
+            return require(kind, term, tree) if kind else term
+        except InputError as error:
+            if _READ_AS in error.remedy:
+                raise
+            remedy = f"{error.remedy} {_READ_AS} {quoted(printed(tree), 200)}.".strip()
+            raise InputError(error.place, error.message, error.source_line, remedy) from None
 
     def definition(self, line: Node, scope: Scope) -> Definition:
         line = self.transcriber.plain_definition(line) if line.parts[0].kind == "LATEX" else line
@@ -189,7 +199,12 @@ class Elaborator:
             case "NAME":
                 return self._variable(node, scope)
             case "LATEX":
-                return self.translated(self.latex(node, scope, "part").text, node.span, scope)
+                return self.translated(self.latex(node, scope, "part").tree, scope)
+            case "indices of":
+                sort = sort_of(self.term(parts[0], scope))
+                for _ in range(int(parts[1].value)):
+                    sort = element_sort(sort)
+                return app("range", *sort.bounds[:2])
             case "group" | "formula":
                 return self.term(parts[0], scope)
             case "sum" | "product":

@@ -146,8 +146,3 @@ def _balance(token: Token, brackets: list[Token]) -> None:
 def bare_formula(source: Source) -> Node:
     """One line that is a formula or a term, perhaps with a limit."""
     return STATEMENTS.parse([Token("BARE", "", Span(source, 0, 0)), *next(logical_lines(source), [])])
-
-
-def translated_formula(text: str, origin: Span) -> Node:
-    """The translation of some LaTeX. Its faults are reported where the LaTeX is."""
-    return bare_formula(Source(origin.source.file, text, text, origin))

@@ -19,7 +19,6 @@ class Source:
     file: str
     text: str
     code: str  # as long as `text`, with all that is not claim language hidden
-    origin: Span | None = None  # the LaTeX that this text translates, where its faults are reported
 
     @cached_property
     def line_starts(self) -> list[int]:
@@ -43,8 +42,6 @@ class Span(NamedTuple):
 
     @property
     def place(self) -> Place:
-        if self.source.origin:
-            return self.source.origin.place
         line = bisect_right(self.source.line_starts, self.start)
         return Place(self.source.file, line, self.start - self.source.line_starts[line - 1] + 1)
 
@@ -56,12 +53,9 @@ class Span(NamedTuple):
         return text[text.rfind("\n", 0, self.start) + 1 : end if end >= 0 else None]
 
     def to(self, last: Span) -> Span:
-        return Span(self.source, self.start, max(self.end, last.end))
+        return self._replace(end=max(self.end, last.end)) if last.source is self.source else self
 
     def error(self, message: str, remedy: str = "") -> InputError:
-        if self.source.origin:
-            reading = f"The LaTeX was read as {quoted(self.source.text, 200)}."
-            return self.source.origin.error(message, f"{remedy} {reading}".strip())
         return InputError(self.place, message, self._replace(end=self.start).lines, remedy)
 
 
@@ -79,6 +73,7 @@ class Node(NamedTuple):
     span: Span
     value: str = ""
     depth: int = 0
+    tokens: tuple[int, ...] = ()  # in a tree made from LaTeX, the numbers of the TeX tokens that it stands for
 
     def find(self, kind: str) -> Node | None:
         return next((part for part in self.parts if part.kind == kind), None)

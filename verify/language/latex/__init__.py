@@ -1,6 +1,9 @@
-"""Translating LaTeX into the claim language. What is unknown, or can be read in two ways, is refused.
+r"""Reading LaTeX formulas, in two stages. What is unknown, or can be read in two ways, is refused with a `Doubt`.
 
-`macros` expands the text into tokens, `structure` nests them, and `rows` joins the lines of a display. From those,
-`formulas`, `products`, `factors` and `symbols` write claim-language text, which is both what gets checked and what
-the user is shown. `paper` finds the displays of a `.tex` file.
+The first stage knows no names and refuses nothing. `structure` nests TeX's tokens into `items` as they are printed, and
+`rows` joins the rows of a display into formulas and links. What it cannot place stays in the tree as a `fault`.
+
+The second gives items a meaning. `formulas`, `products`, `factors` and `ranges` build the syntax trees of the claim
+language, `symbols` and `phrases` find the names, and `conventions` and `remarks` say what is too doubtful to read or to
+drop. `translation` runs both stages, and checks that the tree accounts for every token.
 """

@@ -1,38 +1,47 @@
-"""What the translation of one formula knows and has seen, and the pieces of text that it puts together."""
+"""What the reading of one formula knows and has seen."""
 
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple, TypeAlias
 
-from verify.language.errors import InputError, quoted
-from verify.language.latex import notation
-from verify.language.latex.rows import split, tidy
-from verify.language.printing import Level
-from verify.language.source import Node, Span
+from verify.language.latex import trees
+from verify.language.latex.doubts import Doubt, doubt
+from verify.language.latex.items import Item, split
+from verify.language.source import Node
+from verify.language.terms import Term
 
 Role: TypeAlias = Literal["conclusion", "hypothesis", "part"]
-
-
-class Piece(NamedTuple):
-    text: str
-    level: Level = Level.ATOM
-    links: tuple[tuple[Piece, Span], ...] = ()  # formulas that together say the same, each with its place
-
-    def at(self, level: Level) -> str:
-        return self.text if self.level >= level else f"({self.text})"
 
 
 class Meaning(NamedTuple):
     """What a declared, defined or bound name is."""
 
     kind: str  # number, formula, set, sequence or function
-    ranges: tuple[str | None, ...] = ()  # one for each index or argument that it takes; None where there is no range
+    ranges: tuple[Term | None, ...] = ()  # one for each index or argument that it takes; None where there is no range
+    is_variable: bool = False  # of the claim, and not random
     is_integer: bool = False
     is_local: bool = False
-    parameters: tuple[str, ...] = ()  # of a definition
+    depends: frozenset[str] = frozenset()  # the variables in its definition or its type
+
+
+class Extent(NamedTuple):
+    """The range of one index of a sequence."""
+
+    range: Term
+    sequence: str
+    depth: int
+
+
+@dataclass
+class Usage:
+    """What the claim's formulas show of its undeclared names."""
+
+    numbers: set[str] = field(default_factory=set)  # used outside LaTeX, compared in size, or the limit of a sum
+    operands: set[str] = field(default_factory=set)  # seen where they are applied to nothing
+    indices: set[str] = field(default_factory=set)  # seen in a subscript
 
 
 @dataclass
@@ -40,64 +49,69 @@ class Vocabulary:
     """The names of the claim around the formula."""
 
     meaning: Callable[[str], Meaning | None]
-    known: Collection[str]  # those that the claim uses outside this formula
-    spellings: dict[str, str]  # the LaTeX that each name has stood for in this claim
-    phrases: Sequence[tuple[tuple[Node, ...], str]] = ()  # LaTeX that the claim has declared to be one name
+    usage: Usage
+    plain: Collection[str] = ()  # those that the claim uses outside LaTeX
+    known: Collection[str] = ()  # those, and the ones in the formulas read so far
+    assumed: Collection[str] = ()  # those of which a hypothesis speaks
+    spellings: dict[tuple[str, int | None], str] = field(default_factory=dict)  # by name, and by number of indices
+    phrases: Mapping[str, Sequence[Item]] = field(default_factory=dict)  # LaTeX that is declared to be one name
+    parameters: Mapping[str, Sequence[str]] = field(default_factory=dict)  # of the phrases that have any
+    choices: Mapping[int, int] = field(default_factory=dict)  # the reading to take at each `Doubt.choice`
 
 
 @dataclass
 class Context:
     vocabulary: Vocabulary
     role: Role
-    formula: Callable[[Sequence[Node], Context], Piece]  # the whole grammar, for what is inside brackets
+    formula: Callable[[Sequence[Item], Context], Node]  # the whole grammar, for what is inside brackets
     bound: list[str] = field(default_factory=list)
-    seen: list[tuple[str, Node]] = field(default_factory=list)  # each use of a name, less those of closed binders
-    indexing: dict[str, list[str | None]] = field(default_factory=lambda: defaultdict(list))  # the ranges it indexes
-    plain: set[str] = field(default_factory=set)  # names that have stood where only a number can
-    doubts: list[tuple[str, InputError]] = field(default_factory=list)  # raised unless the name proves to be a number
-    conditions: list[tuple[Piece, Span]] = field(default_factory=list)  # must be among the hypotheses
+    seen: list[str] = field(default_factory=list)  # each use of a name, less those of closed binders
+    indexing: dict[str, list[Extent | None]] = field(default_factory=lambda: defaultdict(list))  # what each indexes
+    conditions: list[Node] = field(default_factory=list)  # must be among the hypotheses
 
     def meaning(self, name: str) -> Meaning | None:
         return Meaning("number", is_local=True) if name in self.bound else self.vocabulary.meaning(name)
 
-    def read(self, items: Sequence[Node], owner: Node) -> Piece:
-        if not (tidied := tidy(items)):
-            raise owner.error(f"something is missing next to or inside {owner.quoted}")
-        return self.formula(tidied, self)
+    def is_declared(self, name: str) -> bool:
+        """Whether the claim language, and not just the LaTeX, says what the name is."""
+        return self.meaning(name) is not None or name in self.vocabulary.plain
 
-    def conjunction(self, items: Sequence[Node], owner: Node) -> Piece:
+    def is_number(self, name: str) -> bool:
+        """Whether the claim shows that it is no matrix, set or function, or else declares what it is."""
+        return self.is_declared(name) or name in self.vocabulary.usage.numbers
+
+    def is_operand(self, name: str) -> bool:
+        """Whether the claim shows that it is no operator."""
+        return self.is_number(name) or name in self.vocabulary.usage.operands
+
+    def read(self, items: Sequence[Item], owner: Item) -> Node:
+        """The contents of a bracket, a script or a command, or a side of a connective. They stand for it too."""
+        if not items:
+            raise doubt("layout", [owner], f"something is missing next to or inside {owner.quoted}")
+        return trees.citing(self.formula(items, self), owner.shell)
+
+    def conjunction(self, items: Sequence[Item], owner: Item) -> Node:
         """A formula in which a comma can only mean `and`."""
         count = len(self.conditions)
-        piece = self.read(items, owner)
+        node = self.read(items, owner)
         del self.conditions[count:]
-        return piece
+        return node
 
-    def listed(self, owner: Node) -> list[Piece]:
-        """What is between the commas of a bracket or a subscript."""
-        return [self.read(part, owner) for part in split(tidy(owner.parts), (",", ";"))[0]]
+    def listed(self, owner: Item) -> list[Node]:
+        """What is between the commas of a bracket."""
+        return [self.read(part, owner) for part in split(owner.parts, [","])[0]]
 
-    def call(self, name: str, node: Node, *arguments: Piece) -> Piece:
+    def call(self, name: str, owner: Item, *arguments: Node) -> Node:
         if self.meaning(name):
-            raise node.error(
-                f"{node.quoted} needs the built-in `{name}`, but the claim declares that name", "Rename it."
-            )
-        return Piece(f"{name}({', '.join(argument.text for argument in arguments)})")
+            message = f"{owner.quoted} needs the built-in `{name}`, but the claim declares that name"
+            raise doubt("name", [owner], message, "Rename it.")
+        return trees.citing(trees.tree("call", trees.name(name, owner.span), *arguments), owner.shell)
 
-
-def two_ways(span: Span, first: str, second: str, remedy: str = "Add brackets to say which.") -> InputError:
-    return span.error(
-        f"{quoted(span.text or 'this')} can be read in two ways: {quoted(first)} or {quoted(second)}", remedy
-    )
-
-
-def unknown(item: Node) -> InputError:
-    """The refusal of an item that cannot stand where it does."""
-    written = quoted(item.kind) if item.kind.startswith("\\") else item.quoted
-    if cause := notation.CAUSES.get(item.kind):
-        what, _, remedy = cause.partition(". ")
-        return item.error(f"{written} {what.rstrip('.')}", remedy)
-    if item.kind == "remark":
-        return item.error(f"the words {quoted(item.value)} are not understood", "State the formula in a `show` line.")
-    if item.kind.startswith("\\") and not item.parts:
-        return item.error(f"unknown command {written}", "If it is a macro, define it in the paper with `\\newcommand`.")
-    return item.error(f"unexpected {written}")
+    def takes_second(self, place: Item, refusal: Callable[[], Doubt]) -> bool:
+        """Which of two readings the caller has chosen at this item. Without a choice, it is refused."""
+        key = min(trees.tokens_in(place))
+        if key in self.vocabulary.choices:
+            return self.vocabulary.choices[key] == 1
+        undecided = refusal()
+        undecided.choice = key
+        raise undecided

@@ -2,309 +2,301 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from verify.language.errors import quoted
-from verify.language.latex import symbols
-from verify.language.latex.context import Context, Meaning, Piece, two_ways, unknown
+from verify.language.latex import conventions, phrases, symbols, trees
+from verify.language.latex.context import Context, Extent, Meaning
+from verify.language.latex.doubts import doubt, two_ways, unknown
+from verify.language.latex.items import Item, has, is_bracket, kinds, split, starts_operand, values
 from verify.language.latex.notation import RELATIONS, SCRIPTS
-from verify.language.latex.ranges import name_of, set_of
-from verify.language.latex.rows import has, split, tidy
-from verify.language.latex.structure import span_of, starts_operand
-from verify.language.latex.symbols import Symbol
-from verify.language.printing import Level
+from verify.language.latex.ranges import set_of
+from verify.language.latex.symbols import Symbol, name_of
+from verify.language.latex.trees import citing, infix, number, tree
 from verify.language.source import Node
+from verify.language.syntax import printed, subtrees
 
-BRACKETS = ("()", "[]", r"\{\}")
 _RATES = {"O": "O", "Ocal": "O", "o": "o", "Omega": "Omega", "Theta": "Theta"}
-_USUALLY_FUNCTIONS = frozenset(
-    ["f", "g", "h", "F", "G", "H", "ell", "Gamma", "Phi", "Psi", "phi", "psi", "zeta", "sigma"]
-)
+_EMPTY_SETS = (r"\emptyset", r"\varnothing")
+_ARGUMENT_BRACKETS = ("()", "[]")
 
 
-def kinds(items: Sequence[Node]) -> list[str]:
-    return [item.kind for item in tidy(items)]
-
-
-def take_scripts(pending: list[Node]) -> dict[str, Node]:
-    scripts: dict[str, Node] = {}
+def take_scripts(pending: list[Item]) -> dict[str, Item]:
+    scripts: dict[str, Item] = {}
     while pending and pending[-1].kind in SCRIPTS and pending[-1].kind not in scripts:
         script = pending.pop()
         scripts[script.kind] = script
     return scripts
 
 
-def is_bracket(pending: list[Node], brackets: Sequence[str] = BRACKETS) -> bool:
-    return bool(pending) and pending[-1].kind == "group" and pending[-1].value in brackets
-
-
-def factor(pending: list[Node], context: Context) -> Piece:
-    """Take one factor off the end of the reversed list."""
-    item = pending[-1]
-    above: Node | None
-    if phrase := declared_phrase(pending, context):
-        piece, above = _take_phrase(pending, *phrase, context), take_power(pending)
-    elif item.kind in symbols.STARTS:
-        piece, above = _named(pending, context)
-    else:
-        pending.pop()
-        scripts = take_scripts(pending)
-        piece, above = _unnamed(item, scripts.get("_"), context), scripts.get("^")
-    if above and _is_transpose(above, piece, pending, context):
-        if not pending or not starts_operand(pending[-1]):
-            raise above.error("a transpose is understood only in an inner product, `x^\\top y`")
-        return context.call("dot", above, piece, factor(pending, context))
-    piece = raised(piece, above, context)
-    if pending and pending[-1].kind == "!":
-        mark = pending.pop()
-        if above or kinds(pending[-1:]) == ["!"]:
-            raise mark.error("this `!` can be read in two ways", "Put what it applies to in brackets.")
-        return raised(context.call("factorial", mark, piece), take_power(pending), context)
-    return piece
-
-
-def take_power(pending: list[Node]) -> Node | None:
+def take_power(pending: list[Item]) -> Item | None:
     return pending.pop() if pending and pending[-1].kind == "^" else None
 
 
-def raised(base: Piece, above: Node | None, context: Context) -> Piece:
+def factor(pending: list[Item], context: Context) -> Node:
+    """Take one factor off the end of the reversed list."""
+    item = pending[-1]
+    above: Item | None
+    if phrase := phrases.next_phrase(pending, context):
+        node, above = phrases.take_phrase(pending, phrase, context), take_power(pending)
+    elif item.kind in symbols.STARTS:
+        node, above = _named(pending, context)
+    else:
+        pending.pop()
+        scripts = take_scripts(pending)
+        node, above = _unnamed(item, scripts, context)._replace(span=item.span), scripts.get("^")
+    if above and _is_transpose(above, node, pending, context):
+        if not pending or not starts_operand(pending[-1]):
+            raise doubt("unknown", [item, above], "a transpose is understood only in an inner product, `x^\\top y`")
+        return citing(context.call("dot", above, node, factor(pending, context)), above)
+    if above and kinds(above.parts) == ["+"] and item.kind != "group" and not context.is_declared(node.value):
+        remedy = "Write `(x)^+` for the positive part, or declare the symbol with `let`."
+        raise two_ways("convention", [item, above], "as a positive part", "as a symbol of its own", remedy)
+    node = raised(node, above, context)
+    if pending and pending[-1].kind == "!":
+        mark = pending.pop()
+        if above or has(pending[-1:], ["!"]):
+            raise doubt("extent", [mark], "this `!` can be read in two ways", "Put what it applies to in brackets.")
+        return raised(context.call("factorial", mark, node), take_power(pending), context)
+    return node
+
+
+def raised(base: Node, above: Item | None, context: Context) -> Node:
     if above is None:
         return base
-    if kinds(above.parts) == ["+"] and base.text != "0":
-        return context.call("max", above, base, Piece("0"))
+    if kinds(above.parts) == ["+"] and base.value != "0":
+        return _positive_part(base, above, context)
     exponent = context.read(above.parts, above)
-    is_bracketed = [part.value for part in above.parts] == ["()"] and not has(above.parts[0].parts, ("/", r"\frac"))
-    if is_bracketed and (base.text.isidentifier() or base.text.endswith("]")) and base.text != "e":
+    if base.kind == "NAME" and base.value == "e" and not context.meaning("e"):
+        return citing(context.call("exp", above, exponent), base)
+    power = tree("power", base, exponent)
+    is_bracketed = values(above.parts) == ["()"] and not has(above.parts[0].parts, ("/", r"\frac"))
+    if is_bracketed and (base.kind in ("NAME", "index") or exponent.kind in ("NAME", "NUMBER")):
         remedy = "Drop the brackets for a power. For an index, declare a sequence."
-        raise two_ways(
-            above.span, f"{base.at(Level.ATOM)}^{exponent.at(Level.ATOM)}", f"{base.text}[{exponent.text}]", remedy
-        )
-    if base.text == "e" and not context.meaning("e"):
-        return context.call("exp", above, exponent)
-    return Piece(f"{base.at(Level.ATOM)}^{exponent.at(Level.ATOM)}", Level.POWER)
+        raise two_ways("convention", [above], quoted(printed(power)), "an index or a derivative", remedy)
+    conventions.check_power(base, above, exponent, context)
+    return power
 
 
-def _is_transpose(above: Node, base: Piece, pending: list[Node], context: Context) -> bool:
-    if [part.value for part in above.parts] == ["T"] and pending and starts_operand(pending[-1]):
-        if not context.meaning("T") and "T" not in context.vocabulary.known:
-            return True
-        meaning = context.meaning(base.text)
-        return meaning is not None and meaning.kind == "sequence"
-    return kinds(above.parts) == [r"\top"]
+def _positive_part(node: Node, script: Item, context: Context) -> Node:
+    return citing(context.call("max", script, node, number(0, script.span)), script)
 
 
-def declared_phrase(pending: list[Node], context: Context) -> tuple[int, str] | None:
-    """The length and name of LaTeX that comes next and that a `let` or `define` has made one name, such as `f(x_t)`."""
-    for items, name in context.vocabulary.phrases:
-        found, following = pending[: -len(items) - 1 : -1], pending[-len(items) - 1 : -len(items)]
-        if found[0].kind == items[0].kind and symbols.spelt(found) == symbols.spelt(items):
-            return None if has(following, ("_", "'")) else (len(items), name)
-    return None
+def _is_transpose(above: Item, base: Node, following: list[Item], context: Context) -> bool:
+    if kinds(above.parts) == [r"\top"]:
+        return True
+    if len(above.parts) != 1 or list(symbols.letters(above.parts)) != ["T"]:
+        return False
+    meaning, is_followed = context.meaning(base.value), bool(following) and starts_operand(following[-1])
+    if above.parts[0].kind != "letter" or (meaning and meaning.kind == "sequence"):
+        return True
+    if base.value == "e" or any(part.kind == "NUMBER" for part in subtrees(base) if base.kind != "index"):
+        return False
+    whole = [above._replace(span=base.span.to(above.span))]
+    if not context.is_operand("T"):
+        if not is_followed:
+            raise conventions.other_meaning(whole, "a transpose", "T")
+        return True
+    if base.kind == "NAME" and not context.is_number(base.value) and (is_followed or base.value[0].isupper()):
+        raise conventions.other_meaning(whole, "a transpose", base.value)
+    return False
 
 
-def _take_phrase(pending: list[Node], length: int, name: str, context: Context) -> Piece:
-    found = [pending.pop() for _ in range(length)]
-    meaning = context.meaning(name)
-    parameters = meaning.parameters if meaning else ()
-    if index := _varying(found, context, parameters):
-        remedy = f"Declare a sequence `F`, and add {quoted(f'define ${span_of(found).text}$ = F[{index}]')}."
-        raise span_of(found).error(f"`{name}` is one fixed value, but here it varies with `{index}`", remedy)
-    context.seen += [(used, found[0]) for used in (name, *parameters)]
-    for parameter in parameters:
-        context.indexing[parameter].append(None)
-    return Piece(f"{name}({', '.join(parameters)})" if parameters else name)
-
-
-def _varying(items: Sequence[Node], context: Context, allowed: Sequence[str] = ()) -> str | None:
-    """A bound variable among these letters."""
-    meanings = ((letter, context.meaning(letter)) for letter in symbols.letters(items) if letter not in allowed)
-    return next((letter for letter, meaning in meanings if meaning and meaning.is_local), None)
-
-
-def _named(pending: list[Node], context: Context) -> tuple[Piece, Node | None]:
+def _named(pending: list[Item], context: Context) -> tuple[Node, Item | None]:
     """A name, applied or indexed if it can be, and the superscript that is still to be read."""
-    if pending[-1].kind == "letter":
-        symbols.check_run(pending, context)
+    symbols.check_run(pending, context)
     symbol = symbols.take_symbol(pending)
-    meaning = context.meaning(symbol.stem)
-    if symbol.stem in _RATES and not (meaning or symbol.below or symbol.above) and is_bracket(pending):
-        return context.call(_RATES[symbol.stem], symbol.node, *context.listed(pending.pop())), take_power(pending)
-    if meaning and meaning.ranges and not (symbol.below and _is_own_name(symbol, context)):
-        symbols.use(symbol.stem, symbol.spelling, symbol.node, context)
-        return _applied(symbol.stem, meaning, symbol, pending, context)
-    name = symbols.full_name(symbol)
-    meaning = context.meaning(name)
-    if symbol.below and (index := _varying(symbol.below.parts, context)):
-        stem = symbol.stem
-        message = f"the subscript of {symbol.node.quoted} varies with `{index}`, but `{stem}` is not a sequence"
-        raise symbol.node.error(message, f"Add `let {stem}: seq(1..n)` or `define {stem}[{index}] = ...`.")
-    for (*base, power), other in context.vocabulary.phrases:
+    stem, item, meaning = symbol.stem, symbol.item, context.meaning(symbol.stem)
+    if stem in _RATES and not (meaning or symbol.below or symbol.above) and is_bracket(pending):
+        return citing(context.call(_RATES[stem], item, *context.listed(pending.pop())), item), take_power(pending)
+    if meaning and meaning.ranges and not _is_own_name(symbol, context):
+        return _applied(symbol._replace(below=None), symbol.below, meaning, pending, context)
+    name, meaning = symbol.name, context.meaning(symbol.name)
+    if symbol.below and (index := symbols.varying(symbol.below.parts, context)):
+        message = f"the subscript of {item.quoted} varies with `{index}`, but `{stem}` is not a sequence"
+        raise doubt("name", [item], message, f"Add `let {stem}: seq(1..n)` or `define {stem}[{index}] = ...`.", stem)
+    for other, (*base, power) in context.vocabulary.phrases.items():
         if power.kind == "^" and kinds(power.parts) == ["digit"] and name_of(base) == name:
-            message = f"{symbol.node.quoted} would be unrelated to the power of `{name}` that is declared as `{other}`"
-            raise symbol.node.error(message, f"Declare or define `{name}` itself instead.")
-    symbols.use(name, symbol.spelling + symbols.spelt(symbol.below.parts if symbol.below else ()), symbol.node, context)
+            message = f"{item.quoted} would be unrelated to the power of `{name}` that is declared as `{other}`"
+            raise doubt("name", [item], message, f"Declare or define `{name}` itself instead.")
     if meaning and meaning.ranges:
-        return _applied(name, meaning, symbol._replace(below=None), pending, context)
-    if not is_bracket(pending, BRACKETS[:2]) or (symbol.above and name in context.plain):
-        context.plain.add(name)
-    elif not meaning:
-        _doubt_product(name, symbol, pending[-1], context)
-    return Piece(name), symbol.above
+        return _applied(symbol, None, meaning, pending, context)
+    node = symbols.node_of(symbol, context)
+    symbols.check_namesakes(symbol, context)
+    conventions.check_symbol(symbol, pending, context)
+    context.seen.append(name)
+    return node, symbol.above
 
 
 def _is_own_name(symbol: Symbol, context: Context) -> bool:
     """Whether a subscript on a sequence makes another name: `A_{\\max}`, or an `x_0` that is declared."""
-    assert symbol.below
-    is_simple = all(kind in ("digit", "*", *symbols.STARTS) for kind in kinds(symbol.below.parts))
-    return symbols.is_label(symbol.below) or (is_simple and context.meaning(symbols.full_name(symbol)) is not None)
-
-
-def _doubt_product(name: str, symbol: Symbol, bracket: Node, context: Context) -> None:
-    """An undeclared name before a bracket: `K(A + c)` is a product, and `f(x)` is refused."""
-    inside, span = tidy(bracket.parts), symbol.node.span.to(bracket.span)
-    remedy = f"Add `define {name}(x) = ...` or `let {name}: seq(1..n)` to apply it, `let {name}: real` to multiply,"
-    remedy += f" or {quoted(f'let ${span.text}$: real')} to make it all one name."
-    error = two_ways(span, f"{name} applied to {bracket.span.text}", f"{name}*{bracket.span.text}", remedy)
-    if has(inside, (",", ";")) or (not symbol.above and (name_of(inside) or kinds(inside) == ["digit"])):
-        raise error
-    is_ornate = symbol.node.kind != "letter" or (symbol.below and symbols.is_label(symbol.below))
-    is_suspect = is_ornate or symbol.stem.rstrip("'") in _USUALLY_FUNCTIONS or not has(inside[1:], ("+", "-"))
-    if is_suspect and name not in ("pi", "e"):
-        context.doubts.append((name, error))
+    if not symbol.below:
+        return False
+    is_simple = set(kinds(symbol.below.parts)) <= {"digit", "*", *symbols.STARTS}
+    return symbols.is_label(symbol.below) or (is_simple and context.meaning(symbol.name) is not None)
 
 
 def _applied(
-    name: str, meaning: Meaning, symbol: Symbol, pending: list[Node], context: Context
-) -> tuple[Piece, Node | None]:
+    symbol: Symbol, below: Item | None, meaning: Meaning, pending: list[Item], context: Context
+) -> tuple[Node, Item | None]:
     """A sequence or a function, with its indices from the subscript, a bracketed superscript, and brackets."""
-    above, count = symbol.above, len(meaning.ranges)
-    arguments = _indices(symbol.below, count) if symbol.below else []
-    if above and [part.value for part in above.parts] == ["()"] and len(arguments) < count:
-        if arguments:
-            raise symbol.node.error(f"the order of the indices of {symbol.node.quoted} can be read in two ways")
-        arguments, above = _indices(above.parts[0], count), None
-    while len(arguments) < count and is_bracket(pending, BRACKETS[:2]) and (not above or meaning.kind == "function"):
+    item, above, count = symbol.item, symbol.above, len(meaning.ranges)
+    indices = _indices(below, count, context) if below else []
+    if above and values(above.parts) == ["()"] and len(indices) < count:
+        if indices or meaning.kind == "function":
+            raise doubt("convention", [item], f"the superscript of {item.quoted} can be read in two ways")
+        indices, above = [citing(index, above.shell) for index in _indices(above.parts[0], count, context)], None
+    while len(indices) < count and is_bracket(pending, _ARGUMENT_BRACKETS):
         if above:
-            raise above.error(f"a power on `{name}` can be read in two ways", "Put it after the bracket.")
-        arguments += _indices(pending.pop(), count)
+            message = f"a superscript on `{symbol.name}` can be read in two ways: as a power, or as an index"
+            raise doubt(
+                "convention", [item, pending[-1]], message, "Put a power after the bracket, and an index in it."
+            )
+        indices += _indices(pending.pop(), count, context)
         above = take_power(pending)
-    pieces = []
-    for items, indexed in zip(arguments, [*meaning.ranges, *[None] * len(arguments)]):
-        start = len(context.seen)
-        pieces.append(context.read(items, symbol.node))
-        for inner, _ in context.seen[start:] if meaning.kind == "sequence" else ():
-            if inner == pieces[-1].text or f"[{inner}]" not in pieces[-1].text:
-                context.indexing[inner].append(indexed if inner == pieces[-1].text else None)
-    if pieces and not above and is_bracket(pending, BRACKETS[:1]) and name_of(tidy(pending[-1].parts)):
-        text, argument = symbol.node.span.text, pending[-1].span.text
-        span = symbol.node.span.to(pending[-1].span)
-        raise two_ways(span, f"{text} applied to {argument}", f"{text}*{argument}", "For a product, write `\\cdot`.")
-    if meaning.kind == "function" and pieces:
-        return Piece(f"{name}({', '.join(piece.text for piece in pieces)})"), above
-    return Piece(name + "".join(f"[{piece.text}]" for piece in pieces)), above
+    if indices and not above and is_bracket(pending, ["()"]) and name_of(pending[-1].parts):
+        text, argument = item.span.text, pending[-1].span.text
+        readings = quoted(f"{text} applied to {argument}"), quoted(f"{text}*{argument}")
+        raise two_ways("application", [item, pending[-1]], *readings, "For a product, write `\\cdot`.")
+    context.seen.append(symbol.name)
+    node = symbols.node_of(symbol, context, len(indices))
+    if meaning.kind == "function" and indices:
+        return tree("call", node, *indices), above
+    for depth, index in enumerate(indices):
+        node = tree("index", node, index)
+        whole = meaning.ranges[depth] if depth < count and index.kind == "NAME" else None
+        for name in _integer_names(index):
+            context.indexing[name].append(Extent(whole, symbol.name, depth) if whole else None)
+    return node, above
 
 
-def _indices(owner: Node, count: int) -> list[list[Node]]:
-    parts = split(tidy(owner.parts), (",", ";"))[0]
-    if owner.kind != "_" or len(parts) > 1:
-        return parts
-    if len(parts[0]) > 1 and set(kinds(parts[0])) == {"letter"}:
-        if len(parts[0]) == count:
-            return [[item] for item in parts[0]]
-        names = [item.value for item in parts[0]]
-        raise two_ways(owner.span, f"[{']['.join(names)}]", f"[{'*'.join(names)}]", "Write a comma or `\\cdot`.")
-    is_run = set(kinds(parts[0])) <= {"digit", "letter"} and (len(parts[0]) > 1 or kinds(owner.parts[1:]) == ["digit"])
-    if count > 1 and is_run:
-        raise owner.error(f"{owner.quoted} can be read in two ways: as one index, or as two", "Write a comma.")
-    return parts
+def _integer_names(index: Node) -> Iterator[str]:
+    """The names that an index shows to be integers. Those under a floor or in another index are not."""
+    if index.kind == "NAME":
+        yield index.value
+    elif index.kind in ("sum", "signed", "product"):
+        for part in index.parts:
+            yield from _integer_names(part)
 
 
-def _unnamed(item: Node, below: Node | None, context: Context) -> Piece:
-    if item.kind == "group" and (
-        item.value == r"\|\|" or [item.value, *(part.value for part in item.parts)] == ["||"] * 2
-    ):
-        return _norm(item if item.value != "||" else item.parts[0], below, context)
-    piece = _bare(item, context)
+def _indices(owner: Item, count: int, context: Context) -> list[Node]:
+    parts, marks = split(owner.parts, (",", ";", r"\parallel"))
+    run = parts[0] if owner.kind == "_" and not marks else []
+    if len(run) > 1 and set(kinds(run)) == {"letter"}:
+        if len(run) != count:
+            readings = quoted(f"[{']['.join(values(run))}]"), quoted(f"[{'*'.join(values(run))}]")
+            raise two_ways("extent", [owner], *readings, "Write a comma or `\\cdot`.")
+        parts = [[item] for item in run]
+    elif count > 1 and set(kinds(run)) <= {"digit", "letter"} and has(run, ["digit"]) and len("".join(values(run))) > 1:
+        raise two_ways("extent", [owner], "as one index", "as two", "Write a comma.")
+    return [citing(context.read(part, owner), *marks) for part in parts]
+
+
+def _unnamed(item: Item, scripts: dict[str, Item], context: Context) -> Node:
+    below = scripts.get("_")
+    if item.value == r"\|\|" and item.kind == "group":
+        return _norm(item, below, context)
+    if item.value == "||" and values(item.parts) == ["||"]:
+        return citing(_norm(item.parts[0], below, context), item.shell)
+    if not starts_operand(item) and item.kind not in _EMPTY_SETS:
+        raise unknown(item)
     if below and (item.kind != "group" or kinds(below.parts) != ["+"]):
-        raise below.error(f"a subscript on {item.quoted} is not understood")
-    return context.call("max", below, piece, Piece("0")) if below else piece
+        raise doubt("unknown", [item, below], f"a subscript on {item.quoted} is not understood")
+    is_marked = any(kinds(script.parts) == ["+"] for script in scripts.values())
+    if item.value in ("[]", r"\{\}") and not is_marked and not _is_set(item) and not has(item.parts, [","]):
+        conventions.check_grouping(item, is_raised="^" in scripts, is_alone=False)
+    node = citing(_bare(item, context), item.shell)
+    return _positive_part(node, below, context) if below else node
 
 
-def _norm(item: Node, below: Node | None, context: Context) -> Piece:
+def _is_set(item: Item) -> bool:
+    return item.value == r"\{\}" and (kinds(item.parts) in ([], ["digit"]) or has(item.parts, (",", ":", r"\mid")))
+
+
+def _norm(item: Item, below: Item | None, context: Context) -> Node:
     vector = context.read(item.parts, item)
-    order = (
-        Piece("2") if not below else Piece("oo") if kinds(below.parts) == ["oo"] else context.read(below.parts, below)
-    )
-    if below and order.text.isidentifier() and order.text not in ("oo", "p", "q", "r"):
-        raise below.error(f"the norm {below.quoted} is not understood", "Only p-norms are, with a number, p, q or r.")
-    return context.call("norm", item, vector, *[order] * (order.text != "2"))
+    if not below:
+        return context.call("norm", item, vector)
+    is_largest = kinds(below.parts) == ["oo"]
+    order = citing(trees.name("oo", below.span), below) if is_largest else context.read(below.parts, below)
+    if order.kind == "NAME" and order.value not in ("oo", "p", "q", "r"):
+        remedy = "Only p-norms are, with a number, p, q or r."
+        raise doubt("unknown", [item, below], f"the norm {below.quoted} is not understood", remedy)
+    if order.value == "2":
+        return citing(context.call("norm", item, vector), order)
+    return context.call("norm", item, vector, order)
 
 
-def _bare(item: Node, context: Context) -> Piece:
+def _bare(item: Item, context: Context) -> Node:
     match item.kind, item.value:
-        case "digit", number:
-            return Piece(number)
+        case "digit", digits:
+            return number(digits, item.span)
         case r"\frac", _:
-            top, bottom = (tidy(part.parts) for part in item.parts)
-            if _is_derivative(top, bottom) and not context.meaning("d"):
-                raise item.error(f"{item.quoted} looks like a derivative", "If `d` is a number, declare it with `let`.")
-            first, second = context.read(top, item), context.read(bottom, item)
-            return Piece(f"{first.at(Level.PRODUCT)}/{second.at(Level.POWER)}", Level.PRODUCT)
+            conventions.check_derivative(item, context)
+            top, bottom = (context.read(part.parts, item) for part in item.parts)
+            return infix(top, "/", bottom)
         case r"\binom", _:
-            return context.call("binomial", item, *(context.read(part.parts, item) for part in item.parts))
+            top, bottom = (context.read(part.parts, item) for part in item.parts)
+            conventions.check_binomial(item, bottom, context)
+            return context.call("binomial", item, top, bottom)
         case r"\sqrt", _:
             return _root(item, context)
-        case "cases", _:
+        case "table", "cases" | "dcases":
             return _cases(item, context)
         case "group", "||":
-            inside = context.read(item.parts, item)
-            meaning = context.meaning(inside.text)
-            is_set = inside.text.startswith("{") or inside.level == Level.RANGE or (meaning and meaning.kind == "set")
-            return context.call("len" if is_set else "abs", item, inside)
+            inside = (
+                set_of(item.parts[0], context) if values(item.parts) == [r"\{\}"] else context.read(item.parts, item)
+            )
+            meaning = context.meaning(inside.value)
+            if inside.kind in ("set", "span") or (meaning and meaning.kind == "set"):
+                return context.call("len", item, inside)
+            conventions.check_bars(item, inside, context)
+            return context.call("abs", item, inside)
         case "group", r"\lfloor\rfloor" | r"\lceil\rceil":
             return context.call("floor" if "floor" in item.value else "ceil", item, context.read(item.parts, item))
         case "group", r"\langle\rangle":
             return context.call("dot", item, *context.listed(item))
-        case "group", r"\{\}" if kinds(item.parts) in ([], ["digit"]) or has(item.parts, (",", ":", r"\mid")):
+        case "group", _ if _is_set(item):
             return set_of(item, context)
         case "group", "()" if has(item.parts, [","]) and not has(item.parts, RELATIONS):
-            return Piece(f"[{', '.join(piece.text for piece in context.listed(item))}]")
+            return tree("list", *context.listed(item))
         case "group", "()" | "[]" | r"\{\}" if not has(item.parts, [","]) or has(item.parts, RELATIONS):
-            return context.read(item.parts, item)._replace(links=())
+            return context.read(item.parts, item)
         case "group", _:
-            raise item.error(f"the interval {item.quoted} is not a value", "It is understood after `\\in`.")
-        case r"\emptyset" | r"\varnothing", _:
-            return Piece("{}")
+            raise doubt("unknown", [item], f"the interval {item.quoted} is not a value", "It can follow `\\in`.")
+        case kind, _ if kind in _EMPTY_SETS:
+            return Node("set", (), item.span)
     raise unknown(item)
 
 
-def _is_derivative(top: list[Node], bottom: list[Node]) -> bool:
-    starts = [item.value for item in (*top[:1], *bottom[:1])]
-    return starts == ["d", "d"] and kinds(bottom[1:2]) == ["letter"] and not has(top + bottom, ("+", "-"))
-
-
-def _root(item: Node, context: Context) -> Piece:
-    radicand, *degrees = (context.read(part.parts, item) for part in item.parts)
+def _root(item: Item, context: Context) -> Node:
+    radicand, *degrees = (context.read(part.parts, part._replace(span=item.span)) for part in item.parts)
     if not degrees:
         return context.call("sqrt", item, radicand)
-    base, power = radicand.at(Level.ATOM), f"^(1/{degrees[0].at(Level.POWER)})"
-    if degrees[0].text.isdigit() and degrees[0].text[-1] in "13579":  # an odd root of a negative number is real
-        return Piece(f"{base}{power} if {base} >= 0 else -(-{base}){power}", Level.IF)
-    return Piece(base + power, Level.POWER)
+    exponent = infix(number(1, item.span), "/", degrees[0])
+    root = tree("power", radicand, exponent)
+    if (trees.integer(degrees[0]) or 0) % 2 == 0:
+        return root
+    minus = trees.sign("-", item.span)  # an odd root of a negative number is real
+    mirrored = tree("signed", minus, tree("power", trees.negated(minus, radicand), exponent))
+    return tree("conditional", root, infix(radicand, ">=", number(0, item.span)), mirrored)
 
 
-def _cases(item: Node, context: Context) -> Piece:
-    result = Piece("0/0", Level.PRODUCT)  # where no case applies, there is no value
-    rows = [row for row in split(item.parts, ["row"])[0] if tidy(row)]
-    for row in reversed(rows):
-        cells = [tidy(cell) for cell in split(row, ["&"])[0]]
-        cells = [cell[:-1] if kinds(cell[-1:]) in ([","], ["."], [";"]) else cell for cell in cells]
+def _cases(item: Item, context: Context) -> Node:
+    result = infix(number(0, item.span), "/", number(0, item.span))  # where no case applies, there is no value
+    for row in reversed(item.parts):
+        cells = [_unpunctuated(cell.parts) for cell in row.parts]
         if len(cells) != 2:
-            raise span_of(row).error("a row of `cases` is a value, `&`, and a condition")
+            raise doubt("layout", [row], "a row of `cases` is a value, `&`, and a condition")
         value, condition = context.read(cells[0], item), cells[1]
-        if kinds(condition) == ["otherwise"] and row is rows[-1]:
-            result = value
+        if kinds(condition) == ["otherwise"] and row is item.parts[-1]:
+            result = citing(value, *condition)
+        elif has(condition[:1], ("if", "forall")):
+            result = tree("conditional", value, context.read(condition[1:], condition[0]), result)
         else:
-            test = context.read(condition[1:] if kinds(condition[:1]) in (["if"], ["forall"]) else condition, item)
-            result = Piece(f"{value.at(Level.IMPLIES)} if {test.at(Level.IMPLIES)} else {result.text}", Level.IF)
+            result = tree("conditional", value, context.read(condition, item), result)
     return result
+
+
+def _unpunctuated(items: Sequence[Item]) -> Sequence[Item]:
+    return items[:-1] if has(items[-1:], (",", ".", ";")) else items

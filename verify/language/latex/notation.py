@@ -16,38 +16,56 @@ SYNONYMS = _spellings({
     "-": "− –", "*": r"\cdot \times \ast \star · × ⋅ ∗", "/": r"\div \slash ÷", "'": r"\prime ′ ’", ":": r"\colon",
     "and": r"\land", "or": r"\lor", "not": r"\neg \lnot ¬", "implies": r"\implies \Rightarrow \Longrightarrow ⇒",
     "iff": r"\iff \Leftrightarrow \Longleftrightarrow ⇔", "forall": r"\forall ∀", "exists": r"\exists ∃",
-    "...": r"\dots \ldots \cdots \dotsc \dotsb …", "oo": r"\infty ∞", "->": r"\to \rightarrow \longrightarrow →",
-    "|": r"\vert", r"\|": r"\Vert \parallel ‖", r"\{": r"\lbrace", r"\}": r"\rbrace", "[": r"\lbrack", "]": r"\rbrack",
+    "...": r"\dots \ldots \cdots \dotsc \dotsb \hdots …", "oo": r"\infty ∞", "->": r"\to \rightarrow \longrightarrow →",
+    "|": r"\vert", r"\|": r"\Vert ‖", r"\{": r"\lbrace", r"\}": r"\rbrace", "[": r"\lbrack", "]": r"\rbrack",
     "gap": r"\quad \qquad \hfill", "row": r"\\ \cr \newline", "thin": r"\, \; \: \> ~ \enspace \thinspace \medspace",
     r"\frac": r"\dfrac \tfrac \cfrac \nicefrac \sfrac", r"\binom": r"\dbinom \tbinom", r"\top": r"\intercal",
     r"\hat": r"\widehat", r"\tilde": r"\widetilde", r"\bar": r"\overline", r"\log": r"\ln",
     r"\mathbf": r"\boldsymbol \bm \vec \pmb \textbf", r"\mathbb": r"\mathbbm \mathds \Bbb", r"\mathcal": r"\mathscr",
+    "reference": r"\ref \eqref \cref \Cref \autoref \cite \citep \citet", r"\underbrace": r"\overbrace",
+    r"\intertext": r"\shortintertext", r"\phantom": r"\hphantom",
     r"\mathrm": r"\operatorname \mathsf \mathit \mathtt",
-    r"\text": r"\textrm \textit \textup \textnormal \textsf \mbox",
+    r"\text": r"\textrm \textit \textup \textnormal \textsf \texttt \textsc \emph \mbox \hbox",
     r"\max": r"\sup", r"\min": r"\inf", r"\overset": r"\stackrel \underset", ":=": r"\coloneqq \triangleq \eqqcolon",
 }) | {"\\ ": "thin", "\\\n": "thin"}  # fmt: skip
 
 RELATIONS = {"<": "<", "<=": "<=", ">": ">", ">=": ">=", "=": "==", "!=": "!=", "in": "in", "not in": "not in"}
+_INEXACT = r"""\approx \sim \simeq \lesssim \gtrsim \lessapprox \gtrapprox \ll \gg \asymp \propto \equiv \cong
+    \doteq \prec \succ \preceq \succeq \preccurlyeq \succcurlyeq ≈"""
+_INCLUSIONS = r"\subset \subseteq \supset \supseteq"
+LINKS = frozenset([*RELATIONS, ":=", *_INEXACT.split(), *_INCLUSIONS.split()])  # all that can join a chain
+ORDERS = ("<", "<=", ">", ">=")
+QUALIFIERS = ("forall", "if")
 CONNECTIVES = ("and", "or", "implies", "iff")
 SCRIPTS = ("^", "_")
 ACCENTS = (r"\hat", r"\tilde", r"\bar", r"\check", r"\underline")
-FONTS = (r"\mathbf", r"\mathcal", r"\mathbb", r"\mathfrak")
+FONTS = (r"\mathbf", r"\mathcal", r"\mathbb", r"\mathfrak", r"\mathrm")
 CALLED = {f"\\{name}": name for name, function in FUNCTIONS.items() if function.arity == 1 and name != "sqrt"}
 CALLED |= {r"\E": "E", r"\Pr": "P", r"\Var": "Var", r"\Cov": "Cov"}
 BIG = {f"\\{name}": name for name in ("sum", "prod", "min", "max", "argmin", "argmax")}
 BRACKETS = {"(": ")", "[": "]", r"\{": r"\}", r"\lfloor": r"\rfloor", r"\lceil": r"\rceil", r"\langle": r"\rangle"}
 BARS = {r"\lvert": "|", r"\rvert": "|", r"\lVert": r"\|", r"\rVert": r"\|"}
 
-_IGNORED = r"""\displaystyle \textstyle \scriptstyle \limits \nolimits \nonumber \notag \qedhere \allowbreak \xspace
-    \relax \strut \mathstrut \! \displaybreak \protect \middle \big \Big \bigg \Bigg \bigm \Bigm \ensuremath \mathop
-    \mathrel \mathbin \mathord \mathopen \mathclose \mathclap \smash \boxed \lefteqn \substack \MoveEqLeft"""
-_IGNORED_WITH_ARGUMENT = (
-    r"\label \tag \phantom \hphantom \vphantom \vspace \color \textcolor \intertext \shortintertext"
-)
-IGNORED, IGNORED_WITH_ARGUMENT = frozenset(_IGNORED.split()), frozenset(_IGNORED_WITH_ARGUMENT.split())
+SWITCHES = {r"\rm": r"\mathrm", r"\it": r"\mathit", r"\sf": r"\mathsf", r"\tt": r"\mathtt", r"\bf": r"\mathbf"}
+SWITCHES[r"\cal"] = r"\mathcal"
+BARE_FUNCTIONS = ("log", "ln", "exp", "sin", "cos", "tan", "min", "max")  # often typed without their backslash
+
+_UNPRINTED = r"""\displaystyle \textstyle \scriptstyle \limits \nolimits \nonumber \notag \qedhere \qed
+    \relax \strut \mathstrut \! \displaybreak \protect \middle \big \Big \bigg \Bigg \bigm \Bigm \biggm \Biggm
+    \mathop \mathrel \mathbin \mathord \mathopen \mathclose \mathclap \mathllap \mathrlap \smash \boxed \lefteqn \hline
+    \MoveEqLeft \negthinspace \nobreak \allowbreak \xspace \ensuremath"""
+UNPRINTED = frozenset(_UNPRINTED.split())
+UNPRINTED_WITH_ARGUMENT = (r"\label", r"\vphantom", r"\vspace", r"\color", r"\textcolor")
 OPENING = (r"\left", r"\mleft", r"\bigl", r"\Bigl", r"\biggl", r"\Biggl")
 CLOSING = (r"\right", r"\mright", r"\bigr", r"\Bigr", r"\biggr", r"\Biggr")
 LAYOUTS = ("split", "aligned", "alignedat", "gathered", "multlined")
+
+# The closed list of tokens that a reading may leave out. Some commands take their argument with them, as `\label` does.
+MEANINGLESS = frozenset([
+    " ", "thin", "gap", "row", "&", "{", "}", "$", ",", ";", ".", ":", *UNPRINTED, *UNPRINTED_WITH_ARGUMENT, *OPENING,
+    *CLOSING, *SWITCHES, r"\hspace", r"\phantom", r"\substack", r"\mathrm", r"\text", r"\begin", r"\end", r"\tag",
+    r"\intertext", r"\overset", r"\underbrace",
+])  # fmt: skip
 
 PHRASES = _spellings({
     "forall": "for for_all for_every for_each for_any", "if": "if when whenever provided provided_that",
@@ -56,14 +74,16 @@ PHRASES = _spellings({
 })  # fmt: skip
 
 CAUSES = _spellings({
-    "states no exact relation. Write the inequality with its constant, or a rate such as `f = O(g)`.":
-        r"\approx \sim \simeq \lesssim \gtrsim \ll \gg \asymp \propto \equiv \cong \preceq \succeq ≈",
+    "states no exact relation. Write the inequality with its constant, or a rate such as `f = O(g)`.": _INEXACT,
     "stands for two formulas. State each.": r"\pm \mp ±",
     "is calculus, which the language does not have. Name the quantity with `let`, as in ``let $\\nabla f(x)$: real``.":
         r"\int \iint \oint \partial \nabla \dot \ddot",
     "is a limit. State a rate instead, as in `f = o(1)` with `as n -> oo`.": r"\lim \limsup \liminf -> oo",
     "is an operation on sets. Use `\\land`, `\\lor` or a condition instead.":
-        r"\cup \cap \bigcup \bigcap \setminus \subset \subseteq \supset \supseteq",
+        r"\cup \cap \bigcup \bigcap \setminus " + _INCLUSIONS,
+    "is a matrix or an array, which the language does not have. Name it with `let`.": "table",
+    "is composition or an entrywise product, which the language does not have.": r"\circ \odot \otimes",
+    "changes what it is put on. Write the formula that is meant.": r"\not \cancel \bcancel \xcancel \cancelto",
     "is conditioning or divisibility, which the language does not have.": r"\mid",
     "leaves a pattern to be guessed. Write a `\\sum` or a `\\prod`.": "...",
     "makes a definition, which is not something to check. Put it in a `define` line.": ":=",

@@ -4,230 +4,279 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import NamedTuple, TypeAlias
 
-from verify.language.latex.context import Context, Piece, two_ways, unknown
-from verify.language.latex.factors import declared_phrase, factor, is_bracket, kinds, raised, take_power, take_scripts
-from verify.language.latex.notation import BIG, CALLED
-from verify.language.latex.ranges import binding, finite_clauses, name_of
-from verify.language.latex.rows import has, tidy
-from verify.language.latex.structure import span_of, starts_operand
-from verify.language.printing import Level
-from verify.language.source import Node, Span
+from verify.language.errors import quoted
+from verify.language.latex import conventions, trees
+from verify.language.latex.context import Context
+from verify.language.latex.doubts import Doubt, doubt, two_ways, unknown
+from verify.language.latex.factors import factor, raised, take_power, take_scripts
+from verify.language.latex.items import Item, has, is_bracket, kinds, span_of, starts_operand, values
+from verify.language.latex.notation import BARE_FUNCTIONS, BIG, CALLED, SCRIPTS
+from verify.language.latex.phrases import next_phrase
+from verify.language.latex.ranges import binding, finite_generator, set_of
+from verify.language.latex.symbols import name_of
+from verify.language.latex.trees import citing, infix, sign_of, tree
+from verify.language.source import Node
+from verify.language.syntax import printed
 
-_BLACKBOARD = {"E": r"\E", "P": r"\Pr", "V": r"\Var", "1": "indicator", "I": "indicator"}
-_Applied: TypeAlias = Callable[..., Piece]  # a function, with its base and power, at some arguments
+_BLACKBOARD = {"E": "E", "P": "P", "V": "Var", "1": "indicator", "I": "indicator"}
+_SCIENTIFIC = re.compile(r"[0-9.]+[eE][-+]?[0-9]+")
+_Applied: TypeAlias = Callable[..., Node]  # a function, with its base and power, at some arguments
 
 
 class _Factor(NamedTuple):
-    sign: str  # `*`, `/`, or nothing for juxtaposition
-    piece: Piece
-    span: Span
+    node: Node
+    first: Item
     names: frozenset[str]
     binds: tuple[str, ...] = ()  # the indices of the big operators whose bodies end where it does
+    mark: Item | None = None  # the `*` or `/` before it
+
+    @property
+    def whole(self) -> Item:
+        """An item that spans it."""
+        return self.first._replace(span=self.first.span.to(self.node.span))
+
+    def after(self, left: Node) -> Node:
+        return infix(left, sign_of(self.mark) if self.mark else "*", self.node)
+
+    @property
+    def divides(self) -> bool:
+        return self.mark is not None and self.mark.kind == "/"
 
 
-def sum_of(items: Sequence[Node], context: Context) -> Piece:
+def _either(items: Sequence[Item], first: Node, second: Node) -> Doubt:
+    return two_ways("extent", items, quoted(printed(first)), quoted(printed(second)))
+
+
+def sum_of(items: Sequence[Item], context: Context) -> Node:
+    if values(items) in (["[]"], [r"\{\}"]) and not has(items[0].parts, (",", ":", r"\mid")) and items[0].parts[1:]:
+        conventions.check_grouping(items[0], is_raised=False, is_alone=True)
     pending = list(reversed(items))
-    text, level, closed = "", Level.ATOM, dict[str, _Factor]()
-    while pending:
+    total: Node | None = None
+    closed: dict[str, _Factor] = {}
+    while total is None or pending:
         sign = pending.pop() if pending[-1].kind in ("+", "-") else None
-        if text and not sign:
-            raise unknown(pending[-1])
         start = len(context.seen)
         factors = _factors(pending, sign or items[0], context)
-        product = _product(factors)
-        for name, _ in context.seen[start:]:
+        product = _product(factors, context)
+        for name in context.seen[start:]:
             if name in closed and name not in context.bound:
-                big, tail = closed[name].piece.text, f" {sign.kind if sign else ''} {product.text}"
-                raise two_ways(
-                    closed[name].span.to(factors[-1].span), big + tail, big.replace(" for ", f"{tail} for ", 1)
-                )
+                readings = f"`{name}` is a new variable after the sign", "the body goes on past the sign"
+                raise two_ways("extent", [closed[name].first, factors[-1].whole], *readings)
         closed |= {name: part for part in factors for name in part.binds}
-        if text and sign:
-            text, level = f"{text} {sign.kind} {product.at(Level.PRODUCT)}", Level.SUM
-        elif sign and sign.kind == "-":
-            text, level = "-" + product.at(Level.PRODUCT), Level.PRODUCT
+        if sign is None:
+            total = product
+        elif total is not None:
+            total = infix(total, sign_of(sign), product)
         else:
-            text, level = (product.at(Level.SUM), Level.SUM) if pending else (product.text, product.level)
-    return Piece(text, level)
+            total = trees.negated(sign_of(sign), product) if sign.kind == "-" else citing(product, sign)
+    return total
 
 
-def _product(factors: Sequence[_Factor]) -> Piece:
-    if len(factors) == 1:
-        return factors[0].piece
-    text = factors[0].piece.at(Level.PRODUCT)
-    for position, (before, part) in enumerate(zip(factors, factors[1:]), 1):
-        if before.sign == "/" and position > 1 and not part.sign:
-            top, bottom = _product(factors[: position - 1]).text, before.piece.at(Level.POWER)
-            last = part.piece.at(Level.POWER)
-            raise two_ways(factors[0].span.to(part.span), f"({top}/{bottom})*{last}", f"{top}/({bottom}*{last})")
-        text += (part.sign or "*") + part.piece.at(Level.POWER)
-    return Piece(text, Level.PRODUCT)
+def _product(factors: Sequence[_Factor], context: Context) -> Node:
+    """In `a/bc` the last factor may be above or below the line."""
+    first, *rest = factors
+    product = first.node
+    while rest:
+        part = rest.pop(0)
+        while part.divides and rest and not rest[0].mark:
+            following = rest[0]
+            below = part._replace(node=following.after(part.node))
+            above = following.after(tree("group", part.after(product)))
+            refusal = partial(_either, [first.first, following.whole], above, below.after(product))
+            if not context.takes_second(following.first, refusal):
+                break
+            part = below
+            del rest[0]
+        product = part.after(product)
+    return product
 
 
-def _factors(pending: list[Node], owner: Node, context: Context) -> list[_Factor]:
+def _factors(pending: list[Item], owner: Item, context: Context) -> list[_Factor]:
     """Take the factors up to the next `+` or `-`."""
     factors: list[_Factor] = []
-    last: Node | None = None
     while not factors or (pending and pending[-1].kind not in ("+", "-")):
         mark = pending.pop() if factors and pending[-1].kind in ("*", "/") else None
-        is_negated = mark is not None and kinds(pending[-1:]) == ["-"] and bool(pending.pop())
+        minus = pending.pop() if mark and has(pending[-1:], ["-"]) else None
         if not pending:
-            raise (mark or owner).error(f"something is missing after {(mark or owner).quoted}")
-        if last and not mark:
-            _check_neighbours(last, factors[-1], pending, context)
-        last = pending[-1]
+            raise doubt("layout", [mark or owner], f"something is missing after {(mark or owner).quoted}")
+        if factors and not mark:
+            _check_neighbours(factors[-1], pending, context)
         first, *rest = _operand(pending, context)
-        piece = Piece("-" + first.piece.at(Level.POWER), Level.SIGN) if is_negated else first.piece
-        factors += [first._replace(sign=mark.kind if mark else "", piece=piece), *rest]
+        if mark:
+            conventions.check_product_sign(factors[-1].node, mark, first.node, context)
+        node = tree("signed", sign_of(minus), first.node) if minus else first.node
+        factors += [first._replace(node=node, mark=mark), *rest]
+    conventions.check_commuting([factors[0].first, factors[-1].whole], [part.names for part in factors], context)
     return factors
 
 
-def _check_neighbours(last: Node, before: _Factor, pending: list[Node], context: Context) -> None:
+def _check_neighbours(before: _Factor, pending: list[Item], context: Context) -> None:
     """Refuse neighbours that are not surely a product: `2\\,3`, `2\\frac12`, `x2`, `1e-5`, `y\\ \\text{always}`."""
-    item, text = pending[-1], before.piece.text
-    span, is_number = before.span.to(item.span), last.kind == "digit" and text == last.value
-    if item.kind == "digit" and (is_number or (kinds(pending[-2:-1]) != ["^"] and text.isidentifier())):
-        raise two_ways(span, f"{text}*{item.value}", text + item.value, "Write `\\cdot` for a product.")
-    is_known = item.kind == "word" and (context.meaning(item.value) or item.value in context.vocabulary.known)
-    if item.kind == "word" and not is_known and kinds(pending[-2:-1]) not in (["_"], ["^"], ["group"]):
-        message = f"`{item.value}` can be read in two ways: as a factor, or as a word of the sentence"
-        raise item.error(message, f"If it is a variable, add `let {item.value}: real`.")
+    item, text, following = pending[-1], before.node.value, kinds(pending[-2:-1])
+    items, is_number = [before.first, item], before.first.kind == "digit" and before.node.kind == "NUMBER"
+    if item.kind == "digit" and (is_number or (following != ["^"] and before.node.kind == "NAME")):
+        readings = quoted(f"{text}*{item.value}"), quoted(text + item.value)
+        raise two_ways("layout", items, *readings, "Write `\\cdot` for a product.")
+    is_unknown_word = item.kind == "word" and not context.is_number(item.value) and not next_phrase(pending, context)
+    if is_unknown_word and item.value not in context.vocabulary.known and following not in (["_"], ["^"], ["group"]):
+        remedy = f"If it is a variable, add `let {item.value}: real`."
+        raise two_ways("note", [item], "as a factor", "as a word of the sentence", remedy, item.value)
     if is_number and item.kind == r"\frac" and all(kinds(part.parts) == ["digit"] for part in item.parts):
-        fraction = "/".join(tidy(part.parts)[0].value for part in item.parts)
-        raise two_ways(span, f"{text} + {fraction}", f"{text}*{fraction}", "Write `+` or `\\cdot` between them.")
-    if is_number and (found := re.compile(r"[0-9.]+[eE][-+]?[0-9]+").match(span.source.text, span.start)):
-        raise two_ways(span._replace(end=found.end()), found[0], f"{text}*{found[0][len(text) :]}", "Write `10^{-5}`.")
+        fraction = "/".join(part.parts[0].value for part in item.parts)
+        readings = quoted(f"{text} + {fraction}"), quoted(f"{text}*{fraction}")
+        raise two_ways("convention", items, *readings, "Write `+` or `\\cdot` between them.")
+    if is_number and (found := _SCIENTIFIC.match(item.span.source.text, before.first.span.start)):
+        readings = quoted(found[0]), quoted(f"{text}*{found[0][len(text) :]}")
+        raise two_ways("convention", items, *readings, "Write `10^{-5}`.")
 
 
-def _operator(pending: list[Node], context: Context) -> str | None:
+def _operator(pending: list[Item], context: Context) -> str | None:
     """The function that the next item names, if it names one."""
     item = pending[-1]
-    inside = "".join(part.value for part in item.parts)
+    inside = item.value if item.kind == "letter" else "".join(values(item.parts))
     is_bold = item.kind == r"\mathbf" and inside in ("1", "E", "P") and not context.meaning(inside)
     if is_bold or (item.kind == r"\mathbb" and inside in _BLACKBOARD):
-        return CALLED.get(_BLACKBOARD[inside], "indicator")
-    if item.kind == "letter" and item.value in ("E", "P") and is_bracket(pending[-2:-1]):
-        return None if context.meaning(item.value) else item.value
+        return _BLACKBOARD[inside]
+    if item.kind in ("letter", r"\mathrm") and inside in ("E", "P") and is_bracket(pending[-2:-1]):
+        return None if context.meaning(inside) else inside
     return CALLED.get(item.kind)
 
 
-def _operand(pending: list[Node], context: Context) -> list[_Factor]:
+def _operand(pending: list[Item], context: Context) -> list[_Factor]:
     """One factor; or a big operator, and the factors after it that are not in its body."""
-    item, start, before = pending[-1], len(context.seen), pending[-64:][::-1]
-    count = len(pending)
-    is_declared = declared_phrase(pending, context)
-    if not is_declared and item.kind in BIG and kinds(pending[-2:-1]) in (["_"], ["^"]):
+    item, start = pending[-1], len(context.seen)
+    is_declared = next_phrase(pending, context) is not None
+    if item.value in BARE_FUNCTIONS and item.kind != "word" and all(map(context.is_operand, item.value)):
+        remedy = f"Write `\\{item.value}`, or put spaces between the letters."
+        raise two_ways("name", [item], "as a function", quoted("*".join(item.value)), remedy)
+    if not is_declared and item.kind in BIG and has(pending[-2:-1], SCRIPTS):
         return _big(pending, context)
     inner: list[_Factor] = []
     if not is_declared and (name := BIG.get(item.kind) or _operator(pending, context)):
-        piece, inner = _function(name, pending, context)
+        node, inner = _function(name, pending, context)
     else:
-        piece = factor(pending, context)
-    names = frozenset(name for name, _ in context.seen[start:])
-    return [
-        _Factor("", piece, span_of(before[: count - len(pending)]), names, inner[0].binds if inner else ()),
-        *inner[1:],
-    ]
+        node = factor(pending, context)
+    return [_Factor(node, item, frozenset(context.seen[start:]), inner[0].binds if inner else ()), *inner[1:]]
 
 
-def _big(pending: list[Node], context: Context) -> list[_Factor]:
+def _big(pending: list[Item], context: Context) -> list[_Factor]:
     owner = pending.pop()
-    scripts, start = take_scripts(pending), len(context.seen)
-    limits = scripts["_"].parts if "_" in scripts else ()
-    with binding(limits, scripts.get("^"), owner, context) as ranging:
+    scripts, start, name = take_scripts(pending), len(context.seen), BIG[owner.kind]
+    with binding(scripts["_"].parts if "_" in scripts else (), scripts.get("^"), owner, context) as ranging:
         factors = _factors(pending, owner, context)
-    varying = [position for position, part in enumerate(factors) if not part.names.isdisjoint(ranging.domains)]
+    varying = [position for position, part in enumerate(factors) if not part.names.isdisjoint(ranging.variables)]
     end = varying[-1] + 1 if varying else 1
-    clauses = finite_clauses(ranging, owner, context)
+
+    def up_to(end: int) -> Node:
+        generator = finite_generator(_product(factors[:end], context), ranging, owner, context)
+        return citing(context.call(name, owner, generator), scripts["_"].shell)
+
+    def refusal() -> Doubt:
+        return _either([owner, factors[end].whole], factors[end].after(up_to(end)), up_to(end + 1))
+
     while end < len(factors) and not factors[end].binds:
-        if owner.kind != r"\sum" and varying:
-            inside, whole = _product(factors[:end]).text, _product(factors[: end + 1]).text
-            big, tail = BIG[owner.kind], (factors[end].sign or "*") + factors[end].piece.at(Level.POWER)
-            raise two_ways(owner.span.to(factors[end].span), f"{big}({inside} ...){tail}", f"{big}({whole} ...)")
+        if name != "sum" and varying and not context.takes_second(factors[end].first, refusal):
+            break
         end += 1
-    body = _product(factors[:end])
-    piece = context.call(BIG[owner.kind], owner, Piece(f"{body.text} {clauses}"))
-    names = frozenset(name for name, _ in context.seen[start:])
-    return [
-        _Factor("", piece, owner.span.to(factors[end - 1].span), names, (*ranging.domains, *factors[end - 1].binds)),
-        *factors[end:],
-    ]
+    binds = (*ranging.variables, *factors[end - 1].binds)
+    return [_Factor(up_to(end), owner, frozenset(context.seen[start:]), binds), *factors[end:]]
 
 
-def _function(name: str, pending: list[Node], context: Context) -> tuple[Piece, list[_Factor]]:
+def _function(name: str, pending: list[Item], context: Context) -> tuple[Node, list[_Factor]]:
     """The function at its argument. If that has no brackets, also the factors that were taken, the argument first."""
     owner = pending.pop()
     scripts = take_scripts(pending)
     below, above = scripts.get("_"), scripts.get("^")
     if name in BIG.values() and (name not in ("min", "max") or not is_bracket(pending)):
-        raise owner.error(f"{owner.quoted} has no limits", "Write them like `_{i=1}^n` or `_{i \\in G}`.")
+        raise doubt("range", [owner], f"{owner.quoted} has no limits", "Write them like `_{i=1}^n` or `_{i \\in G}`.")
     if name == "indicator" and below:
-        return raised(context.call(name, owner, _event(below, context)), above, context), []
+        return raised(citing(context.call(name, owner, _event(below, context)), owner), above, context), []
     if below and name != "log":
-        raise below.error(
-            f"a subscript on {owner.quoted} is not understood", "There is one probability space. Remove it."
-        )
-    if above and kinds(above.parts)[:1] == ["-"]:
-        raise above.error(f"{owner.quoted} to a negative power can be read in two ways: as an inverse, or a reciprocal")
-    if not pending or not (starts_operand(pending[-1]) or pending[-1].kind == r"\nabla"):
-        raise owner.error(f"{owner.quoted} has no argument")
+        message = f"a subscript on {owner.quoted} is not understood"
+        raise doubt("unknown", [owner, below], message, "There is one probability space. Remove it.")
+    if above:
+        conventions.check_function_power(owner, above)
+    if not pending or not (starts_operand(pending[-1]) or next_phrase(pending, context)):
+        raise unknown(pending[-1]) if pending else doubt("layout", [owner], f"{owner.quoted} has no argument")
 
-    def applied(*arguments: Piece) -> Piece:
-        base = context.read(below.parts, below).text if below else "e"
-        if base in ("2", "10") or (base == "e" and not (below and context.meaning("e"))):
-            return raised(context.call(name + base.strip("e"), owner, *arguments), above, context)
-        ratio = f"{context.call(name, owner, *arguments).text}/log({base})"
-        return raised(Piece(ratio, Level.PRODUCT), above, context)
+    def applied(*arguments: Node) -> Node:
+        node = _logarithm(owner, below, arguments, context) if below else context.call(name, owner, *arguments)
+        return raised(citing(node, owner), above, context)
 
     if is_bracket(pending):
         return _with_brackets(name, owner, applied, pending, context), []
     argument, *rest = _operand(pending, context)
-    _check_argument_ends(owner, applied, argument, rest, pending, context)
-    return applied(argument.piece), [argument, *rest]
+    if _argument_goes_on(owner, applied, argument, rest, pending, context):
+        return applied(_product([argument, *rest, *_remaining(pending, owner, context)], context)), [argument]
+    return applied(argument.node), [argument, *rest]
 
 
-def _check_argument_ends(
-    owner: Node, applied: _Applied, argument: _Factor, rest: list[_Factor], pending: list[Node], context: Context
-) -> None:
-    """Refuse `\\log 2x` and `\\log n/n`. A `\\cdot`, another function or a big operator ends an argument."""
-    is_divided = rest[0].sign == "/" if rest else kinds(pending[-1:]) == ["/"]
-    goes_on = not rest and pending and starts_operand(pending[-1]) and pending[-1].kind not in BIG
-    if is_divided or (goes_on and not _operator(pending, context)):
-        after = rest[0] if rest else _factors(pending[:-1] if is_divided else pending, owner, context)[0]
-        tail = ("/" if is_divided else "*") + after.piece.at(Level.POWER)
-        inside = Piece(argument.piece.at(Level.PRODUCT) + tail)
-        raise two_ways(owner.span.to(after.span), applied(argument.piece).text + tail, applied(inside).text)
+def _logarithm(owner: Item, below: Item, arguments: Sequence[Node], context: Context) -> Node:
+    base = context.read(below.parts, below)
+    if base.value in ("2", "10") or (base.value == "e" and not context.meaning("e")):
+        return citing(context.call("log" + base.value.strip("e"), owner, *arguments), base)
+    return infix(context.call("log", owner, *arguments), "/", context.call("log", owner, base))
 
 
-def _with_brackets(name: str, owner: Node, applied: _Applied, pending: list[Node], context: Context) -> Piece:
+def _remaining(pending: list[Item], owner: Item, context: Context) -> list[_Factor]:
+    """The factors that are left in this product."""
+    if not pending or pending[-1].kind in ("+", "-"):
+        return []
+    mark = pending.pop() if pending[-1].kind in ("*", "/") else None
+    first, *rest = _factors(pending, mark or owner, context)
+    return [first._replace(mark=mark), *rest]
+
+
+def _argument_goes_on(
+    owner: Item, applied: _Applied, argument: _Factor, rest: list[_Factor], pending: list[Item], context: Context
+) -> bool:
+    """`\\log 2x` and `\\log n/n` are in doubt. A `\\cdot`, another function or a big operator ends an argument."""
+    if rest:
+        is_open = rest[0].divides
+    else:
+        is_factor_next = bool(pending) and starts_operand(pending[-1]) and pending[-1].kind not in BIG
+        is_open = has(pending[-1:], ["/"]) or (is_factor_next and not _operator(pending, context))
+
+    def refusal() -> Doubt:
+        following = (rest or _remaining(pending, owner, context))[0]
+        narrow, wide = following.after(applied(argument.node)), applied(following.after(argument.node))
+        return _either([owner, following.whole], narrow, wide)
+
+    return is_open and context.takes_second(owner, refusal)
+
+
+def _with_brackets(name: str, owner: Item, applied: _Applied, pending: list[Item], context: Context) -> Node:
     """The brackets may hold the whole argument or only start it, as in `\\mathbb{E}(X - c)^2`."""
     bracket = pending.pop()
-    is_whole = name in ("P", "indicator") or has(bracket.parts, (":", r"\mid"))
-    if name in ("min", "max") and (is_whole or has(bracket.parts, ["..."])):
-        return applied(factor([bracket], context))
-    arguments = [_event(bracket, context)] if is_whole else context.listed(bracket)
-    first, whole, power = arguments[0], applied(*arguments), take_power(pending)
-    is_sum = first.level == Level.SUM
+    if name in ("min", "max") and has(bracket.parts, (":", r"\mid", "...")):
+        return applied(set_of(bracket, context))
+    arguments = [_event(bracket, context)] if name in ("P", "indicator") else context.listed(bracket)
+    first, whole = arguments[0], applied(*arguments)._replace(span=span_of([owner, bracket]))
+    is_sum, power = first.kind == "sum", take_power(pending)
     is_open = name in ("log", "sin", "cos", "tan") or (name == "E" and (bracket.value == "()" or is_sum))
-    if power and is_open and not name_of(tidy(bracket.parts)):
-        outside, inside = raised(whole, power, context), raised(first, power, context)
-        raise two_ways(owner.span.to(power.span), outside.text, applied(inside).text)
-    if kinds(pending[-1:]) == ["!"]:
-        outside, inside = (context.call("factorial", owner, piece) for piece in (whole, first))
-        raise two_ways(owner.span.to(pending[-1].span), outside.text, applied(inside).text)
-    is_letter_next = name == "E" and pending and pending[-1].kind == "letter" and not _operator(pending, context)
+    if power and is_open and not name_of(bracket.parts):
+        outside, inside = raised(whole, power, context), applied(raised(first, power, context))
+        return inside if context.takes_second(power, lambda: _either([owner, power], outside, inside)) else outside
+    if has(pending[-1:], ["!"]):
+        mark = pending.pop()
+        outside, inside = context.call("factorial", mark, whole), applied(context.call("factorial", mark, first))
+        return inside if context.takes_second(mark, lambda: _either([owner, mark], outside, inside)) else outside
+    is_letter_next = name == "E" and has(pending[-1:], ["letter"]) and not _operator(pending, context)
     if is_open and is_sum and bracket.value == "()" and (is_bracket(pending, ["()"]) or is_letter_next):
-        after = _factors(pending, owner, context)[0]
-        tail = "*" + after.piece.at(Level.POWER)
-        raise two_ways(owner.span.to(after.span), whole.text + tail, applied(Piece(f"({first.text}){tail}")).text)
+
+        def refusal() -> Doubt:
+            following = _remaining(pending, owner, context)[0]
+            return _either([owner, following.whole], following.after(whole), applied(following.after(first)))
+
+        if context.takes_second(bracket, refusal):
+            return applied(infix(first, "*", factor(pending, context)))
     return raised(whole, power, context)
 
 
-def _event(owner: Node, context: Context) -> Piece:
+def _event(owner: Item, context: Context) -> Node:
     """The formula of `\\Pr(...)` or an indicator, in which a comma means `and`."""
-    items = tidy(owner.parts)
-    if [item.value for item in items] == [r"\{\}"]:
-        items = tidy(items[0].parts)
-    return context.conjunction(items, owner)
+    inner = owner.parts[0] if values(owner.parts) in ([r"\{\}"], ["[]"]) else owner
+    return citing(context.conjunction(inner.parts, inner), owner.shell)

@@ -5,69 +5,66 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from itertools import product
 
 from verify.language.errors import quoted
-from verify.language.latex import symbols
-from verify.language.latex.context import Context, Piece
+from verify.language.kinds import written
+from verify.language.latex import symbols, trees
+from verify.language.latex.context import Context, Extent
+from verify.language.latex.doubts import doubt, two_ways
+from verify.language.latex.items import Item, has, kinds, span_of, split
 from verify.language.latex.notation import RELATIONS
-from verify.language.latex.rows import has, split, tidy
-from verify.language.latex.structure import span_of
-from verify.language.printing import Level
+from verify.language.latex.symbols import Symbol, name_of, symbols_listed
+from verify.language.latex.trees import citing, infix, integer, number, tree
 from verify.language.source import Node
+from verify.language.syntax import printed
 
 
 @dataclass
 class Ranging:
     """Bound names, with the domain of each where one is written."""
 
-    domains: dict[str, str | None] = field(default_factory=dict)
-    conditions: list[Piece] = field(default_factory=list)
-    bounds: dict[str, tuple[str, Piece]] = field(default_factory=dict)  # `1 \\le i \\le n` as a range, and as a formula
-    indexed: dict[str, list[str | None]] = field(default_factory=dict)  # known once the body is read
+    variables: dict[str, Node] = field(default_factory=dict)
+    domains: dict[str, Node] = field(default_factory=dict)
+    conditions: list[Node] = field(default_factory=list)
+    bounds: dict[str, tuple[Node, Node]] = field(default_factory=dict)  # `1 \le i \le n` as a range, and as a formula
+    signs: list[Item] = field(default_factory=list)  # those that only say which part is which
+    indexed: dict[str, list[Extent | None]] = field(default_factory=dict)  # known once the body is read
+    used: set[str] = field(default_factory=set)  # the other names in the body
 
-    def clauses(self, domains: Sequence[str], conditions: Sequence[Piece]) -> str:
-        condition = f" if {all_of(conditions).at(Level.IMPLIES)}" if conditions else ""
-        return " ".join(f"for {name} in {domain}" for name, domain in zip(self.domains, domains)) + condition
+    def generator(self, body: Node, domains: Sequence[Node], conditions: Sequence[Node]) -> Node:
+        return citing(trees.generator(body, list(zip(self.variables.values(), domains)), conditions), *self.signs)
 
-    def implied(self, name: str, owner: Node) -> str:
-        """The range of the sequences that the name indexes."""
-        ranges = set(self.indexed[name])
-        if len(ranges) != 1 or None in ranges:
+    def implied(self, name: str, owner: Item) -> Node:
+        """The range of the sequences that the name indexes. It is theirs, whatever its ends are called here."""
+        extents = self.indexed[name]
+        if not extents or not extents[0] or any(not other or other.range != extents[0].range for other in extents):
             remedy = f"Write it, as in `{name}=1` to `n`, or `{name} \\in G`."
-            raise owner.error(f"the range of `{name}` is not stated, and no one sequence settles it", remedy)
-        return ranges.pop() or ""
+            raise doubt(
+                "range", [owner], f"the range of `{name}` is not stated, and no one sequence settles it", remedy
+            )
+        whole, sequence, depth = extents[0]
+        parts = trees.name(sequence, owner.span), number(depth, owner.span)
+        return Node("indices of", parts, owner.span, written(whole))
+
+    def check_unshadowed(self, owner: Item, context: Context, with_types: bool = False) -> None:
+        """After `define y = x^2`, the `y` under a binder of `x` may or may not vary."""
+        for name in sorted(self.used):
+            meaning = context.meaning(name)
+            if meaning and (with_types or not meaning.is_variable):
+                for variable in sorted(meaning.depends.intersection(self.variables)):
+                    message = f"`{name}` depends on the claim's `{variable}`, but {owner.quoted} binds its own"
+                    remedy = f"Make `{variable}` a parameter of `{name}`, or state its range in an `assume` line."
+                    raise doubt("name", [owner], message, remedy)
 
 
-def all_of(pieces: Sequence[Piece]) -> Piece:
-    if len(pieces) == 1:
-        return pieces[0]
-    links = tuple(link for piece in pieces for link in piece.links) if all(piece.links for piece in pieces) else ()
-    return Piece(" and ".join(piece.at(Level.AND) for piece in pieces), Level.AND, links)
-
-
-def name_of(items: Sequence[Node]) -> str | None:
-    """The name that these items are, if that is all they are."""
-    pending = list(reversed(items))
-    if not pending or pending[-1].kind not in symbols.STARTS or has(items[1:], ("letter", "group", "digit")):
-        return None
-    if pending[-1].parts and not any(symbols.letters(pending[-1].parts)):
-        return None
-    symbol = symbols.take_symbol(pending)
-    is_simple = not symbol.below or all(part.kind in ("letter", "digit", "word", "*") for part in symbol.below.parts)
-    return symbols.full_name(symbol) if not pending and not symbol.above and is_simple else None
-
-
-def _names(items: Sequence[Node]) -> list[str]:
-    names = [name_of(part) for part in split(items, [","])[0]]
-    return [name for name in names if name] if all(names) else []
-
-
-def comma_parts(items: Sequence[Node]) -> list[list[Node]]:
+def comma_parts(items: Sequence[Item]) -> list[list[Item]]:
     """The formulas between commas. `a, b > 0` and `k = 1, \\dots, n` stay whole."""
     runs, commas = split(items, (",", ";"))
     parts = [runs[0]]
-    for comma, run, position in zip(commas, runs[1:], range(2, len(runs) + 1)):
-        is_listed = not has(run, RELATIONS) and any(has(other, ["..."]) for other in runs[position - 1 : position + 2])
+    for position, (comma, run) in enumerate(zip(commas, runs[1:]), 1):
+        ahead = next((n for n in range(position, len(runs)) if has(runs[n], RELATIONS)), len(runs))
+        is_listed = ahead > position and any(has(other, ["..."]) for other in runs[position:ahead])
         if not has(parts[-1], RELATIONS) or is_listed or parts[-1][-1].kind == "...":
             parts[-1] += [comma, *run]
         else:
@@ -75,129 +72,170 @@ def comma_parts(items: Sequence[Node]) -> list[list[Node]]:
     return parts
 
 
-def dotted(items: Sequence[Node], context: Context) -> Piece:
-    """`1, \\dots, n` and `1, 2, \\dots, n`."""
-    runs, (owner, *_) = split(items, [","])[0], [item for item in items if item.kind == "..."]
-    if len(runs) < 3 or [item.kind for item in runs[-2]] != ["..."] or has([*runs[0], *runs[-1]], ["..."]):
-        raise owner.error("dots are understood only as in `1, \\dots, n`", "Write a `\\sum` or a `\\prod`.")
+def dotted(items: Sequence[Item], context: Context) -> Node:
+    """`1, \\dots, n`, `0, 1, \\dots, n` and `n, n-1, \\dots, 1`."""
+    runs, owner = split(items, [","])[0], next(item for item in items if item.kind == "...")
+    if len(runs) < 3 or kinds(runs[-2]) != ["..."] or any(has(run, ["..."]) for run in (*runs[:-2], runs[-1])):
+        raise doubt("range", items, "dots are understood only as in `1, \\dots, n`", "Write a `\\sum` or a `\\prod`.")
     *starts, last = (context.read(run, owner) for run in (*runs[:-2], runs[-1]))
-    first = starts[0].text
-    for step, piece in enumerate(starts[1:], 1):
-        if piece.text != (str(int(first) + step) if first.isdigit() and len(first) < 20 else f"{first} + {step}"):
-            raise owner.error("these dots leave a pattern to be guessed", "Only consecutive integers are understood.")
-    return Piece(f"{starts[0].at(Level.SUM)}..{last.at(Level.SUM)}", Level.RANGE)
+    (base, offset), *later = map(_shifted, starts)
+    step = later[0][1] - offset if later else _direction(starts[0], last)
+    if later != [(base, offset + step * count) for count in range(1, len(starts))] or (later and abs(step) != 1):
+        remedy = "Only consecutive integers are understood."
+        raise doubt("range", items, "these dots leave a pattern to be guessed", remedy)
+    if not step:
+        first = printed(starts[0])
+        remedy = f"If they are consecutive integers, write the second too: {quoted(f'{first}, {first}+1, ...')}."
+        raise two_ways("range", items, "as integers that rise", "as ones that fall or follow a pattern", remedy)
+    ends = (starts[0], last) if step == 1 else (last, starts[0])
+    return citing(tree("span", *ends), *starts[1:])
 
 
-def set_of(group: Node, context: Context) -> Piece:
-    items = tidy(group.parts)
-    (left, *right), _ = split(items, (":", r"\mid"))
+def _shifted(node: Node) -> tuple[str, int]:
+    """`n - 1` as `n` and -1."""
+    if (value := integer(node)) is not None:
+        return "", value
+    if node.kind == "sum" and (value := integer(node.parts[-1])) is not None:
+        return printed(node._replace(parts=node.parts[:-2])), -value if node.parts[-2].value == "-" else value
+    return printed(node), 0
+
+
+def _direction(first: Node, last: Node) -> int:
+    """1 if the ends plainly rise, -1 if they plainly fall, and else 0."""
+    (base, offset), (last_base, last_offset) = _shifted(first), _shifted(last)
+    if base == last_base:
+        return 1 if offset <= last_offset else -1
+    if last_base.startswith("-"):
+        return -1 if not base.startswith("-") else 0
+    if not base or base.startswith("-"):
+        return 1
+    if not last_base:
+        return -1 if last_offset <= 2 else 0
+    if last_base.startswith((f"{base} + ", f"{base} - ")):
+        return 1 if last_base.startswith(f"{base} + ") else -1
+    return 1 if offset > 0 or last_base == f"2*{base}" else 0
+
+
+def set_of(group: Item, context: Context) -> Node:
+    items = group.parts
+    (left, *right), marks = split(items, (":", r"\mid"))
     if len(right) == 1:
         is_filter = has(left, ["in"])
-        colon = Node(":", (), group.span)
-        with binding([*left, colon, *right[0]] if is_filter else right[0], None, group, context) as ranging:
-            element = Piece(next(iter(ranging.domains))) if is_filter else context.read(left, group)
-        return Piece(f"{{{element.text} {finite_clauses(ranging, group, context)}}}")
+        with binding(
+            [*left, marks[0]._replace(kind=":"), *right[0]] if is_filter else right[0], None, group, context
+        ) as ranging:
+            element = next(iter(ranging.variables.values())) if is_filter else context.read(left, group)
+        return citing(tree("set", finite_generator(element, ranging, group, context)), group.shell, *marks)
     if has(items, ["..."]):
-        return dotted(items, context)
-    return Piece(f"{{{', '.join(piece.text for piece in context.listed(group)) if items else ''}}}")
+        return citing(dotted(items, context), group.shell)
+    return Node("set", tuple(context.listed(group)) if items else (), group.span, tokens=group.tokens)
 
 
-def domain_of(items: Sequence[Node], owner: Node, context: Context) -> Piece | None:
+def domain_of(items: Sequence[Item], owner: Item, context: Context) -> Node | None:
     """What follows `\\in`, or None if it is an interval."""
     match [(item.kind, item.value) for item in items]:
         case [("group", "[]" | "()" | "(]" | "[)")] if has(items[0].parts, [","]):
             return None
         case [("group", "[]")]:
-            return Piece(f"1..{context.read(items[0].parts, owner).at(Level.SUM)}", Level.RANGE)
+            return tree("span", number(1, items[0].span), context.read(items[0].parts, items[0]))
         case [("group", r"\{\}")]:
             return set_of(items[0], context)
         case [(r"\mathbb", _), *scripts]:
-            sets = {"R": "reals", "Z": "ints"}
-            if scripts or (letter := "".join(symbols.letters(items))) not in sets:
+            name = {"R": "reals", "Z": "ints"}.get("".join(symbols.letters(items)))
+            if scripts or not name:
+                message = "of the number sets, only `\\mathbb{R}` and `\\mathbb{Z}` have one meaning"
                 remedy = "Declare the type with `let`, and write a sign as an inequality, such as `n \\ge 1`."
-                raise span_of(items).error(
-                    "of the number sets, only `\\mathbb{R}` and `\\mathbb{Z}` have one meaning", remedy
-                )
-            return Piece(sets[letter])
+                raise doubt("range", items, message, remedy)
+            return citing(trees.name(name, items[0].span), items[0])
     return context.read(items, owner)
 
 
-def in_interval(element: Piece, group: Node, context: Context) -> Piece:
-    ends = split(tidy(group.parts), [","])[0]
+def in_interval(element: Node, group: Item, context: Context) -> Node:
+    ends = split(group.parts, [","])[0]
     if len(ends) != 2:
-        raise group.error(f"{group.quoted} is not an interval")
-    low, high = (
-        None if [item.kind for item in end] in infinite else context.read(end, group).at(Level.RANGE)
-        for end, infinite in zip(ends, ([["-", "oo"]], [["oo"], ["+", "oo"]]))
-    )
-    left, right = ("<=" if bracket in "[]" else "<" for bracket in group.value)
-    text = f"{f'{low} {left} ' if low else ''}{element.at(Level.RANGE)}{f' {right} {high}' if high else ''}"
-    return Piece(text if low or high else f"{text} in reals", Level.RELATION)
+        raise doubt("range", [group], f"{group.quoted} is not an interval")
+    (low, high), parts = ends, [element]
+    left, right = (trees.sign("<=" if bracket in "[]" else "<", group.span) for bracket in group.value)
+    infinite: list[Item] = []
+    if kinds(low) == ["-", "oo"]:
+        infinite += low
+    else:
+        parts = [context.read(low, group), left, *parts]
+    if kinds(high) in (["oo"], ["+", "oo"]):
+        infinite += high
+    else:
+        parts += [right, context.read(high, group)]
+    everywhere = infix(element, "in", trees.name("reals", group.span))
+    return citing(tree("comparison", *parts) if len(parts) > 1 else everywhere, group.shell, *infinite)
 
 
 @contextmanager
-def binding(items: Sequence[Node], upper: Node | None, owner: Node, context: Context) -> Iterator[Ranging]:
+def binding(items: Sequence[Item], upper: Item | None, owner: Item, context: Context) -> Iterator[Ranging]:
     """Bind the names that these limits introduce, while the body is read."""
-    ranging, outer, start = Ranging(), list(context.bound), len(context.seen)
-    saved = {name: list(ranges) for name, ranges in context.indexing.items()}
-    runs = (tidy(run) for run in split(items, ("row", "and", ":", "forall"))[0])
+    outer, start = list(context.bound), len(context.seen)
+    saved = {name: list(extents) for name, extents in context.indexing.items()}
+    runs, marks = split(items, ("and", ":", "forall"))
+    ranging = Ranging(signs=marks)
     parts = [part for run in runs for part in comma_parts(run) if part]
     while parts:
         part = parts.pop(0)
         sides, _ = split(part, RELATIONS)
-        if (
-            parts
-            and len(sides) == 2
-            and not _names(sides[0])
-            and _names(sides[1])
-            and name_of(split(parts[0], RELATIONS)[0][0])
-        ):
-            part = [*part, Node(",", (), owner.span), *parts.pop(0)]  # `1 \le i, j \le n`
+        is_half = len(sides) == 2 and not symbols_listed(sides[0]) and symbols_listed(sides[1])
+        if parts and is_half and symbols_listed(split(parts[0], RELATIONS)[0][0]):
+            part = [*part, Item(",", (), owner.span), *parts.pop(0)]  # `1 \le i, j \le n`
         _introduce(part, upper, owner, ranging, context)
-    if not ranging.domains or (upper and not has(items, ["="])):
-        raise owner.error(
-            f"the limits of {owner.quoted} are not understood", "Write them like `_{i=1}^n` or `_{i \\in G}`."
-        )
+    if not ranging.variables or (upper and not has(items, ["="])):
+        remedy = "Write them like `_{i=1}^n` or `_{i \\in G}`."
+        raise doubt("range", [owner], f"the limits of {owner.quoted} are not understood", remedy)
     yield ranging
-    for name in ranging.domains:
+    for name in ranging.variables:
         ranging.indexed[name], context.indexing[name] = context.indexing[name], saved.get(name, [])
-    context.seen[start:] = [entry for entry in context.seen[start:] if entry[0] not in ranging.domains]
+    context.seen[start:] = [name for name in context.seen[start:] if name not in ranging.variables]
+    ranging.used = set(context.seen[start:])
     context.bound[:] = outer
 
 
-def _introduce(part: list[Node], upper: Node | None, owner: Node, ranging: Ranging, context: Context) -> None:
+def _introduce(part: list[Item], upper: Item | None, owner: Item, ranging: Ranging, context: Context) -> None:
     sides, signs = split(part, RELATIONS)
-    ops = [sign.kind for sign in signs]
-    subjects = [_names(side) for side in (sides[1:-1] if len(sides) > 2 else sides[:1])]
-    if len(ops) == 1 and ops[0] in ("<", "<=") and [item.kind for item in sides[0]] == ["digit"]:  # `0 < x`
-        subjects = [_names(sides[1])]
-    names = [name for listed in subjects for name in listed]
-    is_term = any(_is_sequence(name.partition("_")[0], context) for name in names if "_" in name)  # `a_i > 0`
-    if not all(subjects) or is_term or any(name in ranging.domains for name in names):
+    ops = kinds(signs)
+    subjects = [symbols_listed(side) for side in (sides[1:-1] if len(sides) > 2 else sides[:1])]
+    if ops in (["<"], ["<="]) and kinds(sides[0]) == ["digit"]:  # `0 < x`
+        subjects = [symbols_listed(sides[1])]
+    new = [symbol for listed in subjects for symbol in listed]
+    names = [symbol.name for symbol in new]
+    is_term = any(symbol.below and _is_sequence(symbol.stem, context) for symbol in new)  # `a_i > 0`
+    if not all(subjects) or is_term or any(name in ranging.variables for name in names):
         ranging.conditions.append(context.read(part, owner))
         return
-    domain: Piece | None = None
-    if ops == ["="] and has(sides[1], ["..."]):
-        domain = dotted(sides[1], context)
-    elif ops == ["="] and upper:
-        low, high = context.read(sides[1], owner), context.read(upper.parts, upper)
-        domain = Piece(f"{low.at(Level.SUM)}..{high.at(Level.SUM)}", Level.RANGE)
-    elif ops == ["="]:
-        raise owner.error(f"{owner.quoted} has no upper limit")
-    elif ops == ["in"]:
-        domain = domain_of(sides[1], owner, context)
-    elif len(ops) == 1 and (other := name_of(sides[1])) and other not in names:
+    domain = _written_domain(part, upper, owner, context) if ops in (["="], ["in"]) else None
+    if len(ops) == 1 and not domain and (other := name_of(sides[1])) and other not in names:
         is_fixed = context.meaning(other) or other in context.vocabulary.known
         if not is_fixed or names[0] in context.bound:
-            message = f"{quoted(span_of(part).text)} can be read in two ways: `{other}` is fixed, or it varies too"
-            raise span_of(part).error(message, f"Declare `{other}`, or give both ranges, as in `1 \\le i < j \\le n`.")
+            remedy = f"Declare `{other}`, or give both ranges, as in `1 \\le i < j \\le n`."
+            raise two_ways("range", part, f"`{other}` is fixed,", "it varies too", remedy, other)
     context.bound += names
-    context.indexing.update({name: [] for name in names})
-    ranging.domains |= dict.fromkeys(names, domain.text if domain else None)
-    if len(ops) > 1 and set(ops) <= {"<", "<="}:
-        _between(sides, ops, subjects, owner, ranging, context)
-    elif ops and not domain:
+    for symbol in new:
+        ranging.variables[symbol.name], context.indexing[symbol.name] = symbols.node_of(symbol, context), []
+    if domain:
+        ranging.domains |= dict.fromkeys(names, citing(domain, *signs))
+    elif len(ops) > 1 and set(ops) <= {"<", "<="}:
+        _between(sides, signs, subjects, ranging, context)
+    elif ops:
         ranging.conditions.append(context.read(part, owner))
+
+
+def _written_domain(part: list[Item], upper: Item | None, owner: Item, context: Context) -> Node | None:
+    (_, side), (sign,) = split(part, RELATIONS)
+    if sign.kind == "in":
+        return domain_of(side, owner, context)
+    if has(side, ["..."]):
+        return dotted(side, context)
+    if not upper:
+        raise doubt("range", [owner], f"{owner.quoted} has no upper limit")
+    low, high = context.read(side, owner), context.read(upper.parts, upper)
+    if integer(low) is None and integer(high) in (0, 1) and _direction(low, high) == -1:
+        raise two_ways("range", [owner, upper], "as empty", "as running downwards", "Write the smaller limit below.")
+    return tree("span", low, high)
 
 
 def _is_sequence(name: str, context: Context) -> bool:
@@ -206,28 +244,37 @@ def _is_sequence(name: str, context: Context) -> bool:
 
 
 def _between(
-    sides: list[list[Node]], ops: list[str], subjects: list[list[str]], owner: Node, ranging: Ranging, context: Context
+    sides: list[list[Item]], signs: list[Item], subjects: list[list[Symbol]], ranging: Ranging, context: Context
 ) -> None:
-    low, high = (context.read(side, owner).at(Level.SUM) for side in (sides[0], sides[-1]))
-    whole = f"{low}{' + 1' * (ops[0] == '<')}..{high}{' - 1' * (ops[-1] == '<')}"
-    for names in subjects:
-        for name in names:
-            ranging.bounds[name] = whole, Piece(f"{low} {ops[0]} {name} {ops[-1]} {high}", Level.RELATION)
-    for lefts, op, rights in zip(subjects, ops[1:], subjects[1:]):
-        ranging.conditions += [Piece(f"{a} {op} {b}", Level.RELATION) for a in lefts for b in rights]
+    """`1 \\le i < j \\le n`."""
+    low, high = context.read(sides[0], signs[0]), context.read(sides[-1], signs[-1])
+    first, *middle, last = map(trees.sign_of, signs)
+    one = number(1, span_of(signs))
+    ends = infix(low, "+", one) if first.value == "<" else low, infix(high, "-", one) if last.value == "<" else high
+    groups = [[ranging.variables[symbol.name] for symbol in listed] for listed in subjects]
+    for group in groups:
+        for variable in group:
+            ranging.bounds[variable.value] = tree("span", *ends), tree("comparison", low, first, variable, last, high)
+    for lefts, sign, rights in zip(groups, middle, groups[1:]):
+        ranging.conditions += [infix(left, sign, right) for left, right in product(lefts, rights)]
 
 
 def is_discrete(name: str, ranging: Ranging, context: Context) -> bool:
     meaning = context.meaning(name)
-    return bool(ranging.indexed[name]) or (meaning is not None and meaning.is_integer)
+    return bool(ranging.indexed[name]) or (meaning is not None and meaning.is_variable and meaning.is_integer)
 
 
-def finite_clauses(ranging: Ranging, owner: Node, context: Context) -> str:
-    """The `for` clauses of a sum, a product, a minimum or a set."""
+def finite_generator(body: Node, ranging: Ranging, owner: Item, context: Context) -> Node:
+    """The body of a sum, a product, a minimum or a set, with its `for` clauses."""
+    ranging.check_unshadowed(owner, context)
     domains = []
-    for name, domain in ranging.domains.items():
-        if not domain and owner.kind not in (r"\sum", r"\prod") and not is_discrete(name, ranging, context):
+    for name in ranging.variables:
+        if name in ranging.domains:
+            domains.append(ranging.domains[name])
+        elif owner.kind in (r"\sum", r"\prod") or is_discrete(name, ranging, context):
+            domains.append(ranging.bounds[name][0] if name in ranging.bounds else ranging.implied(name, owner))
+        else:
             remedy = f"Only finite ranges are understood. If `{name}` is an integer, add `let {name}: int`."
-            raise owner.error(f"`{name}` can be read in two ways here: as an integer, or as a real number", remedy)
-        domains.append(domain or (ranging.bounds[name][0] if name in ranging.bounds else ranging.implied(name, owner)))
-    return ranging.clauses(domains, ranging.conditions)
+            message = f"`{name}` can be read in two ways here: as an integer, or as a real number"
+            raise doubt("range", [owner], message, remedy, name)
+    return ranging.generator(body, domains, ranging.conditions)

@@ -1,7 +1,6 @@
 """Nesting TeX's tokens as a reader sees them: commands over their arguments, and brackets around their contents.
 
-A node's kind is `letter`, `digit`, `word`, `remark` (prose), `group`, a script, or a command in its one spelling.
-Braces print nothing, so they leave no node.
+Braces print nothing, so they leave no item. Notes over relations, under braces and in tags are collected apart.
 """
 
 from __future__ import annotations
@@ -9,129 +8,140 @@ from __future__ import annotations
 import re
 import unicodedata
 from collections.abc import Sequence
+from dataclasses import dataclass, field
+from itertools import groupby
+from typing import NamedTuple
 
 from verify.language import limits
-from verify.language.errors import quoted
+from verify.language.errors import InputError, quoted
 from verify.language.latex import notation
-from verify.language.latex.notation import BARS, BIG, BRACKETS, CALLED, RELATIONS, SCRIPTS, SYNONYMS
-from verify.language.names import GREEK, VARIANTS, plain_name
-from verify.language.source import Node, Span
-from verify.language.tex.document import TexToken
+from verify.language.latex.brackets import paired, too_deep
+from verify.language.latex.items import Item, Note, are_adjacent, fault, has, kinds, merged, split, values
+from verify.language.latex.notation import ACCENTS, BARS, BIG, BRACKETS, CALLED, FONTS, LINKS, SCRIPTS, SYNONYMS
+from verify.language.latex.spacing import tidy
+from verify.language.names import GREEK, VARIANTS, is_styled, plain_name
+from verify.language.source import Span
 
-_TAKE_ONE = (*SCRIPTS, *notation.ACCENTS, *notation.FONTS)
-_JOINED = {("<", "="): "<=", (">", "="): ">=", (":", "="): ":=", ("=", ":"): ":=", ("=", "="): "=", ("!", "="): "!="}
-_JOINED |= {
-    ("thin", "thin"): "gap",
-    (".", "."): "..",
-    ("..", "."): "...",
-    (r"\not", "="): "!=",
-    (r"\not", "in"): "not in",
-    (r"\arg", r"\min"): r"\argmin",
-    (r"\arg", r"\max"): r"\argmax",
-}
-_OPERANDS = {"letter", "digit", "word", "group", "oo", r"\frac", r"\binom", r"\sqrt", "cases", "...", *_TAKE_ONE[2:]}
+_ARITIES = dict.fromkeys((*ACCENTS, *FONTS, r"\text", r"\sqrt"), 1) | {r"\frac": 2, r"\binom": 2}
+_JOINED = {("<", "="): "<=", (">", "="): ">=", (":", "="): ":=", ("=", ":"): ":=", ("=", "="): "="}
+_JOINED |= {("thin", "thin"): "gap", (".", "."): "..", ("..", "."): "...", (r"\not", "="): "!="}
+_JOINED |= {(r"\not", "in"): "not in", (r"\arg", r"\min"): r"\argmin", (r"\arg", r"\max"): r"\argmax"}
+_GREEK_VARIANTS = {"ϵ": "epsilon", "ε": "varepsilon", "ϕ": "phi", "φ": "varphi", "ϑ": "vartheta", "ς": "varsigma"}
 
 
-def structured(tokens: Sequence[TexToken]) -> list[Node]:
-    return _Reader(tokens).whole()
+class Token(NamedTuple):
+    text: str
+    span: Span
+    number: int
+
+    @property
+    def kind(self) -> str:
+        return SYNONYMS.get(self.text, self.text)
 
 
-def ends_operand(items: Sequence[Node]) -> bool:
-    base = next((item for item in reversed(items) if item.kind not in (*SCRIPTS, "thin")), None)
-    return base is not None and (base.kind in _OPERANDS or base.kind in ("!", "'"))
+@dataclass
+class Sheet:
+    """The tokens of one formula or display, and those that are set aside from its items."""
+
+    tokens: list[Token]
+    notes: list[Note] = field(default_factory=list)
+    settings: set[int] = field(default_factory=set)  # the arguments that set a label, a colour, a length or a layout
 
 
-def starts_operand(item: Node) -> bool:
-    return item.kind in _OPERANDS or item.kind in CALLED or item.kind in BIG
+def structured(tokens: Sequence[tuple[str, Span]]) -> tuple[list[Item], Sheet]:
+    sheet = Sheet([Token(text, span, number) for number, (text, span) in enumerate(tokens)])
+    return paired(_Reader(sheet.tokens, sheet).flat()), sheet
 
 
-def span_of(items: Sequence[Node]) -> Span:
-    return items[0].span.to(items[-1].span)
+def _numbers(tokens: Sequence[Token]) -> tuple[int, ...]:
+    return tuple(token.number for token in tokens)
+
+
+def _text(tokens: Sequence[Token]) -> str:
+    return "".join(token.text for token in tokens)
 
 
 class _Reader:
-    def __init__(self, tokens: Sequence[TexToken], depth: int = 0) -> None:
+    def __init__(self, tokens: Sequence[Token], sheet: Sheet, depth: int = 0) -> None:
         self.pending = list(reversed(tokens))
+        self.sheet = sheet
         self.depth = depth
-        self.last: TexToken  # the end of the argument that was last taken
+        self.last: Token  # the end of the argument that was last taken
 
-    def whole(self) -> list[Node]:
-        return _paired(self.flat())
-
-    def flat(self) -> list[Node]:
-        items: list[Node] = []
+    def flat(self) -> list[Item]:
+        """The items, with their brackets not yet paired."""
+        items: list[Item] = []
         while self.pending:
             token = self.pending.pop()
-            found = self._items(token, SYNONYMS.get(token.text, token.text))
-            if token.text == "{" and len(found) > 1:
-                self._check_braces(token, items, found)
+            try:
+                found = self._items(token)
+                if token.text == "{" and len(found) > 1:
+                    self._check_braces(token, items, found)
+            except InputError as error:
+                found = [fault(token.span, (token.number,), error.message, error.remedy)]
             for item in found:
-                joined = _JOINED.get((items[-1].kind, item.kind)) if items else None
-                if joined == "!=" and items[-1].kind == "!":
-                    raise item.error(
-                        "`!=` can be read in two ways: a factorial and `=`, or `\\ne`", "Write `\\ne`, or `(n!) =`."
-                    )
-                items.append(Node(joined, (), items.pop().span.to(item.span)) if joined else item)
-        for kind, command in ((r"\over", r"\frac"), (r"\choose", r"\binom")):
-            for position, item in enumerate(items):
-                if item.kind == kind:
-                    sides = (items[:position], items[position + 1 :])
-                    return [
-                        Node(command, tuple(Node("argument", tuple(_paired(s)), item.span) for s in sides), item.span)
-                    ]
+                items.append(_joined(items, item))
+        items = _with_bare_functions(items)
+        for position, item in enumerate(items):
+            if command := {r"\over": r"\frac", r"\choose": r"\binom"}.get(item.kind):
+                sides = (tidy(paired(side)) for side in (items[:position], items[position + 1 :]))
+                return [item._replace(kind=command, parts=tuple(Item("argument", tuple(s), item.span) for s in sides))]
         return items
 
-    def _items(self, token: TexToken, kind: str) -> list[Node]:
-        span = token.span
+    def _items(self, token: Token) -> list[Item]:
+        kind, span = token.kind, token.span
         match kind:
-            case " ":
+            case _ if kind == " " or kind in notation.UNPRINTED:
                 return []
-            case _ if kind in notation.IGNORED:
-                return []
-            case _ if kind in notation.IGNORED_WITH_ARGUMENT:
-                self._skip("*")
-                self._raw(token)
+            case _ if kind in notation.UNPRINTED_WITH_ARGUMENT:
+                self._setting(token)
                 return []
             case r"\hspace":
-                self._skip("*")
-                is_backward = [part.text for part in self._raw(token)[:1]] == ["-"]
-                return [] if is_backward else [Node("gap", (), span)]
+                return [] if self._setting(token).startswith("-") else [Item("gap", (), span)]
+            case r"\phantom":
+                return [Item("gap", (), span)] if re.search(r"[=<>]|\\[lg]e", self._setting(token)) else []
             case "{":
                 self.pending.append(token)
-                return self._spliced(token)
+                items = self._flat(self._raw(token), token)
+                return [items[0]._replace(kind="thin")] if kinds(items) == [","] else items
             case "}":
                 raise span.error("this `}` closes nothing")
             case "row":
                 self._skip("*")
-                spacing = "".join(later.text for later in self.pending[:-12:-1])
-                if found := re.match(r"\[-?[0-9.]+ ?[a-z]{2}\]", spacing):
-                    del self.pending[-len(found[0]) :]
+                if re.match(r"\[-?[0-9.]+ ?[a-z]{2}\]", _text(self.pending[:-12:-1])):
+                    self.sheet.settings.update(_numbers(self._optional(token)))
             case r"\frac" | r"\binom":
-                return [self._command(kind, token, [self._argument(token), self._argument(token)])]
+                return [self._command(token, [self._argument(token), self._argument(token)])]
             case r"\sqrt":
-                degree = [self._nested(self._optional(token), token)] if self._peek() == "[" else []
-                return [self._command(kind, token, [self._argument(token), *degree])]
-            case _ if kind in _TAKE_ONE:
-                argument = self._argument(token)
-                return [Node(kind, argument.parts, span.to(argument.span))]
-            case r"\overset":
-                note, items = self._raw(token), self._inner(self._raw(token), token).flat()
-                if [item.kind for item in items] in ([big] for big in BIG) and token.text == r"\underset":
-                    return [*items, Node("_", self._nested(note, token).parts, span)]
-                is_definition = (
-                    "".join(part.text for part in note).strip("{}").endswith(("def", r"\Delta", r"\triangle"))
-                )
-                if len(items) != 1 or items[0].kind not in RELATIONS:
-                    raise span.error(f"{quoted(token.text)} is understood only as a note on a relation")
-                return [items[0]._replace(kind=":=")] if is_definition else items
-            case r"\underbrace" | r"\overbrace":
-                items = self._inner(self._raw(token), token).flat()
-                if self._peek() in SCRIPTS:
-                    self._raw(self.pending.pop())
-                return items
+                degree = self._optional(token) if self._peek() == "[" else []
+                degrees = [self._nested(degree[1:-1], token)._replace(tokens=_numbers(degree))] if degree else []
+                return [self._command(token, [self._argument(token), *degrees])]
             case r"\mathrm":
                 self._skip("*")
                 return self._upright(token)
+            case _ if kind in (*SCRIPTS, *ACCENTS, *FONTS):
+                return [self._command(token, self._argument(token).parts)]
+            case _ if kind in notation.SWITCHES:
+                return self._switched(token)
+            case r"\substack":
+                return [i._replace(kind="and") if i.kind == "row" else i for i in self._flat(self._raw(token), token)]
+            case r"\overset":
+                return self._stacked(token)
+            case r"\underbrace":
+                items = self._flat(self._raw(token), token)
+                if self._peek() == ("_" if token.text == kind else "^"):
+                    script = self.pending.pop()
+                    self.sheet.settings.add(script.number)
+                    self.sheet.notes.append(Note("brace", self._nested(self._raw(script), token).parts, token.number))
+                return items
+            case r"\tag" | r"\intertext":
+                self._skip("*")
+                words = tuple(tidy(paired(self._prose(token))))
+                self.sheet.notes.append(Note("tag" if kind == r"\tag" else "between rows", words, token.number))
+                return [] if kind == r"\tag" else [Item("row", (), span)]
+            case "reference":
+                tokens = [token, *(self._optional(token) if self._peek() == "[" else []), *(label := self._raw(token))]
+                return [Item(kind, (), span.to(self.last.span), _text(label), _numbers(tokens))]
             case r"\text":
                 return self._prose(token)
             case r"\begin" | r"\end":
@@ -139,10 +149,10 @@ class _Reader:
             case _ if kind in notation.OPENING or kind in notation.CLOSING:
                 return self._sized(token, "open" if kind in notation.OPENING else "close")
             case _ if kind in BARS:
-                return [Node(BARS[kind], (), span, "open" if kind[1] == "l" else "close")]
+                return [Item(BARS[kind], (), span, "open" if kind[1] == "l" else "close", (token.number,))]
             case r"\E" | r"\Var" | r"\Cov" | r"\abs" | r"\floor" | r"\ceil":
                 raise span.error(f"{quoted(kind)} is not defined", "Define it in the paper with `\\newcommand`.")
-        return _plain(kind, token)
+        return [_plain(token)]
 
     def _peek(self) -> str:
         while self.pending and self.pending[-1].text == " ":
@@ -151,10 +161,10 @@ class _Reader:
 
     def _skip(self, text: str) -> None:
         if self.pending and self.pending[-1].text == text:
-            self.pending.pop()
+            self.sheet.settings.add(self.pending.pop().number)
 
-    def _until(self, owner: TexToken, opener: str, closer: str) -> list[TexToken]:
-        tokens, depth = list[TexToken](), 1
+    def _until(self, owner: Token, opener: str, closer: str) -> list[Token]:
+        tokens, depth = list[Token](), 1
         while self.pending:
             token = self.pending.pop()
             depth += (token.text == opener) - (token.text == closer)
@@ -164,165 +174,187 @@ class _Reader:
             tokens.append(token)
         raise owner.span.error(f"the `{closer}` of {quoted(owner.text)} is missing")
 
-    def _optional(self, owner: TexToken) -> list[TexToken]:
-        self.pending.pop()
-        return self._until(owner, "[", "]")
+    def _optional(self, owner: Token) -> list[Token]:
+        """An argument in square brackets, with them."""
+        return [self.pending.pop(), *self._until(owner, "[", "]"), self.last]
 
-    def _raw(self, owner: TexToken) -> list[TexToken]:
-        """One argument: what is in braces, or else one token."""
+    def _raw(self, owner: Token, depth: int = 0) -> list[Token]:
+        r"""One argument: what is in braces, or else one token. A command brings its own, as in `x^\frac12`."""
         if self._peek() in ("", "}"):
             raise owner.span.error(f"{quoted(owner.text)} lacks an argument")
+        if depth >= limits.LATEX_NESTING:
+            raise too_deep(owner.span)
         self.last = token = self.pending.pop()
         if token.text == "{":
             return self._until(owner, "{", "}")
-        if SYNONYMS.get(token.text, token.text) in (*_TAKE_ONE[2:], r"\mathrm", r"\text"):  # as in `x_\mathrm{min}`
-            inner = self._raw(token)
-            return [token, token._replace(text="{"), *inner, self.last._replace(text="}")]
-        return [token]
+        tokens = [token]
+        for _ in range(_ARITIES.get(token.kind, 0)):
+            inner = self._raw(token, depth + 1)
+            tokens += [token._replace(text="{"), *inner, self.last._replace(text="}")]
+        return tokens
 
-    def _inner(self, tokens: Sequence[TexToken], owner: TexToken) -> _Reader:
+    def _setting(self, owner: Token) -> str:
+        self._skip("*")
+        tokens = self._raw(owner)
+        self.sheet.settings.update(_numbers(tokens))
+        return _text(tokens)
+
+    def _flat(self, tokens: Sequence[Token], owner: Token) -> list[Item]:
         if self.depth >= limits.LATEX_NESTING:
             raise too_deep(owner.span)
-        return _Reader(tokens, self.depth + 1)
+        return _Reader(tokens, self.sheet, self.depth + 1).flat()
 
-    def _nested(self, tokens: Sequence[TexToken], owner: TexToken) -> Node:
-        return Node("argument", tuple(self._inner(tokens, owner).whole()), owner.span.to(self.last.span))
+    def _nested(self, tokens: Sequence[Token], owner: Token) -> Item:
+        return Item("argument", tuple(tidy(paired(self._flat(tokens, owner)))), owner.span.to(self.last.span))
 
-    def _argument(self, owner: TexToken) -> Node:
+    def _argument(self, owner: Token) -> Item:
         is_braced = self._peek() == "{"
-        argument = self._nested(self._raw(owner), owner)
-        digits = self.last.text + "".join(token.text for token in self.pending[-1:])
+        tokens = self._raw(owner)
+        digits = _text([*tokens, *self.pending[-1:]])
         if owner.text in SCRIPTS and not is_braced and len(digits) == 2 and digits.isdigit():
-            written = owner.text + digits
             remedy = f"Write `{owner.text}{{{digits}}}`, or put `\\cdot` between the digits."
-            raise owner.span.error(f"`{written}` takes only its first digit, which can be read in two ways", remedy)
-        return argument
+            message = f"`{owner.text}{digits}` takes only its first digit, which can be read in two ways"
+            raise owner.span.error(message, remedy)
+        return self._nested(tokens, owner)
 
-    def _command(self, kind: str, token: TexToken, arguments: list[Node]) -> Node:
-        return Node(kind, tuple(arguments), token.span.to(self.last.span))
+    def _command(self, token: Token, parts: Sequence[Item]) -> Item:
+        return Item(token.kind, tuple(parts), token.span.to(self.last.span), token.text, (token.number,))
 
-    def _spliced(self, brace: TexToken) -> list[Node]:
-        items = self._inner(self._raw(brace), brace).flat()
-        if [item.kind for item in items] == [","]:
-            return [items[0]._replace(kind="thin", value=",")]
+    def _switched(self, token: Token) -> list[Item]:
+        r"""`{\rm gap}` is `\mathrm{gap}`. The font lasts to the end of its braces or its cell."""
+        scope = []
+        depth = 0
+        while self.pending and (depth or self.pending[-1].kind not in ("&", "row")):
+            scope.append(self.pending.pop())
+            depth += (scope[-1].text == "{") - (scope[-1].text == "}")
+        font, end = token._replace(text=notation.SWITCHES[token.text]), scope[-1] if scope else token
+        return self._flat([font, token._replace(text="{"), *scope, end._replace(text="}")], token)
+
+    def _stacked(self, token: Token) -> list[Item]:
+        note, items = self._nested(self._raw(token), token).parts, self._flat(self._raw(token), token)
+        if len(items) == 1 and items[0].kind in BIG:
+            return [*items, Item("_" if token.text == r"\underset" else "^", note, token.span)]
+        if len(items) != 1 or items[0].kind not in (*LINKS, *notation.CONNECTIVES, "->"):
+            return [self._command(token, [Item("argument", tuple(part), token.span) for part in (note, items)])]
+        if items[0].kind == "=" and "".join(values(note)).lower() in ("def", "def.", "delta", r"\triangle"):
+            return [items[0]._replace(kind=":=")]
+        self.sheet.notes.append(Note("relation", note, items[0].tokens[0]))
         return items
 
-    def _check_braces(self, brace: TexToken, before: Sequence[Node], inside: Sequence[Node]) -> None:
-        """Refuse `{a+b}^2` and `\\log{a+b}`, where the source groups what the page does not."""
+    def _check_braces(self, brace: Token, before: Sequence[Item], inside: Sequence[Item]) -> None:
+        r"""Refuse `{a+b}^2` and `\log{a+b}`, where the source groups what the page does not."""
         owner = next((item.kind for item in reversed(before) if item.kind not in (*SCRIPTS, "thin")), "")
         is_operand = self._peek() in SCRIPTS or owner in CALLED or owner in BIG
-        if is_operand and any(item.kind in ("+", "-", "/") for item in _paired(inside)):
+        if is_operand and has(paired(inside), ("+", "-", "/")):
             message = "these braces can be read in two ways: they group in the source, but print nothing"
             raise brace.span.error(message, "Use round brackets if their contents belong together.")
 
-    def _upright(self, token: TexToken) -> list[Node]:
+    def _upright(self, token: Token) -> list[Item]:
         tokens = self._raw(token)
-        word = "".join(
-            part.text for part in tokens if SYNONYMS.get(part.text, part.text) not in ("thin", r"\!", " ", "{", "}")
-        )
-        span = token.span.to(self.last.span)
+        word = _text([part for part in tokens if part.kind not in ("thin", r"\!", " ", "{", "}")])
         if not (word.isascii() and word.isalpha()):
-            return self._inner(tokens, token).flat()
-        return [_word(word, span)]
+            return self._flat(tokens, token)
+        return [_word(word, token, token.span.to(self.last.span), _numbers(tokens))]
 
-    def _prose(self, token: TexToken) -> list[Node]:
-        """`\\text{...}`, which may have `$` formulas in it."""
-        items: list[Node] = []
-        runs: list[list[TexToken]] = [[]]
+    def _prose(self, token: Token) -> list[Item]:
+        r"""`\text{...}`, which may have `$` formulas in it."""
+        items: list[Item] = []
+        runs: list[list[Token]] = [[]]
         for part in self._raw(token):
-            runs.append([]) if part.text == "$" else runs[-1].append(part)
+            if part.text == "$":
+                runs.append([])
+            else:
+                runs[-1].append(part)
         span = token.span.to(self.last.span)
         for number, run in enumerate(runs):
-            text = " ".join("".join(" " if SYNONYMS.get(part.text) == "thin" else part.text for part in run).split())
+            text = " ".join("".join(" " if part.kind in ("thin", "gap") else part.text for part in run).split())
             if number % 2:
-                items += self._inner(run, token).flat()
-            elif phrase := notation.PHRASES.get(text.lower().replace(" ", "_").strip(",._") or text):
-                items.append(Node(phrase, (), span, text))
-            elif text.isascii() and text.isalpha() and not any(part.text == " " for part in run):
-                items.append(_word(text, span))
-            elif text:
-                items.append(Node("remark", (), span, text))
-        return items
+                items += self._flat(run, token)
+            elif phrase := notation.PHRASES.get(text.lower().strip(",. ").replace(" ", "_") or text):
+                items.append(Item(phrase, (), span, text, _numbers(run), is_apart=text.startswith(",")))
+            elif text.isascii() and text.isalpha() and len(text) == len(run):
+                items.append(_word(text, token, span, _numbers(run)))
+            else:
+                items.append(Item("remark" if text else "thin", (), span, text, _numbers(run)))
+        return [item for item in items if item.value or item.kind != "thin" or len(runs) == 1]
 
-    def _environment(self, token: TexToken) -> list[Node]:
-        name = "".join(part.text for part in self._raw(token))
+    def _environment(self, token: Token) -> list[Item]:
+        name = self._setting(token).rstrip("*")
+        is_start = token.text == r"\begin"
+        if is_start and name in (*notation.LAYOUTS, "array"):
+            if self._peek() == "[" and _text(self.pending[:-4:-1]) in ("[t]", "[b]", "[c]"):
+                self.sheet.settings.update(_numbers(self._optional(token)))
+            if name in ("alignedat", "array"):
+                self._setting(token)
         if name in notation.LAYOUTS:
-            if token.text == r"\begin" and self._peek() == "[" and re.fullmatch("[tbc]", self.pending[-2:][0].text):
-                self._optional(token)
-            if token.text == r"\begin" and name == "alignedat":
-                self._raw(token)
             return []
-        if name not in ("cases", "dcases") or token.text == r"\end":
-            raise token.span.error(f"the environment {quoted(name)} is not understood")
-        rows = self._nested(self._until(token, r"\begin", r"\end"), token)
-        self._raw(token)
-        return [Node("cases", rows.parts, token.span.to(self.last.span))]
+        if not is_start:
+            raise token.span.error(f"this ends the environment {quoted(name)}, which has not begun")
+        items = self._flat(self._until(token, r"\begin", r"\end"), token)
+        self._setting(token)
+        if name == "array" and has(paired(items), LINKS):  # used to align a chain
+            return items
+        rows = []
+        for row in split(paired(items), ["row"])[0]:
+            cells = tuple(Item("cell", tuple(tidy(cell)), token.span) for cell in split(row, ["&"])[0])
+            if any(cell.parts for cell in cells):
+                rows.append(Item("cells", cells, row[0].span.to(row[-1].span)))
+        return [Item("table", tuple(rows), token.span.to(self.last.span), name, (token.number,))]
 
-    def _sized(self, token: TexToken, side: str) -> list[Node]:
-        (bracket, *_) = self._raw(token) or [token]
-        kind = BARS.get(bracket.text) or SYNONYMS.get(bracket.text, bracket.text)
-        kind = {"<": r"\langle", ">": r"\rangle"}.get(kind, kind)
-        if kind not in (".", "/", "|", r"\|", *BRACKETS, *BRACKETS.values()):
+    def _sized(self, token: Token, side: str) -> list[Item]:
+        bracket, *rest = self._raw(token) or [token]
+        kind = BARS.get(bracket.text) or {"<": r"\langle", ">": r"\rangle"}.get(bracket.text, bracket.kind)
+        if rest or kind not in (".", "/", "|", r"\|", *BRACKETS, *BRACKETS.values()):
             raise token.span.error(f"{quoted(token.text)} needs a bracket after it")
-        return [] if kind == "." else [Node(kind, (), token.span.to(bracket.span), side)]
+        return [] if kind == "." else [Item(kind, (), token.span.to(bracket.span), side, (bracket.number,))]
 
 
-def too_deep(span: Span) -> Exception:
-    return span.error(f"this LaTeX is nested more than {limits.LATEX_NESTING} deep", "Split it into smaller formulas.")
+def _joined(before: list[Item], item: Item) -> Item:
+    """The item, or the one sign that it makes with the last before it, which is then taken off."""
+    pair = (before[-1].kind if before else "", item.kind)
+    if pair == ("!", "=") and are_adjacent(before[-1], item):
+        message = "`!=` can be read in two ways: a factorial and `=`, or `\\ne`"
+        return fault(before.pop().span, item.tokens, message, "Write `\\ne`, or put a space after the `!`.")
+    return merged(_JOINED[pair], [before.pop(), item]) if pair in _JOINED else item
 
 
-def _word(word: str, span: Span) -> Node:
+def _with_bare_functions(items: list[Item]) -> list[Item]:
+    """With letters that spell just `log` or `max` made that function."""
+    result: list[Item] = []
+    # The letters of one run are numbered as consecutively as they stand.
+    runs = groupby(enumerate(items), lambda pair: pair[1].tokens[0] - pair[0] if pair[1].kind == "letter" else None)
+    for _, pairs in runs:
+        run = [item for _, item in pairs]
+        word = "".join(values(run)) if run[0].kind == "letter" else ""
+        is_function = word in notation.BARE_FUNCTIONS and len(word) == len(run)
+        result += [merged(SYNONYMS.get(f"\\{word}", f"\\{word}"), run, word)] if is_function else run
+    return result
+
+
+def _word(word: str, font: Token, span: Span, tokens: tuple[int, ...]) -> Item:
     command = {"var": r"\Var", "cov": r"\Cov", "P": r"\Pr", "Prob": r"\Pr"}.get(word) or SYNONYMS.get(f"\\{word}")
     for kind in (command, f"\\{word}"):
         if kind in CALLED or kind in BIG or kind == r"\arg":
-            return Node(kind, (), span, word)
-    return Node("word" if len(word) > 1 else "letter", (), span, word)
+            return Item(kind, (), span, f"\\{word}", tokens)
+    if len(word) > 1:
+        return Item("word", (), span, word, tokens)
+    letter = Item("letter", (), span, word, tokens)
+    if word == "e" or font.text == r"\mathit":
+        return letter
+    return Item(r"\mathrm", (letter,), span, font.text if font.text in (r"\mathsf", r"\mathtt") else r"\mathrm")
 
 
-def _plain(kind: str, token: TexToken) -> list[Node]:
-    name, span = kind.removeprefix("\\"), token.span
+def _plain(token: Token) -> Item:
+    kind, name = token.kind, token.kind.removeprefix("\\")
+    item = Item(kind, (), token.span, token.text, (token.number,))
+    form = unicodedata.decomposition(kind[0])
     if kind.isascii() and kind.isdigit():
-        return [Node("digit", (), span, kind)]
-    if unicodedata.decomposition(kind[0]).startswith("<super>") and unicodedata.digit(kind[0], None) is not None:
-        return [Node("^", (Node("digit", (), span, str(unicodedata.digit(kind))),), span)]
-    if kind != name and (name in GREEK or name in VARIANTS or name == "ell"):
-        return [Node("letter", (), span, name)]
-    is_script = unicodedata.decomposition(kind[0]).startswith(("<super>", "<sub>"))
-    if len(kind) == 1 and kind.isalpha() and plain_name(kind).isascii() and not is_script:
-        return [Node("letter", (), span, plain_name(kind))]
-    return [Node(kind, (), span, "")]
-
-
-def _paired(items: Sequence[Node]) -> list[Node]:
-    """With each pair of brackets made a `group`, whose value is the two brackets."""
-    levels: list[tuple[Node | None, list[Node]]] = [(None, [])]
-
-    def close(closer: Node) -> None:
-        opener, inside = levels.pop()
-        if opener is None:
-            raise closer.error(f"{closer.quoted} closes no bracket")
-        if BRACKETS.get(opener.kind, opener.kind) != closer.kind and opener.kind + closer.kind not in ("(]", "[)"):
-            raise closer.error(f"{closer.quoted} does not match {opener.quoted}")
-        levels[-1][1].append(Node("group", tuple(inside), opener.span.to(closer.span), opener.kind + closer.kind))
-
-    for item in items:
-        opener, inside = levels[-1]
-        is_bar = item.kind in ("|", r"\|")
-        is_after_bar = opener is not None and opener.kind == item.kind and opener.value != "open"
-        if is_bar and (item.value == "close" or (not item.value and is_after_bar and ends_operand(inside))):
-            close(item)
-        elif is_bar or item.kind in BRACKETS:
-            levels.append((item, []))
-            if len(levels) > limits.LATEX_NESTING:
-                raise too_deep(item.span)
-        elif item.kind in BRACKETS.values():
-            if opener and opener.kind in ("|", r"\|") and not opener.value and len(levels) > 2:
-                levels.pop()  # a lone bar divides, as in `P(A | B)` and `KL(p \| q)`
-                levels[-1][1].extend([opener._replace(kind=r"\mid" if opener.kind == "|" else ","), *inside])
-            close(item)
-        else:
-            inside.append(item)
-    opener, inside = levels[-1]
-    if opener:
-        raise opener.error(f"{opener.quoted} is never closed", "Write `\\lvert` and `\\rvert`." * (opener.kind == "|"))
-    return inside
+        return item._replace(kind="digit")
+    if form.startswith("<super>") and unicodedata.digit(kind[0], None) is not None:
+        return item._replace(kind="^", parts=(item._replace(kind="digit", value=str(unicodedata.digit(kind))),))
+    if kind != name and (name in GREEK or name in VARIANTS or name in ("ell", "varpi")):
+        return item._replace(kind="letter", value=name)
+    is_letter = len(kind) == 1 and kind.isalpha() and plain_name(kind).isascii()
+    if is_letter and not form.startswith(("<super>", "<sub>")) and not is_styled(kind):
+        return item._replace(kind="letter", value=_GREEK_VARIANTS.get(kind) or plain_name(kind))
+    return item

@@ -6,136 +6,220 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from verify.language.latex.context import Context, unknown
+from verify.language.latex.context import Context
+from verify.language.latex.doubts import doubt, unknown
+from verify.language.latex.items import Item, are_adjacent, kinds, span_of, split, walk
 from verify.language.latex.notation import ACCENTS, BIG, CALLED, FONTS, SCRIPTS
-from verify.language.latex.rows import tidy
+from verify.language.latex.trees import tokens_in
 from verify.language.names import GREEK, plain_name
 from verify.language.source import Node
 
 STARTS = ("letter", "word", *ACCENTS, *FONTS)
-_SUFFIXES = {r"\mathbf": "", r"\mathcal": "cal", r"\mathbb": "bb", r"\mathfrak": "frak", r"\underline": "under"}
+_SUFFIXES = {r"\mathbf": "", r"\mathrm": "", r"\mathcal": "cal", r"\mathbb": "bb", r"\mathfrak": "frak"}
+_SUFFIXES[r"\underline"] = "under"
 _WORDS = {"+": "plus", "-": "minus", "*": "star", "'": "prime", "oo": "inf", "/": "over", "^": "to", r"\nabla": "grad"}
-_WORDS |= {",": "", "_": "", "group": "of", r"\partial": "d"}
+_WORDS |= {",": "", "_": "", "argument": "", "group": "of", r"\partial": "d", r"\mid": "given", r"\parallel": "from"}
+_WORDS |= {";": "with", "=": "eq", "<": "lt", "<=": "le", ">": "gt", ">=": "ge", "!=": "ne", ":": "through"}
+_BRACKET_WORDS = {"||": "abs", r"\|\|": "norm", r"\langle\rangle": "inner", r"\lfloor\rfloor": "floor"}
+_BRACKET_WORDS[r"\lceil\rceil"] = "ceil"
 _NEEDS_BACKSLASH = {*CALLED.values(), *BIG.values(), *GREEK, "ln", "sqrt", "Pr"}
+_BOLD = re.compile(r"\\(?:mathbf|boldsymbol|bm|vec|pmb|textbf)\{([^{}]*)\}")
+_LONGEST_WORD = 11
 
 
 class Symbol(NamedTuple):
     stem: str  # the name without its subscript
-    spelling: str  # tells apart what prints differently
-    below: Node | None
-    above: Node | None  # a superscript that is not a mere mark
-    node: Node
+    spelling: str  # of the stem: it tells apart what prints differently
+    below: Item | None
+    above: Item | None  # a superscript that is not a mere mark
+    item: Item  # the letter with its accents, which spans the scripts too
+    tokens: tuple[int, ...]  # of the stem
+
+    @property
+    def name(self) -> str:
+        if self.below and not self.below.parts:
+            raise doubt("layout", [self.below], "this subscript is empty")
+        return f"{self.stem}_{words(self.below.parts)}" if self.below else self.stem
+
+    @property
+    def is_bold(self) -> bool:
+        return bool(_BOLD.search(self.spelling))
 
 
-def take_symbol(pending: list[Node]) -> Symbol:
+def take_symbol(pending: list[Item]) -> Symbol:
     """Take a name and its scripts off the end of the reversed list."""
-    node = pending.pop()
-    stem, spelling = _lettering(node, pending)
-    scripts: dict[str, Node] = {}
+    item = pending.pop()
+    stem, spelling, tokens = _lettering(item, pending)
+    scripts: dict[str, Item] = {}
     while pending and pending[-1].kind in (*SCRIPTS, "'"):
         script = pending.pop()
-        node = node._replace(span=node.span.to(script.span))
-        parts = list(tidy(script.parts)) if script.kind == "^" else [script] if script.kind == "'" else []
-        is_marked = False
-        while parts and parts[0].kind in ("*", "'"):
-            mark = "star" if parts.pop(0).kind == "*" else "'"
-            stem, spelling, is_marked = stem + mark, spelling + mark, True
-        if parts or not is_marked:
-            rest = script._replace(parts=tuple(parts)) if is_marked else script
-            if scripts.setdefault(script.kind, rest) is not rest:
-                raise script.error(f"{node.quoted} has two scripts of one kind", "Add brackets.")
-    return Symbol(stem, spelling, scripts.get("_"), scripts.get("^"), node)
+        item = item._replace(span=item.span.to(script.span))
+        parts = [script] if script.kind == "'" else list(script.parts)
+        while script.kind != "_" and parts and parts[0].kind in ("*", "'"):
+            mark = parts.pop(0)
+            stem += "star" if mark.kind == "*" else "'"
+            spelling += _spelling_of_sign(mark)
+            tokens += mark.tokens + script.tokens
+        if parts or script.kind != "'" and not script.parts:
+            if script.kind in scripts:
+                raise doubt("layout", [item], f"{item.quoted} has two scripts of one kind", "Add brackets.")
+            scripts[script.kind] = script._replace(parts=tuple(parts))
+    return Symbol(stem, spelling, scripts.get("_"), scripts.get("^"), item, tokens)
 
 
-def _lettering(node: Node, pending: list[Node]) -> tuple[str, str]:
-    if node.kind in ("letter", "word"):
-        return plain_name(node.value), node.value
-    inner, *rest = tidy(node.parts) or [node]
-    if inner is node or inner.kind not in STARTS or any(item.kind not in ("_", "'") for item in rest):
-        raise node.error(f"{node.quoted} is not a name", "An accent or a font goes on one letter.")
-    pending += reversed(rest)
-    stem, spelling = _lettering(inner, pending)
-    return stem + _SUFFIXES.get(node.kind, node.kind[1:]), f"{node.kind}{{{spelling}}}"
+def _lettering(item: Item, pending: list[Item]) -> tuple[str, str, tuple[int, ...]]:
+    if item.kind in ("letter", "word"):
+        return plain_name(item.value), item.value, item.tokens
+    if not is_lettering(item):
+        raise doubt("unknown", [item], f"{item.quoted} is not a name", "An accent or a font goes on one letter.")
+    pending += reversed(item.parts[1:])
+    stem, spelling, tokens = _lettering(item.parts[0], pending)
+    return stem + _SUFFIXES.get(item.kind, item.kind[1:]), f"{_style(item)}{{{spelling}}}", tokens + item.tokens
 
 
-def spelt(items: Sequence[Node]) -> str:
+def is_lettering(item: Item) -> bool:
+    """Whether a name starts here."""
+    if item.kind in ("letter", "word"):
+        return True
+    is_styled = item.kind in STARTS and bool(item.parts) and is_lettering(item.parts[0])
+    return is_styled and set(kinds(item.parts[1:])) <= {"_", "'"}
+
+
+def _style(item: Item) -> str:
+    """A font as it was written, since `\\vec x` is not `\\mathbf x`. But a wide accent is the narrow one."""
+    return item.kind if item.kind in ACCENTS else item.value.replace(r"\bm", r"\boldsymbol")
+
+
+def _spelling_of_sign(item: Item) -> str:
+    return item.value if item.kind == "*" and item.value not in (r"\ast", "∗") else item.kind
+
+
+def spelt(items: Sequence[Item]) -> str:
     """Text that is the same just when the items print the same."""
-    return "".join(
-        f"{item.kind}{item.value}{{{spelt(item.parts)}}}" if item.parts else f"<{item.value or item.kind}>"
-        for item in tidy(items)
-    )
+    return "".join(f"<{outline(item)}{spelt(item.parts)}>" for item in items)
 
 
-def words(items: Sequence[Node]) -> str:
+def outline(item: Item) -> str:
+    """How an item prints, apart from its parts."""
+    if item.kind in FONTS:
+        return _style(item)
+    return item.kind + item.value if item.kind in ("letter", "digit", "word", "remark", "group", "table") else item.kind
+
+
+def words(items: Sequence[Item], comma: str = "_") -> str:
     """Any LaTeX as a part of a name: `t+1` gives `t_plus_1`, and `\\hat j` gives `jhat`."""
-    text, pending = "", tidy(items)[::-1]
+    text, pending = "", list(reversed(items))
     while pending:
         item = pending.pop()
-        if item.kind in STARTS:
-            text += _lettering(item, pending)[0]
-        elif item.kind == "digit":
-            text += item.value.replace(".", "_")
-        elif item.kind in BIG or item.kind in CALLED:
-            text += item.value or item.kind[1:]
-        elif item.kind == "^" and [part.kind for part in item.parts] == ["*"]:
-            text += "star"
-        elif item.kind in _WORDS:
-            text += f"_{_WORDS[item.kind]}_{words(item.parts)}_"
-        else:
+        if item.kind == "fault":
             raise unknown(item)
-    return re.sub("_+", "_", text).strip("_")
+        if is_lettering(item):
+            text += _lettering(item, pending)[0]
+        elif item.kind in ("digit", "remark"):
+            text += item.value
+        elif item.kind in BIG or item.kind in CALLED:
+            text += item.kind[1:]
+        elif item.kind == "^" and kinds(item.parts) == ["*"]:
+            text += "star"
+        elif item.kind == ",":
+            text += comma
+        else:
+            word = _BRACKET_WORDS.get(item.value) or _WORDS.get(item.kind, item.kind)
+            text += f"_{word}_{words(item.parts, '_and_' if item.kind == 'group' else '_')}_"
+    return re.sub("[^A-Za-z0-9]+", "_", text).strip("_")
 
 
-def full_name(symbol: Symbol) -> str:
-    if symbol.below and not symbol.below.parts:
-        raise symbol.below.error("this subscript is empty")
-    return f"{symbol.stem}_{words(symbol.below.parts)}" if symbol.below else symbol.stem
+def symbol_of(items: Sequence[Item]) -> Symbol | None:
+    """The plain symbol that these items are, if that is all they are."""
+    if not items or not is_lettering(items[0]) or not set(kinds(items[1:])) <= {*SCRIPTS, "'"}:
+        return None
+    symbol = take_symbol(list(reversed(items)))
+    is_simple = not symbol.below or set(kinds(symbol.below.parts)) <= {
+        "letter",
+        "digit",
+        "word",
+        "*",
+        *FONTS,
+        *ACCENTS,
+        *BIG,
+    }
+    return symbol if is_simple and not symbol.above else None
 
 
-def is_label(script: Node) -> bool:
+def name_of(items: Sequence[Item]) -> str | None:
+    symbol = symbol_of(items)
+    return symbol.name if symbol else None
+
+
+def symbols_listed(items: Sequence[Item]) -> list[Symbol]:
+    """`x, y`, or nothing if any is not a plain symbol."""
+    symbols = [symbol_of(part) for part in split(items, [","])[0]]
+    return [symbol for symbol in symbols if symbol] if all(symbols) else []
+
+
+def is_label(script: Item) -> bool:
     """Whether a subscript can only be a tag, such as `\\max` or `*`, and no index."""
     return len(script.parts) == 1 and script.parts[0].kind in ("*", "oo", *BIG)
 
 
-def letters(items: Sequence[Node]) -> Iterator[str]:
-    for item in items:
-        if item.kind in ("letter", "word"):
-            yield plain_name(item.value)
-        yield from letters(item.parts)
+def letters(items: Sequence[Item]) -> Iterator[str]:
+    return (plain_name(item.value) for item in walk(items) if item.kind in ("letter", "word"))
 
 
-def check_run(pending: list[Node], context: Context) -> None:
-    """Refuse letters that run together into a word, as in `log x`, which LaTeX sets as a product."""
-    word, end = "", pending[-1].span.start
-    for item in pending[:-12:-1]:
-        if item.kind != "letter" or item.span.start != end or len(item.value) > 1:
+def varying(items: Sequence[Item], context: Context, allowed: Sequence[str] = ()) -> str | None:
+    """A bound variable among these letters."""
+    meanings = ((letter, context.meaning(letter)) for letter in letters(items) if letter not in allowed)
+    return next((letter for letter, meaning in meanings if meaning and meaning.is_local), None)
+
+
+def check_run(pending: list[Item], context: Context) -> None:
+    """Refuse letters that run together into a word, as in `2pi`, which LaTeX sets as a product."""
+    run: list[Item] = []
+    for item in pending[: -_LONGEST_WORD - 1 : -1]:
+        if item.kind != "letter" or len(item.value) > 1 or (run and not are_adjacent(run[-1], item)):
             return
-        word, end = word + item.value, item.span.end
-        if len(word) > 1 and (word in _NEEDS_BACKSLASH or word in context.vocabulary.known):
+        run.append(item)
+        word = "".join(letter.value for letter in run)
+        if len(word) > 1 and (word in _NEEDS_BACKSLASH or word in context.vocabulary.known or context.meaning(word)):
             command = f"\\{word}" if word in _NEEDS_BACKSLASH - {"Var", "Cov"} else f"\\mathrm{{{word}}}"
             message = f"`{word}` can be read in two ways: as one name, or as `{'*'.join(word)}`"
-            raise pending[-1].error(message, f"Write `{command}`, or put spaces between the letters.")
+            raise doubt("name", run, message, f"Write `{command}`, or put spaces between the letters.")
 
 
-def use(name: str, spelling: str, node: Node, context: Context) -> None:
-    """Note a use of the name. Two symbols never share one name, and one symbol never has two."""
-    context.seen.append((name, node))
-    meaning, vocabulary = context.meaning(name), context.vocabulary
-    if meaning and meaning.kind == "sequence":  # a bold vector and its light entries
-        spelling = re.sub(r"\\mathbf\{([^{}]*)\}", r"\1", spelling)
-    if name not in context.bound and vocabulary.spellings.setdefault(name, spelling) != spelling:
-        message = f"{node.quoted} and another symbol of this claim would both be read as `{name}`"
-        raise node.error(message, "If they are one thing, write them alike. If not, give one another letter.")
-    if not meaning and name not in vocabulary.known:
-        for other in vocabulary.known:
-            if _skeleton(other) == _skeleton(name) and other not in vocabulary.spellings:
-                remedy = f"If they are one thing, write `{name}` for `{other}`. If not, add `let {name}: real`."
-                raise node.error(f"{node.quoted} is read as `{name}`, and the claim also has `{other}`", remedy)
+def spell(symbol: Symbol, spellings: dict[tuple[str, int | None], str], indices: int = 0) -> None:
+    """Two symbols never share a name. But the entries of a bold vector may be light."""
+    spelling = symbol.spelling + spelt(symbol.below.parts if symbol.below else ())
+    for key, own in (((symbol.name, None), _BOLD.sub(r"\1", spelling)), ((symbol.name, indices), spelling)):
+        if spellings.setdefault(key, own) != own:
+            message = f"{symbol.item.quoted} and another symbol of this claim would both be read as `{symbol.name}`"
+            remedy = "If they are one thing, write them alike. If not, give one another letter."
+            raise doubt("name", [symbol.item], message, remedy)
+
+
+def node_of(symbol: Symbol, context: Context, indices: int = 0) -> Node:
+    """The name, whose spelling is checked."""
+    spell(symbol, context.vocabulary.spellings, indices)
+    tokens = symbol.tokens + (tokens_in(symbol.below) if symbol.below else ())
+    return Node("NAME", (), span_of([symbol.item]), symbol.name, tokens=tokens)
+
+
+def check_namesakes(symbol: Symbol, context: Context) -> None:
+    """One symbol never has two names."""
+    name, vocabulary = symbol.name, context.vocabulary
+    if context.meaning(name) or name in vocabulary.known:
+        return
+    for other in vocabulary.known:
+        if (other, None) not in vocabulary.spellings and _skeleton(other) == _skeleton(name):
+            remedy = f"If they are one thing, write `{name}` for `{other}`. If not, add `let {name}: real`."
+            message = f"{symbol.item.quoted} is read as `{name}`, and the claim also has `{other}`"
+            raise doubt("name", [symbol.item], message, remedy, name)
+    for other, _ in vocabulary.spellings if symbol.below else ():
+        if other != name and other.replace("_", "") == name.replace("_", ""):
+            message = f"{symbol.item.quoted} is read as `{name}`, and the claim also has `{other}`"
+            raise doubt("name", [symbol.item], message, f"Write them alike, or add `let {name}: real`.", name)
 
 
 def _skeleton(name: str) -> str:
     """The same for the spellings of one symbol: `x_0` and `x0`, `Jhat` and `hat_J`, `eps` and `epsilon`."""
-    name = re.sub(
-        "^(?:eps(?!ilon)|lam(?:b|bd|da)?(?![a-z]))", lambda found: "epsilon" if "e" in found[0] else "lambda", name
-    )
+    name = re.sub("^eps(?!ilon)", "epsilon", re.sub("^lam(?:b|bd|da)?(?![a-z])", "lambda", name))
     return re.sub("^(hat|bar|tilde)(.+)", r"\2\1", name.replace("_", ""))

@@ -1,96 +1,79 @@
-"""One stretch of LaTeX, as claim-language text."""
+"""One stretch of LaTeX as a syntax tree of the claim language, which accounts for each of its tokens."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
-from verify.language.latex import symbols
+from verify.language.errors import quoted
+from verify.language.latex import remarks, symbols, trees
+from verify.language.latex.brackets import too_deep
 from verify.language.latex.context import Context, Role, Vocabulary
-from verify.language.latex.formulas import QUALIFIERS, formula
-from verify.language.latex.ranges import all_of, name_of
-from verify.language.latex.rows import formulas_of, has, split, tidy
-from verify.language.latex.structure import structured, too_deep
+from verify.language.latex.doubts import doubt, unknown
+from verify.language.latex.formulas import formula
+from verify.language.latex.items import Item, has, kinds, walk
+from verify.language.latex.notation import MEANINGLESS, QUALIFIERS
+from verify.language.latex.rows import Display
+from verify.language.latex.structure import Sheet
 from verify.language.source import Node, Span
-from verify.language.tex.marks import tokens_of
 
 
 @dataclass(frozen=True)
 class Translation:
-    text: str
-    links: tuple[tuple[str, Span], ...]  # formulas that together say the same, each with its place
-    conditions: tuple[tuple[str, Span], ...]  # parts that may be asserted or assumed; the claim must assume them
-    limit: str  # such as `as n -> oo`
+    tree: Node
+    conditions: tuple[Node, ...]  # parts that may be asserted or assumed, and reasons; the claim must assume them
+    limit: Node | None  # such as `as n -> oo`
 
 
-def _items(node: Node) -> list[Node]:
-    return structured(tokens_of(node))
-
-
-def translate(node: Node, vocabulary: Vocabulary, role: Role) -> Translation:
-    context = Context(vocabulary, role, formula)
+def translate(display: Display, span: Span, vocabulary: Vocabulary, role: Role) -> Translation:
+    context, sheet = Context(vocabulary, role, formula), display.sheet
+    if not display.formulas:
+        raise span.error("this formula is empty")
+    for row in display.formulas:
+        for item in walk(row):
+            if item.kind == "fault":
+                raise unknown(item)
+    dropped: list[Item] = []
     try:
-        *rows, final = formulas_of(_items(node)) or [[]]
-        last, limit = _without_limit(final)
-        if not last:
-            raise node.error("this formula is empty")
+        for note in sheet.notes:
+            if reason := remarks.grounds(note, sheet.notes):
+                context.conditions.append(context.conjunction(reason, note.items[0]))
+            dropped += note.items
+        *rows, final = display.formulas
+        last, limit = _without_limit(final, context)
         if rows and has(last[1:], QUALIFIERS) and not any(has(row, QUALIFIERS) for row in rows):
             mark = next(item for item in last[1:] if item.kind in QUALIFIERS)
+            message = "this condition can be read in two ways: for its own row, or for all the rows"
             remedy = "Put the condition in an `assume` line, and the formula in a `show` line."
-            raise mark.error("this condition can be read in two ways: for its own row, or for all the rows", remedy)
-        whole = all_of([formula(row, context, is_outermost=True) for row in (*rows, last)])
+            raise doubt("condition", [mark], message, remedy)
+        whole = trees.all_of([formula(row, context, is_outermost=True) for row in (*rows, last)])
     except RecursionError:
-        raise too_deep(node.span) from None
-    for name, doubt in context.doubts:
-        if name not in context.plain and name not in vocabulary.known:
-            raise doubt
-    links, conditions = (
-        tuple((piece.text, span) for piece, span in pairs) for pairs in (whole.links, context.conditions)
-    )
-    return Translation(whole.text, links, conditions, limit)
+        raise too_deep(span) from None
+    account_for(sheet, whole, *dropped, *([limit] if limit else []))
+    return Translation(whole, tuple(context.conditions), limit)
 
 
-def _without_limit(items: Sequence[Node]) -> tuple[Sequence[Node], str]:
+def account_for(sheet: Sheet, *sources: Node | Item) -> None:
+    """Each token must be in one of these, or else be of a kind that carries no meaning."""
+    spent = sheet.settings.union(trees.tokens_in(*sources))
+    for token in sheet.tokens:
+        if token.number not in spent and token.kind not in MEANINGLESS:
+            message = f"{quoted(token.text)} is not understood here: it would be left out of the reading"
+            raise doubt("unknown", [Item(token.kind, (), token.span)], message, "State the formula in a `show` line.")
+
+
+def _without_limit(items: Sequence[Item], context: Context) -> tuple[Sequence[Item], Node | None]:
     """Less a closing `\\text{as } n \\to \\infty`, `, n \\to \\infty` or `(x \\to 0^+)`."""
-    is_bracketed = bool(items) and items[-1].value == "()" and has(items[-1].parts, ["->"])
-    flat = [*items[:-1], items[-1]._replace(kind="as"), *tidy(items[-1].parts)] if is_bracketed else list(items)
+    is_bracketed = items[-1].value == "()" and has(items[-1].parts, ["->"])
+    flat = [*items[:-1], items[-1].shell._replace(kind="as"), *items[-1].parts] if is_bracketed else list(items)
     arrow = max((position for position, item in enumerate(flat) if item.kind == "->"), default=0)
     start = max((position for position, item in enumerate(flat[:arrow]) if item.kind in ("as", ",")), default=0)
-    name, target = name_of(flat[start + 1 : arrow]), symbols.spelt(flat[arrow + 1 :])
-    targets = {"<oo>": "oo", "<+><oo>": "oo", "<0>^{<+>}": "0+", "<0><+>": "0+"}
-    if not start or not name or target not in targets:
-        return items, ""
+    symbol, end = symbols.symbol_of(flat[start + 1 : arrow]), list(walk(flat[arrow + 1 :]))
+    is_infinite = kinds(end) in (["oo"], ["+", "oo"])
+    is_zero = kinds(end) in (["digit", "^", "+"], ["digit", "+"]) and end[0].value == "0"
+    if not start or not symbol or not (is_infinite or is_zero):
+        return items, None
     while flat[start - 1].kind in ("as", ",") and start > 1:
         start -= 1
-    return flat[:start], f"as {name} -> {targets[target]}"
-
-
-def name_and_phrase(node: Node) -> tuple[str, tuple[Node, ...]]:
-    """The name that `let $...$` declares. If the LaTeX is more than a symbol, such as `f(x_t)`, also its items."""
-    try:
-        items = tidy(_items(node))
-        if name := name_of(items):
-            return name, ()
-        name = symbols.words(items)
-    except RecursionError:
-        raise too_deep(node.span) from None
-    if not name.isidentifier() or has(items, ("+", "-", "/", "*", ",")):
-        raise node.error(f"{node.quoted} is not one symbol", "Declare each in `$` signs of its own.")
-    return name, tuple(items)
-
-
-def letters_of(node: Node) -> set[str]:
-    return set(symbols.letters(_items(node)))
-
-
-def signature(phrase: Sequence[Node]) -> tuple[str | None, list[str], list[str]]:
-    """For `f(x, y)`, the name and the arguments. And for any phrase, the letters in its subscripts."""
-    arguments = split(tidy(phrase[-1].parts), [","])[0] if phrase[-1].value == "()" else [[]]
-    is_call = all([item.kind for item in argument] == ["letter"] for argument in arguments)
-    indices = list(dict.fromkeys(_in_subscripts(phrase)))
-    return name_of(phrase[:-1]) if is_call else None, list(symbols.letters(phrase[-1:])), indices
-
-
-def _in_subscripts(items: Sequence[Node]) -> Iterator[str]:
-    for item in items:
-        yield from symbols.letters(item.parts) if item.kind == "_" else _in_subscripts(item.parts)
+    target = trees.tree("target", trees.name("oo" if is_infinite else "0+", end[0].span))
+    return flat[:start], trees.citing(trees.tree("limit", symbols.node_of(symbol, context), target), *flat[start:])
