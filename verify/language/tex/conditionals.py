@@ -11,8 +11,10 @@ from typing import TypeAlias
 from verify.language.errors import quoted
 from verify.language.tex import vocabulary
 from verify.language.tex.document import Doubt, TexToken
-from verify.language.tex.interpreter import STOP, Conditional, Interpreter
+from verify.language.tex.expander import STOP
+from verify.language.tex.interpreter import Interpreter
 from verify.language.tex.meanings import NO_VALUE, Builtin, Macro, Meaning, Primitive, Primitives, guess
+from verify.language.tex.state import Conditional
 from verify.language.tex.tokens import TexError, input_of, is_command, placed, spelt
 
 Test: TypeAlias = Callable[[Interpreter, TexToken], bool | None]  # None if the outcome is not known

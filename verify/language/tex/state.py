@@ -1,0 +1,182 @@
+"""What TeX keeps as it reads: the open groups and conditionals, and what each command means inside them."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+from verify.language import limits
+from verify.language.source import Span
+from verify.language.tex import vocabulary
+from verify.language.tex.document import Block, Doubt, Formula, Item, Paper, TexToken
+from verify.language.tex.meanings import Builtin, Doubtful, Meaning, Primitive, guess
+from verify.language.tex.tokens import File, Input
+
+_GUESSES_KEPT = 8
+
+
+@dataclass
+class Group:
+    opener: str  # `{`, `\begingroup`, `$` for any formula, or `\begin{name}`
+    span: Span
+    items: list[Item]  # where what is typeset goes
+    formula: Formula | None = None  # or here, if it is inside one
+    is_math: bool = False
+    doubt: Doubt | None = None  # of whether it is a group at all, and whether TeX reads it
+    is_argument: bool = False  # of an unknown command, so that more may follow
+    saved: dict[str, Meaning] = field(default_factory=dict)  # the meanings to go back to
+
+
+@dataclass
+class Conditional:
+    """One whose `\\fi` is still to come. If it has a doubt, all its branches are read."""
+
+    file: File
+    span: Span
+    doubt: Doubt | None = None
+    is_testing: bool = False
+
+
+class RunawayError(Exception):
+    pass
+
+
+class State:
+    def __init__(self, file: File, meanings: Mapping[str, Meaning]) -> None:
+        self.paper = Paper()
+        self.input = Input(file)
+        self.meanings, self._original = dict(meanings), meanings
+        self.group = Group("", self.input.last, self.paper.items)
+        self.groups = [self.group]
+        self.conditionals: list[Conditional] = []
+        self.doubts: list[Doubt] = []  # those that the current command depends on
+        self.prefixes: set[str] = set()  # such as `\global`
+        self.doubtful_uses: list[tuple[Span, Doubt]] = []  # of macros whose expansion is still being read
+        self._snapshot: Mapping[str, Meaning] | None = None
+        self._after_space = False
+
+    def meaning(self, name: str) -> Meaning:
+        return self.meanings.get(name) or Builtin(name)
+
+    def is_original(self, name: str) -> bool:
+        return self.meaning(name) is self._original.get(name)
+
+    def consult(self, name: str) -> Meaning:
+        """The meaning, on which the current command then depends."""
+        meaning = self.meaning(name)
+        if isinstance(meaning, Doubtful) and (self.group.formula or not meaning.doubt.is_remote):
+            self.doubts.append(meaning.doubt)
+        return guess(meaning)
+
+    def doubt_at(self, span: Span) -> Doubt | None:
+        """Why TeX might not be doing what stands here."""
+        uses = (
+            why for use, why in self.doubtful_uses if use.source is span.source and use.start <= span.start < use.end
+        )
+        branches = (conditional.doubt for conditional in self.conditionals if conditional.doubt)
+        return self.firm_doubt() or next(branches, None) or next(uses, None)
+
+    def doubt_rest_of_file(self, doubt: Doubt) -> None:
+        self.conditionals.insert(0, Conditional(self.input.files[-1], doubt.span, doubt))
+
+    def firm_doubt(self) -> Doubt | None:
+        return next((doubt for doubt in self.doubts if not doubt.is_remote), None)
+
+    def define(self, name: str, meaning: Meaning, at: Span, is_global: bool = False) -> None:
+        is_global = is_global or r"\global" in self.prefixes
+        self.prefixes.clear()
+        old, file = self.meaning(name), self.input.files[-1].source.file
+        # A class says how headings and equations look, in terms too low to follow. They stay what they are.
+        kind = old.kind if isinstance(old, Primitive) else None
+        if (kind == "structure" and file.endswith((".sty", ".cls"))) or (kind == "display" and file.endswith(".cls")):
+            return
+        doubt = self.doubt_at(at)
+        if is_global and not doubt:
+            doubt = next((group.doubt for group in self.groups if group.doubt), None)
+        self.doubts.clear()
+        self.assign(name, _either(old, meaning, doubt) if doubt else meaning, is_global)
+
+    def assign(self, name: str, meaning: Meaning, is_global: bool = False) -> None:
+        if is_global:
+            for group in self.groups:
+                group.saved.pop(name, None)
+        else:
+            self.group.saved.setdefault(name, self.meaning(name))
+        self.meanings[name], self._snapshot = meaning, None
+
+    def doubt_meaning(self, name: str, doubt: Doubt, is_global: bool = False) -> None:
+        old = self.meaning(name)
+        self.assign(name, Doubtful(old.guesses if isinstance(old, Doubtful) else (old,), doubt), is_global)
+
+    def doubt_definitions_in(self, texts: Sequence[str], doubt: Doubt) -> None:
+        """For code that is not run, but that TeX might run."""
+        for name in vocabulary.defined_in(texts):
+            self.doubt_meaning(name, doubt)
+
+    def open(self, opener: str, span: Span, block: Block | None = None) -> Group:
+        if len(self.groups) > limits.TEX_GROUPS:
+            raise RunawayError
+        outer = self.group
+        if block:
+            self.add(block)
+        self.group = Group(opener, span, block.items if block else outer.items, outer.formula, outer.is_math)
+        self.group.doubt = block.doubt if block else None
+        self.groups.append(self.group)
+        return self.group
+
+    def close(self, opener: str) -> Group | None:
+        """Closes the innermost group of this kind, if there is one, and all that are left open in it."""
+        for depth in range(len(self.groups) - 1, 0, -1):
+            if (group := self.groups[depth]).opener == opener:
+                self.unwind(depth + 1)
+                self._pop()
+                return group
+        return None
+
+    def unwind(self, depth: int) -> None:
+        """Closes groups that the paper has failed to close."""
+        while len(self.groups) > depth:
+            if formula := self.group.formula:
+                what = "display" if formula.is_display else "formula"
+                what = f"this {what}" if self.group.opener == "$" else f"a group in this {what}"
+                formula.doubts.append(Doubt(self.group.span, f"{what} is never closed", "Close it."))
+            self._pop()
+
+    def _pop(self) -> None:
+        group = self.groups.pop()
+        self.group = self.groups[-1]
+        for name, old in group.saved.items():
+            new, self.meanings[name], self._snapshot = self.meanings[name], old, None
+            if group.doubt and not (isinstance(new, Doubtful) and new.doubt.is_remote):
+                self.assign(name, _either(new, old, group.doubt))
+        if group.formula and not self.group.formula:
+            _finish(group.formula)
+
+    def add(self, item: Item) -> None:
+        if not (formula := self.group.formula):
+            if not isinstance(item, Doubt):
+                item.after_space, self._after_space = self._after_space, False
+            self.group.items.append(item)
+        elif isinstance(item, Doubt) and item not in formula.doubts[-1:]:
+            formula.doubts.append(item)
+
+
+def _either(first: Meaning, second: Meaning, doubt: Doubt) -> Meaning:
+    if first == second:
+        return first
+    guesses = [each for one in (first, second) for each in (one.guesses if isinstance(one, Doubtful) else [one])]
+    return Doubtful(tuple(guesses[-_GUESSES_KEPT:]), doubt)
+
+
+def _finish(formula: Formula) -> None:
+    """Gives the formula its span, and brings all its tokens into one file."""
+    tokens, home = formula.tokens, formula.opener
+    if len(tokens) > limits.LATEX_TOKENS:
+        cause = f"this formula has more than {limits.LATEX_TOKENS:,} tokens once its macros are expanded"
+        formula.doubts.append(Doubt(home, cause, "Split it."))
+    for index, token in enumerate(tokens):
+        if token.span.source is not home.source:
+            tokens[index] = TexToken(token.text, tokens[index - 1].span if index else home)
+    if spans := [span for text, span in tokens if text != " "]:
+        formula.span = Span(home.source, min(span.start for span in spans), max(span.end for span in spans))
+    formula.labels, formula.references = vocabulary.labels_and_references(tokens)
