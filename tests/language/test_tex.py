@@ -1,5 +1,7 @@
 """Reading a paper as TeX does: which formula a claim gets, what its macros mean, and the model of the document."""
 
+import random
+
 import pytest
 
 from verify import loading
@@ -72,6 +74,9 @@ def test_a_claim_gets_the_formula_that_follows_it_in_print(before, after):
         (rf"{MARK} {TRUE} \[ \le x \]", "goes on"),
         (rf"\newcommand{{\two}}{{{TRUE} and {FALSE}}} {MARK} \two", "goes on"),
         (rf"\begin{{lemma}} {MARK} It holds. \end{{lemma}} {TRUE}", "no displayed formula"),
+        (rf"{MARK} \begin{{lemma}} It holds. \end{{lemma}} \begin{{proof}} {TRUE} \end{{proof}}", "no displayed"),
+        (f"{MARK} $x$ is less than $x - 1$.\n\nAlso {TRUE}", "no displayed formula"),
+        (rf"{MARK} We have $\neg(x < x + 1)$, and {TRUE}", "may be of"),
         (rf"{MARK} It holds. \section{{Next}} {TRUE}", "no displayed formula"),
         (rf"{MARK} So\footnote{{ {TRUE} }} {FALSE}", "stands apart"),
         (rf"{MARK} \begin{{mystery}} x < x - 1 \end{{mystery}} {TRUE}", "environment `mystery`"),
@@ -128,6 +133,8 @@ def test_a_macro_has_the_meaning_that_tex_gives_it_there(setup):
         (r"\def\k{2} \ifmystery \expandafter\first \else \expandafter\second \fi{\def\k{3}}{}", r"\k", "conditional"),
         (r"\usepackage{mystery} \ifdefined\flag \def\k{3} \else \def\k{2} \fi", r"\k", "conditional"),
         (r"\def\k{2} \mystery{\def\k{3}}", r"\k", r"\mystery"),
+        (r"\def\k{2} \IfFormatAtLeastTF{2020/01/01}{\def\k{3}}{}", r"\k", "IfFormat"),
+        ("", r"1 \csname mystery\endcsname", r"\mystery"),
         (r"\def\k{2} \appto\k{+1}", r"\k", r"\appto"),
         (r"\def\k{2} \ExplSyntaxOn \cs_set:Npn \k {3} \ExplSyntaxOff", r"\k", "expl3"),
         (r"\newcommand{\k}{2} \newcommand{\k}{3}", r"\k", "defined twice"),
@@ -152,6 +159,8 @@ def test_what_depends_on_something_unknown_is_refused_and_the_rest_is_kept(setup
         (r"\providecommand{\log}{x} \let\old\le \def\le{y}", r"\log \old \le", r"\log \le y"),
         (r"\NewDocumentCommand\f{D(){0} t' m}{#1\IfBooleanT{#2}{+}#3}", r"\f(a(b))'c \f d", "a(b)+c 0d"),
         (r"\def\n{\ensuremath{n}}", r"\n\text{ if \n}", r"n\text { if $n$}"),
+        (r"\usepackage{refstyle} \newref{lem}{}", r"\eqlabel{a}\lemref{b}", r"\label {eq:a}\ref {lem:b}"),
+        (r"\usepackage{stackengine}", r"\ensurestackMath{\stackon[1pt]{=}{a}}", r"\overset {a}{=}"),
         (r"\renewmathcommand{\c}[1]{\mathcal #1}", r"\c X", r"\mathcal X"),
     ],
 )
@@ -178,6 +187,15 @@ def test_expansions(preamble, formula, expanded):
 def test_trouble_costs_only_its_own_place(trouble):
     last = formulas(rf"{trouble} {{}} {{}} Text. \[ y \]")[-1]
     assert (last.latex, last.doubts) == ("y", [])
+
+
+def test_no_jumble_of_commands_breaks_the_reader():
+    pieces = [*read_paper("paper.tex", "%:").items[0].meanings, r"\a", r"\ifa", r"\newa", "\\", "{document}", "{a}"]
+    marks = [*"{{{}}}[]$#1*=&x\n", "{}", r"{\a}", "#1", MARK, r"\a"]
+    generator = random.Random(0)
+    for _ in range(1500):
+        text = " ".join(generator.choice(generator.choice([pieces, marks, marks])) for _ in range(12))
+        assert all(item.span.end <= len(text) for item, _ in walk(read_paper("paper.tex", text).items))
 
 
 def test_the_work_on_a_paper_is_limited(monkeypatch):
@@ -237,6 +255,12 @@ def test_the_claims_of_every_part_are_read_once_with_the_macros_of_the_root(writ
     assert found(root) == found(root.parent) == found(*parts) == found(*parts, root) == expected
     assert sorted(claim.place.file for claim in loading.claims_in(root, True)) == sorted(map(str, parts))
     assert found(write("parts/g.tex", CHAPTER.format("g"))) == [("g", 1, "log2(x) < 2")]
+
+
+def test_a_claim_in_an_included_file_of_another_kind_is_not_skipped(write):
+    write("part.inc", CHAPTER.format("a"))
+    (error,) = loading.load([write("main.tex", document(NOTATION, r"\input{part.inc}"))]).errors
+    assert "would be skipped" in error.message
 
 
 def test_a_chapter_names_its_root_or_says_that_it_needs_one(write):

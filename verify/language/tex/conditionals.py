@@ -24,7 +24,7 @@ _LONGEST_NUMBER = 10  # digits, as in TeX
 
 
 def _doubt(tex: Interpreter, token: TexToken) -> Doubt:
-    name = token.span.text if is_command(token.span.text or " ") and len(token.span.text) < 30 else token.text
+    name = token.span.text if is_command(token.span.text) and len(token.span.text) < 30 else token.text
     remedy = "Settle it in your copy of the paper, or write the formula out in a `show` line."
     return tex.firm_doubt() or Doubt(
         token.span, f"it is not known which way the conditional {quoted(name)} goes", remedy

@@ -13,7 +13,7 @@ from verify.language.tex.vocabulary import is_defined
 primitive = Primitives()
 
 
-@primitive("relax protect noexpand ignorespaces ignorespacesafterend unskip xspace leavevmode")
+@primitive("relax protect noexpand ignorespaces ignorespacesafterend unskip leavevmode")
 def _nothing(tex: Interpreter, token: TexToken) -> None:
     pass
 

@@ -61,6 +61,7 @@ def _missing(tex: Interpreter, token: TexToken, name: str, state: str) -> None:
     tex.paper.warnings.append(token.span.error(f"the file {quoted(name)} {state}", remedy))
     doubt = Doubt(token.span, f"the file {quoted(name)}, which may change this formula, {state}", remedy, True)
     tex.doubts.append(doubt)
+    tex.packages[name] = False  # it may define anything, as a package may
     if not name.endswith(vocabulary.PICTURES):
         own = [command for command, meaning in tex.meanings.items() if isinstance(guess(meaning), Macro)]
         for command in (*own, *vocabulary.OPERATORS):

@@ -43,6 +43,7 @@ class Interpreter(Expander):
         try:
             self._step(token)
         except TexError as error:
+            self.prefixes.clear()
             self.doubts.append(Doubt(token.span, f"{quoted(token.text)} {error}"))
         except (RunawayError, RecursionError):
             self._abandon(token.span)
@@ -92,6 +93,8 @@ class Interpreter(Expander):
             self._mark(token)
         elif text == "$":
             self._dollar(token.span)
+        elif vocabulary.may_be_conditional(text, self.input.peek):
+            self.input.push([TexToken(r"\@ifunknown", token.span)])
         elif formula:
             self._in_formula(token, formula)
         elif text in (" ", "~", "\\ "):
@@ -137,9 +140,6 @@ class Interpreter(Expander):
                 self.unwind(next(depth for depth, group in enumerate(self.groups) if group.formula))
                 self.typeset(token)
             return
-        if text.startswith(r"\if") and vocabulary.may_be_conditional(text, self.input.peek):
-            self.input.push([TexToken(r"\@ifunknown", token.span)])
-            return
         if text == "{":
             is_text = bool(formula.tokens) and formula.tokens[-1].text in vocabulary.TEXT_BOXES
             self.open("{", token.span).is_math &= not is_text
@@ -167,8 +167,6 @@ class Interpreter(Expander):
         name, span = token
         if vocabulary.is_plain(name) or isinstance(self.meaning(name), Theorem):
             self.add(Command(span, name))
-        elif vocabulary.may_be_conditional(name, self.input.peek):
-            self.input.push([TexToken(r"\@ifunknown", span)])
         else:
             self.unknown_command(token)
 

@@ -21,7 +21,7 @@ from verify.language.tex.tokens import is_command
 Entry: TypeAlias = tuple[Item, tuple[Block, ...]]
 _RELATION = re.compile(
     r"[=<>≤≥≠∈⩽⩾≈]|\\(?:n?[lg]e(?:q\w*)?|lt|gt|neq?|in|notin|\w*(?:approx|sim|equiv|subset|supset|prec|succ)\w*"
-    r"|ll|gg|asymp|propto|implies|iff|(?:Long)?[Rr]ightarrow|to|\w*coloneqq?|triangleq|not)"
+    r"|ll|gg|asymp|propto|implies|iff|(?:Long)?[Rr]ightarrow|to|\w*coloneqq?|triangleq|not|neg|lnot|forall|exists)"
 )
 _CONDITIONS = {
     "for",
@@ -178,44 +178,41 @@ class _Ahead:
     def formula(self) -> Formula:
         assertions: list[int] = []
         prose: list[Item] = []  # that has been passed
+        statements = [block for block in self._home if block.called or block.doubt]  # which the formula is inside
         is_condition = False
         for position, (item, within) in enumerate(self._from(self._start), self._start):
-            if self._is_out_of_reach(item, within, prose, assertions):
+            if any(block not in within for block in statements) or self._ends_search(item, prose, assertions):
                 break
             self._refuse_doubt(item)
-            if isinstance(item, Formula) and item.is_display:
+            if isinstance(item, Block) and item.called:
+                statements.append(item)
+            elif isinstance(item, Formula) and item.is_display:
                 if assertions:
                     raise self._competing(assertions[0], position)
                 return self._whole(position)
-            if isinstance(item, Formula) and _asserts(item):
+            elif isinstance(item, Formula) and _asserts(item):
                 is_condition = _is_condition(prose, is_condition)
                 if not is_condition:
                     assertions.append(position)
-            if any(block.is_heading or item in block.title for block in within):
-                continue
-            if isinstance(item, Text | Formula) or (isinstance(item, Break) and prose):
+            is_in_title = any(block.is_heading or item in block.title for block in within)
+            if not is_in_title and (isinstance(item, Text | Formula) or (isinstance(item, Break) and prose)):
                 prose.append(item)
+            if not assertions and _ends_mathematics(prose):
+                break
         if assertions[1:]:
             raise self._competing(*assertions[:2])
-        if not assertions or any(map(_is_break, prose[: self._passed(prose, assertions[0])])):
-            raise self._heading.error("this claim has no `show`, and no displayed formula follows it", _MOVE)
+        if not assertions:
+            raise self._heading.error("this claim has no `show`, and no displayed formula follows it closely", _MOVE)
         return self._whole(assertions[0])
 
-    def _passed(self, prose: list[Item], position: int) -> int:
-        item = self._entries[position][0]
-        return prose.index(item) if item in prose else len(prose)
-
-    def _is_out_of_reach(self, item: Item, within: tuple[Block, ...], prose: list[Item], assertions: list[int]) -> bool:
-        home = [block for block in self._home if block.called or block.doubt]
-        if any(block not in within for block in home) or (prose and isinstance(item, Block) and item.is_heading):
+    def _ends_search(self, item: Item, prose: list[Item], assertions: list[int]) -> bool:
+        if prose and isinstance(item, Block) and item.is_heading:
             return True
         if not assertions:
             return False
-        assertion, around = self._entries[assertions[0]]
-        if self._begins_claim(item) or any(block.called and block not in within for block in around):
-            return True
         # A formula that stands right after the claim is its own, once its sentence is over.
-        return prose[:1] == [assertion] and (_is_break(prose[-1]) or _words(prose[-1:]) == ["."] or _ends(assertion))
+        is_first = prose[:1] == [self._entries[assertions[0]][0]]
+        return self._begins_claim(item) or (is_first and _ends_sentence(prose[-1]))
 
     def _refuse_doubt(self, item: Item) -> None:
         doubts = [item] if isinstance(item, Doubt) else []
@@ -244,26 +241,28 @@ class _Ahead:
                 f"the next formula stands apart from the text, at {place.file}:{place.line}", _MOVE
             )
         is_next = True
-        for later, (item, around) in enumerate(self._from(position + 1), position + 1):
+        for item, around in self._from(position + 1):
             opener = item.opener if isinstance(item, Formula) else item.span
             is_beside = bool(entered and entered[0] in around) or opener[:2] == formula.opener[:2]
-            if self._begins_claim(item) and not is_next or not (is_beside or is_next):
+            if not is_next and (self._begins_claim(item) or not is_beside):
                 break
             if is_beside:
                 self._refuse_doubt(item)
             if (is_beside and isinstance(item, Formula) and item.is_display) or (is_next and _continues(formula, item)):
-                message = f"the formula after this claim goes on at line {self._entries[later][0].span.place.line}"
+                message = f"the formula after this claim goes on at line {item.span.place.line}"
                 raise self._heading.error(message, "Give each formula a claim of its own, or use a `show` line.")
             is_next &= isinstance(item, Mark | Break | Command | Block)
         return formula
 
 
-def _is_break(item: Item) -> bool:
-    return isinstance(item, Break)
+def _ends_sentence(item: Item) -> bool:
+    return isinstance(item, Break) or _words([item]) == ["."] or (isinstance(item, Formula) and item.latex[-1:] == ".")
 
 
-def _ends(formula: Item) -> bool:
-    return isinstance(formula, Formula) and formula.latex.endswith(".")
+def _ends_mathematics(prose: Sequence[Item]) -> bool:
+    """Whether a paragraph with formulas has just ended, and may have stated the claim in words."""
+    is_over = len(prose) > 1 and isinstance(prose[-1], Break) and _ends_sentence(prose[-2])
+    return is_over and any(isinstance(item, Formula) for item in prose)
 
 
 def _words(prose: Sequence[Item]) -> list[str]:

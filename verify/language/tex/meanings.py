@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple, TypeAlias
 
+from verify.language import limits
 from verify.language.source import Span
 from verify.language.tex.document import Doubt, TexToken
 from verify.language.tex.tokens import MARK, Input, TexError, placed, unbraced
@@ -65,6 +66,8 @@ class Macro:
         for piece in self.body:
             if isinstance(piece, int):
                 tokens += arguments[piece]
+                if len(tokens) > limits.MACRO_WORK:
+                    break  # the use is given up when it is charged
             else:
                 tokens.append(TexToken(piece, span))
         return tokens, span

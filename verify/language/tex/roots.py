@@ -9,10 +9,12 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from lemmacheck.files import CLAIM_IN_PAPER, may_hold_claims
 from verify.language import limits
 from verify.language.claims import Place
 from verify.language.embedding import load
 from verify.language.errors import InputError, quoted
+from verify.language.source import Source
 
 if TYPE_CHECKING:
     from verify.language.tex.document import Paper
@@ -29,11 +31,13 @@ class Roots:
         self._papers: dict[str, Paper] = {}
 
     def included_by(self, file: str) -> list[str]:
-        """The files that it reads. All paths here are real ones."""
+        """The files that it reads, if they may hold claims. All paths here are real ones."""
         text = load(Path(file))
         if not re.search(_READS, text):
             return []
-        return self.papers_of(file, text)[0].files_read_by(file)
+        paper, *_ = self.papers_of(file, text)
+        read = paper.files_read_by(file)
+        return [part for part in read if _has_marks(paper.sources.get(part)) or may_hold_claims(Path(part))]
 
     def papers_of(self, file: str, text: str) -> list[Paper]:
         """A file that is no part of another is a paper by itself, with or without a preamble."""
@@ -71,6 +75,10 @@ class Roots:
         if root not in self._papers:
             self._papers[root] = read_paper(root, text)
         return self._papers[root]
+
+
+def _has_marks(source: Source | None) -> bool:
+    return source is not None and bool(CLAIM_IN_PAPER.search(source.text))
 
 
 def has_preamble(paper: Paper) -> bool:

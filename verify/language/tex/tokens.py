@@ -29,7 +29,7 @@ class TexError(Exception):
 
 
 def is_command(text: str) -> bool:
-    return text[0] == "\\" and len(text) > 1
+    return len(text) > 1 and text[0] == "\\"
 
 
 def spelt(tokens: Iterable[TexToken]) -> str:

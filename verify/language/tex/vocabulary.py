@@ -48,7 +48,11 @@ _PRINTING = _commands(
     toprule midrule bottomrule multirow enquote say hl uline phantomsection FloatBarrier gls Gls glspl ac acs acl acp
     bm mathbbm mathds mathscr nicefrac sfrac mleft mright textcolor color lt gt argmin argmax"""
 )
-_HIDING = _commands("sbox savebox loop afterassignment aftergroup everymath everydisplay AddToHook write")
+# Standard commands that may leave an argument out of print, or run it outside any group.
+_HIDING = re.compile(
+    r"\\(?:(?:If|Use|Expand|Add|At|Declare|New|Process|Run)[A-Z].*|s(?:ave)?box|loop|after(?:assignment|group)"
+    r"|every[a-z]+|write|(?:upp|low)ercase|scantokens)"
+)
 _STATEMENTS = """theorem lemma proposition corollary definition assumption remark example claim conjecture fact
     observation condition hypothesis property problem exercise note question notation proof"""
 _SHORT_NAMES = {"thm": "theorem", "lem": "lemma", "prop": "proposition", "cor": "corollary", "defn": "definition"}
@@ -57,7 +61,7 @@ _BY_ARITY = (
     """abstract itemize enumerate description center flushleft flushright quote quotation verse figure figure* table
     table* subequations dgroup dgroup* algorithm algorithm* algorithmic algorithm2e appendix appendices titlepage tiny
     scriptsize footnotesize small normalsize large Large em it bf sloppypar samepage trivlist framed mdframed leftbar
-    shaded tcolorbox landscape widetext keywords restatable restatable* compactitem compactenum frame""",
+    shaded tcolorbox landscape widetext keywords restatable restatable* compactitem compactenum frame centering""",
     "minipage tabular longtable subfigure multicols spacing thebibliography",
     "list tabularx tabular* wrapfigure adjustwidth",
 )
@@ -79,7 +83,8 @@ def is_standard(name: str) -> bool:
 
 def is_plain(name: str) -> bool:
     """Whether the command is known to leave the text after it in print."""
-    return name not in _HIDING and (is_standard(name) or name in _PRINTING or not name[1].isalpha() and len(name) == 2)
+    is_symbol = len(name) == 2 and not name[1].isalpha()
+    return is_symbol or name in _PRINTING or (is_standard(name) and not _HIDING.fullmatch(name))
 
 
 def is_defined(
@@ -92,8 +97,8 @@ def is_defined(
     name = meaning.text
     if is_standard(name):
         return None
-    is_all_known = "@" not in name and all(is_read or package in _LISTED for package, is_read in packages.items())
-    if is_all_known or "undefined" in name.lower() or name.startswith(r"\toggle@"):
+    is_all_known = bool(packages) and all(is_read or package in _LISTED for package, is_read in packages.items())
+    if (is_all_known and "@" not in name) or "undefined" in name.lower() or name.startswith(r"\toggle@"):
         return False
     return False if any(re.search(_OWN_DEFINITION % re.escape(name), text) for text in texts) else None
 
