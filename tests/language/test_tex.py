@@ -263,6 +263,16 @@ def test_a_claim_in_an_included_file_of_another_kind_is_not_skipped(write):
     assert "would be skipped" in error.message
 
 
+def test_a_chapter_that_is_switched_off_is_checked_with_a_warning_unless_its_macros_vary(write):
+    write("a.tex", CHAPTER.format("a"))
+    root = write("main.tex", document(NOTATION, r"\iffalse \input{a} \fi"))
+    (claim,) = loading.claims_in(root, True)
+    assert claim.conclusion.text == "log2(x) < 2" and "does not typeset" in str(claim.warnings)
+    write("main.tex", document(NOTATION, r"\iffalse \input{a} \fi \def\coef{3}"))
+    with pytest.raises(InputError, match="changes `.coef` on the way"):
+        loading.claims_in(root, True)
+
+
 def test_a_chapter_names_its_root_or_says_that_it_needs_one(write):
     write("elsewhere/far/main.tex", document(NOTATION, ""))
     with pytest.raises(InputError, match="macros of its root"):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 from lemmacheck.files import SUFFIXES
@@ -54,6 +55,9 @@ class ClaimFile:
             except RecursionError:
                 message = "the definitions of this claim, or the claims that it extends, are nested too deeply"
                 raise heading.node.error(message, "Put each before those that use it.") from None
+        if getattr(self.source, "is_left_out", False):
+            warning = "the paper does not typeset this file now"
+            claims = [replace(claim, warnings=(*claim.warnings, (claim.place, warning))) for claim in claims]
         return Document(self.source.file, tuple(claims), self.source.text)
 
     def _use(self, node: Node) -> ClaimFile:

@@ -20,6 +20,7 @@ from verify.language.tex.tokens import TexError, input_of, is_command, placed, s
 Test: TypeAlias = Callable[[Interpreter, TexToken], bool | None]  # None if the outcome is not known
 primitive = Primitives()
 _ORDERS = {"<": operator.lt, "=": operator.eq, ">": operator.gt}
+_LONGEST_PATH = 300
 _LONGEST_NUMBER = 10  # digits, as in TeX
 
 
@@ -67,6 +68,7 @@ def _skip(tex: Interpreter, opened: Conditional, *stops: str) -> str:
         if not depth and name in (r"\fi", *stops):
             if name == r"\fi":
                 tex.conditionals = [other for other in tex.conditionals if other is not opened]
+            _note_inputs(tex, skipped)
             return name
         if isinstance(meaning, Primitive):
             depth += (meaning.kind == "conditional") - (name == r"\fi")
@@ -75,6 +77,13 @@ def _skip(tex: Interpreter, opened: Conditional, *stops: str) -> str:
     error = tex.input.give_back([*skipped, token] if token else skipped, r"\fi")
     opened.doubt = Doubt(skipped[0].span if skipped else tex.input.last, f"a conditional {error}", r"Add its `\fi`.")
     raise error
+
+
+def _note_inputs(tex: Interpreter, dead: list[TexToken]) -> None:
+    for index, (text, span) in enumerate(dead):
+        if text in (r"\input", r"\include", r"\subfile"):
+            with suppress(TexError):
+                tex.leave_out(spelt(input_of(dead[index + 1 : index + _LONGEST_PATH], span).argument()), span)
 
 
 @primitive("else or fi", "expandable")
@@ -237,6 +246,7 @@ def choice(names: str) -> Callable[[Test], Test]:
             if outcome is None or tex.firm_doubt():
                 in_doubt(tex, [*yes, TexToken(r"\relax", token.span), *no], _doubt(tex, token))
             else:
+                _note_inputs(tex, no if outcome else yes)
                 tex.input.push(yes if outcome else no)
 
         stems = [name.removesuffix("TF") for name in names.split() if name.endswith("TF")]

@@ -129,9 +129,15 @@ class Block(Item):
 class Paper:
     items: list[Item] = field(default_factory=list)  # the preamble's, and then the block `document`
     sources: dict[str, Source] = field(default_factory=dict)  # each file that was read, by real path, the root first
-    readers: dict[str, str] = field(default_factory=dict)  # who names each, also those that `\includeonly` excludes
+    readers: dict[str, str] = field(default_factory=dict)  # who names each, also those that are left out
+    appended: list[str] = field(default_factory=list)  # those that it leaves out, but that were read after its end
     verbatim: list[Span] = field(default_factory=list)  # what is printed as it stands
     warnings: list[InputError] = field(default_factory=list)
+
+    @property
+    def left_out(self) -> list[str]:
+        """The files that `\\includeonly` or a conditional keeps TeX from reading."""
+        return [file for file in self.readers if file not in self.sources]
 
     def files_read_by(self, file: str) -> list[str]:
         """Directly or not. `readers` is in reading order, so each file comes after the one that reads it."""

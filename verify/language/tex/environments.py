@@ -82,10 +82,7 @@ def _begin_document(tex: Interpreter, token: TexToken) -> None:
 def _document(tex: Interpreter, token: TexToken) -> None:
     tex.add(block := Block(token.span, "document"))
     tex.group.items = block.items
-    if tex.only_body:
-        _stop(tex)
-        tex.paper.sources[tex.only_body.source.file] = tex.only_body.source
-        tex.input.enter(tex.only_body)
+    tex.preamble_meanings = dict(tex.meanings)
 
 
 def _stop(tex: Interpreter) -> None:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from pathlib import Path
 
 from verify.language import limits
@@ -13,8 +12,8 @@ from verify.language.tex import vocabulary
 from verify.language.tex.conditionals import choice
 from verify.language.tex.document import Doubt, TexToken
 from verify.language.tex.interpreter import Interpreter
-from verify.language.tex.meanings import Doubtful, Macro, Primitives, guess
-from verify.language.tex.tokens import File, TexError, is_command, placed, spelt
+from verify.language.tex.meanings import Builtin, Doubtful, Macro, Primitives, guess
+from verify.language.tex.tokens import File, TexError, find, is_command, placed, spelt
 
 primitive = Primitives()
 
@@ -24,13 +23,7 @@ def file_of(path: str, text: str, folders: tuple[Path, ...]) -> File:
     return File(Source(path, text, ""), text, 0, len(text), folders)
 
 
-def _find(name: str, folders: tuple[Path, ...]) -> Path | None:
-    name = name.strip('"')
-    paths = (folder / (name + ending) for folder in folders for ending in (".tex", ""))
-    return next((Path(os.path.realpath(path)) for path in paths if os.path.isfile(path)), None)
-
-
-def _enter(tex: Interpreter, token: TexToken, path: Path, folders: tuple[Path, ...]) -> File:
+def _enter(tex: Interpreter, path: Path, folders: tuple[Path, ...]) -> File:
     if len(tex.input.files) > limits.USE_DEPTH or any(file.source.file == str(path) for file in tex.input.files[1:]):
         raise TexError(f"reads {quoted(path.name)} inside itself, or inside more than {limits.USE_DEPTH} files")
     file = file_of(str(path), load(path), folders)
@@ -42,14 +35,26 @@ def _enter(tex: Interpreter, token: TexToken, path: Path, folders: tuple[Path, .
     return file
 
 
+def append(tex: Interpreter, path: Path) -> None:
+    """For a file whose place in the paper is not known, so that what the body redefines is in doubt."""
+    tex.paper.appended.append(str(path))
+    start = tex.input.files[0].source.line(0)
+    for name, meaning in list(tex.meanings.items()):
+        before = tex.preamble_meanings.get(name)
+        if guess(meaning) != guess(before or Builtin(name)) and (before or vocabulary.is_standard(name)):
+            cause = f"the paper does not read this file now, and changes {quoted(name)} on the way"
+            tex.doubt_meaning(name, Doubt(start, cause, "Let the paper read this file."))
+    _enter(tex, path, (*tex.input.files[0].folders, path.parent))
+
+
 def _input(tex: Interpreter, token: TexToken, name: str, folders: tuple[Path, ...]) -> None:
     if not folders:
         raise TexError("cannot be used in a claim")
-    if path := _find(name, folders):
+    if path := find(name, folders):
         if str(path) == tex.input.files[0].source.file:
             raise TexError("reads the paper inside itself")
         try:
-            _enter(tex, token, path, folders)
+            _enter(tex, path, folders)
         except InputError as error:
             _missing(tex, token, name, f"cannot be read: {error.message}")
     elif name.removesuffix(".tex") not in vocabulary.INSTALLED_INPUTS:
@@ -91,9 +96,8 @@ def _include(tex: Interpreter, token: TexToken) -> None:
     if only is None or name in (listed.removesuffix(".tex") for listed in _listed(spelt(only))):
         tex.input.push([TexToken(r"\par", token.span)])
         _input(tex, token, name, folders)
-    elif path := _find(name, folders):
-        tex.paper.readers.setdefault(str(path), tex.input.files[-1].source.file)
-        tex.paper.warnings.append(token.span.error(rf"the file {quoted(name)} is left out by `\includeonly`"))
+    else:
+        tex.leave_out(name, token.span)
 
 
 @primitive("includeonly")
@@ -107,7 +111,7 @@ def _subfile(tex: Interpreter, token: TexToken) -> None:
     name, folders = tex.name(), tex.input.files[-1].folders
     tex.open(r"\begingroup", token.span)
     tex.input.push([TexToken(r"\endgroup", token.span)])
-    path = _find(name, folders)
+    path = find(name, folders)
     _input(tex, token, str(path or name), (path.parent, *folders) if path else folders)
 
 
@@ -122,7 +126,7 @@ def _import(tex: Interpreter, token: TexToken) -> None:
 @choice("IfFileExists")
 def _exists(tex: Interpreter, token: TexToken) -> bool | None:
     name = tex.name()
-    if _find(name, tex.input.files[-1].folders):
+    if find(name, tex.input.files[-1].folders):
         return True
     return False if name.endswith(".tex") or "." not in name else None  # it may be installed
 
@@ -174,12 +178,12 @@ def _load(tex: Interpreter, token: TexToken, name: str, options: list[str]) -> N
     if name in tex.packages:
         return
     folders = tex.input.files[-1].folders
-    path = _find(name, folders)
+    path = find(name, folders)
     is_read = tex.packages[name] = path is not None and path.name not in vocabulary.KNOWN_PACKAGES
     if path and is_read:
         tex.input.push(placed([r"\makeatletter" if tex.input.at_is_letter else r"\makeatother"], token.span))
         try:
-            file = _enter(tex, token, path, folders)
+            file = _enter(tex, path, folders)
         except InputError as error:
             _missing(tex, token, name, f"cannot be read: {error.message}")
             return

@@ -12,7 +12,7 @@ from verify.language.tex.document import Block, Break, Command, Doubt, Formula, 
 from verify.language.tex.expander import Expander
 from verify.language.tex.meanings import Builtin, Meaning, Primitive, Theorem, guess
 from verify.language.tex.state import RunawayError
-from verify.language.tex.tokens import MARK, File, TexError, is_command, placed, spelt
+from verify.language.tex.tokens import MARK, File, TexError, find, is_command, placed, spelt
 
 
 class Interpreter(Expander):
@@ -21,7 +21,7 @@ class Interpreter(Expander):
         self.packages: dict[str, bool] = {}  # by file name, each with whether it was read
         self.hooks: dict[str, list[TexToken]] = {}  # what is kept for later, by the command that gave it
         self.in_preamble = self.in_document = False
-        self.only_body: File | None = None  # read in place of the document's own
+        self.preamble_meanings: Mapping[str, Meaning] = {}
 
     def run(self) -> None:
         source = self.input
@@ -66,6 +66,13 @@ class Interpreter(Expander):
             if isinstance(meaning, Builtin | Primitive):
                 token = TexToken(meaning.text if isinstance(meaning, Builtin) else meaning.name, token.span)
         self.typeset(token)
+
+    def leave_out(self, name: str, span: Span) -> None:
+        """Notes a part of the body that is switched off."""
+        file = self.input.files[-1]
+        if self.in_document and (path := find(name, file.folders)) and path.suffix == ".tex":
+            self.paper.readers.setdefault(str(path), file.source.file)
+            self.paper.warnings.append(span.error(f"the file {quoted(name)} is switched off, so TeX leaves it out"))
 
     def open_formula(self, environment: str, span: Span) -> None:
         """One in the text of another, as in `\\text{if $x > 0$}`, stays a part of that."""
@@ -192,6 +199,8 @@ class Interpreter(Expander):
         elif sum(token.text != " " for token in tokens) != 1 or not is_command(target):
             source.push([*placed("{", span), *tokens, *placed("}", span)])
             return
+        if "@" in target and target not in self.meanings:
+            return  # it stays an unknown command, which spoils only its own part of a formula
         if vocabulary.may_define(definer) or not isinstance(self.meaning(target), Primitive):
             cause = f"the definition of {quoted(target)} by {quoted(definer)} is not understood"
             self.doubt_meaning(target, Doubt(span, cause, r"Define it with \newcommand."), definer.startswith(r"\g"))

@@ -68,6 +68,7 @@ class _Visit(NamedTuple):
 class MarkedSource(Source):
     visits: dict[int, list[_Visit]]  # by line, from 1
     is_fragment: bool  # no preamble was found for it
+    is_left_out: bool  # its root does not read it now
 
 
 def marked_source(text: str, file: str, roots: Roots) -> Source:
@@ -88,7 +89,8 @@ def marked_source(text: str, file: str, roots: Roots) -> Source:
                 raise plain.line(number).error(message, "Move the claim to where the paper prints, or delete it.")
             if doubt := next(filter(None, (visit.mark.doubt for visit in visits[number + 1])), None):
                 raise doubt.error(plain.line(number))
-    return MarkedSource(file, plain.text, plain.code, visits=visits, is_fragment=not any(map(has_preamble, papers)))
+    is_fragment, is_left_out = not any(map(has_preamble, papers)), all(file in paper.appended for paper in papers)
+    return MarkedSource(file, plain.text, plain.code, visits=visits, is_fragment=is_fragment, is_left_out=is_left_out)
 
 
 def _is_statement(code: str) -> bool:

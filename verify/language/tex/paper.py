@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import cache
 from pathlib import Path
 
@@ -17,15 +17,16 @@ from verify.language.tex.meanings import Meaning
 from verify.language.tex.tokens import File
 
 
-def read_paper(path: str | os.PathLike[str], text: str | None = None, only: Path | None = None) -> Paper:
-    """The paper with this root file. With `only`, that file is read after the preamble, in place of the body."""
+def read_paper(path: str | os.PathLike[str], text: str | None = None, also: Sequence[str] = ()) -> Paper:
+    """The paper with this root file. `also` names files that it leaves out, to be read after its end."""
     root = os.path.realpath(path) if text is None else str(path)
     file = files.file_of(root, load(Path(root)) if text is None else text, (Path(root).parent,))
     tex = Interpreter(file, _prelude())
     tex.paper.sources[root] = file.source
-    if only:
-        tex.only_body = files.file_of(str(only), load(only), (only.parent, *file.folders))
     tex.run()
+    for name in also:
+        files.append(tex, Path(name))
+        tex.run()
     return tex.paper
 
 

@@ -54,10 +54,10 @@ class Roots:
                 self._paper(root)
         if papers := [paper for root, paper in self._papers.items() if root != file and file in paper.sources]:
             return papers
-        # A chapter whose `\input` is switched off still has the macros of the preamble.
+        # A chapter whose `\input` is switched off still has the macros of its root.
         mention = re.compile(rf"{_READS}[^\n]*[{{/ ]{re.escape(Path(file).stem)}(?:\.tex)?(?:}}|$)", re.MULTILINE)
         papers = [
-            self._paper(root, only=Path(file))
+            self._paper(root, also=file)
             for root in candidates
             if root != file and (named or any(map(mention.search, self._texts(root))))
         ]
@@ -67,11 +67,11 @@ class Roots:
         sources = self._papers[root].sources.values() if root in self._papers else ()
         return [source.text for source in sources] or [load(Path(root))]
 
-    def _paper(self, root: str, text: str | None = None, only: Path | None = None) -> Paper:
+    def _paper(self, root: str, text: str | None = None, also: str = "") -> Paper:
         from verify.language.tex.paper import read_paper  # a run without papers does not wait for it
 
-        if only:
-            return read_paper(root, only=only)
+        if also:
+            return read_paper(root, also=[also])
         if root not in self._papers:
             self._papers[root] = read_paper(root, text)
         return self._papers[root]

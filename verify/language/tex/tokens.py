@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
@@ -54,6 +55,11 @@ class File:
     is_subfile: bool = False  # so that its `\end{document}` ends only itself
     options: list[str] = field(default_factory=list)  # those that a package or class was given
     declared: dict[str, list[TexToken]] = field(default_factory=dict)  # the code of each option that it offers
+
+
+def find(name: str, folders: Sequence[Path]) -> Path | None:
+    paths = (folder / (name.strip('"') + ending) for folder in folders for ending in (".tex", ""))
+    return next((Path(os.path.realpath(path)) for path in paths if os.path.isfile(path)), None)
 
 
 class Input:
