@@ -52,7 +52,7 @@ def test_a_true_repair_is_not_offered_without_a_proof(no_prover):
 def test_nor_is_one_that_rests_on_an_unproved_lemma(monkeypatch):
     lines = ["show exp(x) > 1 + x + x^2/2 + x^3/6"]
     assert "holds with >= in place of >" in repairs(*lines)
-    monkeypatch.setattr("verify.audits.trials.lemma_stands", lambda _: False)
+    monkeypatch.setattr("verify.audits.trials.library_claim", lambda _: read_text("claim c\n  show x > 0").claims[0])
     monkeypatch.setattr("verify.prover.Attempt.cites", (("library", "lemma"),))
     assert repairs(*lines) == {}
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from itertools import combinations
 from typing import Literal, NamedTuple
 
-from verify.audits.trials import lemma_stands
+from verify.audits.trials import stand
 from verify.budget import Budget
 from verify.checker import check
 from verify.checker.deciding import FULL, MODERATE, Decision
@@ -21,6 +21,9 @@ from verify.language.terms import Bind, Term, is_binder
 from verify.language.walking import cited_claims
 from verify.results import HypothesisResult, Result, Witness
 from verify.search import BRIEF
+
+# The effort of each round's search, or None for the prover, and the share of the remaining work that it gets.
+_ROUNDS = (BRIEF, 0.3), (MODERATE / 3, 0.2), (None, 0.75), (FULL, 1)
 
 
 class Part(NamedTuple):
@@ -53,7 +56,6 @@ def without(claim: Claim, dropped: Collection[Part]) -> Claim:
 class _Variant:
     claim: Claim
     options: Options
-    proved: set[Claim]  # the cited claims that have been proved, shared by all variants
     status: Literal["needed", "redundant", "open"] = "open"
     point: Point | None = None
     witness: Witness | None = None
@@ -76,26 +78,15 @@ class _Variant:
         for claim in claims:
             if self.status == "open" and budget.left:
                 own = budget.share(0.5) if claim.proof else budget
-                self._take(claim, check(claim, replace(self.options, only=only), own), budget)
+                self._take(claim, check(claim, replace(self.options, only=only), own))
 
-    def _take(self, claim: Claim, result: Result, budget: Budget) -> None:
+    def _take(self, claim: Claim, result: Result) -> None:
         if result.verdict in ("refuted", "undefined"):
             self.status, self.witness = "needed", result.witness
-        elif result.verdict == "proved" and self.stands_on_proofs(claim, result.cites, budget):
+        elif result.verdict == "proved" and stand(result.cites, cited_claims(claim)):
             self.status = "redundant"
         elif not all(derived.certified for derived in result.derived):
             self.doubt = result.message
-
-    def stands_on_proofs(self, claim: Claim, cites: Collection[tuple[str, str]], budget: Budget) -> bool:
-        """`check` takes cited claims on trust, but `redundant` must rest on proofs and on stated facts alone."""
-        named = {cited.key: cited for cited in cited_claims(claim)}
-        for cited in named.values():
-            if not cited.is_fact and cited not in self.proved:
-                result = check(cited, replace(self.options, only="prove"), budget)
-                if result.verdict != "proved" or not self.stands_on_proofs(cited, result.cites, budget):
-                    return False
-                self.proved.add(cited)
-        return all(lemma_stands(key) for key in cites if key not in named)
 
 
 class Omissions:
@@ -105,12 +96,11 @@ class Omissions:
             [Part(at, each) for each in parts_of(given.formula)] for at, given in enumerate(claim.hypotheses)
         ]
         self._variants: dict[frozenset[Part], _Variant] = {}
-        self._proved: set[Claim] = set()
 
     def _without(self, parts: Collection[Part]) -> _Variant:
         key = frozenset(parts)
         if key not in self._variants:
-            self._variants[key] = _Variant(without(self._claim, key), self._options, self._proved)
+            self._variants[key] = _Variant(without(self._claim, key), self._options)
         return self._variants[key]
 
     def _singles(self) -> list[Part]:
@@ -118,16 +108,12 @@ class Omissions:
 
     def settle(self, budget: Budget, spared: frozenset[Part]) -> None:
         """`spared` are parts that the written proof is already known to do without, all at once."""
-        if spared and self._can_spare(spared, budget.share(0.5)):
+        lean = without(self._claim, spared)
+        if spared and stand((), cited_claims(lean)) and not first_unmet(lean.problem, self._options, budget.share(0.5)):
             for parts in spared, *([part] for part in spared), *filter(spared.issuperset, self._parts):
                 self._without(parts).status = "redundant"
         _settle([self._without([part]) for part in self._singles()], budget.share(0.8))
         _settle([self._without(parts) for parts in self._parts if not self._needed(parts)], budget)
-
-    def _can_spare(self, parts: Collection[Part], budget: Budget) -> bool:
-        variant = self._without(parts)
-        is_well_posed = first_unmet(variant.claim.problem, self._options, budget) is None
-        return is_well_posed and variant.stands_on_proofs(self._claim, (), budget)
 
     def _needed(self, parts: list[Part]) -> _Variant | None:
         """A witness for one part serves for the whole hypothesis."""
@@ -141,10 +127,7 @@ class Omissions:
             (each for each in points if judge(self._claim.problem, each).outcome in ("fails", "undefined")), None
         )
 
-    def results(self) -> tuple[HypothesisResult, ...]:
-        return tuple(self._results())
-
-    def _results(self) -> Iterator[HypothesisResult]:
+    def results(self) -> Iterator[HypothesisResult]:
         for given, parts in zip(self._claim.hypotheses, self._parts):
             line, whole = given.place.line, self._needed(parts) or self._without(parts)
             variants = {show(part.formula): self._without([part]) for part in parts if len(parts) > 1}
@@ -188,7 +171,7 @@ class Omissions:
 
 def _settle(variants: list[_Variant], budget: Budget) -> None:
     """Cheap work on every variant comes before dear work on any."""
-    for effort, share in (BRIEF, 0.3), (MODERATE / 3, 0.2), (None, 0.75), (FULL, 1):
+    for effort, share in _ROUNDS:
         waiting, time = [variant for variant in variants if variant.status == "open"], budget.share(share)
         for done, variant in enumerate(waiting):
             turn = time.share(min(1, 1.5 / (len(waiting) - done)))

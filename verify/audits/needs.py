@@ -9,7 +9,7 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from verify.audits.hypotheses import Part, parts_of
-from verify.audits.trials import lemma_stands
+from verify.audits.trials import stand
 from verify.budget import Budget
 from verify.checker.deciding import MODERATE, Decision
 from verify.checker.options import Options
@@ -65,7 +65,7 @@ def _needed(obligation: Obligation, options: Options, budget: Budget) -> dict[in
     def is_proved_from(given: list[Known], budget: Budget) -> bool:
         nonlocal known
         attempt = obligation.prove(given, budget, library=True)
-        if attempt.theorem is None or not all(map(lemma_stands, attempt.cites)):
+        if attempt.theorem is None or not stand(attempt.cites):
             return False
         known = [each for at, each in enumerate(given) if each.hypothesis is None or at in attempt.uses]
         return True

@@ -11,7 +11,7 @@ from itertools import permutations, product
 from typing import NamedTuple
 
 from verify.audits.edits import Constant, comparisons, constants, operands, spelt, stating, whole
-from verify.audits.thresholds import bracket, narrowed
+from verify.audits.thresholds import DIGITS, bracket, narrowed
 from verify.audits.trials import Trials, Variant
 from verify.budget import Budget, OutOfTime
 from verify.derive.binding import with_closed_forms
@@ -24,7 +24,6 @@ from verify.language.terms import INT, INTS, REALS, App, Bind, Num, Term, Var, a
 from verify.results import Repair, Result
 
 MOST_REPAIRS = 3
-_DIGITS = 3
 _SYMBOLS = {"lt": "<", "le": "<=", "gt": ">", "ge": ">=", "eq": "=="}
 _STRICT = {"le": "lt", "ge": "gt"}
 _WEAK = {"lt": "le", "gt": "ge"}
@@ -100,9 +99,8 @@ class _Proposer:
         return Proposal(f"holds {description}", Variant(conclusion), frozenset(["conclusion"]))
 
     def assuming(self, condition: Term, description: str = "") -> Proposal:
-        return Proposal(
-            description or f"holds if {show(condition)}", Variant(self.conclusion, condition), condition.free
-        )
+        variant = Variant(self.conclusion, condition)
+        return Proposal(description or f"holds if {show(condition)}", variant, condition.free)
 
     def relations(self, others: dict[str, tuple[str, ...]], equations: bool) -> Iterator[Proposal]:
         sites = list(comparisons(whole(self.conclusion)))
@@ -120,7 +118,7 @@ class _Proposer:
     def slips(self, equations: bool) -> Iterator[Proposal]:
         """One wrong sign; in an equation, also one wrong number."""
         for site in comparisons(whole(self.conclusion)):
-            if _is_equation(site.term) != equations:
+            if is_call(site.term, "eq", "ne") != equations:
                 continue
             for operand in operands(whole(site.term), exponents=True):
                 if new := _other_sign(operand.term):
@@ -138,17 +136,17 @@ class _Proposer:
 
     def numbers(self) -> Iterator[Proposal]:
         for site in comparisons(whole(self.conclusion)):
-            if not _is_equation(site.term):
+            if not is_call(site.term, "eq", "ne"):
                 for constant, direction in product(constants(site), (1, -1)):
                     yield from self.numbers_towards(constant, direction)
 
     def numbers_towards(self, constant: Constant, direction: int) -> Iterator[Proposal]:
         def is_false(value: Fraction) -> bool:
             other_sign = constant.value != 0 and constant.value * value <= 0
-            return other_sign or self.trials.breaks(Variant(constant.put(Num(value))))
+            return other_sign or self.trials.breaks_with(constant, value)
 
         if "conclusion" not in self.mended and (found := bracket(is_false, constant.value, direction)):
-            found = narrowed(is_false, found, _DIGITS)
+            found = narrowed(is_false, found, DIGITS)
             moved = abs(found.good - constant.value) / (abs(found.good) + abs(constant.value))
             self.rough.setdefault(moved, [self.renumbered(constant, value) for value in found.safer])
             if found.simple is not None:
@@ -208,7 +206,7 @@ class _Proposer:
         if found is None:
             return
         integer = "int" in (var.sort.kind, var.sort.item and var.sort.item.kind)
-        found = narrowed(is_false, found, _DIGITS, integer)
+        found = narrowed(is_false, found, DIGITS, integer)
         exact = [] if found.simple is None or integer else [(op, found.simple), (_STRICT[op], found.simple)]
         for relation, limit in [*exact, *((op, limit) for limit in found.safer)]:
             condition = bounded(relation, limit=limit)
@@ -225,10 +223,6 @@ class _Proposer:
         for var in self.trials.problem.variables:
             if var.sort.kind == "seq" and _is_numeric(var) and var.sort.chance != "iid":
                 yield from (self.assuming(app(op, var)) for op in ("nonincreasing", "nondecreasing"))
-
-
-def _is_equation(formula: Term) -> bool:
-    return is_call(formula, "eq", "ne")
 
 
 def _is_numeric(var: Var) -> bool:

@@ -6,11 +6,12 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
+from functools import partial
 from itertools import chain, islice
 
 from verify.audits.edits import Constant, Site, comparisons, constants, spelt, whole
-from verify.audits.thresholds import Bracket, narrowed
-from verify.audits.trials import Trials, Variant, lemma_stands
+from verify.audits.thresholds import DIGITS, Bracket, narrowed
+from verify.audits.trials import Trials, Variant, stand
 from verify.budget import Budget, OutOfTime
 from verify.checker.deciding import MODERATE
 from verify.evaluate.judging import judge, witness
@@ -24,6 +25,8 @@ from verify.search import BRIEF, search
 
 _MOST_COMPARISONS = 3
 _MOST_CONSTANTS = 6
+_FAR = Fraction(1000)  # a constant is moved by at most this factor, and by at least its reciprocal
+_FINE_DIGITS = 7  # enough to tell a simple fraction from its neighbours
 _NOWHERE = Place("", 0)
 
 
@@ -116,27 +119,23 @@ def _looseness(problem: Problem, site: Site, equality: Point | None, budget: Bud
         yield sharp
 
 
-def _is_false(trials: Trials, constant: Constant, value: Fraction) -> bool:
-    return trials.breaks(Variant(constant.put(Num(value))))
-
-
 def _breaking_point(trials: Trials, constant: Constant) -> Bracket | None:
     """How far the constant can move towards making the claim false, to three digits."""
-    old = constant.value
-    for far in (old / 1000, old * 1000) if old else (Fraction(1000), Fraction(-1000)):
+    old, is_false = constant.value, partial(trials.breaks_with, constant)
+    for far in (old / _FAR, old * _FAR) if old else (_FAR, -_FAR):
         other = old * old / far if old else -far
-        if _is_false(trials, constant, far) and not _is_false(trials, constant, other):
-            beside = old + (abs(old) or 1) * Fraction(1 if far > old else -1, 1000)
-            if _is_false(trials, constant, beside):
+        if is_false(far) and not is_false(other):
+            beside = old + (abs(old) or 1) / (_FAR if far > old else -_FAR)
+            if is_false(beside):
                 return Bracket(beside, old)
-            return narrowed(lambda value: _is_false(trials, constant, value), Bracket(far, beside), 3)
+            return narrowed(is_false, Bracket(far, beside), DIGITS)
     return None
 
 
 def _improved(trials: Trials, constant: Constant, rough: Bracket) -> str | None:
     if best := _derived(trials.problem, constant, rough, trials.budget.share(0.5)):
         return f"it is loose: it holds {constant.change(best)} (proved), and with nothing better"
-    fine = narrowed(lambda value: _is_false(trials, constant, value), rough, 7)
+    fine = narrowed(partial(trials.breaks_with, constant), rough, _FINE_DIGITS)
     for value in dict.fromkeys([fine.simple or rough.good, *rough.safer]):
         is_better = abs(value - fine.bad) < abs(constant.value - fine.bad)
         if is_better and trials.proves(Variant(constant.put(Num(value)))):
@@ -158,7 +157,7 @@ def _derived(problem: Problem, constant: Constant, rough: Bracket, budget: Budge
     side = lt(0, unknown) if rough.bad > 0 and rough.good > 0 else TRUE
     derivation = Derivation(unknown, "least" if rough.bad < rough.good else "greatest", demand, side, _NOWHERE, "")
     found = answer(Problem((), (), TRUE), derivation, budget)
-    return found.value if found.certified and all(map(lemma_stands, found.cites)) else None
+    return found.value if found.certified and stand(found.cites) else None
 
 
 def _is_scalar(problem: Problem) -> bool:

@@ -40,7 +40,7 @@ def _stages(claim: Claim, options: Options, budget: Budget) -> Iterator[Result]:
         refuted = replace(claim, examples=(Example(point, True, claim.place),))
         yield from _stages(refuted, options, budget)
         return
-    found = Audit(omissions.results(), omissions.not_together(budget.share(0.3)), needs.steps)
+    found = Audit(tuple(omissions.results()), omissions.not_together(budget.share(0.3)), needs.steps)
     yield (result := replace(result, audit=found, notes=(*result.notes, *omissions.notes())))
     if plain and not plain.limit and result.verdict in ("proved", "tested") and not options.only:
         sentences, equality = sharpness(plain.problem, budget)

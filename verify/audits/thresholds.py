@@ -8,6 +8,7 @@ from fractions import Fraction
 from itertools import count
 from math import ceil, floor, log10
 
+DIGITS = 3  # of a threshold that is shown
 _STRIDES = tuple(map(Fraction, ("1/8", "1/2", "1", "4", "30", "1e3", "1e6")))  # in units of the starting value
 _MOST_HALVINGS = 48
 

@@ -2,34 +2,43 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
-from functools import cache
+from fractions import Fraction
+from functools import lru_cache
 
-from verify.budget import Budget
+from verify.audits.edits import Constant
+from verify.budget import Budget, unmetered
 from verify.checker import check
 from verify.checker.deciding import Decision
 from verify.checker.options import Options
 from verify.checker.wellposed import first_unmet
 from verify.evaluate.judging import judge
-from verify.language.claims import Point, Problem
+from verify.language.claims import Claim, Point, Problem
 from verify.language.definedness import holds
 from verify.language.library import library_claim
 from verify.language.logic import eq, implies, negate
 from verify.language.sorts import is_random
-from verify.language.terms import TRUE, Term, app
+from verify.language.terms import TRUE, Num, Term, app
+from verify.language.walking import cited_claims
 from verify.search import BRIEF, probe, search
 
 _MOST_KEPT = 12
 _PROVING_SHARE = 0.25  # of what is left, so that a variant that cannot be proved leaves room for others
 
 
-@cache
-def lemma_stands(key: tuple[str, str]) -> bool:
-    """Whether a claim of the library is proved, with all that it cites. The prover takes those on trust."""
-    if (lemma := library_claim(key)) is None:
-        return False
-    result = check(lemma, Options(only="prove"))
-    return result.verdict == "proved" and all(map(lemma_stands, result.cites))
+def stand(cites: Iterable[tuple[str, str]], named: Iterable[Claim] = ()) -> bool:
+    """Whether what a proof took on trust is proved in turn. Of the claims `named` in it, facts stay on trust."""
+    own = {claim.key: claim for claim in named}
+    lemmas = [own.get(key) or library_claim(key) for key in dict.fromkeys([*own, *cites])]
+    return all(lemma and ((lemma.is_fact and lemma.key in own) or _is_proved(lemma)) for lemma in lemmas)
+
+
+@lru_cache(maxsize=256)
+def _is_proved(lemma: Claim) -> bool:
+    with unmetered():
+        result = check(lemma, Options(only="prove"))
+    return result.verdict == "proved" and stand(result.cites, cited_claims(lemma))
 
 
 @dataclass(frozen=True)
@@ -70,6 +79,9 @@ class Trials:
             point = search(problem, self.budget, effort=BRIEF).point
         return self._keep(point)
 
+    def breaks_with(self, constant: Constant, value: Fraction) -> bool:
+        return self.breaks(Variant(constant.put(Num(value))))
+
     def proves(self, variant: Variant) -> bool:
         """Whether the variant is proved, from proved lemmas alone, and confirmed values meet its hypotheses."""
         if self.breaks(variant):
@@ -79,9 +91,8 @@ class Trials:
         if self._keep(decision.point) or decision.satisfiable is None:
             return False
         decision.prove(self.budget.share(_PROVING_SHARE))
-        if decision.verdict != "proved" or first_unmet(decision.problem, Options(), self.budget):
-            return False
-        return all(map(lemma_stands, decision.attempt.cites))
+        is_proved = decision.verdict == "proved" and stand(decision.attempt.cites)
+        return is_proved and first_unmet(decision.problem, Options(), self.budget) is None
 
     def _keep(self, point: Point | None) -> bool:
         if point is None:
