@@ -64,7 +64,7 @@ def float_verdicts(problem: Problem, seed: int) -> Iterator[tuple[Point, str]]:
     with np.errstate(all="ignore"), suppress(Shapeless, TooLarge, OutOfTime):
         hunt = Hunt(replace(problem, hypotheses=()), Budget.of(60), seed, 1)
         sweeper = Sweeper(hunt)
-        for shape in filter(None, (sweeper.small_shape(length, 4) for length in (1, 3))):
+        for shape in filter(None, (sweeper.even_shape(length, max(length, 2), 4) for length in (1, 3))):
             draws = hunt.builder.draws(shape, 8, arrays.SIMPLE_STYLES - 1)
             cases = hunt.builder.build(shape, sweeper.plan(), np.full(draws.shape, np.nan), draws)
             for column in np.flatnonzero(cases.valid & (np.abs(cases.conclusion) > TIE)):

@@ -61,7 +61,7 @@ def test_margins_agree_with_exact_arithmetic(claim):
     hunt = Hunt(problem(claim), Budget.of(600), 0, 1)
     sweeper, seen = Sweeper(hunt), set()
     for length in (1, 3):
-        shape = sweeper.small_shape(length, 4)
+        shape = sweeper.even_shape(length, max(length, 2), 4)
         draws = hunt.builder.draws(shape, 60, arrays.SIMPLE_STYLES - 1)
         cases = hunt.builder.build(shape, sweeper.plan(), np.full(draws.shape, np.nan), draws)
         for column in np.flatnonzero(cases.valid & ~(np.abs(cases.conclusion) <= TIE)):

@@ -44,7 +44,6 @@ def test_samples_meet_the_hypotheses_and_evaluate_terms():
     assert (a > 0).all() and (a < b).all() and np.allclose(a + b, 1)
     assert np.array_equal(cases.values(claim.conclusion.args[0]), a * b)
     assert (cases.margins(claim.conclusion) >= -TIE).all()
-    assert any(judge(claim, point).outcome == "holds" for point in cases.points(0))
 
 
 @pytest.mark.parametrize(

@@ -14,7 +14,8 @@ from verify.search.cases import Builder, Case, Cases
 from verify.search.shapes import Shape
 from verify.search.spaces import Aim
 
-_PATIENCE = 7  # generations in which no chain gets clearly better
+_PATIENCE, _CLEARLY = 7, 0.02  # generations in which no chain gains this share of its way to 0 or 1
+_MOST_CHAINS, _LEAST_BROOD = 48, 12  # and the children of each in a generation
 
 
 @dataclass(frozen=True)
@@ -43,13 +44,13 @@ def climb(start: Cases, objective: Objective, builder: Builder, look: Callable[[
     """
     rng, shape, count = builder.rng, start.shape, start.batch.count
     scores = objective(start)
-    chains = max(1, min(count // 12, round(48 / shape.height**0.5)))
+    chains = max(1, min(count // _LEAST_BROOD, round(_MOST_CHAINS / shape.height**0.5)))
     brood = max(1, count // chains)
     ranked = np.argsort(scores, kind="stable")
-    spread = (np.linspace(0, 1, chains) ** rng.choice([1, 2, 4]) * (max(chains, (scores < 1).sum()) - chains)).astype(
-        np.intp
-    )
-    chosen = ranked[spread + np.arange(chains)]
+    # The chains start from all over the ranking of the valid cases, though more densely from its top.
+    depths = np.linspace(0, 1, chains) ** rng.choice([1, 2, 4])
+    spare = max(0, (scores < 1).sum() - chains)
+    chosen = ranked[(depths * spare).astype(np.intp) + np.arange(chains)]
     values, asked, scores = start.values[:, chosen], start.asked[:, chosen], scores[chosen]
     earlier, steps = values.copy(), np.full(chains, 0.3)
     idle = generation = 0
@@ -63,7 +64,7 @@ def climb(start: Cases, objective: Objective, builder: Builder, look: Callable[[
         found = objective(children).reshape(brood, chains)
         best = found.argmin(axis=0) * chains + np.arange(chains)
         found = found.ravel()[best]
-        idle = 0 if (found < scores - 0.02 * np.minimum(np.abs(scores), np.abs(1 - scores))).any() else idle + 1
+        idle = 0 if (found < scores - _CLEARLY * np.minimum(np.abs(scores), np.abs(1 - scores))).any() else idle + 1
         better, taken = found < scores, found <= scores
         earlier = np.where(better, values, earlier)
         values = np.where(taken, children.values[:, best], values)
@@ -77,21 +78,20 @@ def climb(start: Cases, objective: Objective, builder: Builder, look: Callable[[
 
 def some_rows(rng: np.random.Generator, shape: Shape, count: int) -> Array:
     """For each case a choice of rows: one, a few, a run within one variable, a whole variable, or all."""
-    rows, owners = np.arange(shape.height)[:, None], shape.owners[:, None]
-    kind = rng.integers(0, 8, count)
+    rows, kind = np.arange(shape.height)[:, None], rng.integers(0, 8, count)
     starts = np.array([part.start for part in shape.rows.values() if part.stop > part.start] + [shape.height])
     variable = rng.integers(0, len(starts) - 1, count)  # so that a scalar is picked as often as a long sequence
     one, other = (starts[variable] + rng.random((2, count)) * np.diff(starts)[variable]).astype(np.intp)
-    first = np.where(kind == 3, np.minimum(one, other), one)
-    last = np.where(kind == 3, np.maximum(one, other), one)
+    run = (kind == 3) & (np.minimum(one, other) <= rows) & (rows <= np.maximum(one, other))
+    whole = (kind == 4) & (shape.owners[:, None] == shape.owners[one])
     density = np.array([0, 0, 1.5 / shape.height, 0, 0, 0.5, 1, 1])[kind]
-    whole = (owners == shape.owners[one]) & (kind == 4)
-    return ((first <= rows) & (rows <= last)) | whole | (rng.random((shape.height, count), dtype=np.float32) < density)
+    return (rows == one) | run | whole | (rng.random((shape.height, count), dtype=np.float32) < density)
 
 
 def _mutated(
     rng: np.random.Generator, shape: Shape, values: Array, asked: Array, earlier: Array, steps: Array, redraw: bool
 ) -> Array:
+    """Half the children are scaled, and the others shifted, sent to a bound, copied, or pushed on as they last went."""
     height, count = values.shape
     rows, (kind, together, loose, far) = some_rows(rng, shape, count), rng.random((4, count))
     noise = rng.standard_normal(values.shape, dtype=np.float32)
@@ -103,7 +103,7 @@ def _mutated(
     shifted = values + noise * np.where(far < 0.5, np.maximum(size, np.abs(neighbour)), 1)
     moved = np.where((kind < 0.5) & (values != 0), scaled, shifted)
     moved = np.where(shape.integers[:, None] & (np.abs(moved - values) < 1), values + np.sign(noise), moved)
-    jump = rng.choice([np.inf, -np.inf, *([np.nan, np.nan] if redraw else [0.0])], count)
+    jump = rng.choice([np.inf, -np.inf, np.nan, np.nan] if redraw else [np.inf, -np.inf, 0.0], count)
     moved = np.where(kind < 0.7, moved, np.where(kind < 0.8, jump, np.where(far < 0.3, -values, neighbour)))
     moved = np.where(shape.truths[:, None], 1 - values, moved)
     rows &= np.isfinite(asked) | (loose < 0.5) | (rows.sum(axis=0) == 1)

@@ -16,7 +16,7 @@ from verify.evaluate.batch import Batch, Meter
 from verify.evaluate.batch_numbers import Array
 from verify.language.terms import Var
 from verify.search.constructors import arrays
-from verify.search.placement import Filling, Room, fill
+from verify.search.placement import Placement, Room, fill
 from verify.search.plans import Plan, leaf
 from verify.search.shapes import Shape
 
@@ -74,9 +74,6 @@ class Builder:
     rng: np.random.Generator
     meter: Meter
 
-    def fresh(self, shape: Shape, plan: Plan, count: int) -> Cases:
-        return self.build(shape, plan, np.full((shape.height, count), np.nan))
-
     def build(self, shape: Shape, plan: Plan, asked: Array, draws: Array = None, slack: float = 0.0) -> Cases:
         """`slack` keeps each number this far inside its bounds, relatively, so that rounding cannot push it out."""
         count = asked.shape[1]
@@ -85,12 +82,13 @@ class Builder:
         if draws is None and np.isnan(asked).any():
             draws = self.draws(shape, count)
         for group in plan:
-            fillings = []
+            placements = []
             for step in group:
                 taste, luck = self.rng.random((2, count))
                 parts = shape.part(asked, step.var), None if draws is None else shape.part(draws, step.var)
-                fillings.append(Filling(shape, batch, step, taste, 10 ** (-1 - np.floor(9 * luck**2)), slack, *parts))
-            for step, (found, room) in zip(group, fill(fillings)):
+                nearness = 10 ** (-1 - np.floor(9 * luck**2))
+                placements.append(Placement(shape, batch, step, taste, nearness, slack, *parts))
+            for step, (found, room) in zip(group, fill(placements)):
                 batch.values[step.var], rooms[step.var] = shape.part(values, step.var), room
                 batch.values[step.var][...] = found
         return Cases(shape, plan, values, rooms, batch)

@@ -79,7 +79,7 @@ class Tally:
         margins = np.where(holding & ~tied, cases.batch.margin(self.space.conclusion, "ratio"), np.inf)
         margins = np.fmin(margins, np.inf)  # with no NaN
         if margins.min() < self._least:
-            self.nearest, self._least = cases.case(margins.argmin()), margins.min()
+            self.nearest, self._least = cases.case(int(margins.argmin())), margins.min()
 
     def coverage(self, cut_short: bool, is_confirmed: Callable[[Case], bool]) -> Coverage:
         """A closest call is reported only if it `is_confirmed` to meet the hypotheses."""
@@ -172,4 +172,5 @@ def _described(case: Case) -> str:
 def _listed(values: Array, truths: bool) -> str:
     if values.ndim == 0:
         return str(bool(values)) if truths else _number(float(values))
-    return "[" + ", ".join([_listed(item, truths) for item in values[:_SHOWN]] + ["..."] * (len(values) > _SHOWN)) + "]"
+    more = ["..."] if len(values) > _SHOWN else []
+    return "[" + ", ".join([_listed(item, truths) for item in values[:_SHOWN]] + more) + "]"

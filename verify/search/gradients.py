@@ -11,11 +11,12 @@ import numpy as np
 
 from verify.evaluate.batch_numbers import Array
 from verify.search.ascent import Objective, Summit
-from verify.search.cases import Builder, Case, Cases
+from verify.search.cases import Builder, Cases
 
 _NUDGE = 1e-6
 _LENGTHS = 2.0 ** np.arange(5, -13, -1.0)
 _MEMORY = 8
+_MOST_LOG = 600  # of a factor that a float can hold
 
 
 def descend(start: Summit, objective: Objective, builder: Builder, look: Callable[[Cases], bool]) -> Summit:
@@ -27,7 +28,8 @@ def descend(start: Summit, objective: Objective, builder: Builder, look: Callabl
 
     def built(moves: Array) -> Cases:
         asked, values = np.repeat(case.asked[:, None], moves.shape[1], axis=1), case.values[free, None]
-        asked[free] = values * np.exp(np.clip(moves, -600, 600)) if by_factors else values + units[free, None] * moves
+        factors = np.exp(np.clip(moves, -_MOST_LOG, _MOST_LOG))
+        asked[free] = values * factors if by_factors else values + units[free, None] * moves
         return builder.build(shape, case.plan, asked)
 
     best, here, history = start, np.zeros(free.sum()), list[tuple[Array, Array]]()
@@ -46,8 +48,8 @@ def descend(start: Summit, objective: Objective, builder: Builder, look: Callabl
         column, going = scores.argmin(), look(cases)
         if not scores[column] < best.score - 1e-4 * abs(best.score):
             break
-        found = Case(shape, case.plan, cases.values[:, column], cases.asked[:, column])
-        best, earlier, here = Summit(found, float(scores[column])), (here, gradient), moves[:, column]
+        best = Summit(cases.case(int(column)), float(scores[column]))
+        earlier, here = (here, gradient), moves[:, column]
         if not going:
             break
     return best

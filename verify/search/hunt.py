@@ -156,7 +156,7 @@ class Hunt:
         if key not in self._judged:
             self.budget.check()
             outcome = self._judged[key] = judge(self.problem, point).outcome
-            self.meter.work += self._judging_work(shape) + _UNDECIDED_WORK * (outcome == "undecided")
+            self.meter.work += self._judging_work(shape) + (_UNDECIDED_WORK if outcome == "undecided" else 0)
             self.tally.exact += outcome == "holds"
             if self.satisfiable is None and outcome in ("holds", "fails", "undefined"):
                 self.satisfiable = point

@@ -52,9 +52,10 @@ def consult(sweeper: Sweeper, until: float) -> None:
     hunt, space = sweeper.hunt, sweeper.hunt.space
     context = z3.Context()  # its own, so that no earlier query can change an answer
     asked = {(*np.where(sweeper.outcomes, outcomes, length).tolist(), length): None for length, outcomes in _SHAPES}
-    for *sizes, length in list(asked)[: None if hunt.sizer.varies else 1]:
-        goals = [TRUE] * (hunt.satisfiable is None) + [opposite(space.conclusion)]
-        goals += [conj(*gap.premises, opposite(gap.formula)) for gap in space.gaps[:3] if hunt.undefined is None]
+    for *sizes, length in asked if hunt.sizer.varies else list(asked)[:1]:
+        goals = [TRUE, opposite(space.conclusion)] if hunt.satisfiable is None else [opposite(space.conclusion)]
+        if hunt.undefined is None:
+            goals += [conj(*gap.premises, opposite(gap.formula)) for gap in space.gaps[:3]]
         for goal in goals:
             with suppress(TooLarge, Undecided):
                 shape = sweeper.shape(sizes, length)
@@ -115,7 +116,8 @@ class _Encoding:
             case App(op, args) if op in _PLAIN:
                 return _PLAIN[op](*map(self.of, args))
             case App("div", (a, b)):
-                self.side += [self.of(b) != 0] if b.free else []
+                if b.free:
+                    self.side.append(self.of(b) != 0)
                 return self.of(a) / self.of(b)
             case App("sqrt", (a,)):
                 return self._power(self.of(a), Fraction(1, 2))
@@ -132,7 +134,8 @@ class _Encoding:
             root = z3.FreshReal(ctx=self.context)
             self.side += [root >= 0, z3.Product(*[root] * power.denominator) == base]
             base = root
-        self.side += [base != 0] if power < 0 else []
+        if power < 0:
+            self.side.append(base != 0)
         value = z3.Product(z3.RealVal(1, self.context), *[base] * abs(power.numerator))
         return 1 / value if power < 0 else value
 

@@ -31,15 +31,15 @@ def _is_usable(low: Array, high: Array) -> Array:
     return np.less_equal(low, high) & (low < np.inf) & (high > -np.inf)
 
 
-def fill(group: list[Filling]) -> Iterator[tuple[Array, Room]]:
+def fill(group: list[Placement]) -> Iterator[tuple[Array, Room]]:
     """The values of each variable of a group, and the room that they had."""
     recursive = any(bound.recursive for rule in group[0].rules for bound in rule.bounds)
     found = _in_order(group) if recursive or len(group) > 1 else [group[0].placed()]
-    for filling, (values, room) in zip(group, found):
-        yield (values if len(group) > 1 else filling.finished(values, room)), room
+    for placement, (values, room) in zip(group, found):
+        yield (values if len(group) > 1 else placement.finished(values, room)), room
 
 
-def _in_order(group: list[Filling]) -> list[tuple[Array, Room]]:
+def _in_order(group: list[Placement]) -> list[tuple[Array, Room]]:
     """Run recursions forward, side by side. The entries not yet filled are NaN, and so bound nothing."""
     values = [np.full(each.asked.shape, np.nan) for each in group]
     rooms = [Room(*(np.empty(array.shape, dtype=kind) for kind in (float, float, bool, bool))) for array in values]
@@ -60,7 +60,7 @@ def _in_order(group: list[Filling]) -> list[tuple[Array, Room]]:
 
 
 @dataclass
-class Filling:
+class Placement:
     """The making of one variable's values."""
 
     shape: Shape

@@ -16,6 +16,7 @@ from verify.language.terms import BOOL, INT, TRUE, App, Bind, Num, Sort, Term, V
 from verify.search.solution_sets import Solver, solver
 
 _FEW_VARIABLES = 8  # with more, an order that is left to chance is nearly sure to wedge one of them
+_ORDERS_TRIED = 6  # of sequences that feed each other
 POSITIONS = tuple(Var(f"position {axis}", INT) for axis in range(8))  # stand for the indices of the entry being filled
 
 
@@ -124,7 +125,7 @@ def _side_by_side(var: Var, conditions: tuple[Term, ...], rng: np.random.Generat
         return None
     members = list(dict.fromkeys(other for each in linked for other in _offsets(each)))
     best: tuple[float, Group | None] = np.inf, None
-    for _ in range(6 * (rng.random() < 0.8)):
+    for _ in range(_ORDERS_TRIED if rng.random() < 0.8 else 0):
         order = [members[place] for place in rng.permutation(len(members))]
         owners = {each: _filled_last(each, order) for each in conditions if not each.free.isdisjoint(order)}
         order = [member for member in order if any(owners[each] is member for each in linked)]  # the rest come before

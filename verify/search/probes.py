@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import islice
+from typing import NamedTuple
 
 import numpy as np
 
@@ -27,12 +28,12 @@ from verify.search.spaces import Space
 from verify.search.stages import search
 
 _ENOUGH = 400  # cases
+_SUSPECTS, _JUDGED = 12, 2  # the first cases that seem to fail, and the simplest of those
 _PROBE_EFFORT = 0.003
 _PROBE_TICKS = 3000
 
 
-@dataclass(frozen=True)
-class _Block:
+class _Block(NamedTuple):
     shape: Shape
     plan: Plan
     values: Array
@@ -74,16 +75,6 @@ class Samples:
             number -= block.values.shape[1]
         raise IndexError(number)
 
-    def points(self, number: int) -> Iterator[Point]:
-        """Exact points at or beside a case. Rounding may have put some outside the hypotheses: `judge` them."""
-        exact = readings(self.case(number), Builder(np.random.default_rng(0), Meter()))
-        while True:
-            with np.errstate(all="ignore"):
-                point = next(exact, None)
-            if point is None:
-                return
-            yield point
-
 
 def samples(variables: Iterable[Var], hypotheses: Iterable[Term]) -> Samples:
     """Some hundreds of cases, the simplest first, for variables that are not random. There may be none."""
@@ -101,7 +92,8 @@ def _samples(variables: tuple[Var, ...], hypotheses: tuple[Term, ...]) -> Sample
             if shape is None:
                 continue
             steps = plan(space.others, space.conditions, (), builder.rng)
-            cases = builder.fresh(shape, steps, sizer.count(shape, 160 if space.sizes else 640))
+            count = sizer.count(shape, 160 if space.sizes else 640)
+            cases = builder.build(shape, steps, np.full((shape.height, count), np.nan))
             blocks.append(_Block(shape, steps, cases.values[:, cases.valid], cases.asked[:, cases.valid]))
             if len(Samples(tuple(blocks))) >= _ENOUGH:
                 break
@@ -117,14 +109,12 @@ def probe(problem: Problem) -> Point | None:
     cases = samples(problem.variables, problem.hypotheses)
     margins = cases.margins(problem.conclusion)
     for suspects in (margins < -TIE, (margins < 0) & (margins >= -TIE)):
-        numbers = np.flatnonzero(suspects)[:12].tolist()
+        some = [cases.case(number) for number in np.flatnonzero(suspects)[:_SUSPECTS]]
         with np.errstate(all="ignore"):
-            numbers.sort(key=lambda number: complexity(cases.case(number).values[:, None])[0])
-        for number in numbers[:2]:
-            for point in islice(cases.points(number), 3):
-                outcome = judge(problem, point).outcome
-                if outcome == "fails":
-                    return point
-                if outcome != "excluded":
-                    break
+            for case in sorted(some, key=lambda case: complexity(case.values[:, None])[0])[:_JUDGED]:
+                for point in islice(readings(case, Builder(np.random.default_rng(0), Meter())), 3):
+                    if (outcome := judge(problem, point).outcome) == "fails":
+                        return point
+                    if outcome != "excluded":
+                        break
     return None

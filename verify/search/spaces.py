@@ -33,6 +33,8 @@ from verify.language.terms import (
 )
 from verify.search.laws import Laws
 
+_TURNS = np.pi * np.array([1 / 6, 1 / 4, 1 / 3, 1 / 2, 1, 3 / 2, 2])
+
 
 @dataclass(frozen=True)
 class Aim:
@@ -133,7 +135,7 @@ class Space:
             case Bind(op, var, domain, condition, body) if op == quantifier and domain in (REALS, INTS):
                 taken = self._given if op == "all" else self.variables
                 if all(var.name != other.name for other in (*taken, *self.laws.of)):
-                    self.variables += [] if var in self.variables else [var]
+                    self.variables = list(dict.fromkeys([*self.variables, var]))
                     return (implies if op == "all" else conj)(condition, self._opened(body, quantifier))
         return formula
 
@@ -162,10 +164,8 @@ class Space:
         values = {abs(node.value) for node in (ONE, *self._nodes) if isinstance(node, Num) and node.value}
         found = np.array([as_float(value**sign) for value in sorted(values) for sign in (1, -1)])
         ops = {node.op for node in self._nodes if isinstance(node, App)}
-        turns = (
-            np.pi * np.array([1 / 6, 1 / 4, 1 / 3, 1 / 2, 1, 3 / 2, 2]) if ops & {"sin", "cos", "tan"} else np.array([])
-        )
-        constants = np.append(turns, [np.e] * bool(ops & {"log", "e"}))
+        turns = _TURNS if ops & {"sin", "cos", "tan"} else np.array([])
+        constants = np.append(turns, [np.e] if ops & {"log", "e"} else [])
         return np.concatenate([found[np.isfinite(found)], constants, 1 / constants])
 
     def point(self, values: Mapping[Var, Term]) -> Point:

@@ -54,15 +54,18 @@ def _run_stages(hunt: Hunt, effort: float) -> None:
     hunt.budget.check()
     sweeper = Sweeper(hunt)
     if not hunt.space.variables:
-        return hunt.record(hunt.verdict({}, Shape(hunt.space, {}, 1)), {})
+        hunt.record(hunt.verdict({}, Shape(hunt.space, {}, 1)), {})
+        return
     sweeper.small()
-    sweeper.glimpse()
+    if hunt.sizer.varies:
+        sweeper.glimpse()
     if effort >= _THOROUGH:
         from verify.search.models import consult
 
-        sweeper.ladders(0.05)
+        sweeper.ladders(0.05)  # each stage runs until this share of the work is done
         sweeper.scattered(hunt.progress + 0.1)
-        sweeper.long(hunt.progress + 0.3)
+        if hunt.sizer.varies:
+            sweeper.long(hunt.progress + 0.3)
         consult(sweeper, hunt.progress + 0.15)
         for case in filter(None, (hunt.tally.nearest, hunt.tally.tie, hunt.typical or sweeper.ones())):
             try_extremes(hunt, case, hunt.progress + 0.03)
@@ -71,4 +74,4 @@ def _run_stages(hunt: Hunt, effort: float) -> None:
             from verify.search.targets import roam
 
             roam(sweeper, 1)
-    return sweeper.ladders(1)
+    sweeper.ladders(1)

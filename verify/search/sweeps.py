@@ -21,6 +21,7 @@ GAUGES: tuple[Gauge, ...] = ("ratio", "terms", "orders", "ratio", "units")
 _SMALL = (1, 2, 3, 0, 4, 6)
 _GLIMPSES = (13, 40, 200)
 _LADDER = (2, 3, 4, 6, 8, 12, 18, 27, 40, 64, 128, 400, 1000, 5000, 40_000)
+_TOPS = (18, 400, 8, 5000, 8, 64, 8)  # the highest rungs of successive ladders: most failures are low
 _BATCH = 384
 _LENGTH_WORK = 10_000_000  # the least that is spent on each great length
 _GRADIENT_CELLS = 500_000
@@ -34,7 +35,7 @@ class Sweeper:
         outcomes = {law.size for law in hunt.space.laws.all}
         self.outcomes = np.array([var in outcomes for var in hunt.space.sizes], dtype=bool)  # which sizes count those
         lengths = np.diag(~self.outcomes)[~self.outcomes]
-        self._growths = [*lengths, *[~self.outcomes] * (len(lengths) != 1)]  # each length grows alone, then all do
+        self._growths = [*lengths] if len(lengths) == 1 else [*lengths, ~self.outcomes]  # each alone, then all
         self._turns = self._ladders = 0
 
     def plan(self, aim: Aim | None = None, against: bool = False) -> Plan:
@@ -50,8 +51,9 @@ class Sweeper:
             self.hunt.tally.refusals.update(self.hunt.sizer.refused)
         return shape
 
-    def small_shape(self, length: int, reach: int) -> Shape | None:
-        return self.shape(np.where(self.outcomes, max(length, 2), length).tolist(), reach)
+    def even_shape(self, length: int, outcomes: int, reach: int) -> Shape | None:
+        """Every sequence has the one length, and every law the one number of outcomes."""
+        return self.shape(np.where(self.outcomes, outcomes, length).tolist(), reach)
 
     def sweep(
         self, shape: Shape, steps: Plan, seed: Case | None = None, styles: int = arrays.STYLES, most: int = _BATCH
@@ -71,7 +73,7 @@ class Sweeper:
     def ones(self) -> Case | None:
         """A case to start from where no float meets the hypotheses."""
         with suppress(TooLarge):
-            if shape := self.small_shape(2, 2):
+            if shape := self.even_shape(2, 2, 2):
                 return Case(shape, self.plan(), np.ones(shape.height), np.ones(shape.height))
         return None
 
@@ -87,7 +89,7 @@ class Sweeper:
         """The smallest shapes, where most counterexamples are, and are easiest to read."""
         for turn, length in enumerate(_SMALL if self.hunt.sizer.varies else _SMALL[:3]):
             with suppress(TooLarge):
-                if shape := self.small_shape(length, max(length, 2) ** 2):
+                if shape := self.even_shape(length, max(length, 2), max(length, 2) ** 2):
                     self.sweep(shape, self.plan(self.an_aim(), against=turn % 2 == 1))
             if self.hunt.progress >= 1:
                 return
@@ -96,8 +98,8 @@ class Sweeper:
         """A few cases at greater lengths, as long as they are cheap."""
         hunt = self.hunt
         with suppress(TooLarge):
-            for length in _GLIMPSES if hunt.sizer.varies else ():
-                shape, before = self.shape(np.where(self.outcomes, 2, length).tolist(), length), hunt.batch_work
+            for length in _GLIMPSES:
+                shape, before = self.even_shape(length, 2, length), hunt.batch_work
                 if hunt.progress >= 1 or not shape or hunt.sizer.width(shape) > _GLIMPSE_CELLS:
                     return
                 self.sweep(shape, self.plan(self.an_aim()), styles=arrays.MODERATE_STYLES, most=_BATCH // 4)
@@ -118,7 +120,7 @@ class Sweeper:
 
     def long(self, until: float) -> None:
         """Fresh cases at ever greater lengths, and few climbs: plain sequences break a bound that fails slowly."""
-        for left, growing in zip(range(len(self._growths), 0, -1), self._growths if self.hunt.sizer.varies else ()):
+        for left, growing in zip(range(len(self._growths), 0, -1), self._growths):
             with suppress(TooLarge):
                 self._lengthen(growing, self.hunt.progress + (until - self.hunt.progress) / left)
 
@@ -150,7 +152,7 @@ class Sweeper:
         if rng.random() < 0.4 or not growth.any():
             growth = np.maximum(growth, rng.choice([0, 0.5, 1], many))
         small = np.where(self.outcomes, rng.choice([2, 2, 2, 3, 3, 4], many), rng.choice([1, 2, 2, 2, 3, 4], many))
-        top = (18, 400, 8, 5000, 8, 64, 8)[(self._ladders - 1) % 7]
+        top = _TOPS[(self._ladders - 1) % len(_TOPS)]
         best, allowance = None, _CLIMB_WORK + hunt.meter.work // 150
         for below, rung in zip((0, *_LADDER), _LADDER if hunt.sizer.varies else _LADDER[:1]):
             if rung > top or hunt.progress >= until:
