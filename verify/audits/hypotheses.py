@@ -7,13 +7,12 @@ from dataclasses import dataclass, replace
 from itertools import combinations
 from typing import Literal, NamedTuple
 
-from verify.audits.trials import stand
+from verify.audits.trials import is_counterexample, stand
 from verify.budget import Budget
 from verify.checker import check
 from verify.checker.deciding import FULL, MODERATE, Decision
 from verify.checker.options import Options
 from verify.checker.wellposed import first_unmet
-from verify.evaluate.judging import judge
 from verify.language.claims import Claim, Point
 from verify.language.logic import conj, conjuncts
 from verify.language.printing import show
@@ -123,9 +122,7 @@ class Omissions:
     def counterexample(self) -> Point | None:
         """A witness that happens to meet the dropped hypothesis too."""
         points = (variant.point for variant in self._variants.values() if variant.point is not None)
-        return next(
-            (each for each in points if judge(self._claim.problem, each).outcome in ("fails", "undefined")), None
-        )
+        return next((point for point in points if is_counterexample(self._claim.problem, point)), None)
 
     def results(self) -> Iterator[HypothesisResult]:
         for given, parts in zip(self._claim.hypotheses, self._parts):

@@ -4,8 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import partial
-from itertools import takewhile
 from typing import NamedTuple
 
 from verify.audits.hypotheses import Part, parts_of
@@ -89,16 +87,13 @@ def _needed(obligation: Obligation, options: Options, budget: Budget) -> dict[in
     return {each.hypothesis: each in sure for each in known if each.hypothesis is not None}
 
 
-def _belongs_to(row: StepResult, other: StepResult) -> bool:
-    return other.line == row.line or other.depth > row.depth
-
-
 def _merged(rows: list[StepResult], names: list[str]) -> Iterator[StepResult]:
     """One row for each line, from the rows of its obligations and of the lines indented under it."""
     for at, row in enumerate(rows):
         if at and (rows[at - 1].line, rows[at - 1].depth) == (row.line, row.depth):
             continue
-        block = list(takewhile(partial(_belongs_to, row), rows[at:]))
+        ends = (end for end in range(at, len(rows)) if rows[end].line != row.line and rows[end].depth <= row.depth)
+        block = rows[at : next(ends, None)]
         used = {use for other in block for use in other.uses}
         uses = (name if name in used else name + DOUBT for name in names if {name, name + DOUBT} & used)
         proved = all(other.verdict == "proved" for other in block)

@@ -27,6 +27,10 @@ _MOST_KEPT = 12
 _PROVING_SHARE = 0.25  # of what is left, so that a variant that cannot be proved leaves room for others
 
 
+def is_counterexample(problem: Problem, point: Point) -> bool:
+    return judge(problem, point).outcome in ("fails", "undefined")
+
+
 def stand(cites: Iterable[tuple[str, str]], named: Iterable[Claim] = ()) -> bool:
     """Whether what a proof took on trust is proved in turn. Of the claims `named` in it, facts stay on trust."""
     own = {claim.key: claim for claim in named}
@@ -70,7 +74,7 @@ class Trials:
         """Whether there is a confirmed counterexample, among those known or after a brief search."""
         self.budget.check()
         problem = self.posed(variant)
-        if any(judge(problem, point).outcome in ("fails", "undefined") for point in (*self._found, *self.given)):
+        if any(is_counterexample(problem, point) for point in (*self._found, *self.given)):
             return True
         # With the condition in the conclusion, the cases that `probe` has built for the hypotheses serve again.
         guarded = implies(_surely(variant.condition), holds(variant.conclusion))
