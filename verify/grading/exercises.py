@@ -11,6 +11,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from lemmacheck.files import SUFFIXES
 from verify import shipped
 from verify.grading.objections import changed_statement, first_jump
 from verify.language.claims import Claim, Place
@@ -18,6 +19,7 @@ from verify.language.errors import InputError
 from verify.language.reading import read_file
 from verify.results import Result
 
+_ENDINGS = set(SUFFIXES) - {".ipynb"}  # the copies are made line by line, which a notebook does not allow
 _EXPECT_LINE = re.compile(r"^[ \t]+expect[ \t]+\w+[ \t]*(#.*)?(\n|\Z)", re.MULTILINE)
 _STUDENT_ONLY = re.compile(r"^#>", re.MULTILINE)  # for a mistake, such as a circle, that makes a file unreadable
 
@@ -73,7 +75,7 @@ def grade(folder: Path, run: Callable[[Sequence[Claim]], Iterable[Result]], sour
 
 def _files(source: Path | None) -> list[Path]:
     folder = source or shipped.folder() / "exercises"
-    return sorted(path for path in folder.iterdir() if path.suffix in (".claims", ".md", ".tex"))
+    return sorted(path for path in folder.iterdir() if path.suffix.lower() in _ENDINGS)
 
 
 def _answer(exercise: Claim, path: Path) -> Claim | str:

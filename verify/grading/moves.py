@@ -7,31 +7,12 @@ from itertools import combinations, permutations, product
 
 from verify.grading.situation import Situation, can_enter
 from verify.kernel.polynomials import Poly, monomial, raised
-from verify.language.logic import (
-    comparison,
-    conj,
-    conjuncts,
-    disj,
-    eq,
-    le,
-    lt,
-)
+from verify.language.logic import comparison, conj, conjuncts, disj, eq, le, lt
 from verify.language.sorts import is_finite
-from verify.language.terms import (
-    ZERO,
-    App,
-    Bind,
-    Num,
-    Term,
-    Var,
-    app,
-    is_binder,
-    is_call,
-    substitute,
-    subterms,
-)
+from verify.language.terms import TRUE, ZERO, App, Bind, Num, Term, Var, app, is_binder, is_call, substitute, subterms
 
 _LATEST = 24  # the comparisons that may be multiplied; every pair of them is tried
+_MOST_UNWRITTEN = 2  # atoms of a multiplier that the reader has to find
 _INCREASING = ("exp", "log", "sqrt", "arctan", "tanh")
 _ARGUMENT = Var("the argument")
 
@@ -62,7 +43,8 @@ def _products(here: Situation) -> Iterator[Term]:
     written = [factor for term in subterms(here.goal) if is_call(term, "mul") for factor in term.args]
     for op, small, large in here.comparisons[-_LATEST:]:
         pairs = product(target.terms, here.algebra.value(large - small).terms)
-        quotients = [Poly.of(monomial((*above, *raised(below, -1)))).term for above, below in pairs]
+        ratios = (monomial((*above, *raised(below, -1))) for above, below in pairs)
+        quotients = [Poly.of(ratio).term for ratio in ratios if len(ratio) <= _MOST_UNWRITTEN]
         for factor in dict.fromkeys(factor for factor in (*quotients, *written) if factor.free):
             if op == "eq":
                 yield eq(factor * small, factor * large)
@@ -161,7 +143,8 @@ def _image(function: Term, value: Term) -> Term:
 
 def _was_stated(here: Situation, formula: Term) -> bool:
     """In so many words, or as a linear consequence. To be true by signs alone is not enough: nobody would look."""
-    if here.algebra.formula(formula) in map(here.algebra.formula, here.facts):
+    normal = here.algebra.formula(formula)
+    if normal is not TRUE and normal in map(here.algebra.formula, here.facts):
         return True
     return here.shows(formula) and not Situation(formula, ()).shows(formula)
 

@@ -14,28 +14,9 @@ from verify.grading.moves import MOVES
 from verify.grading.situation import Situation
 from verify.grading.squares import is_sum_of_squares
 from verify.language.claims import Problem
-from verify.language.logic import (
-    admits,
-    body_at,
-    comparison,
-    conjuncts,
-    exists,
-    forall,
-    implies,
-    le,
-)
+from verify.language.logic import admits, body_at, comparison, conjuncts, eq, exists, forall, implies, le
 from verify.language.sorts import is_number
-from verify.language.terms import (
-    App,
-    Bind,
-    Term,
-    fresh,
-    is_binder,
-    is_call,
-    substitute,
-    subterms,
-    variables,
-)
+from verify.language.terms import App, Bind, Term, fresh, is_binder, is_call, substitute, subterms, variables
 
 _MOST_RENAMED = 4  # variables; every way to rename them is tried
 
@@ -79,14 +60,15 @@ class Routine:
     def _compares_parts(self, here: Situation) -> bool:
         """Two sums, means or probabilities are ordered as their terms are. A union has at most the sum of chances."""
         in_goal = set(subterms(here.goal))
-        wholes = [term for term in here.written if is_call(term, "P", "E") or is_binder(term, "sum")]
+        wholes = [term for term in here.written if is_call(term, "P", "E", "if") or is_binder(term, "sum")]
         lemmas = []
         for small, large in permutations(wholes, 2):
             reason = _reason_for_order(small, large, in_goal)
             # Leaving out the facts that name the two terms makes the recursion end.
             others = [fact for fact in here.facts if {small, large}.isdisjoint(subterms(fact))]
             if reason and self.follows(reason, others):
-                lemmas.append(le(small, large))
+                is_partition = is_call(small, "P") and is_binder(large, "sum") and is_call(here.goal, "eq")
+                lemmas.append(eq(small, large) if is_partition else le(small, large))
         return here.shows(here.goal, lemmas)
 
     def _holds_in_each_case(self, goal: Term, facts: Sequence[Term]) -> bool:
@@ -106,7 +88,7 @@ def _reason_for_order(small: Term, large: Term, in_goal: set[Term]) -> Term | No
             return le(value, other)
         case _ if not in_goal.issuperset((small, large)):
             return None
-        case App("P", (event,)), Bind("sum", var, domain, test, App("P", (other,))):
+        case App("P" | "if" as op, (event, *_)), Bind("sum", var, domain, test, App(same, (other, *_))) if same == op:
             return implies(event, exists(var, domain, other, test))
         case Bind("sum", var) as first, Bind("sum") as second if admits(first, var) is admits(second, var):
             return forall(var, first.domain, le(first.body, body_at(second, var)), first.condition)

@@ -90,7 +90,9 @@ class Situation:
         if not is_binder(goal, "any"):
             return goal
         best = [extreme_place(term) for term in self.written if is_binder(term, *EXTREMA) and is_finite(term.domain)]
-        examples = _fitting(goal, [*self._places, *self._witnesses, *best])
+        sides = [side for part in conjuncts(goal.body) if is_call(part, "eq") for side in part.args]
+        named = [side for side in sides if goal.var not in side.free]
+        examples = _fitting(goal, [*self._places, *self._witnesses, *best, *named])
         return disj(goal, *(conj(admits(goal, at), body_at(goal, at)) for at in examples))
 
 

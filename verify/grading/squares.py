@@ -9,7 +9,7 @@ from flint import fmpq
 
 from verify.kernel.algebra import Algebra
 from verify.kernel.polynomials import Exponent, Monomial, Poly, is_compound, monomial, raised
-from verify.kernel.signs import NONNEGATIVE
+from verify.kernel.signs import NONNEGATIVE, NONPOSITIVE
 from verify.language.terms import Term
 
 _HALF = Fraction(1, 2)
@@ -19,6 +19,7 @@ def is_sum_of_squares(poly: Poly, algebra: Algebra) -> bool:
     """Whether it is a nonnegative quadratic form in the roots of its own terms, with no factor to take out first."""
     if any(exponent > 0 for _, exponent in poly.common) or any(map(is_compound, poly.atoms)):
         return False
+    poly = Poly((powers, c * _mirroring(powers, algebra)) for powers, c in poly.terms.items())
     positive = [powers for powers, coefficient in poly.ordered if coefficient > 0]
     squares = [powers for powers in positive if all(_has_root(algebra, *power) for power in powers)]
     signed = [Poly.of(monomial(raised(powers, _HALF))) for powers in squares]
@@ -26,8 +27,13 @@ def is_sum_of_squares(poly: Poly, algebra: Algebra) -> bool:
     return any(_completes(poly, squares, roots, algebra) for roots in (signed, unsigned))
 
 
+def _mirroring(powers: Monomial, algebra: Algebra) -> int:
+    """The factor by which a term changes when each atom that is known to be negative stands for its opposite."""
+    return (-1) ** sum(exponent % 2 == 1 and algebra.sign(atom) <= NONPOSITIVE for atom, exponent in powers)
+
+
 def _has_root(algebra: Algebra, atom: Term, exponent: Exponent) -> bool:
-    return exponent % 2 == 0 or algebra.sign(atom) <= NONNEGATIVE
+    return exponent % 2 == 0 or algebra.sign(atom) <= NONNEGATIVE or algebra.sign(atom) <= NONPOSITIVE
 
 
 def _completes(poly: Poly, squares: list[Monomial], roots: list[Poly], algebra: Algebra) -> bool:
