@@ -1,0 +1,1 @@
+"""The context that a reader of a paper has at each display. It knows tokens, and no terms."""

@@ -1,0 +1,57 @@
+"""What a paper says at the place where a display stands, as tokens."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Literal, TypeAlias
+
+from verify.language.source import Span
+from verify.language.tex.document import Block, Formula, TexToken
+
+Tokens: TypeAlias = tuple[TexToken, ...]
+Role: TypeAlias = Literal["assumed", "defined", "derived", "cited"]
+Mood: TypeAlias = Literal["asserted", "assumed", "defined", "goal", "qualified"]
+Kind: TypeAlias = Literal[
+    "real", "integer", "vector", "matrix", "set", "function", "random", "event", "measure", "other"
+]
+
+
+@dataclass(frozen=True, eq=False)
+class Said:
+    """A formula that holds here. It may be a chain, or a list such as `a, b > 0`."""
+
+    tokens: Tokens  # as written, or made from words: "positive" gives `x > 0`
+    span: Span
+    text: str  # for people
+    role: Role
+    display: Formula | None = None  # if it is all of an earlier display, whose links have statuses of their own
+    given: tuple[Said, ...] = ()  # it holds only where all of these do: if one cannot be read, it says nothing
+    for_all: tuple[Tokens, ...] = ()  # symbols whose every value it holds for, subject to `given`
+
+
+@dataclass(frozen=True, eq=False)
+class Typed:
+    symbol: Tokens  # as written: `x`, `\mathbf{v}_i` or `B(t)`
+    kind: Kind | None  # None if only properties are said
+    properties: tuple[str, ...]  # in lower case: "convex", "symmetric", "even", "independent", "constant"
+    span: Span
+
+
+@dataclass(frozen=True, eq=False)
+class Mention:
+    """A formula in a sentence that was not understood, which may tie down its symbols."""
+
+    tokens: Tokens
+    span: Span
+
+
+@dataclass(frozen=True, eq=False)
+class Setting:
+    """All that bears on the symbols of a display, directly or through another fact. Each list has the nearest first."""
+
+    said: tuple[Said, ...] = ()
+    typed: tuple[Typed, ...] = ()
+    unexplained: tuple[Mention, ...] = ()
+    mood: Mood = "asserted"  # only what is asserted can be a slip
+    statement: Block | None = None  # that it stands in, or in the proof of
+    in_proof: bool = False
