@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Mapping
 from fractions import Fraction
 
 from verify.language.chance import in_expectations
@@ -10,10 +11,11 @@ from verify.language.names import GREEK
 from verify.language.printing import digits, is_chain, scientific, shorthand, show, spelt
 from verify.language.signature import BINDERS, OPERATORS, Level
 from verify.language.sorts import is_number
-from verify.language.terms import TRUE, App, Bind, Num, Term, Var, is_call
+from verify.language.terms import TRUE, App, Bind, Num, Term, Var, is_call, substitute
 from verify.results import Math
 
 _SHORT = {"lam": "lambda", "eps": "varepsilon", "epsilon": "varepsilon"}
+_OPEN_ENDED = re.compile(r"\{\\(?:sum|prod|i+nt|sup|inf|max|min|lim)(?![a-z])")  # it would take in what follows
 _DECORATED = re.compile(r"(.+?)(hat|bar|tilde|star)?(?:_(.+?)|([0-9]+))?('*)")
 
 
@@ -25,8 +27,16 @@ def latex(term: Term) -> str:
     return _set(term)[0]
 
 
+def latex_as_written(term: Term, spellings: Mapping[str, str]) -> str:
+    """With an author's own LaTeX for each variable that has one, by name."""
+    respelt = {var: Var(f"{{{spellings[var.name]}}}", var.sort) for var in term.free if var.name in spellings}
+    return latex(substitute(term, respelt) if respelt else term)
+
+
 def latex_name(name: str) -> str:
     """`delta`, `Jhat`, `mstar`, `x_0` and `f_of_x_t_plus_1` as a paper prints them."""
+    if name.startswith("{"):  # it is LaTeX already
+        return name
     if name.startswith("grad_"):
         return r"\nabla " + latex_name(name.removeprefix("grad_"))
     if (applied := re.fullmatch("(.+?)_of_(.+)", name)) and _letter(applied[1]):
@@ -81,6 +91,8 @@ def _set(term: Term) -> tuple[str, Level]:
             return _number(value)
         case Var(name):
             text = latex_name(name)
+            if _OPEN_ENDED.match(text):
+                return text, Level.SUM
             return text, Level.POWER if "^" in text or "'" in text else Level.ATOM
         case Bind() as binder:
             return _binder(binder)

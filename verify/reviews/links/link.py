@@ -30,6 +30,7 @@ class Reading:
     typings: tuple[str, ...] = ()  # what had to be supposed of a type, such as "$A$ and $B$ commute"
     opaque: frozenset[Var] = frozenset()  # each stands for a phrase that the language lacks
     loose: frozenset[Var] = frozenset()  # text that was not understood may tie these down
+    vectors: frozenset[Var] = frozenset()  # sequences whose last index is a coordinate
     spellings: Mapping[str, str] = field(default_factory=dict)  # the author's LaTeX for each variable, by name
     laws: tuple[Term, ...] = ()  # true of the phrases by their nature: a norm is nonnegative, f(x) is f(y) if x is y
     choice: str = ""  # where there are several readings, what tells this one from the others

@@ -1,0 +1,175 @@
+"""Statuses of links that are made by hand, so that they do not depend on the reader."""
+
+from dataclasses import replace
+
+import pytest
+
+from verify.language.claims import Place
+from verify.language.reading import read_expression, read_text
+from verify.reviews.claims import as_claims
+from verify.reviews.findings import Finding
+from verify.reviews.links.link import Fact, Link, Reading
+from verify.reviews.schedule import findings_on
+from verify.reviews.statuses import examine
+from verify.runner.pool import Pool
+
+
+def reading(goal, *given, let=(), opaque="", loose="", links=(), **more):
+    """Each fact stands on a line of its own, from 1. `links` has the numbers of the last ones."""
+    claim = read_expression(goal, given, let)
+    numbers = [None] * (len(given) - len(links)) + list(links)
+    facts = tuple(
+        Fact(each.formula, each.text, Place("a.tex", line), "assumed" if number is None else "derived", number)
+        for line, (each, number) in enumerate(zip(claim.hypotheses, numbers), 1)
+    )
+    opaque, loose = (
+        frozenset(var for var in claim.variables if var.name in names.split()) for names in (opaque, loose)
+    )
+    return Reading(claim.conclusion.formula, facts, opaque=opaque, loose=loose, **more)
+
+
+def link(*readings, number=0, chain=None, mood="asserted"):
+    return Link(number, Place("a.tex", 10 + number), "", 0, 0, number if chain is None else chain, mood, readings)
+
+
+def examined(*readings, mood="asserted", own_chain=()):
+    return examine(link(*readings, mood=mood), Finding(0, "a.tex", 10, ""), frozenset(own_chain), 600)
+
+
+@pytest.fixture(scope="module")
+def pool():
+    with Pool(1) as pool:
+        yield pool
+
+
+def test_a_proof_lists_what_it_used_and_no_more():
+    found = examined(reading("x^2 <= x", "y > 3", "x > 0", "x < 1"))
+    assert (found.status, [each.line for each in found.assumptions]) == ("proved", [2, 3])
+
+
+@pytest.mark.parametrize("goal", ["x^2 == -5", "abs(x) == x"])
+def test_contradictory_context_proves_nothing(goal):
+    found = examined(reading(goal, "x > 1", "x < 0"))
+    assert found.status not in ("proved", "suspect") and not found.assumptions
+
+
+def test_a_clash_elsewhere_costs_no_proof():
+    assert examined(reading("abs(y) == y", "x > 1", "x < 0", "y > 0")).status == "proved"
+
+
+def test_a_repetition_is_shown_as_one():
+    found = examined(reading("a == 2*b", "2*b == a", opaque="a b", links=[0]))
+    assert (found.status, found.remark) == ("proved", "it only repeats line 1")
+
+
+def test_a_chain_does_not_prove_its_own_links():
+    circular = reading("b == c", "a == c", "a == b", opaque="a b c", links=[0])
+    assert examined(circular).status == "proved"
+    assert examined(circular, own_chain=[0]).status == "open"
+
+
+@pytest.mark.parametrize(
+    ("goal", "given", "conditions"),
+    [
+        ("a/b*b == a", [], ["b != 0"]),
+        ("log(a*b) == log(a) + log(b)", ["a > 0"], ["b > 0"]),
+        ("a - b <= a", [], ["b >= 0"]),
+        ("sqrt(x^2) == x", [], ["x >= 0"]),
+        ("x^2 <= x", ["x > 0"], ["x <= 1"]),
+        ("n + 1 <= 2*n", [], ["n >= 1"]),
+        ("1/(n + k) <= 1/(2*k)", ["k > 0", "n > 0"], ["k <= n"]),
+        ("f - eta*(1 - eta*L/2)*g^2 <= f - eta*g^2/2", ["eta > 0", "L > 0"], ["L*eta <= 1"]),
+    ],
+)
+def test_natural_conditions(goal, given, conditions):
+    found = examined(reading(goal, *given))
+    assert (found.status, [each.text for each in found.conditions]) == ("conditional", conditions)
+
+
+def test_a_sign_of_every_term():
+    found = examined(reading("sum(a[i] for i in 1..n) <= sum(2*a[i] for i in 1..n)", let=["n: int", "a: seq(1..n)"]))
+    assert [each.text for each in found.conditions] == ["all(a[i] >= 0 for i in 1..n)"]
+
+
+@pytest.mark.parametrize("goal", ["x >= 0", "x + 1 >= 0", "a <= b", "a + c <= b + c", "-a <= b", "R <= C*T", "a == b"])
+def test_no_condition_is_the_link_or_an_invention(goal):
+    assert examined(reading(goal)).status == "open"
+
+
+def test_no_condition_collapses_the_link():
+    assert examined(reading("n^2 <= n", "n >= 1", let=["n: int"])).status == "suspect"
+    assert not examined(reading("abs(a - b) == b - a", "a >= b")).is_settled
+
+
+def test_a_supposed_type_is_a_condition():
+    found = examined(reading("A*B == B*A", typings=("$A$ and $B$ commute",)))
+    assert (found.status, found.conditions[0].text) == ("conditional", "$A$ and $B$ commute")
+
+
+@pytest.mark.parametrize(
+    ("goal", "repair"),
+    [
+        ("(a + b)^2 == a^2 + 3*a*b + b^2", "(a + b)^2 == a^2 + 2*a*b + b^2"),
+        ("(a + b)^2 == a^2 + 2*a*b - b^2", "(a + b)^2 == a^2 + 2*a*b + b^2"),
+        ("a*a == a^3", "a*a == a^2"),
+        ("a/b + a/b == 3*a/b", "a/b + a/b == 2*a/b"),
+        ("abs(a) == max(a, 0) - max(-a, 0)", "abs(a) == max(a, 0) + max(-a, 0)"),
+    ],
+)
+def test_a_changed_digit_or_sign_is_a_suspect_even_among_opaque_phrases(goal, repair):
+    found = examined(reading(goal, opaque="a b"))
+    assert (found.status, found.repair.text) == ("suspect", repair)
+
+
+def test_a_changed_digit_inside_a_phrase():
+    spellings = {"a": "f(2x)", "b": "f(3x)"}
+    assert examined(reading("a + a == 2*b", opaque="a b", spellings=spellings)).status == "suspect"
+    assert examined(reading("a == b", opaque="a b", spellings=spellings)).status == "open"
+
+
+def test_a_suspect_has_values_sides_and_a_repair():
+    found = examined(reading("n/(n/2 + 1)^2 <= 1/n", "n >= 4"))
+    assert (found.status, found.witness["n"].text, found.sides[1]) == ("suspect", "4", "1/4 (0.25)")
+    assert found.repair.text == "n/(n/2 + 1)^2 <= 4/n"
+
+
+def test_without_a_small_edit_only_a_plain_link_is_a_suspect():
+    goal = "exp(x + y) == exp(x) + exp(y)"
+    assert examined(reading(goal)).status == "suspect"
+    assert examined(reading(goal, opaque="x")).status == "open"
+    assert examined(reading(goal, loose="x")).status == "open"
+    for mood in "assumed", "goal", "qualified":
+        assert examined(reading(goal), mood=mood).status == "open"
+
+
+def test_of_two_readings_the_true_one_is_reported():
+    false, true = reading("1/2*x == 1/(2*x)", "x > 0"), reading("1/(2*x) == 1/x/2", "x > 0", choice="all under the bar")
+    found = examined(false, true)
+    assert (found.status, found.remark) == ("proved", "read with all under the bar")
+
+
+def test_no_link_rests_on_a_suspect(pool):
+    slip = "(x + 1)^2 == x^2 + 3*x + 1"
+    later = link(reading("(x + 1)^2 - 1 == x^2 + 3*x", slip, links=[0]), number=1)
+    assert [each.status for each in findings_on([link(reading(slip)), later], pool)] == ["suspect", "suspect"]
+
+
+@pytest.mark.parametrize(("last", "ends_hold"), [("x*(x + 2) + 1", True), ("x*(x + 3) + 1", False)])
+def test_a_typo_is_told_from_a_broken_chain(pool, last, ends_hold):
+    first = link(reading("(x + 1)^2 == x^2 + 3*x + 1"))
+    second = link(reading(f"x^2 + 3*x + 1 == {last}"), number=1, chain=0)
+    assert findings_on([first, second], pool)[0].ends_hold is ends_hold
+
+
+def test_a_crash_costs_no_other_link(pool):
+    broken = link(replace(reading("x == x"), facts=(Fact(None, "", Place("a.tex", 1)),), goal=reading("x < y").goal))
+    first, second = findings_on([broken, link(reading("x + x == 2*x"), number=1)], pool)
+    assert (first.status, second.status) == ("open", "proved") and "internal error" in first.failure
+
+
+def test_settled_links_become_claims(pool):
+    links = [link(reading("a/b*b == a")), link(reading("x^2 <= x", "0 < x < 1", "y > 0"), number=1)]
+    texts, left_out = as_claims(findings_on(links, pool), pool)
+    claims = read_text("\n".join(texts)).claims
+    assert [[each.text for each in claim.hypotheses] for claim in claims] == [["b != 0"], ["0 < x < 1"]]
+    assert not left_out

@@ -1,0 +1,201 @@
+"""The conditions that a referee would ask for: those that give a link a value, signs, and one range or order."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from fractions import Fraction
+from itertools import combinations, permutations
+
+import numpy as np
+
+from verify.audits.edits import comparisons, whole
+from verify.budget import OutOfTime
+from verify.language.definedness import defined
+from verify.language.logic import comparison, conjuncts, eq, forall, le, lt, ne
+from verify.language.sorts import is_number, is_random
+from verify.language.terms import (
+    INT,
+    ONE,
+    REAL,
+    App,
+    Num,
+    Sort,
+    Term,
+    Var,
+    app,
+    fresh,
+    is_call,
+    substitute,
+    subterms,
+    variables,
+)
+from verify.reviews.inquiry import Inquiry, Proof
+from verify.search import samples
+
+MOST_CONDITIONS = 5
+_SIGN_SIZE = 3  # nodes, as in `x > 0`
+_MOST_PAIRED = 6  # variables, of which each pair is tried for an order
+_COUNT = re.compile(r"[dkmnKMNT](_.*)?")  # by custom these are large, so nobody asks for `n <= 1`
+
+
+def sides(goal: Term) -> tuple[Term, ...]:
+    return next((site.term.parts for site in comparisons(whole(goal))), (goal, goal))
+
+
+def needs(inquiry: Inquiry, goal: Term) -> list[Term]:
+    """What gives the goal a value: nonzero denominators, positive arguments, and indices in range."""
+    return _possible(inquiry, [], [_plainer(need) for need in conjuncts(defined(goal))])
+
+
+def _plainer(need: Term) -> Term:
+    match need:
+        case App("or", (App("lt") as positive_base, *_)):
+            return _plainer(positive_base)
+        case App("lt" | "le" as op, (Num() as limit, term)):
+            return app("gt" if op == "lt" else "ge", term, limit)
+        case App("ne", (App("sqrt", (inner,)), zero)):
+            return app("gt", inner, zero)
+        case App("ne", (App("pow" | "abs", (inner, *_)), zero)):
+            return _plainer(ne(inner, zero))
+    return need
+
+
+def signs(inquiry: Inquiry, given: Sequence[Term]) -> list[Term]:
+    """That each quantity is positive, as far as the context leaves room for that."""
+    reading = inquiry.reading
+    definitions = [fact.formula for fact in inquiry.citable if fact.role == "defined"]
+    quantities = [var for var in variables(reading.goal, *definitions) if var not in reading.vectors]
+    wanted = [sign for var in quantities if (sign := _positive(var, var.sort)) and sign not in given]
+    if not all(side.free for side in sides(reading.goal)):
+        wanted = [sign for sign in wanted if not (reading.goal.free <= sign.free and _rewords(inquiry, sign))]
+    return _possible(inquiry, given, wanted)
+
+
+def _positive(term: Term, sort: Sort) -> Term | None:
+    """Of a number, or of every term of a sequence."""
+    if sort.kind in ("real", "int"):
+        return app("gt", term, 0)
+    if sort.kind != "seq" or sort.low is None or sort.high is None:
+        return None
+    index = fresh(Var("i", INT), term.free)
+    inner = _positive(app("index", term, index), sort.item or REAL)
+    return inner and forall(index, app("range", sort.low, sort.high), inner)
+
+
+def _possible(inquiry: Inquiry, given: Sequence[Term], wanted: Sequence[Term]) -> list[Term]:
+    wanted = list(dict.fromkeys(wanted))
+    if not wanted or has_room(inquiry, [*given, *wanted]):
+        return wanted
+    kept: list[Term] = []
+    for condition in wanted:
+        if has_room(inquiry, [*given, *kept, condition]):
+            kept.append(condition)
+    return kept
+
+
+def has_room(inquiry: Inquiry, conditions: Sequence[Term]) -> bool:
+    """Whether the conditions can be met strictly, and without leaving any sum short of terms that it had."""
+    strict = [_with_relation(condition, {"le": "lt", "ge": "gt"}) for condition in conditions]
+    goal = inquiry.reading.goal
+    ranges = [part for part in subterms(goal) if is_call(part, "range") and part.free and part.free <= goal.free]
+    long = [lt(*part.args) for part in ranges]
+    if inquiry.is_possible(inquiry.context, [*strict, *long]):
+        return True
+    is_short_anyway = bool(long) and not inquiry.is_possible(inquiry.context, long)
+    return is_short_anyway and inquiry.is_possible(inquiry.context, strict)
+
+
+def _with_relation(condition: Term, others: dict[str, str]) -> Term:
+    site = next(comparisons(whole(condition)), None)
+    if site is None or not is_call(site.term, *others):
+        return condition
+    return site.put(App(others[site.term.op], site.term.args))
+
+
+def weak(formula: Term) -> Term:
+    return _with_relation(formula, {"lt": "le", "gt": "ge"})
+
+
+def bounds(inquiry: Inquiry) -> Iterator[Term]:
+    """Ranges and orders that the link itself suggests. Enough others would make any link true."""
+    goal, opaque = inquiry.reading.goal, inquiry.reading.opaque
+    left, right = sides(goal)
+    numbers = [var for var in variables(goal) if is_number(var) and not is_random(var)]
+
+    def is_tight(var: Var, value: Term) -> bool:
+        return bool(comparison(goal)) and not inquiry.breaks(
+            substitute(eq(left, right), {var: value}), [app("gt", other, 0) for other in numbers], ()
+        )
+
+    for part in subterms(goal):
+        if is_call(part, "sub") and part.free and part.free <= set(numbers):
+            large, small = part.args
+            if (large is ONE or part.free.isdisjoint(opaque)) and not _rewords(inquiry, le(small, large)):
+                yield lt(small, large)
+    for var in numbers:
+        if var in left.free & right.free or (is_tight(var, ONE) and not _rewords(inquiry, le(var, 1))):
+            yield from (app("gt", var, limit) for limit in (1, 2))
+            if var.sort.kind == "real" and not _COUNT.fullmatch(var.name):
+                yield from (lt(var, limit) for limit in (1, Fraction(1, 2)))
+    plain = [var for var in numbers if var not in opaque][:_MOST_PAIRED]
+    for small, large in permutations(plain, 2):
+        if is_tight(small, large) and not _rewords(inquiry, le(small, large)):
+            yield lt(small, large)
+    for first, second in combinations(plain, 2):
+        if is_tight(first, ONE / second) and not _rewords(inquiry, le(first * second, 1)):
+            yield lt(first * second, 1)
+
+
+def _rewords(inquiry: Inquiry, condition: Term) -> bool:
+    """Whether the gap between the link's sides is a linear function of the condition's, or may be."""
+    goal = inquiry.reading.goal
+    problem = inquiry.reading.problem([condition])
+    if not (comparison(goal) and comparison(condition)) or any(var.sort.chance for var in problem.variables):
+        return True
+    cases = samples(problem.variables, ())
+    gaps = np.array([cases.values(App("sub", formula.parts)) for formula in (goal, condition)])
+    sizes = np.array([cases.values(side) for side in (*goal.parts, *condition.parts)])
+    gaps = gaps[:, (np.abs(sizes) < 1e3).all(axis=0)]  # where rounding does not drown a difference
+    with np.errstate(all="ignore"):
+        return gaps.shape[1] < 3 or not abs(np.corrcoef(gaps)[0, 1]) < 1 - 1e-9
+
+
+def are_related(inquiry: Inquiry) -> bool:
+    """Signs alone would settle `-a <= b`, but that is not what its author had in mind."""
+    left, right = (side.free & inquiry.reading.goal.free for side in sides(inquiry.reading.goal))
+    if not left or not right:
+        return True
+    for _ in inquiry.citable:
+        left = left.union(*(fact.formula.free for fact in inquiry.citable if fact.formula.free & left))
+    return bool(left & right)
+
+
+def with_fewest(inquiry: Inquiry, goal: Term, conditions: Sequence[Term]) -> Proof | None:
+    """A proof from as few and as weak conditions as will do. Of two that do the same, the earlier is kept."""
+    proof = inquiry.proof(goal, conditions)
+    if proof is None:
+        return None
+    with suppress(OutOfTime):
+        for condition in reversed(conditions):
+            rest = [other for other in conditions if other is not condition]
+            if condition not in proof.conditions:
+                conditions = rest
+            elif not inquiry.breaks(goal, rest) and (shorter := inquiry.proof(goal, rest)):
+                proof, conditions = shorter, rest
+        for condition in proof.conditions:
+            weaker = [weak(other) if other is condition else other for other in proof.conditions]
+            if weak(condition) is not condition and not inquiry.breaks(goal, weaker, proof.facts):
+                proof = inquiry.proof_from(proof.facts, weaker, goal) or proof
+    return proof if len(proof.conditions) <= MOST_CONDITIONS else None
+
+
+def with_signs_instead(inquiry: Inquiry, proof: Proof) -> Proof:
+    """`n > 0` reads better than `0 <= 2*n` and `sqrt(n) + 1 != 0`."""
+    goal = inquiry.reading.goal
+    if all(condition.size <= _SIGN_SIZE for condition in proof.conditions):
+        return proof
+    conditions = sorted([*proof.conditions, *signs(inquiry, proof.conditions)], key=lambda each: each.size)
+    plainer = with_fewest(inquiry, goal, conditions)
+    return plainer if plainer and len(plainer.conditions) <= len(proof.conditions) else proof

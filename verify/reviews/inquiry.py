@@ -1,0 +1,119 @@
+"""Questions about one reading of a link, put to the checker. Each is tried on numbers before the prover is asked."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+from verify.audits.trials import stand
+from verify.budget import Budget
+from verify.checker.deciding import MODERATE, Decision
+from verify.checker.options import Options
+from verify.checker.wellposed import first_unmet
+from verify.language.claims import Point, Problem
+from verify.language.definedness import holds
+from verify.language.terms import FALSE, TRUE, Term
+from verify.reviews.links.link import Fact, Reading
+from verify.search import probe
+
+_PROOF_WORK = 1.0  # units for one attempt
+_CLASH_WORK = 0.3
+
+
+@dataclass(frozen=True)
+class Proof:
+    problem: Problem  # with only the hypotheses that were used
+    facts: tuple[Fact, ...]
+    conditions: tuple[Term, ...]
+
+
+@dataclass
+class Inquiry:
+    """Its methods raise `OutOfTime`, so that a search that was cut short never passes for one that found nothing."""
+
+    reading: Reading
+    budget: Budget
+    own_chain: frozenset[int] = frozenset()  # values must meet these links, but no proof may use them
+    _decisions: dict[Problem, Decision] = field(default_factory=dict)
+
+    def posed(self, facts: Sequence[Fact], conditions: Sequence[Term], goal: Term) -> Problem:
+        return self.reading.problem([*(fact.formula for fact in facts), *conditions], goal)
+
+    def searched(self, problem: Problem) -> Decision:
+        if problem not in self._decisions:
+            decision = Decision(problem, Options())
+            decision.glance(self.budget)
+            self.budget.check()
+            self._decisions[problem] = decision
+        return self._decisions[problem]
+
+    def is_possible(self, facts: Sequence[Fact], conditions: Sequence[Term] = ()) -> bool:
+        """Whether confirmed values meet them all."""
+        problem = self.posed(facts, conditions, FALSE)
+        return not problem.hypotheses or probe(problem) is not None or self.searched(problem).point is not None
+
+    @cached_property
+    def context(self) -> tuple[Fact, ...]:
+        """The facts, less any that clash, and as far as values were found for them."""
+        facts = self.reading.facts
+        while not self.is_possible(facts):
+            decision = Decision(self.posed(facts, (), TRUE), Options())
+            decision.seek_clash(self.budget.at_most(_CLASH_WORK))
+            clashing = {place for place in decision.clash.uses if place < len(facts)}
+            if not clashing:
+                decision.search(self.budget, MODERATE)
+                return facts if decision.satisfiable is not None else self._nearest_possible(facts)
+            facts = tuple(fact for place, fact in enumerate(facts) if place not in clashing)
+        return facts
+
+    def _nearest_possible(self, facts: Sequence[Fact]) -> tuple[Fact, ...]:
+        kept: tuple[Fact, ...] = ()
+        for fact in facts:
+            if self.is_possible((*kept, fact)):
+                kept = (*kept, fact)
+        return kept
+
+    @cached_property
+    def citable(self) -> tuple[Fact, ...]:
+        return tuple(fact for fact in self.context if fact.link not in self.own_chain)
+
+    def breaks(self, goal: Term, conditions: Sequence[Term] = (), facts: Sequence[Fact] | None = None) -> bool:
+        """Whether the goal is false or has no value somewhere, as far as a brief search can tell."""
+        self.budget.check()
+        problem = self.posed(self.citable if facts is None else facts, conditions, goal)
+        return probe(replace(problem, conclusion=holds(goal))) is not None or bool(self.searched(problem).failure)
+
+    def counterexample(self, goal: Term, conditions: Sequence[Term]) -> Point | None:
+        """Simple values that meet the whole context, at which the goal is false."""
+        decision = self.searched(self.posed(self.context, conditions, goal))
+        return decision.point if decision.failure == "refuted" else probe(decision.problem)
+
+    def proof(self, goal: Term, conditions: Sequence[Term] = ()) -> Proof | None:
+        for facts in self._ever_more_facts(goal):
+            if not self.breaks(goal, conditions, facts) and (proof := self.proof_from(facts, conditions, goal)):
+                return proof
+        return None
+
+    def _ever_more_facts(self, goal: Term) -> Iterator[tuple[Fact, ...]]:
+        """Facts that a proof does not need slow the prover down, and would be listed if it happened to use them."""
+        yield ()
+        own = tuple(fact for fact in self.citable if fact.formula.free <= goal.free)
+        stated = tuple(fact for fact in self.citable if fact.role in ("assumed", "defined"))
+        yield from (facts for facts in dict.fromkeys([own, stated, self.citable]) if facts)
+
+    def proof_from(self, facts: Sequence[Fact], conditions: Sequence[Term], goal: Term) -> Proof | None:
+        decision = self.searched(self.posed(facts, conditions, goal))
+        if not decision.attempt.theorem and not decision.attempt.remaining:
+            decision.prove(self.budget.at_most(_PROOF_WORK))
+        if decision.verdict != "proved":
+            return None
+        uses = decision.attempt.uses
+        used = tuple(fact for place, fact in enumerate(facts) if place in uses)
+        needed = tuple(condition for place, condition in enumerate(conditions, len(facts)) if place in uses)
+        if decision.satisfiable is None and not self.is_possible(used, needed):
+            return None
+        problem = self.posed(used, needed, goal)
+        if not stand(decision.attempt.cites) or first_unmet(problem, Options(), self.budget):
+            return None
+        return Proof(problem, used, needed)

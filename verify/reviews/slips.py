@@ -1,0 +1,125 @@
+"""The small edits that might mend a false link, from the likeliest slip of the pen to the least."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from fractions import Fraction
+from typing import NamedTuple
+
+from verify.audits.edits import Site, comparisons, constants, operands, spelt, whole
+from verify.audits.thresholds import bracket, narrowed
+from verify.language.terms import App, Num, Term, Var, is_call, variables
+from verify.language.typesetting import latex_as_written
+from verify.reviews.inquiry import Inquiry
+from verify.reviews.links.link import Reading
+
+_FACTORS = (Fraction(2), Fraction(1, 2), Fraction(4), Fraction(1, 4))
+_REVERSED = {"lt": ("gt",), "le": ("ge",), "gt": ("lt",), "ge": ("le",), "eq": ("le", "ge")}
+_SIGNS = {"lt": "<", "le": "<=", "gt": ">", "ge": ">=", "eq": "="}
+_DIGITS = 2  # of a constant that is found by bisection
+
+
+class Edit(NamedTuple):
+    words: str  # with LaTeX between dollars
+    goal: Term
+
+
+def _sites(site: Site) -> Iterator[Site]:
+    """Indices and ranges included, from the right."""
+    yield site
+    for place in reversed(range(len(site.term.parts))):
+        yield from _sites(site.inside(place))
+
+
+def slips(reading: Reading) -> Iterator[Edit]:
+    """One digit, sign or factor. If such an edit makes a link provable, that is no coincidence."""
+    tops = list(comparisons(whole(reading.goal)))
+    # A changed exponent or index mends many an inequality by brute force.
+    sites = [site for top in tops for site in (_sites(top) if is_call(top.term, "eq") else operands(top))]
+    for site in sites:
+        if isinstance(site.term, Num):
+            yield from (_renumbered(site, new) for new in _mistaken_for(site.term.value))
+    for site in sites:
+        if is_call(site.term, "add", "sub"):
+            op, words = ("sub", "- in place of a +") if site.term.op == "add" else ("add", "+ in place of a -")
+            yield Edit(f"with a {words}", site.put(App(op, site.term.args)))
+        elif is_call(site.term, "neg"):
+            yield Edit("without a minus sign", site.put(site.term.args[0]))
+    for top in tops:
+        for constant in (constant for constant in constants(top) if constant.scaled):
+            for factor in (Fraction(-1), *_FACTORS):
+                yield Edit(f"with a factor {factor} on {_part(constant.scaled)}", constant.put(Num(factor)))
+    for site, new in _exchanges(reading, sites):
+        # A step whose whole substance is to pass from one phrase to the other has a reason that we cannot see.
+        if _differ_in_digit_or_sign(*_spellings(reading, site.term, new)) and not _is_trivial(site.put(new)):
+            yield _exchanged(reading, site, new)
+
+
+def _part(name: str) -> str:
+    return name if name == "the right" else "a term on the right"
+
+
+def _mistaken_for(value: Fraction) -> list[Fraction]:
+    top, bottom = value.numerator, value.denominator
+    near = [Fraction(top + step, bottom) for step in (-1, 1)]
+    if bottom > 1:
+        near += [Fraction(top, bottom + step) for step in (-1, 1)]
+        near += [value + step * unit for unit in (1, Fraction(1, 10), Fraction(1, 100)) for step in (-1, 1)]
+    near += [-value, *(value * factor for factor in _FACTORS)]
+    return [new for new in dict.fromkeys(near) if new]
+
+
+def _renumbered(site: Site, new: Fraction) -> Edit:
+    return Edit(f"with {spelt(Num(new))} in place of {spelt(site.term)}", site.put(Num(new)))
+
+
+def _exchanges(reading: Reading, sites: list[Site]) -> Iterator[tuple[Site, Var]]:
+    known = variables(reading.goal, *(fact.formula for fact in reading.facts))
+    for site in sites:
+        if isinstance(site.term, Var) and site.term in reading.goal.free:
+            yield from ((site, new) for new in known if new is not site.term and new.sort == site.term.sort)
+
+
+def _spellings(reading: Reading, *symbols: Term) -> list[str]:
+    return [latex_as_written(symbol, reading.spellings) for symbol in symbols]
+
+
+def _exchanged(reading: Reading, site: Site, new: Var) -> Edit:
+    written, meant = _spellings(reading, site.term, new)
+    return Edit(f"with ${meant}$ in place of ${written}$", site.put(new))
+
+
+def _differ_in_digit_or_sign(first: str, second: str) -> bool:
+    """Subscripts aside: `x_1` and `x_2` are two things."""
+    first, second = ("".join(text.split()).replace("_{", "_") for text in (first, second))
+    places = [place for place, (a, b) in enumerate(zip(first, second)) if a != b]
+    if len(first) != len(second) or len(places) != 1 or first[: places[0]].endswith("_"):
+        return False
+    pair = first[places[0]] + second[places[0]]
+    return pair.isdigit() or pair in ("+-", "-+")
+
+
+def _is_trivial(goal: Term) -> bool:
+    return all(site.term.parts[0] is site.term.parts[1] for site in comparisons(whole(goal)))
+
+
+def larger_edits(inquiry: Inquiry, conditions: list[Term]) -> Iterator[Edit]:
+    """These mend many a link that has a reason we cannot see, so they are only offered for one that is a suspect."""
+    reading = inquiry.reading
+    for top in comparisons(whole(reading.goal)):
+        assert isinstance(top.term, App)
+        for site, new in _exchanges(reading, list(_sites(top))):
+            if not _is_trivial(site.put(new)):
+                yield _exchanged(reading, site, new)
+        for op in _REVERSED.get(top.term.op, ()):
+            yield Edit(f"with {_SIGNS[op]} in place of {_SIGNS[top.term.op]}", top.put(App(op, top.term.args)))
+        for constant in constants(top) if top.term.op != "eq" else ():
+
+            def is_false(value: Fraction) -> bool:
+                return constant.value * value <= 0 or inquiry.breaks(constant.put(Num(value)), conditions)  # noqa: B023
+
+            for direction in (1, -1):
+                if found := bracket(is_false, constant.value, direction):
+                    found = narrowed(is_false, found, _DIGITS)
+                    for value in filter(None, [found.simple, *found.safer]):
+                        yield Edit(constant.words(Num(value)), constant.put(Num(value)))

@@ -1,0 +1,219 @@
+"""One link to its status. This runs in a worker."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from dataclasses import replace
+
+from verify.budget import Budget, OutOfTime
+from verify.evaluate.errors import Undecided, Undefined
+from verify.evaluate.exact import truth
+from verify.evaluate.judging import witness
+from verify.language.claims import Point
+from verify.language.definedness import Unsupported
+from verify.language.logic import comparison
+from verify.language.printing import show
+from verify.language.terms import Term, Var, is_call, subterms, variables
+from verify.language.typesetting import latex_as_written, latex_name
+from verify.results import Math
+from verify.reviews.conditions import (
+    are_related,
+    bounds,
+    has_room,
+    needs,
+    sides,
+    signs,
+    weak,
+    with_fewest,
+    with_signs_instead,
+)
+from verify.reviews.findings import Assumption, Finding
+from verify.reviews.inquiry import Inquiry, Proof
+from verify.reviews.links.link import Fact, Link, Mood, Reading
+from verify.reviews.slips import Edit, larger_edits, slips
+
+_READING_WORK = 4.0  # units for all the questions about one reading
+_REPAIR_WORK = 2.0  # and for mending a suspect
+_UNASSERTED = {
+    "assumed": "the paper assumes this",
+    "defined": "this is part of a definition",
+    "goal": "the paper sets out to show this",
+    "qualified": "the paper says this only with a qualification",
+}
+
+
+def examine(link: Link, heading: Finding, own_chain: frozenset[int], seconds: float) -> Finding:
+    """A link is settled if one of its readings is, and a suspect only if all are false."""
+    clock, found = Budget.of(0, seconds), []
+    for reading in link.readings:
+        start = replace(heading, read_as=_written(reading, reading.goal))
+        try:
+            finding = _examined(Inquiry(reading, clock.renewed(_READING_WORK), own_chain), link.mood, start)
+        except (OutOfTime, Unsupported):
+            finding = replace(start, remark="it was neither proved nor found to be false")
+        if finding.is_settled and len(link.readings) > 1:
+            finding = replace(finding, remark="; ".join(filter(None, [finding.remark, f"read with {reading.choice}"])))
+        if finding.status == "proved":
+            return finding
+        found.append(finding)
+    suspects = [finding for finding in found if finding.status == "suspect"]
+    # A condition on one reading must not rescue what a changed digit explains in another.
+    if (settled := [finding for finding in found if finding.is_settled]) and not any(each.repair for each in suspects):
+        return min(settled, key=lambda finding: len(finding.conditions))
+    if suspects and all(finding.witness for finding in found):
+        return suspects[0]
+    if suspects:
+        remark = "it is false in one reading, but was not found to be in another"
+        return replace(heading, read_as=found[0].read_as, remark=remark, is_doubted=True)
+    return replace(found[0], witness={}, sides=())
+
+
+def _examined(inquiry: Inquiry, mood: Mood, start: Finding) -> Finding:
+    goal = inquiry.reading.goal
+    if proof := inquiry.proof(goal):
+        return _settled(inquiry.reading, proof, start)
+    if mood == "assumed":
+        return replace(start, remark=_UNASSERTED[mood])
+    given = needs(inquiry, goal)
+    if not inquiry.breaks(goal, given):
+        return _conditional(inquiry, given, start)
+    natural = [*given, *signs(inquiry, given)]
+    # An equation that one sign or digit would mend is a slip, even if it happens to hold for positive values.
+    if _is_equation(goal) and (slip := _slip(inquiry, mood, [natural, given], start)):
+        return slip
+    for conditions in _candidates(inquiry, natural):
+        if not inquiry.breaks(goal, conditions) and has_room(inquiry, conditions):
+            return _conditional(inquiry, conditions, start) if are_related(inquiry) else _unexplained(start)
+    if not _is_equation(goal) and mood == "asserted" and (slip := _slip(inquiry, mood, [natural], start)):
+        return slip
+    point = inquiry.counterexample(weak(goal), natural)
+    if point is None:
+        return replace(start, remark="it was neither proved nor found to be false")
+    start = _with_witness(inquiry, point, start)
+    if mood != "asserted":
+        return replace(start, remark=_UNASSERTED[mood])
+    if not _is_plain(inquiry):
+        return _unexplained(start)
+    inquiry.budget = inquiry.budget.renewed(_REPAIR_WORK)
+    mended = None
+    with suppress(OutOfTime):
+        mended = _mended(inquiry, larger_edits(inquiry, natural), natural, point, start)
+    return _suspect(inquiry, mended or start)
+
+
+def _candidates(inquiry: Inquiry, natural: list[Term]) -> Iterable[list[Term]]:
+    yield natural
+    goal = inquiry.reading.goal
+    has_branches = any(is_call(part, "abs", "min", "max", "if", "sqrt", "floor", "ceil") for part in subterms(goal))
+    if has_branches or not _is_equation(goal):  # an identity that holds on an interval holds beyond it
+        yield from ([*natural, bound] for bound in bounds(inquiry))
+
+
+def _unexplained(start: Finding) -> Finding:
+    return replace(start, remark="it does not follow from what was understood of its symbols")
+
+
+def _is_equation(goal: Term) -> bool:
+    while not comparison(goal) and goal.parts:
+        goal = goal.parts[-1]
+    return is_call(goal, "eq")
+
+
+def _is_plain(inquiry: Inquiry) -> bool:
+    """Whether all is known of its symbols. One that stands on one side alone must owe that to something."""
+    reading = inquiry.reading
+    left, right = sides(reading.goal)
+    described = variables(*(fact.formula for fact in reading.facts if fact.role in ("assumed", "defined")))
+    involved = set(variables(reading.goal, *(fact.formula for fact in reading.facts if fact.role == "defined")))
+    lopsided = (left.free ^ right.free) & reading.goal.free
+    return not reading.typings and involved.isdisjoint(reading.opaque | reading.loose) and lopsided <= set(described)
+
+
+def _conditional(inquiry: Inquiry, conditions: list[Term], start: Finding) -> Finding:
+    goal = inquiry.reading.goal
+    if conditions and (proof := with_fewest(inquiry, goal, conditions)):
+        with suppress(OutOfTime):
+            proof = with_signs_instead(inquiry, proof)
+        return _settled(inquiry.reading, proof, start)
+    where = " where its terms have values and the usual signs" if conditions else ""
+    return replace(start, remark=f"no proof was found, but it held in every case that was tried{where}")
+
+
+def _settled(reading: Reading, proof: Proof, start: Finding) -> Finding:
+    conditions = _conditions(reading, proof)
+    repeated = [fact for fact in proof.facts if _says_the_same(fact.formula, reading.goal)]
+    return replace(
+        start,
+        status="conditional" if conditions else "proved",
+        remark=f"it only repeats line {repeated[0].place.line}" if repeated else "",
+        assumptions=_assumptions(proof.facts),
+        conditions=conditions,
+        problem=proof.problem,
+    )
+
+
+def _says_the_same(fact: Term, goal: Term) -> bool:
+    first, second = comparison(fact), comparison(goal)
+    if not first or not second:
+        return fact is goal
+    return first == second or (first[0] == "eq" and {*first[1:]} == {*second[1:]})
+
+
+def _slip(inquiry: Inquiry, mood: Mood, settings: Sequence[list[Term]], start: Finding) -> Finding | None:
+    """In the first of the settings in which the link is false."""
+    for conditions in settings:
+        if (point := inquiry.counterexample(weak(inquiry.reading.goal), conditions)) is not None:
+            mended = _mended(inquiry, slips(inquiry.reading), conditions, point, start)
+            return mended and _suspect(inquiry, _with_witness(inquiry, point, mended))
+    return None
+
+
+def _mended(
+    inquiry: Inquiry, edits: Iterable[Edit], conditions: list[Term], point: Point, start: Finding
+) -> Finding | None:
+    """With the first edit that is proved."""
+    for words, goal in edits:
+        inquiry.budget.check()
+        with suppress(Undefined, Undecided):
+            if goal.free <= point.keys() and not truth(goal, point):
+                continue
+        if not inquiry.breaks(goal, conditions) and (proof := with_fewest(inquiry, goal, conditions)):
+            reading = inquiry.reading
+            return replace(start, repair=_written(reading, goal), edit=words, conditions=_conditions(reading, proof))
+    return None
+
+
+def _suspect(inquiry: Inquiry, finding: Finding) -> Finding:
+    facts = inquiry.reading.facts
+    if inquiry.context != facts:
+        remark = "it may be false, but no values were found that meet all that is said of its symbols"
+        return replace(finding, remark=remark, witness={}, repair=None, edit="", conditions=(), is_doubted=True)
+    return replace(finding, status="suspect", assumptions=_assumptions(facts), is_doubted=True)
+
+
+def _with_witness(inquiry: Inquiry, point: Point, start: Finding) -> Finding:
+    reading = inquiry.reading
+    shown = witness(inquiry.posed(inquiry.context, (), reading.goal), point)
+    values = tuple(line.partition(": ")[2] for line in shown.evaluation if re.match("(left|right) side: ", line))
+    symbols = {var.name: _spelling(reading, var) for var in variables(reading.goal)}
+    return replace(start, witness=shown.values, symbols=symbols, sides=values)
+
+
+def _assumptions(facts: Iterable[Fact]) -> tuple[Assumption, ...]:
+    said = (Assumption(fact.text, fact.place.file, fact.place.line, fact.role, fact.link) for fact in facts)
+    return tuple(dict.fromkeys(said))
+
+
+def _conditions(reading: Reading, proof: Proof) -> tuple[Math, ...]:
+    types = (Math(words, r"\text{" + re.sub(r"\$([^$]*)\$", r"}\1\\text{", words) + "}") for words in reading.typings)
+    return (*(_written(reading, condition) for condition in proof.conditions), *types)
+
+
+def _spelling(reading: Reading, var: Var) -> str:
+    return reading.spellings.get(var.name) or latex_name(var.name)
+
+
+def _written(reading: Reading, term: Term) -> Math:
+    return Math(show(term), latex_as_written(term, reading.spellings))
