@@ -18,7 +18,7 @@ LAYERS = [
     {"audits", "grading", "runner"},
     {"reviews"},
     {"jobs", "output"},
-    {"loading", "settings"},
+    {"loading", "settings", "reviewer"},
     {"api", "service"},
     {"cli", "__init__"},
 ]

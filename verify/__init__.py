@@ -14,6 +14,7 @@ if TYPE_CHECKING:
         ClosedForm,
         InputError,
         Results,
+        Review,
         audit,
         check,
         check_all,
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
         grid,
         load,
         report,
+        review,
         values,
     )
 
@@ -31,6 +33,7 @@ __all__ = [
     "ClosedForm",
     "InputError",
     "Results",
+    "Review",
     "audit",
     "check",
     "check_all",
@@ -38,6 +41,7 @@ __all__ = [
     "grid",
     "load",
     "report",
+    "review",
     "values",
 ]
 

@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from lemmacheck import ClaimWarning
 from verify import jobs, loading
-from verify.api.answers import Checked, ClosedForm, Results
+from verify.api.answers import Checked, ClosedForm, Results, Review
 from verify.api.questions import Formula, Formulas, Lines, as_claim, derivation_claim
-from verify.api.sharing import run, shared_pool, warn
+from verify.api.sharing import borrowed_pool, run, shared_pool, warn
 from verify.language.claims import Claim
 from verify.language.errors import InputError
 from verify.output.cautions import nothing_in
@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from verify.audits.costs import CostSource, Quantity
     from verify.audits.grid import GridCoverage
 
-__all__ = ["Checked", "Claim", "ClaimWarning", "ClosedForm", "InputError", "Results"]
+__all__ = ["Checked", "Claim", "ClaimWarning", "ClosedForm", "InputError", "Results", "Review"]
 
 
 def check(
@@ -105,6 +105,16 @@ def report(
         pictures = jobs.pictures(shared_pool(), loaded.claims, results)
         file.write(report_page(loaded.documents, results, pictures))
     return results
+
+
+def review(
+    paper: str | PathLike[str], *, output: str | PathLike[str] | None = None, claims: str | PathLike[str] | None = None
+) -> Review:
+    """Gives each link of a LaTeX paper's displays a status. `output` and `claims` name files, as for the command."""
+    from verify.reviewer import reviewed
+
+    with borrowed_pool() as pool:
+        return Review(reviewed(fspath(paper), pool, lambda caution: warn([caution]), output, claims))
 
 
 def _loaded(paths: Iterable[str | PathLike[str]]) -> loading.Loaded:

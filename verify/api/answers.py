@@ -9,8 +9,10 @@ from typing import TYPE_CHECKING
 from verify.language.claims import Claim
 from verify.language.terms import variables
 from verify.output.account import entry
+from verify.output.findings import review_lines
 from verify.output.text import entry_lines, plain, result_lines, summary_line
 from verify.results import Math, Result
+from verify.reviews.findings import Finding
 
 if TYPE_CHECKING:
     import sympy
@@ -53,6 +55,20 @@ class Results(tuple[Checked, ...]):
         from verify.output.report import notebook_cards
 
         return notebook_cards([(result.claim, result) for result in self])
+
+
+class Review(tuple[Finding, ...]):
+    """The findings on a paper's links, in the order of the text. It is true if none is a suspect."""
+
+    @property
+    def suspects(self) -> list[Finding]:
+        return [finding for finding in self if finding.status == "suspect"]
+
+    def __bool__(self) -> bool:
+        return not self.suspects
+
+    def __repr__(self) -> str:
+        return plain(review_lines(self))
 
 
 @dataclass(frozen=True, repr=False)

@@ -5,7 +5,8 @@ from __future__ import annotations
 import atexit
 import os
 import warnings
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from threading import Lock
 
 from lemmacheck import ClaimWarning
@@ -38,12 +39,18 @@ def warn(found: Iterable[Caution]) -> None:
         warnings.warn_explicit(text, ClaimWarning, file, line)
 
 
-def run(claims: Sequence[Claim], options: Options, job: str) -> list[Checked]:
+@contextmanager
+def borrowed_pool() -> Iterator[Pool]:
     try:
-        results = list(Runner(shared_pool(), options, job).run(claims))
+        yield shared_pool()
     except BaseException:
         _close()  # an interrupted call must not leave a worker busy; the next call starts afresh
         raise
+
+
+def run(claims: Sequence[Claim], options: Options, job: str) -> list[Checked]:
+    with borrowed_pool() as pool:
+        results = list(Runner(pool, options, job).run(claims))
     for claim, result in zip(claims, results):
         warn(cautions(claim, result))
     return [Checked(**vars(result), claim=claim) for claim, result in zip(claims, results)]

@@ -6,13 +6,14 @@ from argparse import ArgumentParser, ArgumentTypeError, Namespace, RawDescriptio
 from collections.abc import Iterator, Sequence
 
 _EXAMPLES = """examples:
+  verify review paper.tex --output review.html
   verify check proofs
   verify check -e "sqrt(a*b) <= (a+b)/2" --assume "a >= 0" --assume "b >= 0"
   verify audit paper.tex
   verify report proofs --output report.html
   verify grid --scales 20 --grid 1,2,4,8,16,20 --cost "m^2"
 
-exit status: 0 if all claims pass, 1 if any fails, 2 if the input is bad or holds no claim"""
+exit status: 0 if all claims pass, 1 if any fails or a review has a suspect, 2 if the input is bad or holds no claim"""
 _FORMULA_OPTIONS = {"-e": "--expression", "--expression": "--expression", "--assume": "--assume", "--cost": "--cost"}
 
 
@@ -33,6 +34,7 @@ def parse(words: Sequence[str]) -> Namespace:
         added.set_defaults(run=f"verify.cli.{run}")
         return added
 
+    _review(command("review", "review:review", "check each displayed step of a LaTeX paper, as it stands"))
     _claims(command("check", "checking:check", "prove or refute each claim"))
     _claims(command("audit", "checking:audit", "also find which hypotheses each claim needs, and how sharp it is"))
     report = command("report", "reporting:report", "check the claims and write one HTML page about them")
@@ -81,6 +83,16 @@ def _claims(parser: ArgumentParser) -> None:
     _running(parser)
 
 
+def _review(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("paper", metavar="PAPER.tex", help="the file that LaTeX is run on")
+    add("-o", "--output", metavar="FILE", help="also write the paper as one HTML page, with each link marked")
+    add("--claims", metavar="FILE", help="also write the settled links to a new .claims file, which pytest checks")
+    add("-v", "--verbose", action="store_true", help="show every link")
+    _jobs(parser)
+    _json(parser)
+
+
 def _grade(parser: ArgumentParser) -> None:
     parser.add_argument("submission", metavar="FOLDER", help="one student's files")
     _source(parser)
@@ -98,7 +110,7 @@ def _running(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("--effort", default=1, metavar="N", help="1 to 6; each level allows three times the work (default: 1)")
     add("--timeout", metavar="SECONDS", help="a hard cap for each claim, which makes verdicts depend on the machine")
-    add("-j", "--jobs", type=_positive, metavar="N", help="worker processes (default: one for each core)")
+    _jobs(parser)
     add("--seed", default=0, metavar="N", help="of the search (default: 0)")
     _json(parser)
     detail = parser.add_mutually_exclusive_group()
@@ -116,6 +128,10 @@ def _grid(parser: ArgumentParser) -> None:
     add("--rounding", choices=["ceil", "floor", "nearest"], default="ceil", help="for --ratio (default: ceil)")
     add("--cost", default="m", metavar="TERM", help="the cost of scale m (default: m)")
     _json(parser)
+
+
+def _jobs(parser: ArgumentParser) -> None:
+    parser.add_argument("-j", "--jobs", type=_positive, metavar="N", help="workers (default: one for each core)")
 
 
 def _json(parser: ArgumentParser) -> None:

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from markupsafe import Markup, escape
 
 from verify.language.claims import Document
-from verify.language.tex.document import Block, Break, Formula, Item, Reference, Text
+from verify.language.tex.document import Block, Break, Formula, Item, Paper, Reference, Text
 from verify.language.tex.roots import Roots
 from verify.output.mathml import mathml
 
@@ -18,30 +18,38 @@ _ALIGNED = ("align", "alignat", "flalign", "eqnarray", "gather", "multline", "IE
 def paper_prose(document: Document, cards: Callable[[int, int], Markup]) -> Iterator[Markup]:
     """A claim's card comes at the end of the paragraph or displayed formula that follows its `%:` lines."""
     paper = Roots().papers_of(document.file, document.text)[0]
-    titles = [item for item in paper.items if isinstance(item, Block) and item.name == r"\title"]
-    items = paper.body if paper.body is paper.items else [*titles, *paper.body]
-    paragraph: list[Item] = []
     carded = 1
-    for item in _spread(items):
-        if item.span.source.file != document.file:
+    for html, item in paper_blocks(paper, lambda display: typeset(display, display.latex), only=document.file):
+        line = max(carded, item.span.place.line) if item else carded
+        yield html + cards(carded, line)
+        carded = line
+    yield cards(carded, len(paper.sources[document.file].line_starts) + 1)
+
+
+def paper_blocks(
+    paper: Paper, display: Callable[[Formula], Markup], only: str = ""
+) -> Iterator[tuple[Markup, Item | None]]:
+    """The paper, or `only` one file of it, in pieces. With each comes the item that it runs up to."""
+    titles = [item for item in paper.items if isinstance(item, Block) and item.name == r"\title"]
+    paragraph: list[Item] = []
+    for item in _spread(paper.body if paper.body is paper.items else [*titles, *paper.body]):
+        if only and item.span.source.file != only:
             continue
         if not _stands_alone(item):
             paragraph.append(item)
             continue
-        yield _paragraph(paragraph)
+        yield _paragraph(paragraph) + (display(item) if isinstance(item, Formula) else ""), item
         paragraph = []
-        if isinstance(item, Formula):
-            is_aligned = item.environment.rstrip("*") in _ALIGNED
-            latex = rf"\begin{{align*}}{item.latex}\end{{align*}}" if is_aligned else item.latex
-            yield Markup('<div class="display">{}</div>').format(mathml(latex, True))
-        line = max(carded, item.span.place.line)
-        yield cards(carded, line)
-        carded = line
         if isinstance(item, Block):
             level = 1 if item.name == r"\title" else 2 + item.name.count("sub")
-            yield Markup("<h{0}>{1}</h{0}>").format(level, _inline(item.items))
-    yield _paragraph(paragraph)
-    yield cards(carded, len(paper.sources[document.file].line_starts) + 1)
+            yield Markup("<h{0}>{1}</h{0}>").format(level, _inline(item.items)), None
+    yield _paragraph(paragraph), None
+
+
+def typeset(display: Formula, latex: str) -> Markup:
+    if display.environment.rstrip("*") in _ALIGNED:
+        latex = rf"\begin{{align*}}{latex}\end{{align*}}"
+    return Markup('<div class="display">{}</div>').format(mathml(latex, True))
 
 
 def _stands_alone(item: Item) -> bool:

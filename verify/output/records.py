@@ -24,12 +24,12 @@ def run_record(results: Sequence[Result], errors: Sequence[InputError], warnings
     return {
         "claims": [_by_cells(claim_record(result), result.file) for result in results],
         "errors": [_by_cells(error_record(error), error.place.file) for error in errors],
-        "warnings": [_by_cells(_warning(warning), warning.place.file) for warning in warnings],
+        "warnings": [_by_cells(warning_record(warning), warning.place.file) for warning in warnings],
         "summary": {"passed": passed, "failed": len(results) - passed, "verdicts": dict(verdicts)},
     }
 
 
-def _warning(warning: Caution) -> Record:
+def warning_record(warning: Caution) -> Record:
     return {"file": shown(warning.place.file), "line": warning.place.line, "message": warning.message}
 
 

@@ -55,14 +55,14 @@ def report_page(
         for document in documents
     ]
     title = ", ".join(basename(document.file) for document in documents[:3]) + (", ..." if documents[3:] else "")
-    return _render("report.html", title=title, sections=sections, results=results, errors=errors)
+    return render("report.html", title=title, sections=sections, results=results, errors=errors)
 
 
 def notebook_cards(checked: Sequence[tuple[Claim, Result]]) -> str:
     cards = [Card(claim, result) for claim, result in checked]
     for card in cards:
         card.rests_on = [(name, None) for _, name in card.result.cites]
-    return _render("notebook.html", cards=cards, results=[result for _, result in checked])
+    return render("notebook.html", cards=cards, results=[result for _, result in checked])
 
 
 def _link(cards: Sequence[Card]) -> None:
@@ -85,7 +85,7 @@ def _body(document: Document, cards: Mapping[Claim, Card], anchors: Mapping[str,
     return Markup(with_cells(prose(document, cards_in, anchors), document.file))
 
 
-def _render(template: str, **values: Any) -> str:
+def render(template: str, **values: Any) -> str:
     return harmless(_environment().get_template(template).render(values).replace("\r", ""))
 
 
