@@ -76,6 +76,11 @@ def _end_group(tex: Interpreter, token: TexToken) -> None:
             tex.doubt_meaning(name, Doubt(token.span, r"this `\endgroup` closes no `\begingroup`"))
 
 
+@primitive("aftergroup")
+def _after_group(tex: Interpreter, token: TexToken) -> None:
+    tex.group.after.append(tex.input.take())
+
+
 @primitive("setbox")
 def _set_box(tex: Interpreter, token: TexToken) -> None:
     """A box that is kept may be printed elsewhere, or never."""

@@ -140,7 +140,8 @@ def _unfollowed(tex: Interpreter, token: TexToken) -> None:
 
 @primitive("newlength newcount newdimen newskip newtoks newbox newsavebox")
 def _register(tex: Interpreter, token: TexToken) -> None:
-    tex.define(_target(tex), Builtin(r"\count"), token.span, is_global=True)
+    register = r"\toks" if token.text == r"\newtoks" else r"\count"
+    tex.define(_target(tex), Builtin(register), token.span, is_global=True)
 
 
 @primitive("newif")

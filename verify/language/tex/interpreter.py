@@ -10,7 +10,7 @@ from verify.language.source import Span
 from verify.language.tex import vocabulary
 from verify.language.tex.document import Block, Break, Command, Doubt, Formula, Item, Mark, Text, TexToken
 from verify.language.tex.expander import Expander
-from verify.language.tex.meanings import Builtin, Meaning, Primitive, Theorem, guess
+from verify.language.tex.meanings import Builtin, Macro, Meaning, Primitive, Theorem, guess
 from verify.language.tex.state import RunawayError
 from verify.language.tex.tokens import MARK, File, TexError, find, is_command, placed, spelt
 
@@ -118,6 +118,8 @@ class Interpreter(Expander):
         elif is_command(text):
             self._command(token)
         else:
+            if text == "&":
+                self.end_cell(token)
             self._text(token)
 
     def _dollar(self, span: Span) -> None:
@@ -155,12 +157,16 @@ class Interpreter(Expander):
                 raise TexError("closes nothing")
             self.close("{")
         elif text in ("&", "\\\\", r"\right"):
-            for name in list(self.group.saved):
-                cause = f"{quoted(name)} is defined inside the formula, and that may end at {quoted(text)}"
-                self.doubt_meaning(name, Doubt(token.span, cause, "Define it before the formula."))
+            self.end_cell(token)
         elif "\ufffd" in text:
             self.add(Doubt(token.span, "this formula is not UTF-8 text", "Save the file with the encoding UTF-8."))
         formula.tokens.append(token)
+
+    def end_cell(self, token: TexToken) -> None:
+        """A cell of a table or an alignment is a group."""
+        for name in list(self.group.saved):
+            cause = f"the definition of {quoted(name)} may end at this {quoted(token.text)}"
+            self.doubt_meaning(name, Doubt(token.span, cause, "Define it before the table or formula."))
 
     def _text(self, token: TexToken) -> None:
         last = self.group.items[-1] if self.group.items and not self._after_space else None
@@ -182,6 +188,9 @@ class Interpreter(Expander):
         doubt = Doubt(span, f"it is not known what {quoted(name)} does", "Define it in the paper, or move it away.")
         if self.in_preamble or vocabulary.may_define(name):
             self._doubt_target(name, span)
+        self._doubt_value(self.input.peek(), doubt)
+        self.input.skip("=")
+        self.input.optional("<", ">")
         self.add(block := Block(span, name, doubt=doubt))
         self._unknown_argument(block, doubt)
 
@@ -205,9 +214,15 @@ class Interpreter(Expander):
             cause = f"the definition of {quoted(target)} by {quoted(definer)} is not understood"
             self.doubt_meaning(target, Doubt(span, cause, r"Define it with \newcommand."), definer.startswith(r"\g"))
 
+    def _doubt_value(self, name: str, doubt: Doubt) -> None:
+        """An unknown command may store a result in a plain macro that it is handed, as in `\\foreach\\k`."""
+        macro = self.meaning(name)
+        if isinstance(macro, Macro) and not macro.parameters and not any(is_command(str(part)) for part in macro.body):
+            self.doubt_meaning(name, doubt)
+
     def _unknown_argument(self, block: Item, doubt: Doubt) -> None:
-        while self.input.optional() is not None:
-            pass
+        while (option := self.input.optional()) is not None:
+            self._doubt_value(spelt(option), doubt)
         if isinstance(block, Block) and self.input.skip("{"):
             group = self.open("{", self.input.last)
             group.items, group.doubt, group.is_argument = block.items, doubt, True

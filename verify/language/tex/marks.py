@@ -13,7 +13,7 @@ from verify.language.embedding import source_of
 from verify.language.errors import InputError, quoted
 from verify.language.source import HIDDEN, Node, Source, Span
 from verify.language.tex import vocabulary
-from verify.language.tex.document import Block, Break, Command, Doubt, Formula, Item, Mark, Text, TexToken, walk
+from verify.language.tex.document import Block, Break, Command, Doubt, Formula, Item, Label, Mark, Text, TexToken, walk
 from verify.language.tex.paper import read_formula
 from verify.language.tex.roots import Roots, has_preamble
 from verify.language.tex.tokens import is_command
@@ -52,6 +52,11 @@ _FILLERS = {
     "number",
     "numbers",
 }
+_ARITHMETIC = ("plus", "minus", "times", "divided")
+_FIRST_SYMBOL = re.compile(
+    r"(?:[ &{}~]|\\[,;:! ]|\\q?quad|\\nonumber|\\notag|\\(?:label|tag|[hv]?phantom|hspace) \*?\{[^{}]*\})*+"
+    r"(\\[a-zA-Z]+|.)"
+)
 _ASIDES = (r"\footnote", r"\footnotetext", r"\marginpar", r"\caption", "figure", "figure*", "table", "table*")
 _MOVE = "Put the `%:` lines directly before the formula, or state it in a line `%: show $...$`."
 
@@ -192,6 +197,8 @@ class _Ahead:
                 if assertions:
                     raise self._competing(assertions[0], position)
                 return self._whole(position)
+            elif isinstance(item, Text) and _RELATION.fullmatch(item.text):
+                raise self._heading.error(f"the {quoted(item.text)} after this claim is not in a formula", _MOVE)
             elif isinstance(item, Formula) and _asserts(item):
                 is_condition = _is_condition(prose, is_condition)
                 if not is_condition:
@@ -253,7 +260,7 @@ class _Ahead:
             if (is_beside and isinstance(item, Formula) and item.is_display) or (is_next and _continues(formula, item)):
                 message = f"the formula after this claim goes on at line {item.span.place.line}"
                 raise self._heading.error(message, "Give each formula a claim of its own, or use a `show` line.")
-            is_next &= isinstance(item, Mark | Break | Command | Block)
+            is_next &= isinstance(item, Mark | Break | Command | Block | Label)
         return formula
 
 
@@ -293,13 +300,11 @@ def _asserts(formula: Formula) -> bool:
 
 
 def _continues(formula: Formula, item: Item) -> bool:
-    if not formula.is_display:
-        return isinstance(item, Formula | Doubt) or (
-            isinstance(item, Text) and not re.match(r"[^\W\d]|[.,;:)]", item.text)
-        )
-    if not isinstance(item, Formula):
-        return False
-    layout = (" ", "&", "{", "}", r"\quad", r"\qquad")
-    start = next((text for text, _ in item.tokens if text not in layout), "")
-    is_left_open = formula.tokens and not formula.latex.endswith((".", ","))
-    return bool(_RELATION.fullmatch(start) or (is_left_open and start in ("+", "-", r"\cdot", r"\times")))
+    if isinstance(item, Text) and not formula.is_display:
+        return item.text in _ARITHMETIC or not re.match(r"[^\W\d]|[.,;:)]", item.text)
+    if not formula.is_display or not isinstance(item, Formula):
+        return not formula.is_display and isinstance(item, Formula | Doubt)
+    start = _FIRST_SYMBOL.match(item.latex)
+    sign = start[1] if start else ""
+    is_left_open = not formula.latex.endswith((".", ","))
+    return bool(_RELATION.fullmatch(sign)) or (is_left_open and sign in ("+", "-", r"\cdot", r"\times"))

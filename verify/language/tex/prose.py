@@ -38,6 +38,8 @@ def _setting(tex: Interpreter, token: TexToken) -> None:
         tex.input.optional() if letter == "o" else tex.input.argument()
     if token.text == "\\\\":
         tex.add(Command(token.span, token.text))
+        if "tab" in tex.group.opener:
+            tex.end_cell(token)
 
 
 @primitive(" ".join([*HEADINGS, "title caption footnote footnotetext thanks marginpar"]), "structure")

@@ -24,6 +24,7 @@ class Group:
     is_math: bool = False
     doubt: Doubt | None = None  # of whether it is a group at all, and whether TeX reads it
     is_argument: bool = False  # of an unknown command, so that more may follow
+    after: list[TexToken] = field(default_factory=list)  # given by `\aftergroup`
     saved: dict[str, Meaning] = field(default_factory=dict)  # the meanings to go back to
 
 
@@ -145,6 +146,7 @@ class State:
     def _pop(self) -> None:
         group = self.groups.pop()
         self.group = self.groups[-1]
+        self.input.push(group.after)
         for name, old in group.saved.items():
             new, self.meanings[name], self._snapshot = self.meanings[name], old, None
             if group.doubt and not (isinstance(new, Doubtful) and new.doubt.is_remote):

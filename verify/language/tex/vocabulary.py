@@ -50,8 +50,8 @@ _PRINTING = _commands(
 )
 # Standard commands that may leave an argument out of print, or run it outside any group.
 _HIDING = re.compile(
-    r"\\(?:(?:If|Use|Expand|Add|At|Declare|New|Process|Run)[A-Z].*|s(?:ave)?box|loop|after(?:assignment|group)"
-    r"|every[a-z]+|write|(?:upp|low)ercase|scantokens)"
+    r"\\(?:(?:If|Use|Expand|Add|At|Declare|New|Process|Run)[A-Z].*|s(?:ave)?box|loop|afterassignment"
+    r"|every[a-z]+|write|toks|(?:upp|low)ercase|scantokens)"
 )
 _STATEMENTS = """theorem lemma proposition corollary definition assumption remark example claim conjecture fact
     observation condition hypothesis property problem exercise note question notation proof"""
@@ -66,7 +66,9 @@ _BY_ARITY = (
     "list tabularx tabular* wrapfigure adjustwidth",
 )
 ENVIRONMENTS = {name: arity for arity, names in enumerate(_BY_ARITY) for name in names.split()}
-_DEFINER = re.compile(r"def$|let$|^\\(?:re)?new|^\\provide|^\\declare|command|cmd|macro|(?:app|pre)to$|^\\undef", re.I)
+_DEFINER = re.compile(
+    r"def$|let(?:cs)?$|^\\(?:re)?new|^\\provide|^\\declare|command|cmd|macro|(?:app|pre)to$|^\\undef", re.I
+)
 _OWN_DEFINITION = r"\\(?:[gex]?def|let|newcommand|providecommand|newif)\W{0,3}%s(?![a-zA-Z])"
 
 
