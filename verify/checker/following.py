@@ -128,11 +128,11 @@ class ProofCheck:
         return [step.search.point for step in self._steps if step.search and step.search.point is not None]
 
     def results(self) -> tuple[StepResult, ...]:
-        """One for each line, with the worst verdict of what that line must show."""
-        lines: dict[int, list[StepResult]] = {}
-        for step in self._lines():
-            lines.setdefault(step.obligation.line, []).append(step.result())
-        return tuple(_merged(lines[line]) for line in sorted(lines))
+        """One for each step, with the worst verdict of what it must show. A line of LaTeX may hold several."""
+        steps: dict[tuple[int, str], list[StepResult]] = {}
+        for step in sorted(self._lines(), key=lambda step: step.obligation.line):
+            steps.setdefault((step.obligation.line, step.obligation.text), []).append(step.result())
+        return tuple(map(_merged, steps.values()))
 
 
 def _step(obligation: Obligation, limit: Limit | None, options: Options, library: bool) -> StepCheck:

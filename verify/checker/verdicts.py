@@ -94,7 +94,7 @@ def _follow(written: ProofCheck, decision: Decision, budget: Budget) -> None:
     written.run(budget, briefly=bool(decision.failure))
     written.explain(budget.sooner(0.5))
     decision.attempt = written.attempt
-    for point in written.breaking_points():
+    for point in reversed(written.breaking_points()):  # the last to be recorded is shown, beside the first wrong line
         if point.keys() >= set(decision.problem.variables):
             own = {var: point[var] for var in decision.problem.variables}
             decision.record(judge(decision.problem, own).outcome, own)
