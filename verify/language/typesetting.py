@@ -16,6 +16,7 @@ from verify.results import Math
 
 _SHORT = {"lam": "lambda", "eps": "varepsilon", "epsilon": "varepsilon"}
 _OPEN_ENDED = re.compile(r"\{\\(?:sum|prod|i+nt|sup|inf|max|min|lim)(?![a-z])")  # it would take in what follows
+_SEPARATORS = {"and": ",", "with": ";", "given": r" \mid ", "from": r" \| "}  # as they are in the name of a phrase
 _DECORATED = re.compile(r"(.+?)(hat|bar|tilde|star)?(?:_(.+?)|([0-9]+))?('*)")
 
 
@@ -39,8 +40,11 @@ def latex_name(name: str) -> str:
         return name
     if name.startswith("grad_"):
         return r"\nabla " + latex_name(name.removeprefix("grad_"))
-    if (applied := re.fullmatch("(.+?)_of_(.+)", name)) and _letter(applied[1]):
-        return f"{latex_name(applied[1])}({latex_name(applied[2])})"
+    if (applied := re.fullmatch("(.+?)_of_(.+)", name)) and _letter(applied[1].partition("_")[0]):
+        pieces = re.split(f"_({'|'.join(_SEPARATORS)})_", applied[2])
+        return f"{latex_name(applied[1])}({''.join(_SEPARATORS.get(piece) or _argument(piece) for piece in pieces)})"
+    if (raised := re.fullmatch("([a-zA-Z]+)_to_([a-zA-Z0-9]+)", name)) and _letter(raised[1]):
+        return f"{_letter(raised[1])}^{{{_argument(raised[2])}}}"
     parts = _DECORATED.fullmatch(name)
     if not parts or not _letter(parts[1]):
         return _word("mathit", name)
@@ -53,6 +57,12 @@ def latex_name(name: str) -> str:
     elif low := word or number:
         text += f"_{{{low if low.isdigit() else '*' if low == 'star' else _letter(low) or _word('mathrm', low)}}}"
     return f"{{{text}}}{primes}" if mark == "star" and primes else text + primes
+
+
+def _argument(words: str) -> str:
+    if shifted := re.fullmatch("([a-zA-Z]+)_(plus|minus)_([0-9]+)", words):
+        return latex_name(shifted[1]) + ("+" if shifted[2] == "plus" else "-") + shifted[3]
+    return words if words.isdigit() else latex_name(words.replace("_prime", "'"))
 
 
 def _letter(name: str) -> str:
