@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from verify.language import limits
 from verify.language.errors import InputError
-from verify.language.latex.items import Item, ends_operand, fault
+from verify.language.latex.items import Item, ends_operand, fault, has
 from verify.language.latex.notation import BRACKETS, LINKS
 from verify.language.latex.spacing import tidy
 from verify.language.source import Span
@@ -28,7 +28,7 @@ def paired(items: Sequence[Item]) -> list[Item]:
 
     def abandon() -> None:
         opener, inside = openers.pop(), levels.pop()
-        if opener.kind in _BARS and opener.value != "open" and ends_operand(levels[-1]):
+        if opener.kind in _BARS and opener.value != "open" and (ends_operand(levels[-1]) or (openers and levels[-1])):
             lone = opener._replace(kind=r"\mid" if opener.kind == "|" else r"\parallel")  # `P(A | B)`, `KL(p \| q)`
         else:
             remedy = "Write `\\lvert` and `\\rvert`." if opener.kind == "|" else ""
@@ -51,6 +51,9 @@ def paired(items: Sequence[Item]) -> list[Item]:
     for item in items:
         if item.kind in _BARS:
             may_close = is_after_plain_bar() and openers[-1].kind == item.kind and ends_operand(levels[-1])
+            if item.value == "close" and item.kind == "|" and not has(openers[-1:], ["|"]):  # `\left. f \right|_{x=0}`
+                levels[-1].append(item._replace(kind=r"\mid"))
+                continue
             if item.value == "close" or (may_close and item.value != "open"):
                 close(item)
                 continue

@@ -27,6 +27,11 @@ def is_break(items: Sequence[Item], position: int) -> bool:
     return item.kind == ";" or is_after_comma or (item.kind in SEPARATORS and item.is_apart)
 
 
+def is_spoken_and(item: Item) -> bool:
+    """The word, which may join two sentences, and not the sign."""
+    return item.kind == "and" and "and" in item.value.lower().replace(",", " ").split()
+
+
 def check_conditions(items: Sequence[Item]) -> None:
     """All that follows `for` or `if` must plainly belong to it."""
     for position, item in enumerate(items[1:], 1):
@@ -45,7 +50,8 @@ def _check_further(part: list[Item], items: Sequence[Item], separator: int, is_a
     if is_break(items, separator) or items[separator].kind == ":":
         is_plain = is_bound(part) and has(part, ("in", "..."))
     else:
-        is_plain = not is_after_comma or is_bound(part) or bool(symbols_listed(part))
+        is_loose = is_after_comma or is_spoken_and(items[separator])
+        is_plain = not is_loose or is_bound(part) or bool(symbols_listed(part))
     if not is_plain:
         raise unplain(part)
 

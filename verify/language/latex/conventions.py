@@ -162,10 +162,11 @@ def _unexplained_capitals(names: Collection[str], context: Context) -> list[str]
 
 
 def check_product_sign(left: Node, mark: Item, right: Node, context: Context) -> None:
-    is_between_names = left.kind == right.kind == "NAME"
-    if mark.value in _PRODUCT_SIGNS and is_between_names and not any(context.is_number(n.value) for n in (left, right)):
-        whole = mark._replace(span=left.span.to(right.span))
-        raise other_meaning([whole], _PRODUCT_SIGNS[mark.value], left.value)
+    if any(side.kind != "NAME" or context.is_number(side.value) for side in (left, right)):
+        return
+    is_convolution = mark.value == "*" and left.value in _FUNCTION_LETTERS
+    if meaning := _PRODUCT_SIGNS.get(r"\ast" if is_convolution else mark.value):
+        raise other_meaning([mark._replace(span=left.span.to(right.span))], meaning, left.value)
 
 
 def check_binomial(item: Item, lower: Node, context: Context) -> None:

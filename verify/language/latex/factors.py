@@ -11,6 +11,7 @@ from verify.language.latex.doubts import doubt, two_ways, unknown
 from verify.language.latex.items import Item, has, is_bracket, kinds, split, starts_operand, values
 from verify.language.latex.notation import RELATIONS, SCRIPTS
 from verify.language.latex.ranges import set_of
+from verify.language.latex.spacing import DECIMAL_COMMA
 from verify.language.latex.symbols import Symbol, name_of
 from verify.language.latex.trees import citing, infix, number, tree
 from verify.language.source import Node
@@ -229,6 +230,8 @@ def _norm(item: Item, below: Item | None, context: Context) -> Node:
 
 def _bare(item: Item, context: Context) -> Node:
     match item.kind, item.value:
+        case "digit", digits if len(digits) > 1 and digits[0] == "0" and digits[1] != ".":  # as in `1,000`
+            raise doubt("layout", [item], *DECIMAL_COMMA)
         case "digit", digits:
             return number(digits, item.span)
         case r"\frac", _:

@@ -87,6 +87,9 @@ def _quantified(owner: Item, scope: Sequence[Item], body: Sequence[Item], contex
             limits.insert(0, ranging.bounds[name][1])
         elif name not in domains and ranging.indexed[name]:
             domains[name] = ranging.implied(name, owner)
+        elif name not in domains and has(scope, ["in"]) and is_discrete(name, ranging, context):
+            remedy = "For integers write `\\{1, \\dots, n\\}`, and for reals use another letter."
+            raise two_ways("range", scope, f"for each integer `{name}`", "for each real", remedy)
     is_universal = is_outermost and context.role == "conclusion" and owner.kind == "forall"
     if is_universal and all(_is_the_claims(name, domains.get(name), owner, context) for name in ranging.variables):
         node = citing(node, *ranging.variables.values(), *domains.values(), *ranging.signs)
@@ -117,8 +120,10 @@ def _connected(items: Sequence[Item], context: Context, is_outermost: bool) -> N
     runs, arrows = split(items, ("implies", "iff"))
     if arrows:
         for number, run in enumerate(map(_unpunctuated, runs)):
-            is_inner = 0 < number < len(arrows) and len(comma_parts(run)) > 1
-            if is_inner or any(conditions.is_break(run, position) for position in range(len(run))):
+            is_several = len(comma_parts(run)) > 1 or any(map(conditions.is_spoken_and, run))
+            if (is_several and 0 < number < len(arrows)) or any(
+                conditions.is_break(run, position) for position in range(len(run))
+            ):
                 raise conditions.unplain(run)
         steps = zip(pairwise(_sides(runs, arrows, context)), arrows)
         return all_of(

@@ -22,7 +22,7 @@ SYNONYMS = _spellings({
     r"\frac": r"\dfrac \tfrac \cfrac \nicefrac \sfrac", r"\binom": r"\dbinom \tbinom", r"\top": r"\intercal",
     r"\hat": r"\widehat", r"\tilde": r"\widetilde", r"\bar": r"\overline", r"\log": r"\ln",
     r"\mathbf": r"\boldsymbol \bm \vec \pmb \textbf", r"\mathbb": r"\mathbbm \mathds \Bbb", r"\mathcal": r"\mathscr",
-    "reference": r"\ref \eqref \cref \Cref \autoref \cite \citep \citet", r"\underbrace": r"\overbrace",
+    "reference": r"\ref \eqref \cref \Cref \autoref \hyperref \cite \citep \citet", r"\underbrace": r"\overbrace",
     r"\intertext": r"\shortintertext", r"\phantom": r"\hphantom",
     r"\mathrm": r"\operatorname \mathsf \mathit \mathtt",
     r"\text": r"\textrm \textit \textup \textnormal \textsf \texttt \textsc \emph \mbox \hbox",

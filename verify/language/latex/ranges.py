@@ -233,7 +233,8 @@ def _written_domain(part: list[Item], upper: Item | None, owner: Item, context: 
     if not upper:
         raise doubt("range", [owner], f"{owner.quoted} has no upper limit")
     low, high = context.read(side, owner), context.read(upper.parts, upper)
-    if integer(low) is None and integer(high) in (0, 1) and _direction(low, high) == -1:
+    is_plainly_empty = (integer(low), integer(high)) in ((1, 0), (2, 1))
+    if integer(high) in (0, 1) and _direction(low, high) == -1 and not is_plainly_empty:
         raise two_ways("range", [owner, upper], "as empty", "as running downwards", "Write the smaller limit below.")
     return tree("span", low, high)
 

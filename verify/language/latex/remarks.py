@@ -12,7 +12,7 @@ from verify.language.latex.notation import LINKS, PHRASES
 from verify.language.latex.rows import REASON
 
 _PROSE = ("remark", "word", *PHRASES.values())
-_CITATION = re.compile(r"\\[a-zA-Z]*(?:ref|cite[a-z]*)\s*(?:\[[^\]]*\])?\{[^{}]*\}")
+_CITATION = re.compile(r"\\[a-zA-Z]*(?:ref|cite[a-z]*)\*?\s*(?:\[[^\]]*\])?\{[^{}]*\}")
 # Words that restrict a statement, weaken it or deny it, wherever they stand.
 _QUALIFYING = re.compile(
     r"[<>=≤≥≠∈?]|\\(?:[lgn]eq?|in|to|forall|approx)\b|\b(?:for|i?ff?|when\w*|where\w*|with|provided|unless|until|given"
@@ -28,15 +28,22 @@ _REASONING = re.compile(
     r"|series|hypothesis|(?:smooth|bounded|unbiased)ness|symmetry|step|fact|claim|cancels?|def|eq|thm|lem|above|see)\b",
     re.IGNORECASE,
 )
-_PROPER_NAME = re.compile(r"(?:[A-Z][\w'\\\"{}.]+[-–/, ]*)+|[A-Z](?:[-–.][A-Z])+\.?")
-_LABEL = re.compile(r"\((?:[a-zA-Z]|[ivx]+|[A-Z]?[0-9.]+[a-z']?|\*+|\\dagger)\)|[0-9.]+|\*+|\\dagger")
-_MODES = ("(d)", "(D)", "(L)", "(p)", "(P)")  # over a relation: in distribution, in law, in probability
+_PROPER_NAME = re.compile(r"(?:[A-Z][a-z'\\\"{}.öé]{2,}[-–/, ]*)+|[A-Z]+(?:[-–.][A-Z]+)+\.?|CS|IH")
+_LABEL = re.compile(r"\((?:[a-zA-Z]|[ivx]+|[A-Z]?[0-9.]+[a-z']?|\*+|\\dagger)\)|[0-9][0-9.]*|\*+|\\dagger")
+# Over a relation, these say in what sense it holds.
+_SENSES = re.compile(
+    r"\(?(?:[dplw]|a\.?[se]\.?|i\.?i\.?d\.?|(?:law|dist|prob|weak|asym|indep|formal|lex|stoch|order|sign|lim)[\w.]*)\)?",
+    re.IGNORECASE,
+)
+_TAKES_SYMBOL = re.compile(
+    r"\b(?:of|to|on|in|at|lemma|theorem|corollary|proposition|assumption|step|eq\.?)$", re.IGNORECASE
+)
 
 
 def grounds(note: Note, notes: Sequence[Note]) -> Sequence[Item]:
     """The formula that a note gives as its reason, as in `since x > 0`, or none. Refuses a note that says more."""
     items = list(note.items)
-    while items and items[-1].kind in (",", ".", ";"):
+    while items and items[-1].kind in (",", ".", ";") and note.place != "relation":
         items.pop()
     if len(items) == 1 and items[0].value in ("()", "[]") and not _LABEL.fullmatch(_wording(items)):
         items = list(items[0].parts)
@@ -51,17 +58,15 @@ def grounds(note: Note, notes: Sequence[Note]) -> Sequence[Item]:
 
 
 def _is_harmless(note: Note, items: list[Item], notes: Sequence[Note]) -> bool:
-    if note.place == "brace" and items[0].kind in ("=", ":=") and not has(items[1:], ["digit"]):
-        items = items[1:] if items[0].kind == ":=" else items  # `=: A` names the term
+    if note.place == "brace" and items[0].kind == ":=":  # `=: A` names the term
+        items = items[1:]
     words = _CITATION.sub("Ref", _wording(items))
     if has(list(walk(items)), (*LINKS, "->", "forall", "exists")) or _QUALIFYING.search(words):
         return False
     if note.place in ("tag", "brace", "between rows"):
         return True
-    if note.place == "relation" and words in _MODES:
+    if note.place == "relation" and _SENSES.fullmatch(words):
         return words == "(d)" and any(_wording(other.items) == "(c)" for other in notes)
-    if note.place == "relation" and (_LABEL.fullmatch(words) or re.match(r"\(?a\.?[se]\b", words, re.IGNORECASE)):
-        return bool(_LABEL.fullmatch(words))
     if note.place == "margin" and _has_arithmetic(items):
         return False
     bare = words.strip("()[]., ")
@@ -71,10 +76,11 @@ def _is_harmless(note: Note, items: list[Item], notes: Sequence[Note]) -> bool:
 
 def _has_arithmetic(items: Sequence[Item]) -> bool:
     """Whether something after the words may be more of the formula. A reason can mention a symbol."""
-    return any(
-        item.kind in ("+", "-", "*", "/") or (item.is_apart and item.kind not in (*_PROSE, "reference"))
-        for item in items
-    )
+    words = [position for position, item in enumerate(items) if item.kind in (*_PROSE, "reference", "fault")]
+    if words and words[-1] < len(items) - 1 and not _TAKES_SYMBOL.search(items[words[-1]].value):
+        return True
+    symbols = (item for position, item in enumerate(items) if position not in words)
+    return any(item.kind in ("+", "-", "*", "/") or item.is_apart for item in symbols)
 
 
 def _wording(items: Sequence[Item]) -> str:

@@ -26,6 +26,7 @@ _ARITIES = dict.fromkeys((*ACCENTS, *FONTS, r"\text", r"\sqrt"), 1) | {r"\frac":
 _JOINED = {("<", "="): "<=", (">", "="): ">=", (":", "="): ":=", ("=", ":"): ":=", ("=", "="): "="}
 _JOINED |= {("thin", "thin"): "gap", (".", "."): "..", ("..", "."): "...", (r"\not", "="): "!="}
 _JOINED |= {(r"\not", "in"): "not in", (r"\arg", r"\min"): r"\argmin", (r"\arg", r"\max"): r"\argmax"}
+_HALF_OPEN = "half-open array"  # after `\left\{`, it is `cases`
 _GREEK_VARIANTS = {"ϵ": "epsilon", "ε": "varepsilon", "ϕ": "phi", "φ": "varphi", "ϑ": "vartheta", "ς": "varsigma"}
 
 
@@ -76,7 +77,7 @@ class _Reader:
             try:
                 found = self._items(token)
                 if token.text == "{" and len(found) > 1:
-                    self._check_braces(token, items, found)
+                    found = [*self._faults_of_braces(token, items, found), *found]
             except InputError as error:
                 found = [fault(token.span, (token.number,), error.message, error.remedy)]
             for item in found:
@@ -140,6 +141,7 @@ class _Reader:
                 self.sheet.notes.append(Note("tag" if kind == r"\tag" else "between rows", words, token.number))
                 return [] if kind == r"\tag" else [Item("row", (), span)]
             case "reference":
+                self._skip("*")
                 tokens = [token, *(self._optional(token) if self._peek() == "[" else []), *(label := self._raw(token))]
                 return [Item(kind, (), span.to(self.last.span), _text(label), _numbers(tokens))]
             case r"\text":
@@ -241,13 +243,14 @@ class _Reader:
         self.sheet.notes.append(Note("relation", note, items[0].tokens[0]))
         return items
 
-    def _check_braces(self, brace: Token, before: Sequence[Item], inside: Sequence[Item]) -> None:
-        r"""Refuse `{a+b}^2` and `\log{a+b}`, where the source groups what the page does not."""
+    def _faults_of_braces(self, brace: Token, before: Sequence[Item], inside: Sequence[Item]) -> list[Item]:
+        r"""In `{a+b}^2` and `\log{a+b}`, the source groups what the page does not."""
         owner = next((item.kind for item in reversed(before) if item.kind not in (*SCRIPTS, "thin")), "")
         is_operand = self._peek() in SCRIPTS or owner in CALLED or owner in BIG
         if is_operand and has(paired(inside), ("+", "-", "/")):
             message = "these braces can be read in two ways: they group in the source, but print nothing"
-            raise brace.span.error(message, "Use round brackets if their contents belong together.")
+            return [fault(brace.span, (), message, "Use round brackets if their contents belong together.")]
+        return []
 
     def _upright(self, token: Token) -> list[Item]:
         tokens = self._raw(token)
@@ -292,6 +295,8 @@ class _Reader:
             raise token.span.error(f"this ends the environment {quoted(name)}, which has not begun")
         items = self._flat(self._until(token, r"\begin", r"\end"), token)
         self._setting(token)
+        if name == "array" and self._peek() == r"\right" and _text(self.pending[:-3:-1]) == r"\right.":
+            name = _HALF_OPEN
         if name == "array" and has(paired(items), LINKS):  # used to align a chain
             return items
         rows = []
@@ -315,6 +320,8 @@ def _joined(before: list[Item], item: Item) -> Item:
     if pair == ("!", "=") and are_adjacent(before[-1], item):
         message = "`!=` can be read in two ways: a factorial and `=`, or `\\ne`"
         return fault(before.pop().span, item.tokens, message, "Write `\\ne`, or put a space after the `!`.")
+    if pair == (r"\{", "table") and item.value == _HALF_OPEN:
+        return item._replace(value="cases", tokens=before.pop().tokens + item.tokens)
     return merged(_JOINED[pair], [before.pop(), item]) if pair in _JOINED else item
 
 
