@@ -100,7 +100,13 @@ REFUSED = {
         SEQUENCE + r"\prod_{i=n}^1 a_i = 1",
         r"let k: int ;; k^2 \ge k \quad \forall k \in [0, 1]",
     ],
-    "application": [r"M_j(s+1) \ge M_j(s-1)", r"K(A + c) > 0", r"\pi(a + 1) > 0", r"H(x; y) > 0"],
+    "application": [
+        SEQUENCE + r"a_1(s+1) \ge a_1(s-1)",
+        r"M_j(s+1) \ge M_j(s-1)",
+        r"K(A + c) > 0",
+        r"\pi(a + 1) > 0",
+        r"H(x; y) > 0",
+    ],
     "convention": [
         *(r"\exp^{(3)} x > 0", r"\mathbf{u} \le \mathbf{w}", "PQ = QP", "(P + Q)^T = 1", "Q^{-1} = 1", r"|S| \ge 0"),
         *("f' = g'", r"\Delta x = x", r"x\,dy = 0", r"\mathrm{d}x = 0", r"z \bar z = 1", r"i^2 \ge 0", "e_1 = e_2"),

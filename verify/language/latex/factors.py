@@ -155,7 +155,7 @@ def _applied(
             )
         indices += _indices(pending.pop(), count, context)
         above = take_power(pending)
-    if indices and not above and is_bracket(pending, ["()"]) and name_of(pending[-1].parts):
+    if indices and not above and is_bracket(pending, ["()"]) and _is_argument(pending[-1], symbol, below, context):
         text, argument = item.span.text, pending[-1].span.text
         readings = quoted(f"{text} applied to {argument}"), quoted(f"{text}*{argument}")
         raise two_ways("application", [item, pending[-1]], *readings, "For a product, write `\\cdot`.")
@@ -169,6 +169,14 @@ def _applied(
         for name in _integer_names(index):
             context.indexing[name].append(Extent(whole, symbol.name, depth) if whole else None)
     return node, above
+
+
+def _is_argument(bracket: Item, symbol: Symbol, below: Item | None, context: Context) -> bool:
+    """`N_i(t)` may be a further index, and so may `N_i(t + 1)` if `N_i` is never seen without a bracket."""
+    is_shifted = kinds(bracket.parts) in (["letter", "+", "digit"], ["letter", "-", "digit"])
+    if is_shifted and below:
+        return symbol._replace(below=below).name not in context.vocabulary.usage.operands
+    return name_of(bracket.parts) is not None
 
 
 def _integer_names(index: Node) -> Iterator[str]:
