@@ -17,13 +17,18 @@ _ATTRIBUTES = {
     "lspace", "mathvariant", "maxsize", "minsize", "movablelimits", "rspace", "scriptlevel", "stretchy", "width",
 }  # fmt: skip
 # The converter knows `align*` alone of the environments that line equations up.
-_ALIGNED = re.compile(r"\\(begin|end)\{(?:aligned|align|split|eqnarray|gather|gathered|multline)\*?\}")
+_ALIGNED = re.compile(r"\\(begin|end) ?\{(?:aligned|align|split|eqnarray|gather|gathered|multline)\*?\}(?:\[[tbc]\])?")
+_ENDS = {"begin": r"\begin{align*}{}", "end": r"\end{align*}"}  # a bracket must not pass for an option
+_GROUP = r" ?\{(?:[^{}]|\{[^{}]*\})*\}"
 _UNSEEN = re.compile(
-    r"\\(?:label|tag\*?)\{[^{}]*\}|\\(?:nonumber|notag)\b|\\(?:begin|end)\{(?:equation|displaymath)\*?\}"
+    rf"\\(?:label|tag ?\*?|rule ?(?:\[[^]]*\])?{_GROUP}){_GROUP}|\\(?:begin|end) ?\{{(?:equation|displaymath)\*?\}}"
+    r"|\\(?:nonumber|notag|allowbreak|qed|qedhere|hiderel|displaybreak)\b"
 )
-
-
-_OPERATOR_NAME = re.compile(r"\\operatorname\*\{([^{}]*)\}")
+_UNKNOWN = {  # to the converter
+    r"\arg": r"\operatorname{arg}", r"\hdots": r"\dots", r"\enskip": r"\;", r"\colonequals": ":=",
+    r"\intertext": r"\\ \text", r"\condition": r",\quad\text", r"\ref": r"\text", r"\eqref": r"\text", r"\cref": r"\text",
+}  # fmt: skip
+_OPERATOR_NAME = re.compile(r"\\operatorname ?\*\{([^{}]*)\}")
 _WITH_LIMITS = {"min", "max", "argmin", "argmax", "sup", "inf", "lim"}
 _TALL = {"mfrac", "msqrt", "mroot", "mtable", "munder", "munderover"}
 _LARGE = {"&#x02211;", "&#x0220F;", "&#x0222B;", *_WITH_LIMITS}  # sum, product and integral
@@ -46,7 +51,8 @@ def breakable(latex: str) -> Markup:
 @lru_cache(maxsize=4096)
 def mathml(latex: str, block: bool = False, roomy: bool = False) -> Markup:
     """`roomy` sets an inline formula in display style. What cannot be typeset is shown as written."""
-    source = _ALIGNED.sub(r"\\\1{align*}", _UNSEEN.sub("", latex))
+    source = _ALIGNED.sub(lambda found: _ENDS[found[1]], _UNSEEN.sub("", latex))
+    source = _TOKEN.sub(lambda token: _UNKNOWN.get(token[0], token[0]), source)
     source = _OPERATOR_NAME.sub(lambda name: r"\operatorname{" + name[1].replace(r"\,", "") + "}", source)
     try:
         if len(source) <= LONGEST:

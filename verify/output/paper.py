@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from markupsafe import Markup, escape
 
 from verify.language.claims import Document
-from verify.language.tex.document import Block, Break, Formula, Item, Paper, Reference, Text
+from verify.language.tex.document import Block, Break, Formula, Item, Label, Paper, Reference, Text
 from verify.language.tex.roots import Roots
 from verify.output.mathml import mathml
 
@@ -49,7 +49,13 @@ def paper_blocks(
 def typeset(display: Formula, latex: str) -> Markup:
     if display.environment.rstrip("*") in _ALIGNED:
         latex = rf"\begin{{align*}}{latex}\end{{align*}}"
-    return Markup('<div class="display">{}</div>').format(mathml(latex, True))
+    labels = Markup().join(map(_label, display.labels))
+    return Markup('<div class="display">{}{}</div>').format(mathml(latex, True), labels)
+
+
+def _label(label: Label) -> Markup:
+    """References show the key, so what they point to shows it too."""
+    return Markup('<small class="key">({})</small>').format(label.key)
 
 
 def _stands_alone(item: Item) -> bool:
@@ -87,6 +93,9 @@ def _inline(items: Sequence[Item]) -> Markup:
         elif isinstance(item, Formula):
             pieces += [_plain(words), mathml(item.latex)]
             words = ""
+        elif isinstance(item, Label):
+            pieces += [_plain(words), _label(item)]
+            words = " "
     return Markup().join([*pieces, _plain(words)])
 
 
