@@ -13,7 +13,7 @@ import numpy as np
 from verify.audits.edits import comparisons, whole
 from verify.budget import OutOfTime
 from verify.language.definedness import defined
-from verify.language.logic import comparison, conjuncts, eq, forall, le, lt, ne
+from verify.language.logic import comparison, conj, conjuncts, eq, forall, le, lt, ne
 from verify.language.sorts import is_number, is_random
 from verify.language.terms import (
     INT,
@@ -37,7 +37,7 @@ from verify.search import samples
 MOST_CONDITIONS = 5
 _SIGN_SIZE = 3  # nodes, as in `x > 0`
 _MOST_PAIRED = 6  # variables, of which each pair is tried for an order
-_COUNT = re.compile(r"[dkmnKMNT](_.*)?")  # by custom these are large, so nobody asks for `n <= 1`
+_COUNT = re.compile(r"[kmnKMNT](_.*)?")  # by custom these are large, so nobody asks for `n <= 1`
 
 
 def sides(goal: Term) -> tuple[Term, ...]:
@@ -68,6 +68,10 @@ def signs(inquiry: Inquiry, given: Sequence[Term]) -> list[Term]:
     definitions = [fact.formula for fact in inquiry.citable if fact.role == "defined"]
     quantities = [var for var in variables(reading.goal, *definitions) if var not in reading.vectors]
     wanted = [sign for var in quantities if (sign := _positive(var, var.sort)) and sign not in given]
+    for part in subterms(reading.goal):
+        match part:
+            case App("log", (App("div", (Num(), Var() as chance)),)) if chance in reading.goal.free:
+                wanted.append(lt(chance, 1))  # as in `log(2/delta)`
     if not all(side.free for side in sides(reading.goal)):
         wanted = [sign for sign in wanted if not (reading.goal.free <= sign.free and _rewords(inquiry, sign))]
     return _possible(inquiry, given, wanted)
@@ -198,4 +202,4 @@ def with_signs_instead(inquiry: Inquiry, proof: Proof) -> Proof:
         return proof
     conditions = sorted([*proof.conditions, *signs(inquiry, proof.conditions)], key=lambda each: each.size)
     plainer = with_fewest(inquiry, goal, conditions)
-    return plainer if plainer and len(plainer.conditions) <= len(proof.conditions) else proof
+    return min(filter(None, [plainer, proof]), key=lambda each: conj(*each.conditions).size)

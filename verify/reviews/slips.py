@@ -47,7 +47,7 @@ def slips(reading: Reading) -> Iterator[Edit]:
             yield Edit("without a minus sign", site.put(site.term.args[0]))
     for top in tops:
         for constant in (constant for constant in constants(top) if constant.scaled):
-            for factor in (Fraction(-1), *_FACTORS):
+            for factor in (Fraction(-1), *_FACTORS) if is_call(top.term, "eq") else _FACTORS:
                 yield Edit(f"with a factor {factor} on {_part(constant.scaled)}", constant.put(Num(factor)))
     for site, new in _exchanges(reading, sites):
         # A step whose whole substance is to pass from one phrase to the other has a reason that we cannot see.
@@ -65,8 +65,8 @@ def _mistaken_for(value: Fraction) -> list[Fraction]:
     if bottom > 1:
         near += [Fraction(top, bottom + step) for step in (-1, 1)]
         near += [value + step * unit for unit in (1, Fraction(1, 10), Fraction(1, 100)) for step in (-1, 1)]
-    near += [-value, *(value * factor for factor in _FACTORS)]
-    return [new for new in dict.fromkeys(near) if new]
+    near += [value * factor for factor in _FACTORS]
+    return [new for new in dict.fromkeys([*near, abs(value)]) if new and new != value]
 
 
 def _renumbered(site: Site, new: Fraction) -> Edit:
