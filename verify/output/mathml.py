@@ -26,7 +26,8 @@ _UNSEEN = re.compile(
 )
 _UNKNOWN = {  # to the converter
     r"\arg": r"\operatorname{arg}", r"\hdots": r"\dots", r"\enskip": r"\;", r"\colonequals": ":=",
-    r"\intertext": r"\\ \text", r"\condition": r",\quad\text", r"\ref": r"\text", r"\eqref": r"\text", r"\cref": r"\text",
+    r"\intertext": r"\\ \text", r"\condition": r",\quad\text",
+    r"\ref": r"\text", r"\eqref": r"\text", r"\cref": r"\text",
 }  # fmt: skip
 _OPERATOR_NAME = re.compile(r"\\operatorname ?\*\{([^{}]*)\}")
 _WITH_LIMITS = {"min", "max", "argmin", "argmax", "sup", "inf", "lim"}
