@@ -61,14 +61,17 @@ class Ranging:
 def comma_parts(items: Sequence[Item]) -> list[list[Item]]:
     """The formulas between commas. `a, b > 0` and `k = 1, \\dots, n` stay whole."""
     runs, commas = split(items, (",", ";"))
-    parts = [runs[0]]
-    for position, (comma, run) in enumerate(zip(commas, runs[1:]), 1):
-        ahead = next((n for n in range(position, len(runs)) if has(runs[n], RELATIONS)), len(runs))
-        is_listed = ahead > position and any(has(other, ["..."]) for other in runs[position:ahead])
-        if not has(parts[-1], RELATIONS) or is_listed or parts[-1][-1].kind == "...":
+    is_listed = [False] * (len(runs) + 1)  # whether dots come before the next relation
+    for position, run in reversed(list(enumerate(runs))):
+        is_listed[position] = not has(run, RELATIONS) and (has(run, ["..."]) or is_listed[position + 1])
+    parts, is_whole = [runs[0]], has(runs[0], RELATIONS)
+    for comma, run, is_in_list in zip(commas, runs[1:], is_listed[1:]):
+        if not is_whole or is_in_list or parts[-1][-1].kind == "...":
             parts[-1] += [comma, *run]
+            is_whole = is_whole or has(run, RELATIONS)
         else:
             parts.append(run)
+            is_whole = has(run, RELATIONS)
     return parts
 
 
