@@ -60,6 +60,7 @@ READ = {
     r"let v, T: real ;; \mathbf{v}^T > 0": "v^T > 0",
     r"assume d > 0 ;; \sqrt{dx} \ge 2[x + 1]": "sqrt(d*x) >= 2*(x + 1)",
     # small notation
+    r"x^{{}^{1}{\mskip -5mu/\mkern-3mu}_{3}} \ge 2 \mkern2mu x": "x^(1/3) >= 2*x",
     r"log(x) \le max(x, 1) + x^\frac12 + {\rm gap} + {\cal F}": "log(x) <= max(x, 1) + x^(1/2) + gap + Fcal",
     r"let n: int ;; n! = n (n-1)!": "factorial(n) == n*factorial(n - 1)",
     r"let $p(a \mid x)$, $I(X;Y)$: real ;; p(a|x) \le I(X; Y)": "p_of_a_given_x <= I_of_X_with_Y",

@@ -23,7 +23,7 @@ SYNONYMS = _spellings({
     r"\hat": r"\widehat", r"\tilde": r"\widetilde", r"\bar": r"\overline", r"\log": r"\ln",
     r"\mathbf": r"\boldsymbol \bm \vec \pmb \textbf", r"\mathbb": r"\mathbbm \mathds \Bbb", r"\mathcal": r"\mathscr",
     "reference": r"\ref \eqref \cref \Cref \autoref \hyperref \cite \citep \citet", r"\underbrace": r"\overbrace",
-    r"\intertext": r"\shortintertext", r"\phantom": r"\hphantom",
+    r"\intertext": r"\shortintertext", r"\phantom": r"\hphantom", r"\kern": r"\mkern \mskip \hskip",
     r"\mathrm": r"\operatorname \mathsf \mathit \mathtt",
     r"\text": r"\textrm \textit \textup \textnormal \textsf \texttt \textsc \emph \mbox \hbox",
     r"\max": r"\sup", r"\min": r"\inf", r"\overset": r"\stackrel \underset", ":=": r"\coloneqq \triangleq \eqqcolon",
@@ -64,7 +64,7 @@ LAYOUTS = ("split", "aligned", "alignedat", "gathered", "multlined")
 MEANINGLESS = frozenset([
     " ", "thin", "gap", "row", "&", "{", "}", "$", ",", ";", ".", ":", *UNPRINTED, *UNPRINTED_WITH_ARGUMENT, *OPENING,
     *CLOSING, *SWITCHES, r"\hspace", r"\phantom", r"\substack", r"\mathrm", r"\text", r"\begin", r"\end", r"\tag",
-    r"\intertext", r"\overset", r"\underbrace",
+    r"\intertext", r"\overset", r"\underbrace", r"\kern",
 ])  # fmt: skip
 
 PHRASES = _spellings({

@@ -26,6 +26,8 @@ _ARITIES = dict.fromkeys((*ACCENTS, *FONTS, r"\text", r"\sqrt"), 1) | {r"\frac":
 _JOINED = {("<", "="): "<=", (">", "="): ">=", (":", "="): ":=", ("=", ":"): ":=", ("=", "="): "="}
 _JOINED |= {("thin", "thin"): "gap", (".", "."): "..", ("..", "."): "...", (r"\not", "="): "!="}
 _JOINED |= {(r"\not", "in"): "not in", (r"\arg", r"\min"): r"\argmin", (r"\arg", r"\max"): r"\argmax"}
+_LENGTH = re.compile(r" ?-?[0-9.]+ ?[a-z]{2}")
+_LONGEST_LENGTH = 13  # in tokens
 _HALF_OPEN = "half-open array"  # after `\left\{`, it is `cases`
 _GREEK_VARIANTS = {"ϵ": "epsilon", "ε": "varepsilon", "ϕ": "phi", "φ": "varphi", "ϑ": "vartheta", "ς": "varsigma"}
 
@@ -99,6 +101,11 @@ class _Reader:
                 return []
             case r"\hspace":
                 return [] if self._setting(token).startswith("-") else [Item("gap", (), span)]
+            case r"\kern" if length := _LENGTH.match(_text(self.pending[:-_LONGEST_LENGTH:-1])):
+                self.sheet.settings.update(self.pending.pop().number for _ in length[0])
+                return (
+                    [] if "-" in length[0] else [Item("thin" if length[0].endswith("mu") else "gap", (), span, r"\,")]
+                )
             case r"\phantom":
                 return [Item("gap", (), span)] if re.search(r"[=<>]|\\[lg]e", self._setting(token)) else []
             case "{":
@@ -109,7 +116,7 @@ class _Reader:
                 raise span.error("this `}` closes nothing")
             case "row":
                 self._skip("*")
-                if re.match(r"\[-?[0-9.]+ ?[a-z]{2}\]", _text(self.pending[:-12:-1])):
+                if re.match(rf"\[{_LENGTH.pattern}\]", _text(self.pending[:-_LONGEST_LENGTH:-1])):
                     self.sheet.settings.update(_numbers(self._optional(token)))
             case r"\frac" | r"\binom":
                 return [self._command(token, [self._argument(token), self._argument(token)])]
@@ -320,6 +327,10 @@ def _joined(before: list[Item], item: Item) -> Item:
     if pair == ("!", "=") and are_adjacent(before[-1], item):
         message = "`!=` can be read in two ways: a factorial and `=`, or `\\ne`"
         return fault(before.pop().span, item.tokens, message, "Write `\\ne`, or put a space after the `!`.")
+    if item.kind == "_" and kinds(before[-2:]) == ["^", "/"]:  # a split fraction, `{}^1/_2`
+        slash, top = before.pop(), before.pop()
+        sides = top._replace(kind="argument"), item._replace(kind="argument")
+        return merged(r"\frac", [top, slash, item])._replace(parts=sides)
     if pair == (r"\{", "table") and item.value == _HALF_OPEN:
         return item._replace(value="cases", tokens=before.pop().tokens + item.tokens)
     return merged(_JOINED[pair], [before.pop(), item]) if pair in _JOINED else item
