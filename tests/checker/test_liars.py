@@ -19,6 +19,7 @@ from verify.kernel.numerics import computed
 from verify.kernel.rates import rules
 from verify.kernel.rates.constants import Split
 from verify.kernel.rates.expansion import NoValue
+from verify.kernel.signs import inferred_sign
 from verify.kernel.statements import cite, demand
 from verify.kernel.theorems import Refused, assume, tautology
 from verify.language.library import shelf
@@ -182,15 +183,15 @@ def test_what_the_algebra_hands_out_cannot_be_changed():
 
 
 def test_a_look_alike_algebra_or_sign_is_refused():
-    class Careless(Algebra):
-        def formula(self, term):
-            return TRUE
-
+    careless = SimpleNamespace(formula=lambda term: TRUE, normal=lambda term: TRUE)
     forged = SimpleNamespace(conclusion=lt(0, X))
     for misuse in (
-        lambda: evident(Careless(), lt(1, 0)),
-        lambda: normal_form(Careless(), lt(1, 0)),
-        lambda: Algebra(parent=Careless()),
+        lambda: evident(careless, lt(1, 0)),
+        lambda: normal_form(careless, lt(1, 0)),
+        lambda: type("Careless", (Algebra,), {}),
+        lambda: inferred_sign(careless, X, X),
+        lambda: Algebra.knowing([assume(lt(0, Var("_1")))]),
+        lambda: Algebra(parent=careless),
         lambda: Algebra(lambda atom: forged).value(app("abs", X)),
         lambda: Algebra().rewrite(SimpleNamespace(conclusion=eq(X, 0))),
     ):

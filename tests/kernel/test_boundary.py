@@ -27,7 +27,20 @@ def test_only_the_kernel_grants_theorems():
 
 
 def test_nothing_outside_reaches_into_the_algebra():
-    private = {"_answers", "_reasons", "_signs", "_narrow", "_equations", "_asked", "__setattr__", "__dict__"}
+    private = {
+        "_answers",
+        "_reasons",
+        "_signs",
+        "_learn",
+        "_infer",
+        "_inquires",
+        "_outdated",
+        "_changes",
+        "_equations",
+        "_asked",
+        "__setattr__",
+        "__dict__",
+    }
     for path in TREES.keys() - KERNEL.keys() - {Path("language/terms.py")}:
         for node in ast.walk(TREES[path]):
             if isinstance(node, ast.Attribute) and ast.unparse(node.value) != "self":

@@ -127,7 +127,7 @@ def test_a_lemma_is_cut_only_from_its_own_place():
     with pytest.raises(Refused):
         cut(other, proved)
     with pytest.raises(Refused):
-        RateTheorem(object(), main, (), frozenset())
+        RateTheorem(object(), main, (), frozenset(), proved.inference)
 
 
 def test_a_rate_is_not_cut_as_a_lemma():

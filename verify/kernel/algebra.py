@@ -7,6 +7,7 @@ written out, and bound variables get standard names.
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from fractions import Fraction
 from itertools import count
 
@@ -58,18 +59,34 @@ class Algebra(Powers):
         super().__init__(oracle, parent and genuine_algebra(parent))
         self._equations: dict[Term, Theorem] = dict(parent._equations) if parent else {}
 
+    @staticmethod
+    def knowing(theorems: Iterable[Theorem]) -> Algebra:
+        """An algebra whose normal forms depend on these signs and equations, and on nothing else."""
+        algebra = Algebra()
+        algebra._inquires = False
+        for theorem in theorems:
+            match genuine(theorem).conclusion:
+                case App("eq"):
+                    algebra.rewrite(theorem)
+                case App("and", (App(_, (_, atom)), _)):
+                    algebra._learn(atom, theorem)
+                case formula:
+                    algebra._learn(formula.parts[1] if formula.parts[0] is ZERO else formula.parts[0], theorem)
+        return algebra
+
     def rewrite(self, equation: Theorem) -> None:
         """From now on, replace the atom on the left of an equation by its right side."""
         match genuine(equation).conclusion:
             case App("eq", (atom, _)) if not is_under_binder(equation.conclusion) and atom not in self._equations:
                 self._equations[atom] = equation
                 self._answers.clear()
+                self._changes += 1
             case _:
                 raise Refused(f"{equation.conclusion} is no rewriting rule")
 
     def atom(self, term: Term) -> Poly:
         if equation := self._equations.get(term):
-            self.rest_on([equation])
+            self._rest_on([equation])
             return self.value(equation.conclusion.parts[1])
         return super().atom(term)
 
@@ -167,7 +184,7 @@ class Algebra(Powers):
                 return self._extreme(binder.op, tuple(body for _, body in rows))
         if binder.op != "sum":
             return self.atom(self._bound(binder))
-        var, domain = _standard_var(binder), self.normal(binder.domain)
+        var, domain = standard_var(binder), self.normal(binder.domain)
         summand = self.value(substitute(app("if", binder.condition, binder.body, 0), {binder.var: var}))
         parts = []
         for powers, coefficient in summand.terms.items():
@@ -183,13 +200,13 @@ class Algebra(Powers):
             case _ if domain is OUTCOMES and body is app("index", WEIGHT, var):
                 return UNIT
         total = Bind("sum", var, domain, TRUE, body)
-        return self.atom(total) if _standard_var(total) is var else self.value(total)
+        return self.atom(total) if standard_var(total) is var else self.value(total)
 
     def _bound(self, binder: Bind) -> Bind:
-        var = _standard_var(binder)
+        var = standard_var(binder)
         condition, body = (self.normal(substitute(part, {binder.var: var})) for part in binder.parts[1:])
         result = Bind(binder.op, var, self.normal(binder.domain), condition, body)
-        return result if _standard_var(result) is var else self._bound(result)
+        return result if standard_var(result) is var else self._bound(result)
 
     def _rows(self, binder: Bind) -> list[tuple[Term, Term]] | None:
         """The condition and the body at each value of the variable, if there are few values and they are known."""
@@ -302,6 +319,7 @@ def genuine_algebra(algebra: Algebra) -> Algebra:
     return algebra
 
 
-def _standard_var(binder: Bind) -> Var:
+def standard_var(binder: Bind) -> Var:
+    """The first of `_1`, `_2`, ... that captures nothing."""
     taken = {var.name for var in binder.free}
     return Var(next(name for number in count(1) if (name := f"{BOUND}{number}") not in taken), binder.var.sort)

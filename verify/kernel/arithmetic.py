@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Literal, TypeAlias
 
 import z3
@@ -12,10 +13,9 @@ from verify.budget import TICKS, Budget, spend
 from verify.kernel.algebra import Algebra, genuine_algebra
 from verify.kernel.encoding import Encoding
 from verify.kernel.polynomials import Monomial
-from verify.kernel.signs import NONNEGATIVE, NONZERO, NULL, POSITIVE
-from verify.kernel.theorems import Refused, Theorem, grant
-from verify.language.logic import eq, iff, negate
-from verify.language.sorts import sort_of
+from verify.kernel.signs import NONNEGATIVE, NONZERO, NULL, POSITIVE, Knowledge
+from verify.kernel.theorems import Inference, Theorem, grant
+from verify.language.logic import equal, negate
 from verify.language.terms import FALSE, TRUE, App, Term
 
 Engine: TypeAlias = Literal["smt", "nlsat"]  # the first knows integers; the second is complete for reals
@@ -36,14 +36,9 @@ class Countermodel:
 
 
 def normal_form(algebra: Algebra, term: Term) -> Theorem:
-    """That a number equals its normal form, or that a formula is equivalent to its own."""
-    normal, reasons = genuine_algebra(algebra).traced(lambda: algebra.normal(term))
-    match sort_of(term).kind:
-        case "bool":
-            return grant(iff(term, normal), reasons)
-        case "real" | "int":
-            return grant(eq(term, normal), reasons)
-    raise Refused(f"{term} is neither a number nor a formula")
+    """That a term equals its normal form."""
+    normal, reasons = genuine_algebra(algebra).steadily(lambda: algebra.traced(lambda: algebra.normal(term)))
+    return grant(equal(term, normal), reasons, by=Inference("normal_form", (Knowledge.of(reasons), term)))
 
 
 def evident(algebra: Algebra, goal: Term, facts: Sequence[Theorem] = ()) -> Theorem | None:
@@ -61,14 +56,20 @@ def evident(algebra: Algebra, goal: Term, facts: Sequence[Theorem] = ()) -> Theo
             case normal:
                 return normal
 
-    wanted, reasons = genuine_algebra(algebra).traced(lambda: essence(goal))
-    if wanted is TRUE:
-        return grant(goal, reasons)
-    for fact in facts:
-        known, more = algebra.traced(lambda: essence(fact.conclusion))  # noqa: B023
-        if known in (wanted, FALSE):
-            return grant(goal, [fact, *reasons, *more])
-    return None
+    def grounds() -> tuple[tuple[Theorem, ...], list[Theorem]] | None:
+        wanted, reasons = algebra.traced(partial(essence, goal))
+        if wanted is TRUE:
+            return (), reasons
+        for fact in facts:
+            known, more = algebra.traced(partial(essence, fact.conclusion))
+            if known in (wanted, FALSE):
+                return (fact,), reasons + more
+        return None
+
+    if (found := genuine_algebra(algebra).steadily(grounds)) is None:
+        return None
+    used, reasons = found
+    return grant(goal, [*used, *reasons], by=Inference("evident", (Knowledge.of(reasons), goal, used)))
 
 
 def solved(
@@ -81,11 +82,16 @@ def solved(
     lumped: Collection[Term] = (),
 ) -> Theorem | Countermodel | None:
     """The goal, if Z3 shows within so many steps that its negation contradicts the facts."""
-    encoding = Encoding(genuine_algebra(algebra), engine == "smt", lumped)
-    encoding.require(negate(goal))
-    for fact in facts:
-        encoding.require(fact.conclusion, [fact])
-    script = "".join(encoding.declarations) + "".join(f"(assert {text})" for text, _ in encoding.constraints)
+
+    def encoded() -> Encoding:
+        encoding = Encoding(algebra, engine == "smt", lumped)
+        encoding.require(negate(goal))
+        for fact in facts:
+            encoding.require(fact.conclusion, fact)
+        return encoding
+
+    encoding = genuine_algebra(algebra).steadily(encoded)
+    script = "".join(encoding.declarations) + "".join(f"(assert {each.text})" for each in encoding.constraints)
     context = z3.Context()  # its own, so that no earlier query can change the answer or the count
     formulas = list(z3.parse_smt2_string(script, ctx=context))
     spend(_QUERY_TICKS + len(script) // 4)
@@ -108,11 +114,14 @@ def solved(
         budget.check()
         return None
     core = {formula.get_id() for formula in solver.unsat_core()}
-    given = [(formula, reasons) for formula, (_, reasons) in zip(formulas, encoding.constraints, strict=True)]
-    needed = [(formula, reasons) for formula, reasons in given if formula.get_id() in core]
-    if len(needed) < len(given) and check([formula for formula, _ in needed])[0] != z3.unsat:
-        needed = given  # a core is only a hint until it is found contradictory by itself
-    return grant(goal, (reason for _, reasons in needed for reason in reasons))
+    places = [place for place, formula in enumerate(formulas) if formula.get_id() in core]
+    needed = [encoding.constraints[place] for place in places]
+    if len(places) < len(formulas) and check([formulas[place] for place in places])[0] != z3.unsat:
+        needed = encoding.constraints  # a core is only a hint until it is found contradictory by itself
+    used = tuple(each.fact for each in needed if each.fact is not None)
+    knowledge = Knowledge.of(reason for each in needed for reason in each.reasons)
+    arguments = (knowledge, goal, used, engine, steps, tuple(sorted(lumped, key=lambda atom: atom.order)))
+    return grant(goal, [*used, *knowledge.theorems], by=Inference("solved", arguments))
 
 
 def _steps_taken(solver: z3.Solver) -> int:

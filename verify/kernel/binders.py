@@ -5,13 +5,14 @@ from __future__ import annotations
 from collections.abc import Mapping
 
 from verify.kernel.algebra import allowed
-from verify.kernel.theorems import Refused, Theorem, assume, grant
+from verify.kernel.theorems import Refused, Theorem, assume, grant, rule
 from verify.language.definedness import EXTREMA
 from verify.language.logic import body_at, conj, eq, equal, exists, forall, implies, le, lt
 from verify.language.sorts import common
 from verify.language.terms import TRUE, Bind, Term, Var, fresh, substitute
 
 
+@rule
 def instance(binder: Bind, value: Term) -> Theorem:
     """What a binder says of one value of its variable."""
     guard, body = allowed(binder, value), body_at(binder, value)
@@ -26,6 +27,7 @@ def instance(binder: Bind, value: Term) -> Theorem:
     return grant(implies(guard, conj(le(better, worse), first)))
 
 
+@rule
 def attained(binder: Bind) -> Theorem:
     """A `min` or `max` over something is the value at its `argmin` or `argmax`, which is in the domain."""
     return grant(implies(exists(binder.var, binder.domain, TRUE, binder.condition), _attained(binder)))
@@ -42,11 +44,13 @@ def _attained(binder: Bind) -> Term:
     return conj(allowed(binder, place), TRUE if binder is place else eq(binder, body_at(binder, place)))
 
 
+@rule
 def choose(binder: Bind, var: Var) -> Theorem:
     """Assume that `var` is an example for an `any`, or a counterexample for an `all`, if there is one."""
     return assume(_choice(binder, var))
 
 
+@rule
 def release(theorem: Theorem, binder: Bind, var: Var) -> Theorem:
     """Drop what `choose` assumed. Some value of `var` makes it true, so nothing else may speak of `var`."""
     choice = _choice(binder, var)
@@ -64,6 +68,7 @@ def _choice(binder: Bind, var: Var) -> Term:
     return implies(implies(guard, body), binder) if binder.op == "all" else implies(binder, conj(guard, body))
 
 
+@rule
 def induction(binder: Bind, start: Term) -> Theorem:
     """An `all` over integers from `start` on holds if each case follows from all the earlier ones."""
     if binder.op != "all" or binder.var.sort.kind != "int":
@@ -80,6 +85,7 @@ def induction(binder: Bind, start: Term) -> Theorem:
     return grant(implies(bounded, implies(step, binder)))
 
 
+@rule
 def congruence(template: Term, pairs: Mapping[Var, tuple[Term, Term]]) -> Theorem:
     """If the two terms of each pair are equal, it is all one which of them stands for its variable."""
     pairs = dict(pairs)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from functools import lru_cache
 from typing import NamedTuple
 
-from verify.kernel.theorems import Refused, Theorem, grant
+from verify.kernel.theorems import Refused, Theorem, grant, rule
 from verify.language.functions import FUNCTIONS, log, same_sign
 from verify.language.logic import conj, disj, exists, forall, implies, le, lt, ne
 from verify.language.terms import ONE, REALS, TRUE, ZERO, App, Bind, Num, Term, Var, fresh, substitute
@@ -54,6 +54,7 @@ def _outer_slope(op: str, args: tuple[Term, ...], slopes: list[Term], x: Var) ->
     raise Refused(f"{op} has no derivative")
 
 
+@rule
 def mean_value(term: Term, x: Var, low: Term, high: Term) -> Theorem:
     """From `low` to `high` a term changes with the sign that its derivative has somewhere between them."""
     if x.sort.kind != "real":

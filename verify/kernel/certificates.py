@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
-from verify.kernel.statements import certifies, premises
+from verify.kernel.algebra import standard_var
+from verify.kernel.statements import certifies, demand, premises
 from verify.kernel.theorems import Theorem
 from verify.language.claims import Claim, Problem
 from verify.language.library import library_claim
+from verify.language.terms import Bind, Term, rebuild, substitute
 
 if TYPE_CHECKING:
     from verify.kernel.rates.rules import RateTheorem
@@ -17,24 +20,47 @@ if TYPE_CHECKING:
 def proves(theorem: object, problem: Problem, claims: Iterable[Claim] = ()) -> bool:
     """Whether the problem is true, given claims that are all among `claims` or the library's, just as they stand."""
     if problem.limit is None:
-        return type(theorem) is Theorem and certifies(theorem, problem) and _cites_truly(theorem, claims)
+        return type(theorem) is Theorem and _is_of(theorem, problem) and _cites_truly(theorem, claims)
     from verify.kernel.rates.rules import RateTheorem
 
-    return type(theorem) is RateTheorem and theorem.problem == problem and _cites_truly(theorem, claims)
+    return type(theorem) is RateTheorem and _is_same(theorem.problem, problem) and _cites_truly(theorem, claims)
 
 
-def used(theorem: Theorem | RateTheorem, problem: Problem) -> tuple[int, ...]:
+def used(theorem: Theorem, problem: Problem) -> tuple[int, ...]:
     """The places of the hypotheses that a proof of the problem rests on."""
-    if not isinstance(theorem, Theorem):
-        return theorem.uses
-    given = premises(problem)[: len(problem.hypotheses)]
-    return tuple(place for place, formula in enumerate(given) if formula in theorem.hypotheses)
+    given, assumed = premises(problem)[: len(problem.hypotheses)], set(map(canonical, theorem.hypotheses))
+    return tuple(place for place, formula in enumerate(given) if canonical(formula) in assumed)
+
+
+@lru_cache(maxsize=1 << 14)
+def canonical(term: Term) -> Term:
+    """With standard names for the bound variables, so that terms which differ only in those become one."""
+    if not isinstance(term, Bind):
+        return rebuild(term, canonical)
+    var = standard_var(term)
+    condition, body = (canonical(substitute(part, {term.var: var})) for part in (term.condition, term.body))
+    return Bind(term.op, var, canonical(term.domain), condition, body)
+
+
+def _is_of(theorem: Theorem, problem: Problem) -> bool:
+    if certifies(theorem, problem):
+        return True
+    is_goal = canonical(theorem.conclusion) is canonical(demand(problem.conclusion))
+    return is_goal and set(map(canonical, theorem.hypotheses)) <= set(map(canonical, premises(problem)))
+
+
+def _is_same(a: Problem, b: Problem) -> bool:
+    def renamed(problem: Problem) -> Problem:
+        hypotheses, conclusion = tuple(map(canonical, problem.hypotheses)), canonical(problem.conclusion)
+        return Problem(problem.variables, hypotheses, conclusion, problem.limit)
+
+    return type(a) is type(b) is Problem and (a == b or renamed(a) == renamed(b))
 
 
 def _cites_truly(theorem: Theorem | RateTheorem, claims: Iterable[Claim]) -> bool:
     named = {claim.key: claim for claim in claims}
     for key, statement in theorem.citations:
         claim = named.get(key) or library_claim(key)
-        if claim is None or claim.derivations or claim.problem != statement:
+        if claim is None or claim.derivations or not _is_same(claim.problem, statement):
             return False
     return True

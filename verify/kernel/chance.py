@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TypeAlias
 
 from verify.kernel.outcomes import OUTCOME, WEIGHT, copies, mean, surely
-from verify.kernel.theorems import Refused, Theorem, grant
+from verify.kernel.theorems import Refused, Theorem, grant, rule
 from verify.language.logic import conj, disj, eq, exists, forall, implies, le, member, negate
 from verify.language.terms import FALSE, INT, REALS, TRUE, App, Bind, Term, Var, app, fresh, substitute
 
@@ -13,12 +13,14 @@ Source: TypeAlias = Var | None  # an iid variable, or what all the `random` vari
 COPY = Var("κ")
 
 
+@rule
 def positivity(term: Term) -> Theorem:
     """What is never negative has a nonnegative mean, and a mean of zero only if it is always zero."""
     vanishes = implies(le(mean(term), 0), surely(eq(term, 0)))
     return grant(implies(surely(le(0, term)), conj(le(0, mean(term)), vanishes)))
 
 
+@rule
 def exchange(term: Term, sample: Var, first: Term, second: Term) -> Theorem:
     """Two copies of an iid variable may trade places in a mean."""
     if sample not in reads(term) or OUTCOME in first.free | second.free:
@@ -45,6 +47,7 @@ def exchange(term: Term, sample: Var, first: Term, second: Term) -> Theorem:
     return grant(implies(both, eq(mean(term), mean(visit(term)))))
 
 
+@rule
 def independence(term: Term, other: Var) -> Theorem:
     """If a term reads different sources at `OUTCOME` and at `other`, the two may as well be drawn apart."""
     if other is OUTCOME or other.sort != INT:
@@ -58,6 +61,7 @@ def independence(term: Term, other: Var) -> Theorem:
     return grant(implies(conj(*apart), eq(together, twice)))
 
 
+@rule
 def independent_product(product: Bind) -> Theorem:
     """If each factor reads only the copies at its own index, the mean of a product is the product of the means."""
     var, domain, condition, factor = product.var, *product.parts

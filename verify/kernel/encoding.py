@@ -7,8 +7,9 @@ formulas satisfy the constraints: `unsat` proves something, and `sat` proves not
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection
 from fractions import Fraction
+from typing import NamedTuple
 
 from flint import fmpq
 
@@ -26,6 +27,12 @@ _RELATIONS = {"lt": "<", "le": "<=", "eq": "="}
 _SIGNS = {POSITIVE: ">", NEGATIVE: "<", NONNEGATIVE: ">=", NONPOSITIVE: "<=", NONZERO: "distinct"}
 
 
+class Constraint(NamedTuple):
+    text: str
+    reasons: list[Theorem]  # the signs and equations that it rests on
+    fact: Theorem | None = None  # which it states
+
+
 class Encoding:
     """`integers` says whether the solver knows them. A product of `lumped` atoms is one variable."""
 
@@ -35,11 +42,11 @@ class Encoding:
         self._spelt: dict[object, str] = {}
         self.names: dict[Monomial, str] = {}  # the variable for each atom, root and lump
         self.declarations: list[str] = []
-        self.constraints: list[tuple[str, list[Theorem]]] = []  # each with the theorems that it rests on
+        self.constraints: list[Constraint] = []
 
-    def require(self, formula: Term, reasons: Iterable[Theorem] = ()) -> None:
-        text, used = self._algebra.traced(lambda: self._formula(self._algebra.formula(formula)))
-        self.constraints.append((text, [*reasons, *used]))
+    def require(self, formula: Term, fact: Theorem | None = None) -> None:
+        text, reasons = self._algebra.traced(lambda: self._formula(self._algebra.formula(formula)))
+        self.constraints.append(Constraint(text, reasons, fact))
 
     def _formula(self, formula: Term) -> str:
         match formula:
@@ -52,7 +59,7 @@ class Encoding:
                 text = self._poly(poly)
                 if poly.is_integer and text not in self._spelt:
                     self._spelt[text] = text
-                    self.constraints.append((f"(or (<= {text} (- 1.0)) (= {text} 0.0) (>= {text} 1.0))", []))
+                    self.constraints.append(Constraint(f"(or (<= {text} (- 1.0)) (= {text} 0.0) (>= {text} 1.0))", []))
                 return _call(_RELATIONS[op], "0.0", text)
             case Bind("any"):  # shares its variable with the `all` that denies it
                 return _call("not", self._formula(self._algebra.formula(negate(formula))))
@@ -62,17 +69,21 @@ class Encoding:
         return self._poly(self._algebra.value(term))
 
     def _poly(self, poly: Poly) -> str:
-        products = [_fold("*", [_number(c)] * (c != 1) + self._monomial(powers), "1.0") for powers, c in poly.ordered]
+        products = []
+        for powers, coefficient in poly.ordered:
+            factors = self._monomial(powers)
+            products.append(_fold("*", factors if coefficient == 1 else [_number(coefficient), *factors], "1.0"))
         return _fold("+", products, "0.0")
 
     def _monomial(self, powers: Monomial) -> list[str]:
         lump = tuple(power for power in powers if power[0] in self._lumped)
         factors = [self._power(*power) for power in powers if power[0] not in self._lumped]
-        return (
-            factors + [self._atom(lump[0][0]) if [e for _, e in lump] == [1] else self._opaque(lump)]
-            if lump
-            else factors
-        )
+        match lump:
+            case []:
+                return factors
+            case [(atom, 1)]:
+                return [*factors, self._atom(atom)]
+        return [*factors, self._opaque(lump)]
 
     def _power(self, atom: Term, exponent: Exponent) -> str:
         if is_huge(exponent):
@@ -94,7 +105,7 @@ class Encoding:
             self._define(lambda: f"(>= {name} 0.0)")
             sign, reasons = self._algebra.traced(lambda: self._algebra.sign(atom, ask=False))
             if sign <= NONNEGATIVE:
-                self.constraints.append((f"(= {base} {_call('*', *[name] * degree)})", reasons))
+                self.constraints.append(Constraint(f"(= {base} {_call('*', *[name] * degree)})", reasons))
         return name
 
     def _opaque(self, powers: Monomial) -> str:
@@ -161,13 +172,13 @@ class Encoding:
     def _give_sign(self, name: str, powers: Monomial) -> Sign:
         sign, reasons = self._algebra.traced(lambda: self._algebra.monomial_sign(powers, ask=False))
         if sign in _SIGNS:
-            self.constraints.append((f"({_SIGNS[sign]} {name} 0.0)", reasons))
+            self.constraints.append(Constraint(f"({_SIGNS[sign]} {name} 0.0)", reasons))
         return sign
 
     def _define(self, spell: Callable[[], str]) -> None:
         text, reasons = self._algebra.traced(spell)
         if text != "true":
-            self.constraints.append((text, reasons))
+            self.constraints.append(Constraint(text, reasons))
 
 
 def is_huge(exponent: Exponent) -> bool:

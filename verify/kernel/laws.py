@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from verify.kernel.theorems import Theorem, grant
+from verify.kernel.theorems import Theorem, grant, rule
 from verify.language.functions import FUNCTIONS, PI, cos, exp, factorial, log, natural, same_sign, sin
 from verify.language.logic import conj, eq, implies, le, lt, member, ne
 from verify.language.terms import INTS, Term, app
@@ -54,5 +54,6 @@ LAWS: dict[str, Callable[..., Term]] = {name: function.laws for name, function i
 }
 
 
+@rule
 def law(name: str, *args: Term) -> Theorem:
     return grant(LAWS[name](*args))

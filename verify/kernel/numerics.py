@@ -12,7 +12,7 @@ from verify.budget import Budget, spend
 from verify.evaluate.errors import Undecided, Undefined
 from verify.evaluate.exact import truth
 from verify.evaluate.intervals import bounds
-from verify.kernel.theorems import Theorem, grant
+from verify.kernel.theorems import Theorem, grant, rule
 from verify.language.logic import conj, implies, le, lt
 from verify.language.sorts import is_formula, is_number
 from verify.language.terms import Term, Var
@@ -22,6 +22,7 @@ Box: TypeAlias = Mapping[Var, tuple[Fraction, Fraction]]
 MOST_BINARY_EXPONENT = 4096
 
 
+@rule
 def computed(formula: Term) -> Theorem | None:
     """A formula with no free variable, if exact evaluation finds it defined and true."""
     if formula.free or not is_formula(formula):
@@ -32,9 +33,10 @@ def computed(formula: Term) -> Theorem | None:
         return None
 
 
+@rule
 def enclosure(constant: Term, bits: int) -> Theorem | None:
     """Rational bounds on a term with no free variable, about `bits` binary digits apart."""
-    if not is_number(constant):
+    if not is_number(constant) or not 2 <= bits <= MOST_BINARY_EXPONENT:
         return None
     with ctx.workprec(bits + 64):
         found = bounds(constant, {})
@@ -45,6 +47,7 @@ def enclosure(constant: Term, bits: int) -> Theorem | None:
     return None if low is None or high is None else grant(conj(le(low, constant), le(constant, high)))
 
 
+@rule
 def positive_on(term: Term, box: Box, most_boxes: int, budget: Budget) -> Theorem | None:
     """That a term is positive on a box, by halving it until every part shows as much."""
     if not is_number(term):

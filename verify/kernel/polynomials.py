@@ -176,12 +176,14 @@ def _sum(parts: list[tuple[bool, Term]]) -> Term:
 def _product(coefficient: fmpq, powers: Monomial) -> Term:
     if not powers:
         return Num(fraction(coefficient))
-    above: list[Term] = [Num(int(coefficient.p))] * (coefficient.p != 1)
-    below: list[Term] = [Num(int(coefficient.q))] * (coefficient.q != 1)
+    above: list[Term] = [] if coefficient.p == 1 else [Num(int(coefficient.p))]
+    below: list[Term] = [] if coefficient.q == 1 else [Num(int(coefficient.q))]
     for atom, exponent in powers:
         (above if exponent > 0 else below).append(_power(atom, max(exponent, -exponent)))
     return reduce(Term.__truediv__, below, reduce(Term.__mul__, above) if above else ONE)
 
 
 def _power(atom: Term, exponent: Exponent) -> Term:
-    return atom if exponent == 1 else app("sqrt", atom) if 2 * exponent == 1 else atom**exponent
+    if exponent == 1:
+        return atom
+    return app("sqrt", atom) if 2 * exponent == 1 else atom**exponent

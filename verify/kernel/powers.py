@@ -87,7 +87,7 @@ class Powers(Signs):
         if exponent < 0 and not self.sign(atom) <= NONZERO:
             reciprocal = app("pow", atom, -1)
             if exponent.denominator > 1:  # the atom is nonnegative, and so is its reciprocal
-                self._narrow(reciprocal, *self.traced(lambda: self.sign(atom)))
+                self._infer(reciprocal, atom)
             return Poly.of(((reciprocal, -exponent),))
         return self.settled(Poly.of(((atom, exponent),)))
 
@@ -101,7 +101,7 @@ class Powers(Signs):
         size = app("abs", atom)
         self._asked.add(size)
         if sign <= NONZERO:
-            self._narrow(size, POSITIVE, self.traced(lambda: self.sign(atom))[1])
+            self._infer(size, atom)
         return size
 
     def absolute(self, poly: Poly) -> Poly:
@@ -198,7 +198,9 @@ def _whole_part(atom: Term, exponent: Exponent) -> int:
         return floor(exponent) - 1
     if exponent > MOST_EXPANDED:
         return 0
-    return 2 * (exponent // 2) if atom.op == "abs" else floor(exponent) * is_compound(atom)
+    if atom.op == "abs":
+        return 2 * (exponent // 2)
+    return floor(exponent) if is_compound(atom) else 0
 
 
 def _number_power(number: fmpq, exponent: int) -> fmpq:

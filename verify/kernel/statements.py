@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from verify.kernel.chance import COPY, Source, reads
 from verify.kernel.lowering import plain, typing
 from verify.kernel.outcomes import OUTCOME, OUTCOMES, copies, surely
-from verify.kernel.theorems import Refused, Theorem, genuine, grant
+from verify.kernel.theorems import Refused, Theorem, genuine, grant, rule
 from verify.language.claims import Claim, Problem
 from verify.language.definedness import Unsupported, defined, holds, indices
 from verify.language.logic import conj, eq, forall, member
@@ -24,7 +24,7 @@ def background(problem: Problem) -> list[Term]:
     """What the types of a problem's variables say."""
     drawn = [var for var in _named(problem) if var.sort.chance]
     alike = [_alike(_kernel_var(var), plain(indices(var))) for var in drawn if var.sort.chance == "iid"]
-    return _types(problem) + alike + [member(OUTCOME, OUTCOMES)] * bool(drawn)
+    return [*_types(problem), *alike, member(OUTCOME, OUTCOMES)] if drawn else _types(problem)
 
 
 def premises(problem: Problem) -> list[Term]:
@@ -43,20 +43,28 @@ def cite(claim: Claim, values: Mapping[Var, Term]) -> Theorem:
 
     A variable that is given no value stands for itself. Whoever reports the verdict must see that the claim is proved.
     """
-    if claim.limit or claim.derivations:
-        raise Refused(f"{claim.name} is a rate or a derivation, which cannot be cited")
-    problem = claim.problem
+    if claim.derivations:
+        raise Refused(f"{claim.name} is a derivation, which cannot be cited")
+    return cited(claim.key, claim.problem, values)
+
+
+@rule
+def cited(key: tuple[str, str], problem: Problem, values: Mapping[Var, Term]) -> Theorem:
+    _, name = key
+    if problem.limit:
+        raise Refused(f"{name} is a rate, which cannot be cited")
     given = {_kernel_var(var): plain(value) for var, value in values.items()}
     terms = {var: given.get(_kernel_var(var), plain(var)) for var in _named(problem)}
     stated = conj(*_hypotheses(problem), *_types(problem)), demand(problem.conclusion)
-    needed = [(surely if var.sort.chance else conj)(_stands_for(var, value)) for var, value in terms.items()]
+    fitting = {var: _stands_for(var, value) for var, value in terms.items()}
+    needed = [surely(fits) if var.sort.chance else fits for var, fits in fitting.items()]
     lowered = {_kernel_var(var): _as_sequence(value) if var.sort.chance else value for var, value in terms.items()}
     if any(OUTCOMES in formula.free or OUTCOME in formula.free for formula in stated):
         needed.append(member(OUTCOME, OUTCOMES))
-        for var, sample in _samples(claim, terms):
+        for var, sample in _samples(name, terms):
             needed.append(_alike(sample, plain(substitute(plain(indices(var)), lowered))))
     assumed, shown = (plain(substitute(formula, lowered)) for formula in stated)
-    return grant(app("implies", conj(*needed, assumed), shown), citing=[(claim.key, problem)])
+    return grant(app("implies", conj(*needed, assumed), shown), citing=[(key, problem)])
 
 
 def _named(problem: Problem) -> list[Var]:
@@ -102,20 +110,20 @@ def _stands_for(var: Var, value: Term) -> Term:
     return TRUE
 
 
-def _samples(claim: Claim, terms: Mapping[Var, Term]) -> list[tuple[Var, Var]]:
+def _samples(name: str, terms: Mapping[Var, Term]) -> list[tuple[Var, Var]]:
     """Each iid variable of a claim with each sample that its term is an image of, if all terms have a fit chance."""
     owners: dict[Source, Var] = {}
     for var, value in terms.items():
         if not var.sort.chance and OUTCOME in value.free:
             raise Refused(
-                f"`{claim.name}` holds for each `{var}` that is fixed before the data are drawn, and this `{var}` "
+                f"`{name}` holds for each `{var}` that is fixed before the data are drawn, and this `{var}` "
                 "depends on the data. Cite it for every fixed value, under `for`, and take a union bound"
             )
         for source in _image_of(var, value) if var.sort.chance == "iid" else reads(value):
             other = owners.setdefault(source, var)
             if other is not var and "iid" in (var.sort.chance, other.sort.chance):
                 raise Refused(
-                    f"`{claim.name}` needs `{other}` and `{var}` to be independent, "
+                    f"`{name}` needs `{other}` and `{var}` to be independent, "
                     f"and the terms given for them both depend on `{source}`"
                 )
     return [(var, source) for source, var in owners.items() if source and var.sort.chance == "iid"]

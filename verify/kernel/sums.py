@@ -3,25 +3,28 @@
 from __future__ import annotations
 
 from verify.kernel.algebra import allowed
-from verify.kernel.theorems import Refused, Theorem, grant
+from verify.kernel.theorems import Refused, Theorem, grant, rule
 from verify.language.functions import exp, log
 from verify.language.logic import body_at, conj, disj, eq, exists, forall, implies, le, lt, member
 from verify.language.sorts import is_integer
 from verify.language.terms import INTS, ONE, TRUE, ZERO, App, Bind, Term, app, fresh, substitute
 
 
+@rule
 def nonnegative(total: Bind) -> Theorem:
     """A sum of nonnegative terms is nonnegative, and no less than any of them."""
     own = _checked(total, ("sum",))
     return grant(implies(_every(own, le(0, own.body)), conj(le(0, total), _every(own, le(own.body, total)))))
 
 
+@rule
 def empty(fold: Bind) -> Theorem:
     """A sum of no terms is 0, and a product of none is 1."""
     own = _checked(fold, ("sum", "prod"))
     return grant(disj(exists(own.var, own.domain, TRUE, own.condition), eq(fold, ZERO if fold.op == "sum" else ONE)))
 
 
+@rule
 def taken_out(fold: Bind, value: Term) -> Theorem:
     """One term, if there is one at this value, and the others."""
     own = _checked(fold, ("sum", "prod"), value)
@@ -30,6 +33,7 @@ def taken_out(fold: Bind, value: Term) -> Theorem:
     return grant(eq(fold, _joined(own, term, others)))
 
 
+@rule
 def split(fold: Bind, middle: Term) -> Theorem:
     """The terms up to `middle`, and those after it."""
     own = _checked(fold, ("sum", "prod"), middle)
@@ -39,6 +43,7 @@ def split(fold: Bind, middle: Term) -> Theorem:
     return grant(implies(inside, eq(fold, _joined(own, early, late))))
 
 
+@rule
 def reindexed(fold: Bind, offset: Term, backwards: bool = False) -> Theorem:
     """The same terms, with the variable replaced by `offset` plus itself, or minus itself."""
     own = _checked(fold, ("sum", "prod"), offset)
@@ -49,6 +54,7 @@ def reindexed(fold: Bind, offset: Term, backwards: bool = False) -> Theorem:
     return grant(implies(_whole(offset), eq(fold, moved)))
 
 
+@rule
 def widened(fold: Bind, domain: Term) -> Theorem:
     """The same terms, picked out of a domain that has them all."""
     own = _checked(fold, ("sum", "prod"), domain)
@@ -56,6 +62,7 @@ def widened(fold: Bind, domain: Term) -> Theorem:
     return grant(implies(_every(own, member(own.var, domain)), eq(fold, wide)))
 
 
+@rule
 def swapped(total: Bind) -> Theorem:
     """A sum of sums, in the other order. Only the inner condition and body may depend on the outer variable."""
     outer = _checked(total, ("sum",))
@@ -66,6 +73,7 @@ def swapped(total: Bind) -> Theorem:
     return grant(eq(total, Bind("sum", inner.var, inner.domain, TRUE, first)))
 
 
+@rule
 def as_exponential(product: Bind) -> Theorem:
     """A product of positive factors is the exponential of the sum of their logarithms."""
     own = _checked(product, ("prod",))
@@ -73,6 +81,7 @@ def as_exponential(product: Bind) -> Theorem:
     return grant(implies(_every(own, lt(0, own.body)), eq(product, exp(logs))))
 
 
+@rule
 def of_constants(product: Bind, value: Term) -> Theorem:
     """A product of equal factors is a power."""
     own = _checked(product, ("prod",), value)

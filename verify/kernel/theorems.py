@@ -8,9 +8,11 @@ notion of definedness enters once, in `statements.py`, as formulas to be proved.
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
-from typing import TypeAlias
+from functools import wraps
+from inspect import signature
+from typing import Any, NamedTuple, TypeAlias, TypeVar, cast
 
 from verify.budget import spend
 from verify.language.claims import Problem
@@ -20,11 +22,24 @@ from verify.language.terms import FALSE, TRUE, App, Term, Var, is_call, substitu
 
 Citation: TypeAlias = tuple[tuple[str, str], Problem]  # the key of a claim, and what it was taken to state
 
+Rule = TypeVar("Rule", bound=Callable[..., "Theorem | None"])
+
+RULES: dict[str, Callable[..., Any]] = {}  # those whose arguments are all there is to record
 _SEAL = object()
 
 
 class Refused(Exception):
     """A rule was applied where it does not hold."""
+
+
+class Inference(NamedTuple):
+    """How a theorem was made: the rule, given these arguments, makes it again. Its parents are among them."""
+
+    rule: str
+    arguments: tuple[Any, ...]
+
+
+_UNRECORDED = Inference("", ())
 
 
 @dataclass(frozen=True, eq=False, init=False, slots=True)
@@ -33,11 +48,12 @@ class Theorem:
     conclusion: Term
     citations: frozenset[Citation]  # the claims that it takes on trust
     account: tuple[str, ...]  # for people; nothing depends on it
+    inference: Inference
 
     def __init__(self, seal: object, *fields: object) -> None:
         if seal is not _SEAL:
             raise Refused("only the kernel's rules make theorems")
-        for name, value in zip(("hypotheses", "conclusion", "citations", "account"), fields):
+        for name, value in zip(self.__slots__, fields):
             object.__setattr__(self, name, value)
 
     @property
@@ -59,31 +75,57 @@ def grant(
     assuming: Iterable[Term] = (),
     dropping: Iterable[Term] = (),
     citing: Iterable[Citation] = (),
+    by: Inference = _UNRECORDED,
 ) -> Theorem:
-    """Make a theorem. Each call of this is a trusted rule, so only the kernel's own modules may import it."""
+    """Make a theorem. Each call of this is a trusted rule, so only the kernel's own modules may import it.
+
+    A rule that is not marked `@rule` says here `by` what it is made.
+    """
     if not is_formula(conclusion):
         raise Refused(f"{conclusion} is no formula")
     premises = list(map(genuine, premises))
     hypotheses = frozenset(assuming).union(*(premise.hypotheses for premise in premises)).difference(dropping)
     citations = frozenset(citing).union(*(premise.citations for premise in premises))
     account = tuple(dict.fromkeys(line for premise in premises for line in premise.account))
-    return Theorem(_SEAL, hypotheses, conclusion, citations, account)
+    return Theorem(_SEAL, hypotheses, conclusion, citations, account, by)
+
+
+def rule(function: Rule) -> Rule:
+    """Has a rule note its arguments on the theorem that it makes."""
+    name = function.__name__
+
+    @wraps(function)
+    def recording(*args: Any, **named: Any) -> Theorem | None:
+        if named:
+            args = signature(function).bind(*args, **named).args
+        args = tuple([dict(arg) if isinstance(arg, dict) else arg for arg in args])
+        theorem = function(*args)
+        if theorem is not None and theorem.inference is _UNRECORDED:
+            object.__setattr__(theorem, "inference", Inference(name, args))
+        return theorem
+
+    RULES[name] = recording
+    return cast(Rule, recording)
 
 
 def explained(theorem: Theorem, line: str) -> Theorem:
     """The same theorem, with a line at the head of its account."""
-    return Theorem(_SEAL, genuine(theorem).hypotheses, theorem.conclusion, theorem.citations, (line, *theorem.account))
+    account = (line, *genuine(theorem).account)
+    return Theorem(_SEAL, theorem.hypotheses, theorem.conclusion, theorem.citations, account, theorem.inference)
 
 
+@rule
 def assume(formula: Term) -> Theorem:
     return grant(formula, assuming=[formula])
 
 
+@rule
 def discharge(theorem: Theorem, hypothesis: Term) -> Theorem:
     """`hypothesis implies conclusion`, no longer assuming the hypothesis."""
     return grant(App("implies", (hypothesis, theorem.conclusion)), [theorem], dropping=[hypothesis])
 
 
+@rule
 def instantiate(theorem: Theorem, values: Mapping[Var, Term]) -> Theorem:
     """Replace variables of any sort, in the hypotheses too. Those with a chance are parts of the probability space."""
     values = dict(values)
@@ -91,9 +133,11 @@ def instantiate(theorem: Theorem, values: Mapping[Var, Term]) -> Theorem:
         if not isinstance(var, Var) or var.sort.chance or not includes(var.sort, sort_of(value)):
             raise Refused(f"{value} is no value for {var}")
     hypotheses = frozenset(substitute(hypothesis, values) for hypothesis in genuine(theorem).hypotheses)
-    return Theorem(_SEAL, hypotheses, substitute(theorem.conclusion, values), theorem.citations, theorem.account)
+    conclusion = substitute(theorem.conclusion, values)
+    return Theorem(_SEAL, hypotheses, conclusion, theorem.citations, theorem.account, _UNRECORDED)
 
 
+@rule
 def tautology(goal: Term, *facts: Theorem) -> Theorem:
     """The goal, if it follows by `and`, `or`, `not` and `implies` alone. It is meant for short steps."""
     if not _closes([(goal, False), *((fact.conclusion, True) for fact in facts)], {TRUE: True, FALSE: False}, []):
@@ -117,7 +161,9 @@ def _closes(pending: list[Signed], known: dict[Term, bool], choices: list[list[S
         known[formula] = value
         match formula:
             case App("and" | "chain" | "or" | "implies" as op, args):
-                parts = [(arg, value != (op == "implies" and place == 0)) for place, arg in enumerate(args)]
+                parts = [(arg, value) for arg in args]
+                if op == "implies":
+                    parts[0] = args[0], not value
                 if value == (op in ("and", "chain")):
                     pending += parts
                 else:

@@ -103,6 +103,7 @@ class Case:
         self.fixed, self.facts, self.decided, self.is_theorem = frozenset(fixed), tuple(facts), decided, is_theorem
         self.numbers: set[Var] = set()  # the unknowns that do not change
         self.ranges: dict[Var, tuple[Term, ...]] = {}  # what is known of each unknown
+        self.answers: list[object] = []  # what the guide has said, for the record
         self.atoms: dict[Term, Constant] = {}
         self.logarithms: dict[Term, Constant] = {}  # of atoms that were made as exponentials
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import InitVar, dataclass, field, replace
-from typing import Literal, Protocol, TypeAlias
+from typing import Literal, NamedTuple, Protocol, TypeAlias
 
 from verify.budget import Budget
 from verify.evaluate.errors import Undecided, Undefined
@@ -16,7 +16,7 @@ from verify.kernel.rates.expansion import NoValue
 from verify.kernel.rates.series import Scale
 from verify.kernel.rates.sums import Guide, Sums
 from verify.kernel.statements import certifies, demand
-from verify.kernel.theorems import Citation, Refused, Theorem
+from verify.kernel.theorems import Citation, Inference, Refused, Theorem
 from verify.language.claims import Limit, Point, Problem
 from verify.language.logic import RATES, comparison, conj, conjuncts, has_rate, le, lt, negate
 from verify.language.sorts import includes, is_number, is_random, sort_of
@@ -37,6 +37,15 @@ class Prover(Guide, Protocol):
     def prove(self, problem: Problem) -> Theorem | None: ...
 
 
+class Answers(NamedTuple):
+    """In an inference, for a prover that says just this, in turn.
+
+    A side condition gets a theorem or None. Proposals end in None, or in a formula to split on.
+    """
+
+    said: tuple[object, ...]
+
+
 @dataclass(frozen=True, slots=True)
 class Sealed:
     seal: InitVar[object]
@@ -53,6 +62,7 @@ class RateTheorem(Sealed):
     problem: Problem
     uses: tuple[int, ...]
     citations: frozenset[Citation]
+    inference: Inference = field(compare=False, repr=False)
 
     @property
     def cites(self) -> frozenset[tuple[str, str]]:
@@ -93,7 +103,7 @@ class Analysis:
 
     problem: Problem
     prover: Prover
-    theorems: list[Theorem] = field(default_factory=list)
+    answers: list[object] = field(default_factory=list)
     uses: set[Term] = field(default_factory=set)
 
     def __post_init__(self) -> None:
@@ -116,8 +126,7 @@ class Analysis:
         """Notes the bounds on both sides of a uniform variable. The ends are let in."""
         below, above = {}, {}
         for part in self.parts:
-            op, a, b = comparison(part) or ("ne", var, var)
-            for low, high in [] if op == "ne" or is_random(part) else [(a, b), (b, a)] if op == "eq" else [(a, b)]:
+            for low, high in _orderings(part):
                 if high is var and low.free <= self.fixed | {self.limit.var}:
                     below[low] = part
                 if low is var and high.free <= self.fixed | {self.limit.var}:
@@ -136,10 +145,11 @@ class Analysis:
         try:
             theorem = self.prover.prove(problem)
         except (Split, NoValue):  # only the expansion itself may say these
-            return False
+            theorem = None
         if theorem is None or not certifies(theorem, problem):
+            self.answers.append(None)
             return False
-        self.theorems.append(theorem)
+        self.answers.append(theorem)
         self.uses.update(each for each in hypotheses if demand(each) in theorem.hypotheses)
         return True
 
@@ -151,6 +161,7 @@ class Analysis:
             self.prover.budget.check()
             case = Case(self.fixed, (*self.facts, *conditions), decided, self.is_theorem)
             case.ranges |= self.compact
+            case.answers = self.answers
             scale = Scale(case, ORDERS[depth], self.prover.budget)
             expansion = Sums(scale, replace(self.limit, uniform=tuple(self.compact)), self.prover)
             expansion.spans = self.spans
@@ -177,15 +188,29 @@ class Analysis:
                     return "excluded"
         return "holds" if expansion.truth(self.problem.conclusion) else "fails"
 
+    @property
+    def citations(self) -> frozenset[Citation]:
+        return frozenset(cited for each in self.answers if isinstance(each, Theorem) for cited in each.citations)
+
     def is_settled(self, leaf: Leaf) -> bool:
         return leaf.outcome in ("holds", "excluded") or leaf.expansion.case.holds(FALSE)
 
 
-def _theorem(problem: Problem, analysis: Analysis) -> RateTheorem:
+def _theorem(analysis: Analysis, rule: str, problem: Problem, *arguments: object) -> RateTheorem:
     """Only for the rules below, each of which has seen its own analysis through."""
     uses = [at for at, each in enumerate(problem.hypotheses) if analysis.uses.intersection(conjuncts(each))]
-    citations = frozenset[Citation]().union(*(theorem.citations for theorem in analysis.theorems))
-    return RateTheorem(_SEAL, problem, tuple(uses), citations)
+    inference = Inference(rule, (problem, *arguments, Answers(tuple(analysis.answers))))
+    return RateTheorem(_SEAL, problem, tuple(uses), analysis.citations, inference)
+
+
+def _orderings(formula: Term) -> list[tuple[Term, Term]]:
+    """The pairs of nonrandom terms of which a formula says that the first is at most the second."""
+    match comparison(formula):
+        case "eq", a, b if not is_random(formula):
+            return [(a, b), (b, a)]
+        case "lt" | "le", a, b if not is_random(formula):
+            return [(a, b)]
+    return []
 
 
 def _meets(expansion: Sums, hypothesis: Term) -> bool:
@@ -202,7 +227,7 @@ def by_expansion(problem: Problem, prover: Prover) -> tuple[RateTheorem | None, 
         leaves.append(leaf)
         if not analysis.is_settled(leaf):
             return None, leaves
-    return _theorem(problem, analysis), leaves
+    return _theorem(analysis, "by_expansion", problem), leaves
 
 
 def plain_bound(conclusion: Term, constant: Term) -> Term:
@@ -240,7 +265,7 @@ def by_constant(problem: Problem, constant: Term, late: tuple[Term, ...], prover
     if any(map(has_rate, late)) or not all(map(analysis.is_settled, analysis.leaves())):
         return None
     proved = analysis.is_theorem((*analysis.parts, *late), plain_bound(problem.conclusion, constant))
-    return _theorem(problem, analysis) if proved else None
+    return _theorem(analysis, "by_constant", problem, constant, late) if proved else None
 
 
 def cut(lemma: RateTheorem, theorem: RateTheorem) -> RateTheorem:
@@ -254,7 +279,7 @@ def cut(lemma: RateTheorem, theorem: RateTheorem) -> RateTheorem:
     last = len(given.hypotheses)
     uses = tuple(sorted({*theorem.uses, *(lemma.uses if last in theorem.uses else ())} - {last}))
     problem = replace(proved, hypotheses=given.hypotheses)
-    return RateTheorem(_SEAL, problem, uses, lemma.citations | theorem.citations)
+    return RateTheorem(_SEAL, problem, uses, lemma.citations | theorem.citations, Inference("cut", (lemma, theorem)))
 
 
 @dataclass(frozen=True)
@@ -294,7 +319,7 @@ def failure(problem: Problem, point: Point, path: Path, prover: Prover) -> tuple
 
         closed = Analysis(Problem((), (), TRUE, course.limit), prover)
         (leaf,) = closed.leaves(judged)  # no variable is left to split on
-        return replace(leaf, outcome="unsettled") if any(each.citations for each in closed.theorems) else leaf
+        return replace(leaf, outcome="unsettled") if closed.citations else leaf
 
     # A hypothesis that names no uniform variable has to hold off the path too.
     if along(straight, [part for part in needed if part.free <= {*fixed, n}], TRUE).outcome != "holds":

@@ -14,7 +14,7 @@ from functools import reduce
 from typing import Protocol, TypeAlias, TypeVar
 
 from verify.kernel.rates.constants import Split, Unsettled
-from verify.kernel.rates.expansion import Expansion, auxiliary
+from verify.kernel.rates.expansion import Expansion, NoValue, auxiliary
 from verify.kernel.rates.series import NOTHING, Scale, Series, number, single
 from verify.language.claims import Limit
 from verify.language.definedness import defined
@@ -92,13 +92,19 @@ class Sums(Expansion):
 
     def advice(self, ask: Callable[[Question, Setting], Iterable[Proposal]], term: Question) -> Iterator[Proposal]:
         """The guide's proposals. It may ask for a case split, which is made only on a formula that has a value."""
-        with auxiliary():
-            try:
-                yield from ask(term, self.setting)
-            except Split as split:
-                if self.case.is_steady(formula := split.formula):
-                    self.case.decide(self.checked(formula))
-                raise Unsettled from None
+        wanted = None
+        try:
+            for proposal in ask(term, self.setting):
+                self.case.answers.append(proposal)
+                yield proposal
+        except Split as split:
+            wanted = split.formula
+        except (Unsettled, NoValue):
+            pass
+        self.case.answers.append(wanted)
+        if wanted is not None and self.case.is_steady(wanted):
+            with auxiliary():
+                self.case.decide(self.checked(wanted))
 
     def binder(self, term: Bind) -> Series:
         if self.unrolled(term) is not None or not (isinstance(term.domain, App) and term.domain.op == "range"):
