@@ -33,12 +33,12 @@ from verify.language.reading import read_text
 from verify.language.terms import INTS, REALS, TRUE, App, Bind, Num, Term, app, substitute, subterms
 from verify.prover import prove
 from verify.prover.numerical import Cases
+from verify.prover.rates import prove_rate, rate_failure
 from verify.search import BRIEF, search
 from verify.search.constructors import arrays
 from verify.search.hunt import Hunt
 from verify.search.sizes import Shapeless
 from verify.search.sweeps import Sweeper
-from verify.tactics.rates import prove_rate, rate_failure
 
 CORNERS = [Num(Fraction(text)) for text in ("0", "1", "-1", "2", "-2", "3", "1/2", "-1/2", "3/2")]
 NEAR, FAR = Num(10**9), Num(10**900)  # log(n) grows a hundredfold between them

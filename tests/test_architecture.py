@@ -12,7 +12,6 @@ LAYERS = [
     {"evaluate", "symbolic"},
     {"kernel", "search"},
     {"prover"},
-    {"tactics"},
     {"derive"},
     {"checker"},
     {"audits", "grading", "runner"},

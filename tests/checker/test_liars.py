@@ -26,11 +26,10 @@ from verify.language.library import shelf
 from verify.language.logic import eq, lt
 from verify.language.reading import read_expression, read_text
 from verify.language.terms import INT, INTS, ONE, TRUE, ZERO, Bind, IllSorted, Num, Var, app
-from verify.prover import Attempt, prove
+from verify.prover import Attempt, prove, rates
+from verify.prover.rates.guide import Guide
 from verify.results import Coverage
 from verify.search import Finding
-from verify.tactics import rates
-from verify.tactics.rates.guide import Guide
 
 X, A, K = Var("x"), Var("a"), Var("k", INT)
 

@@ -8,7 +8,7 @@ from verify.checker.options import Options
 from verify.language.reading import read_expression, read_text
 from verify.language.terms import TRUE
 from verify.prover import Attempt, prove
-from verify.tactics.rates import prove_rate
+from verify.prover.rates import prove_rate
 
 
 def checked(*lines, **options):

@@ -9,7 +9,7 @@ from verify.checker.evidence import rate_witness
 from verify.language.printing import show
 from verify.language.reading import read_expression
 from verify.language.terms import FALSE, Num, app
-from verify.tactics.rates import prove_rate, rate_failure
+from verify.prover.rates import prove_rate, rate_failure
 
 
 def problem(text):

@@ -20,8 +20,8 @@ from verify.language.claims import Limit
 from verify.language.logic import le
 from verify.language.reading import read_expression
 from verify.language.terms import INT, ONE, ZERO, Num, Sort, Var, app
-from verify.tactics.rates.guide import Guide
-from verify.tactics.rates.spelling import monomial_term
+from verify.prover.rates.guide import Guide
+from verify.prover.rates.leading_terms import monomial_term
 
 N, K, Y = Var("n", INT), Var("k", INT), Var("y")
 RANDOM = Var("X", Sort("real", chance="random"))

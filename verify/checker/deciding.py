@@ -97,7 +97,7 @@ class Decision:
 
     def refute_rate(self, budget: Budget, at: Point | None = None) -> Literal["fails", "undefined", "none"]:
         """What is found at the fixed values `at`, or else at any."""
-        from verify.tactics.rates import rate_failure
+        from verify.prover.rates import rate_failure
 
         found = rate_failure(self.problem, budget, self.options.seed, None if at is None else dict(at))
         if found is None or not refutes(refutation := found.refutation, self.problem, at):
@@ -118,7 +118,7 @@ class Decision:
     def _attempt(self, problem: Problem, budget: Budget) -> AnyAttempt:
         if not problem.limit:
             return certified(prove(problem, budget, self.library), problem)
-        from verify.tactics.rates import prove_rate
+        from verify.prover.rates import prove_rate
 
         return certified(prove_rate(problem, budget), problem)
 

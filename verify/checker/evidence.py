@@ -17,7 +17,7 @@ from verify.results import Witness
 
 if TYPE_CHECKING:
     from verify.kernel.rates.rules import Refutation
-    from verify.tactics.rates import RateAttempt
+    from verify.prover.rates import RateAttempt
 
 AnyAttempt: TypeAlias = "Attempt | RateAttempt"
 
@@ -31,7 +31,7 @@ def certified(attempt: AnyAttempt, problem: Problem, claims: Iterable[Claim] = (
         return Attempt()
     if isinstance(theorem, Theorem):
         return Attempt(theorem, used(theorem, problem))
-    from verify.tactics.rates import RateAttempt
+    from verify.prover.rates import RateAttempt
 
     return RateAttempt(theorem, attempt.method)
 

@@ -97,7 +97,7 @@ class ProofCheck:
     def _joined(self, budget: Budget) -> AnyAttempt:
         if not self._claim.limit:
             return self._outline.attempt()
-        from verify.tactics.rates.eventually import by_lemmas
+        from verify.prover.rates.eventually import by_lemmas
 
         stated = [step.obligation.goal for step in self._lines() if step.obligation.depth == 0]
         return by_lemmas(self._claim.problem, stated, budget)

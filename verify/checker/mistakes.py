@@ -39,7 +39,7 @@ def name_mistake(obligation: Obligation, problem: Problem, point: Point, budget:
 
 def not_uniform(problem: Problem, budget: Budget) -> str:
     """For a refuted rate: whether `uniformly in` is all that is wrong with it."""
-    from verify.tactics.rates import prove_rate
+    from verify.prover.rates import prove_rate
 
     assert problem.limit is not None
     pointwise = replace(problem, limit=replace(problem.limit, uniform=()))

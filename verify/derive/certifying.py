@@ -19,7 +19,7 @@ from verify.prover.attempts import prove_formula
 from verify.prover.inference import cut
 
 if TYPE_CHECKING:
-    from verify.tactics.rates import RateAttempt
+    from verify.prover.rates import RateAttempt
 
 
 class Lemma(NamedTuple):
@@ -30,7 +30,7 @@ class Lemma(NamedTuple):
 def attempt(problem: Problem, budget: Budget, lemmas: Sequence[Lemma] = ()) -> Attempt | RateAttempt:
     """The lemmas are only a hint. Each may rest on those before it, and the last leads to the conclusion."""
     if problem.limit:
-        from verify.tactics.rates import prove_rate
+        from verify.prover.rates import prove_rate
 
         return prove_rate(problem, budget)
     with suppress(Refused, Unsupported):

@@ -28,9 +28,9 @@ from verify.language.logic import conj, conjuncts, implies, le, lt, ne
 from verify.language.printing import show
 from verify.language.sorts import is_number, is_random
 from verify.language.terms import FALSE, ONE, Bind, Num, Term, app, subterms, variables
+from verify.prover.rates.guide import Guide
+from verify.prover.rates.leading_terms import behaviours
 from verify.search import BRIEF, search
-from verify.tactics.rates.guide import Guide
-from verify.tactics.rates.spelling import behaviours
 
 MOST_CASES_TOLD = 4
 MOST_COMPARED = 7  # terms whose sizes are compared for the plain inequality

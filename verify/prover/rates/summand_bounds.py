@@ -24,7 +24,7 @@ from verify.language.functions import floor, log, sqrt
 from verify.language.logic import comparison, conj, le, lt
 from verify.language.sorts import is_integer
 from verify.language.terms import ONE, TRUE, App, Bind, Num, Term, app, is_call, rebuild
-from verify.tactics.rates.spelling import level_of, plainly, raised, times
+from verify.prover.rates.leading_terms import level_of, plainly, raised, times
 
 Product: TypeAlias = tuple[Term, Term]  # without the index; with it, and taken to be positive
 

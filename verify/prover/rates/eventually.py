@@ -10,7 +10,7 @@ from verify.kernel.rates.rules import cut
 from verify.language.claims import Problem
 from verify.language.logic import has_rate
 from verify.language.terms import Term
-from verify.tactics.rates import RateAttempt, prove_rate
+from verify.prover.rates import RateAttempt, prove_rate
 
 
 def by_lemmas(problem: Problem, lemmas: Sequence[Term], budget: Budget) -> RateAttempt:

@@ -19,9 +19,9 @@ from verify.language.functions import PI, exp, floor, log, sqrt
 from verify.language.logic import comparison, conjuncts
 from verify.language.sorts import is_integer
 from verify.language.terms import FALSE, INT, App, Num, Term, Var, fresh, substitute, subterms
+from verify.prover.rates.guide import Guide
+from verify.prover.rates.leading_terms import behaviours
 from verify.search import BRIEF, search
-from verify.tactics.rates.guide import Guide
-from verify.tactics.rates.spelling import behaviours
 
 MOST_PATHS = 400
 _FRACTIONS = ("1", "2", "1/2", "0", "3", "3/2", "1/4", "3/4", "-1", "10", "1/100")

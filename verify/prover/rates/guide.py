@@ -19,9 +19,9 @@ from verify.language.functions import exp
 from verify.language.logic import implies, le, lt
 from verify.language.terms import ZERO, App, Bind, Term, Var, substitute, subterms
 from verify.prover.attempts import prove, prove_formula
+from verify.prover.rates import summand_bounds
+from verify.prover.rates.leading_terms import monomial_term, times
 from verify.search import probe
-from verify.tactics.rates import squeezing
-from verify.tactics.rates.spelling import monomial_term, times
 
 SHARE = 0.4  # of the time left, for one side condition
 DEEPEST_LOGARITHM = 4
@@ -90,7 +90,7 @@ class Guide:
                     orders = (self.prove(replace(problem, conclusion=order)) for order in (le(a, b), le(b, a)))
                     yield from filter(None, orders)
                 case App("exp", (exponent,)) if term in smaller:
-                    for k in squeezing.DECAYS:
+                    for k in summand_bounds.DECAYS:
                         decay = implies(lt(0, u), le(exp(-u) * u**k, k**k))
                         if general := prove_formula([], decay, budget, library=False).theorem:
                             yield instantiate(general, {u: -exponent})
@@ -118,10 +118,10 @@ class Guide:
         return [(main, integral)]
 
     def pieces(self, binder: Bind, near: Setting) -> Iterable[list[Piece]]:
-        return squeezing.pieces(binder, self.expansion(near))
+        return summand_bounds.pieces(binder, self.expansion(near))
 
     def least(self, binder: Bind, near: Setting) -> Iterable[tuple[Term, Term]]:
-        return squeezing.least(binder, self.expansion(near))
+        return summand_bounds.least(binder, self.expansion(near))
 
 
 def _integral(monomial: Monomial, far: Sums) -> tuple[Term, Constant]:
