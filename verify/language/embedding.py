@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import groupby
 from pathlib import Path, PurePath
 
 from lemmacheck.files import BODY, CLAIM_IN_PAPER, HEADING
@@ -60,6 +61,17 @@ def source_of(text: str, file: str, verbatim: Sequence[Span] = ()) -> Source:
     return source
 
 
+def context_lines(lines: Sequence[str]) -> Iterator[int]:
+    """The `%:` lines that are for a review: a run of `let`, `assume` and `define` outside any claim."""
+    margin = 1
+    for _, run in groupby(enumerate(lines), lambda line: line[1].lstrip().startswith("%:")):
+        codes = {number: line.lstrip()[2:] for number, line in run if line.lstrip().startswith("%:")}
+        if any(re.match(r"(?:claim|fact)\b", code) for code in codes.values()):
+            margin = 0
+        if all(re.match(rf" {{0,{margin}}}(?:let|assume|define)\s|\s*#", code) for code in codes.values()):
+            yield from (number for number, code in codes.items() if not code.lstrip().startswith("#"))
+
+
 def _commented(source: Source, verbatim: Sequence[Span]) -> dict[int, str]:
     """What follows `%:` on each line that begins with it, by the line's number. An editor's bookmarks are left out."""
     lines = source.text.split("\n")
@@ -67,6 +79,8 @@ def _commented(source: Source, verbatim: Sequence[Span]) -> dict[int, str]:
         first, count = span.place.line, source.text.count("\n", span.start, span.end)
         lines[first : first + count] = [""] * count
     has_claims = re.search(r"(?m)^\s*%:\s*use \S+\s*$", source.text) or CLAIM_IN_PAPER.search("\n".join(lines))
+    for number in context_lines(lines):
+        lines[number] = ""
     code: dict[int, str] = {}
     for number, line in enumerate(lines):
         following = "".join(lines[number + 1 : number + 2])

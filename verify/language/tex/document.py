@@ -133,6 +133,7 @@ class Paper:
     appended: list[str] = field(default_factory=list)  # those that it leaves out, but that were read after its end
     verbatim: list[Span] = field(default_factory=list)  # what is printed as it stands
     warnings: list[InputError] = field(default_factory=list)
+    meanings: Mapping[str, Meaning] = field(default_factory=dict)  # the macros in force at its end
 
     @property
     def left_out(self) -> list[str]:

@@ -6,7 +6,7 @@ import re
 
 from verify.language.errors import quoted
 from verify.language.tex import vocabulary
-from verify.language.tex.document import Block, Doubt, Label, TexToken
+from verify.language.tex.document import Block, Doubt, Label, Reference, TexToken
 from verify.language.tex.interpreter import Interpreter
 from verify.language.tex.meanings import Builtin, Macro, Primitive, Primitives, Theorem, guess
 from verify.language.tex.tokens import TexError, placed, spelt
@@ -58,7 +58,9 @@ def _heading(tex: Interpreter, block: Block, theorem: Theorem | None) -> None:
         block.name = tex.name()
         restated = guess(tex.meaning(f"\\{block.name}"))
         block.called = restated.called if isinstance(restated, Theorem) else vocabulary.statement_called(block.name)
-        tex.assign(f"\\{tex.name()}", Builtin(r"\noindent"), is_global=True)
+        command = tex.name()
+        tex.add(Label(block.span, f"restated:{command}"))
+        tex.assign(f"\\{command}", Macro((r"\@restated", "{", *f"restated:{command}", "}")), is_global=True)
     elif theorem:
         block.called = theorem.called
         if theorem.titled_in_braces:
@@ -69,6 +71,12 @@ def _heading(tex: Interpreter, block: Block, theorem: Theorem | None) -> None:
     if title and (block.called or block.doubt):
         tex.open("{", block.span).items = block.title
         source.push([*title, TexToken("}", block.span)])
+
+
+@primitive("@restated")
+def _restated(tex: Interpreter, token: TexToken) -> None:
+    tex.add(Reference(token.span, r"\restated", (tex.name(),)))
+    tex.input.skip("*")
 
 
 def _begin_document(tex: Interpreter, token: TexToken) -> None:

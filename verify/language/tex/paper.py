@@ -27,6 +27,7 @@ def read_paper(path: str | os.PathLike[str], text: str | None = None, also: Sequ
     for name in also:
         files.append(tex, Path(name))
         tex.run()
+    tex.paper.meanings = tex.meanings
     return tex.paper
 
 
