@@ -1,0 +1,300 @@
+"""One sentence, as its formulas: what is said of each, how it is meant, and under which conditions."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass, field
+from itertools import accumulate, takewhile
+from typing import cast
+
+from verify.language.tex.document import Formula, TexToken
+from verify.reviews.context import cues
+from verify.reviews.context.cues import Stance
+from verify.reviews.context.nouns import ADJECTIVES, KINDS, Description, declared, described
+from verify.reviews.context.sentences import DISPLAY, INLINE, Sentence
+from verify.reviews.context.symbols import Shape, spelt
+
+HYPOTHESES = ("let", "grant", "suppose", "if")
+CONDITIONS = ("if", "all", "for")
+_DOUBTS = ("doubt", "digression")
+_ARTICLES = ("a", "an", "any", "the")
+_LONGEST_NOUN_PHRASE = 4
+
+
+@dataclass(eq=False)
+class Clause:
+    formula: Formula
+    shape: Shape
+    tokens: tuple[TexToken, ...]
+    stance: Stance
+    description: Description
+    introduces: bool  # its subject stands right after the cue, and not after "such that"
+    is_described: bool  # it is the subject of "is" or "be"
+    is_first: bool = False  # since its cue
+    is_condition: bool = False
+    is_leading: bool = False  # a condition that comes before what it bears on
+    conditions: list[Clause] = field(default_factory=list)  # those that surely bear on it
+
+    @property
+    def defines(self) -> bool:
+        return self.introduces and bool(self.shape.defined) and not self.shape.overwrites
+
+
+class Parse:
+    """Reads from left to right. A stance holds until the next cue, and a side remark until its formulas end."""
+
+    def __init__(self, sentence: Sentence, opening: Stance = "none") -> None:
+        self.sentence = sentence
+        self.clauses: list[Clause] = []
+        self.conditions: list[Clause] = []  # all that may bear on an assertion
+        self.stances: set[Stance] = set()
+        self.has_wordy_hypothesis = False
+        self.is_plain = True  # every word is known
+        self.main: Stance = opening
+        self._side: Stance | None = None
+        self._words = sentence.words
+        self._gap: list[str] = []  # the words since the last cue or formula
+        self._introduces = True
+        self._is_open = True  # the last cue has had no formula yet
+        self._leading: list[Clause] = []  # the conditions in force
+        self._inner: list[Clause] = []  # those within a hypothesis, as in "suppose that for all x, ..."
+        self._hosts: list[Clause] = []  # what a condition would trail
+        self._trailed: list[Clause] = []
+        self._read()
+        is_hypothetical, has_alternatives = sentence.has(cues.HYPOTHETICAL), sentence.has(r"\$ or|or \$")
+        for clause in self.clauses:
+            is_declaration = clause.stance == "let" and sentence.words[0] == "let"
+            if (is_hypothetical and not is_declaration) or (clause.stance in CONDITIONS and has_alternatives):
+                clause.stance = "doubt"
+
+    def _read(self) -> None:
+        text = " ".join(self._words)
+        starts = list(accumulate((len(word) + 1 for word in self._words), initial=0))
+        outside: list[tuple[Stance, Stance | None]] = []
+        resume = 0
+        for index, word in enumerate(self._words):
+            if starts[index] < resume:
+                continue
+            if word in (INLINE, DISPLAY):
+                resume = starts[self._formula(index)]
+            elif cue := cues.CUE.match(text, starts[index]):
+                self._cue(cast(Stance, str(cue.lastgroup).partition("_")[0]), index)
+                resume = cue.end()
+            elif word == "(":
+                outside.append((self.main, self._side))
+                self._gap.append(word)
+            elif word == ")" and outside:
+                self.main, self._side = outside.pop()
+            else:
+                self._word(word, index)
+
+    def _word(self, word: str, index: int) -> None:
+        if word == ";" or (word == "," and self._words[index + 1 : index + 2] not in ([INLINE], ["and"])):
+            self._end_condition()
+        if word in (",", "and", ";"):
+            self._introduces |= word == "and" and self.main == "let" and self._is_open
+            self._gap = (
+                [word] if not any(map(cues.PREPOSITION.fullmatch, self._gap)) or word != "and" else [*self._gap, word]
+            )
+            return
+        self._gap.append(word)
+        if not (cues.FILLER.fullmatch(word) or word in KINDS or word in ADJECTIVES or word in ".-"):
+            self.is_plain = False
+            self.has_wordy_hypothesis |= (self._side or self.main) in ("if", "suppose")
+
+    def _end_condition(self) -> None:
+        if self._side:
+            self._side = None
+        elif self.main == "if" and (not self._is_open or self._gap):
+            self.main, self._inner = "none", []
+
+    def _cue(self, stance: Stance, index: int) -> None:
+        before = self._words[index - 1] if index else ""
+        current = self._side or self.main
+        self.stances.add(stance)
+        self.has_wordy_hypothesis |= current in ("if", "suppose") and stance in _DOUBTS
+        if self.main == "digression" and stance == "claim":
+            word = self._words[index]
+            self.main = (
+                "none" if cues.RESUMES.fullmatch(word) or cues.RESUMES.fullmatch(f"{before} {word}") else "doubt"
+            )
+        self._gap, self._is_open, self._introduces = [], True, stance not in ("such", "suppose", "grant", "if")
+        if stance in ("such", "where") and current in (*HYPOTHESES, *CONDITIONS):
+            self._introduces = stance == "where" and current not in CONDITIONS
+        elif stance == "claim" and current in (*HYPOTHESES, *CONDITIONS) and self._words[index] in ("has", "satisfies"):
+            self._introduces = False
+            if current in ("all", "for") or before != INLINE:
+                self._side, self.main = None, "doubt"
+        elif stance in CONDITIONS:
+            after = self._words[index - 2] if before == "," else before
+            is_trailing = not cues.CONNECTIVE.fullmatch(after) and not (before == "," and self.main in HYPOTHESES)
+            self._trailed = list(self._hosts) if is_trailing else []
+            if self._hosts and not self._trailed and self.main not in HYPOTHESES:
+                self._leading = []
+            if stance == "if" and not self._trailed and self.main not in ("goal", *_DOUBTS):
+                self.main, self._side = "if", None
+            else:
+                self._side = stance
+        elif stance in ("where", "reason"):
+            self._side, self._trailed = stance, list(self._hosts)
+        elif self.main in ("goal", "doubt") and stance != "let" or (self.main, stance) == ("digression", "suppose"):
+            self._side = None
+        else:
+            self.main, self._side, self._hosts = "doubt" if stance == "such" else stance, None, []
+            if stance == "claim":
+                self._inner = []
+
+    def _formula(self, index: int) -> int:
+        """Gives the place of the next word to read."""
+        formula, shape = self.sentence.formulas[index]
+        tokens = tuple(formula.tokens)
+        if not formula.is_display and shape.text.startswith(r"\forall"):
+            rest = tokens[[token.text for token in tokens].index(r"\forall") + 1 :]
+            if len(Shape(rest).relations) < 2 or "," not in shape.text:
+                self._cue("all", index)
+                tokens, shape = rest, Shape(rest)
+        if self._words[index + 1 : index + 2] == ["-"]:  # as in "$L$-smooth"
+            self.clauses.append(Clause(formula, shape, tokens, "doubt", Description(is_whole=False), False, False))
+            self._word("unknown", index)
+            return index + 1
+        if not self._continues(index, shape):
+            self._end_condition()
+            self._gap = []
+        end, description = self._description(index, shape)
+        stance = self._stance(index, shape, end)
+        is_described = end > index + 1
+        self._place(Clause(formula, shape, tokens, stance, description, self._introduces, is_described, self._is_open))
+        self._share(index, description)
+        self._gap, self._is_open = [], False
+        if any(word == INLINE for word in self._words[index + 1 : end]) or not description.is_whole and is_described:
+            self._gap = ["of"]
+            return index + 1
+        return end
+
+    def _share(self, index: int, description: Description) -> None:
+        """In "let $x$ and $y$ be positive", with the symbols before it."""
+        if self._words[index + 1 : index + 2] not in (["be"], ["are"]):
+            return
+        for clause in reversed(self.clauses[:-1]):
+            if self._words[index - 1] not in (",", "and") or self._words[index - 2] != INLINE or clause.is_described:
+                return
+            if clause.shape.has_relation:  # "let $n > 1$ and $f$ be convex"
+                return
+            clause.description, clause.is_described, index = description, True, index - 2
+
+    def _continues(self, index: int, shape: Shape) -> bool:
+        """Whether this formula is one more of the condition or side remark, and not what that leads to."""
+        rest = " ".join(self._words[index + 1 :])
+        is_simple = bool(shape.subjects) and all("(" not in spelt(symbol.tokens) for symbol in shape.subjects)
+        is_trailing = self._side in CONDITIONS and bool(self._trailed)
+        if self._words[index] == DISPLAY:
+            return self._side not in ("all", "for") and (self._is_open or "and" in self._gap)
+        if self._is_open or not (self._side or self.main == "if"):
+            return True
+        if "and" in self._gap:
+            has_own = self._words[index - 2] == "," and re.match("(if|when|for|otherwise) ", rest)
+            return not is_trailing or (is_simple and not has_own)
+        if self._gap != [","]:
+            return bool(self._gap)
+        more_follows = re.match(r"((, |and )+\$ )*(, )?(then|we|it|one|\$\$)(?!\S)", rest)
+        return is_simple and bool(more_follows or (self._side and self._trailed))
+
+    def _description(self, index: int, shape: Shape) -> tuple[int, Description]:
+        """From the noun phrase before the formula, or the one after its verb."""
+        before = list(takewhile(lambda word: not cues.FILLER.fullmatch(word), reversed(self._gap)))[::-1]
+        found = described(_joined(before)) if before and shape.subjects else Description()
+        words, end = self._words, index + 1
+        if shape.subjects and words[end : end + 1] in (["be"], ["is"], ["are"], ["a"], ["an"], ["denote"], ["denotes"]):
+            start = end + 1 + (words[end + 1 : end + 2] != [] and words[end + 1] in _ARTICLES)
+            end = start
+            while end < len(words) and self._is_in_phrase(end):
+                end += 1
+            after = described(_joined([word for word in words[start:end] if word not in ("and", ",")]))
+            is_ended = end == len(words) or not cues.PREPOSITION.fullmatch(words[end])
+            if words[start - 1 : start + 2] == ["the", "number", "of"]:
+                after = Description("integer", signs=(r"\ge",))
+            elif not is_ended:  # "independent of", "positive on"
+                after = Description(after.kind)
+            is_whole = found.is_whole and after.is_whole and is_ended and words[start - 1] != "the" and end > start
+            found = Description(
+                after.kind or found.kind, found.properties + after.properties, found.signs + after.signs, is_whole
+            )
+            if words[end : end + 1] == ["or"]:
+                found = Description(is_whole=False)
+        return end, found._replace(
+            kind=declared(shape).kind if found.kind in (None, "real") and declared(shape).kind else found.kind
+        )
+
+    def _is_in_phrase(self, index: int) -> bool:
+        word, following = self._words[index], self._words[index + 1 : index + 2]
+        if word in ("and", ","):
+            return bool(following) and following[0] in ADJECTIVES
+        if word == INLINE:
+            return following == ["-"]
+        is_cue = cues.CUE.match(" ".join(self._words[index : index + 3])) and word not in (*KINDS, "not")
+        is_other = is_cue or word == "or" or cues.PREPOSITION.fullmatch(word) or cues.FILLER.fullmatch(word)
+        return word == "-" or (word.isalpha() and not is_other)
+
+    def _stance(self, index: int, shape: Shape, end: int) -> Stance:
+        stance, words = self._side or self.main, self._words
+        gap = [word for word in self._gap if not cues.FILLER.fullmatch(word)]
+        following = words[end] if end < len(words) else "."
+        if "or" in (following, words[index - 1]) or (self._side and self.main in _DOUBTS and not self._trailed):
+            return "doubt"
+        if stance in _DOUBTS:
+            return "doubt"
+        if words[index] == DISPLAY:
+            if stance in ("let", "where") and self._introduces and not shape.defined:
+                if stance == "let" and self.sentence.has(r"defin\w+|denot\w+"):
+                    return "let"
+                return "none" if len(shape.relations) > 1 else "doubt"
+            if stance == "reason" and (gap or not self._is_open or self._gap[-1:] in ([","], [":"])):
+                return self.main
+            return "none" if stance in CONDITIONS and gap and self.main != "if" else stance
+        if stance == "none" and shape.says_it_defines:
+            return "let"
+        is_named = len(gap) <= _LONGEST_NOUN_PHRASE and all(word.isalpha() or word == "-" for word in gap)
+        if stance in ("none", "claim", "reason"):
+            is_ended = cues.ENDING.fullmatch(following) or cues.CUE.match(" ".join(words[end : end + 3]))
+            is_meant = not gap or gap[-1] in ("fact", "inequality", "identity", "bound") and stance == "reason"
+            is_verb = following in ("implies", "gives", "yields") and stance != "reason"
+            is_first = stance != "none" or index == 0 or words[index - 1] == ","
+            is_said = is_meant and is_ended and is_first and not is_verb
+            return stance if is_said else "doubt"
+        if stance != "goal" and (
+            not is_named or any(map(cues.PREPOSITION.fullmatch, gap)) or (gap and not shape.subjects)
+        ):
+            return "doubt"
+        return "doubt" if following == "in" and shape.defined else stance  # a substitution into something else
+
+    def _place(self, clause: Clause) -> None:
+        is_condition = (self._side or self.main) in CONDITIONS or (clause.stance == "where" and not clause.defines)
+        clause.conditions = [*self._leading, *self._inner]
+        self.clauses.append(clause)
+        if is_condition and clause.formula.is_display and clause.stance not in CONDITIONS:
+            is_condition = False
+        if not is_condition:
+            if not self._side and any(host.conditions and not host.conditions[-1].is_leading for host in self._hosts):
+                self._hosts = []
+            if not self._side or self._trailed:
+                self._hosts.append(clause)
+            return
+        clause.is_condition = True
+        if self._side and self._trailed:
+            for host in self._trailed:
+                host.conditions.append(clause)
+        elif self._side and self.main in HYPOTHESES:
+            self._inner.append(clause)
+        else:
+            self._leading.append(clause)
+            clause.is_leading = True
+        if not (self._side and self.main in HYPOTHESES):
+            self.conditions.append(clause)
+        if not self._side:
+            clause.conditions = list(self._inner)
+            self._hosts = [clause]
+
+
+def _joined(words: list[str]) -> list[str]:
+    """With "non-negative" as one word."""
+    return re.sub(r"\b(non|semi) (?:- )?", r"\1", " ".join(words)).replace(" - ", " ").split()

@@ -1,0 +1,98 @@
+"""The words that tell how a sentence means its formulas.
+
+Each pattern is over whole words in lower case, with a space between them. `$` is an inline formula, and `$$` a display.
+"""
+
+from __future__ import annotations
+
+import re
+from typing import Literal, TypeAlias
+
+Stance: TypeAlias = Literal[
+    "none",
+    "let",  # introduces a symbol
+    "grant",  # a hypothesis that lasts
+    "suppose",  # one that opens a case
+    "if",
+    "all",
+    "for",
+    "such",
+    "where",
+    "reason",
+    "claim",
+    "goal",
+    "doubt",  # for the rest of the sentence
+    "digression",  # doubt, until the sentence returns to what it claims
+]
+
+# A cue sets the stance of what follows it. Of those that begin at one word, the first in this table counts.
+_CUES: list[tuple[Stance, str]] = [
+    ("doubt", r"for (some|example|instance|which|no)|there (\w+ )?(exists?|is|are)|unless|whether|except"),
+    ("doubt", r"subject to|of the form|(is|are) (said|called)|we (say|call)|until|typically"),
+    ("digression", r"e \. g \.|such as|not|never|cannot|neither|nor|no|either|instead|those|rather|versus"),
+    ("digression", r"(set|class|family|collection|number|space) of|(event|probability|condition|case) that"),
+    ("claim", r"can (easily |readily )?(show|check|verify|prove)|it (follows|holds)"),
+    ("claim", r"(we|one) (\w+ ){0,2}(write|rewrite) (?=(: )?\$\$)"),
+    ("goal", r"show|showing|prove|proving|establish|verify|check|we (\w+ )?claim|claim (is|that|:)"),
+    ("goal", r"suffices|(is|be) (enough|sufficient)|needs?|want|wish|remains|must|should|goal|aim|requires?|ensure"),
+    ("goal", r"demand|hope|seek|to find|determine|solve|will (see|get|obtain|have|follow)|follows? (if|once)"),
+    ("goal", r"(claim|result|lemma|theorem|statement|this) (\w+ )?follows from(?= \$| the (\w+ )?inequality)"),
+    ("reason", r"where (\w+ ){0,5}(used?|uses|follows from|holds|is due to)|since|because|using|we used?|thanks to"),
+    ("reason", r"due to|(recall|recalling|noting|remember) that|(?<=[,(] )as(?= \$ )|^(as|by|from)(?= \$ )"),
+    ("grant", r"(without loss of generality|wlog)( ,)?( we)?( can| may)?( assume| suppose)?"),
+    ("grant", r"(may|can) (assume|suppose)"),
+    ("let", r"let(?! us| ')|letting|fix|consider|pick|choose|choosing|(?<!the )(?<!a )(?<!this )set(ting)?(?= \$)"),
+    ("let", r"take(?= \$| an?y? )|put(?= \$)|define|defining|denote|denoting|writ(e|ing)(?= \$ )|introduce"),
+    ("let", r"(is |are )?defined( \w+ly)? (as follows|as|by|to be)"),
+    ("suppose", r"(suppose|assume)( ,)? (for|towards?|by|to|on)( \w+){0,3} (contradiction|contrary)( ,)?"),
+    ("suppose", r"suppose|assume|^(\w+ )?case( \w+| \( \w+ \))?( [:.(,])*(?= \$)"),
+    ("if", r"if|when|whenever|provided|assuming|(as|so) long as|in (the )?case( where| when| of)?|taking(?= \$ )"),
+    ("all", r"for (all|any|every|each|arbitrary)|given any"),
+    ("for", r"for|given(?! by| in| as)"),
+    ("such", r"such that|s \. t \.|satisfying|(that|which) satisf(y|ies)|satisfy"),
+    ("where", r"where|with(?! respect| probability)|here"),
+    ("claim", r"then|hence|thus|so|therefore|consequently|whence|have|has|get|obtain|gives?|giving|yields?|yielding"),
+    ("claim", r"impl(y|ies|ying)|shows|satisfies|see|deduce|conclude|find|know|note|notice|observe|leads to"),
+    ("claim", r"that is(?= [,:$])|i \. e \."),
+]
+CUE = re.compile("|".join(rf"(?P<{name}_{row}>{words})(?:(?!\S)|(?<= ))" for row, (name, words) in enumerate(_CUES)))
+RESUMES = re.compile(r"then|hence|thus|so|therefore|(we|one) \w+|\S*[^t] (gives?|yields?)")  # after a digression
+
+# Words that may stand between a cue and its formula, and add nothing.
+FILLER = re.compile(r"an?|the|that|we|one|us|also|now|first|next|further|moreover|both|and|[,:]|be|is|are|holds?|it")
+# A formula after one of these belongs to a phrase, and not to the cue before it.
+PREPOSITION = re.compile(r"of|at|in|on|to|by|from|over|than|between|as|into|under|about|whose|which|around|near|per")
+# After one of these, a condition bears on what follows.
+CONNECTIVE = re.compile(r"and|but|while|whereas|then|that|so|hence|thus|therefore|have|[;:]|if|assume|suppose")
+# An assertion ends before one of these, or before a cue. Another word makes it a part of something else.
+ENDING = re.compile(r"[.,;:()]|and|by|which|we|holds?|in|from")
+
+# These bear on a whole sentence.
+HYPOTHETICAL = (
+    r"\?|would|could|might|(if|suppose) (\S+ ){1,3}(had|were)|false|fails?|wrong|incorrect|impossible|tempting"
+    r"|not (\w+ )?(hold|follow|true|valid)|cannot (hold|be true)|not (\w+ ){1,2}that|conjecture|heuristically"
+    r"|informally|iff|only (if|when)"
+)
+QUALIFIED = (
+    r"with (\w+ )?probability|w \. (h \. )?p|(large|small) enough|sufficiently|for (large|small|some)|(?<= )eventually"
+    r"|on (the|this|that) (\w+ )?event|^on \$|asymptotically|in the limit|up to (an?|\w*(const|log|fact|term)\w*)"
+    r"|approximately|roughly|in expectation|((is|are) (an?|some)|for( an?)?) (\w+ ){0,2}constants?|otherwise"
+    r"|in (this|that) case|with equality|equality (holds|is)|(maxim|minim|optim)(i[sz]ed|um is|al for)"
+    r"|(attained|achieved) (at|for|when|by)"
+)
+EXISTS = r"there (\w+ )?(exists?|is|are)|for some"
+STANDING = r"throughout|always|from now on|henceforth|in the (sequel|rest|remainder)|in what follows|standing"
+NEW_CASE = (
+    r"^(\w+ )?case|otherwise|converse(ly)?|in general|(general|other|remaining|second|either|any|each) case|^step"
+    r"|(both|all|two|three|the) cases|other direction|it remains|by induction(?! hyp)|induct\w+ step|^finally"
+)
+NEW_SUPPOSITION = r"^(\w+ ){0,4}(, )?(suppose|assume|if|when)|^on (the|this) (\w+ )?event"
+OPENS_CASE = r"^(\w+ ){0,4}(, )?(suppose|assume)|^(\w+ )?case|^otherwise|^on (the|this) (\w+ )?event"
+FURTHER = r"also|further|furthermore|moreover|in addition|additionally"
+CONTRADICTION = r"contradict\w*|absurd|impossible"
+FOR_CONTRADICTION = r"(for|towards?|of|by|to \w+) (a )?contradiction|contrary"
+RESTATES = r"this|equivalent\w*|that is|i \. e|other words|\w+ing(?<!using)(?<!applying)|becomes|reduces|amounts"
+JUSTIFIES = r"indeed|follows|since|because|to (see|do|this end|prove|show)|note|observe"
+# And these on a formula.
+QUALIFYING_MARGIN = re.compile(r"\b(?:for some|enough|sufficiently|probability|w\.p|s\.t|such that|subject to|iff)\b")
+QUALIFYING_SIGN = re.compile(r"\\(?:exists|iff|(?:Long)?[lL]eftrightarrow)")

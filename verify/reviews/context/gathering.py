@@ -1,0 +1,136 @@
+"""The setting of each display: what its scope holds on its symbols, and what it cites."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from verify.language.tex.document import Formula, Paper
+from verify.reviews.context.outline import Outline
+from verify.reviews.context.passage import Statement, Visit, as_conditions
+from verify.reviews.context.scope import Entry
+from verify.reviews.context.setting import Mention, Said, Setting, Typed
+from verify.reviews.context.symbols import spelt
+
+
+def settings(paper: Paper) -> Iterator[tuple[Formula, Setting]]:
+    """For every display, in the order of the text. Raises `InputError` for a `%:` line that cannot be read."""
+    outline = Outline(paper)
+    for visit in outline.visits:
+        yield visit.formula, _setting(visit, outline)
+
+
+def _setting(visit: Visit, outline: Outline) -> Setting:
+    scope, statement = visit.scope, visit.statement
+    keys = [*visit.keys, *(statement.keys if statement else ())]
+    sources = [outline.labelled[key] for key in dict.fromkeys(keys) if key in outline.labelled]
+    named = [source for source in sources if isinstance(source, Statement)]
+    if len(outline.listings) == 1 and visit.in_proof:
+        sources += outline.listings
+    reasons = {outline.labelled.get(key) for key in visit.keys}
+    cited = [entry for source in dict.fromkeys(sources) for entry in _cited(source, visit, source in reasons)]
+    stems = [symbol.stem for shape in (visit.shape, *(entry.shape for entry in cited)) for symbol in shape.symbols]
+    entries = sorted(scope.about(stems), key=lambda entry: (not entry.is_stated, -entry.time))
+    own = _assumptions_named(statement, outline) if statement else set()
+    entries = [
+        entry.in_doubt() if entry.origin and own and entry.origin not in {source.block for source in named} else entry
+        for entry in entries
+    ]
+    conclusions = {entry.shape.text for part in statement.conclusions for entry in part.entries} if statement else set()
+    held = {*scope.supposed, *(entry.content for entry in entries)}
+    said: dict[object, Said] = {}
+    typed: dict[str, Typed] = {}
+    unexplained: dict[str, Mention] = {}
+    for entry in (*entries, *cited):
+        content = entry.content
+        if isinstance(content, Said):
+            given = tuple(condition for condition in content.given if condition not in held)
+            is_circular = entry.shape.text in conclusions and content.role in ("derived", "cited")
+            if all(condition.tokens for condition in given) and not is_circular:
+                said.setdefault(content.tokens, replace(content, given=given))
+                continue
+            content = Mention(content.tokens, content.span)
+        if isinstance(content, Typed):
+            typed.setdefault(f"{entry.shape.text} {content.kind} {content.properties}", content)
+        else:
+            unexplained.setdefault(spelt(content.tokens), content)
+    block = statement.block if statement else None
+    return Setting((*said.values(),), (*typed.values(),), (*unexplained.values(),), visit.mood, block, visit.in_proof)
+
+
+def _assumptions_named(statement: Statement, outline: Outline) -> set[Statement]:
+    """A statement that names some assumptions does without the others."""
+    sources = (outline.labelled.get(key) for key in statement.keys)
+    return {source for source in sources if isinstance(source, Statement) and source.genre == "assumption"}
+
+
+def _cited(source: Statement | Visit, visit: Visit, is_reason: bool) -> Iterator[Entry]:
+    if source is visit or source is visit.statement:
+        return
+    for entry, is_sure in _offered(source, visit, is_reason):
+        if is_sure and isinstance(entry.content, Said) and entry.content.role == "derived":
+            yield replace(entry, content=replace(entry.content, role="cited"))
+        else:
+            yield entry if is_sure else entry.in_doubt()
+
+
+def _offered(source: Statement | Visit, visit: Visit, is_reason: bool) -> Iterator[tuple[Entry, bool]]:
+    """Each with whether it surely holds at the visit."""
+    home = source if isinstance(source, Statement) else source.statement
+    entries = source.entries if isinstance(source, Visit) else source.hypotheses
+    if home and home.genre == "theorem" and not (isinstance(source, Visit) and source.in_proof):
+        conclusions = [entry for part in home.conclusions for entry in part.entries]
+        if home is visit.statement:
+            return
+        for entry in entries if isinstance(source, Visit) else conclusions:
+            yield _under_hypotheses(entry, home), is_reason and entry in conclusions and _is_citable(entry, home, visit)
+        if not is_reason:
+            yield from ((entry, False) for entry in home.hypotheses)
+    elif isinstance(source, Statement) and source.genre == "listing":
+        began = visit.statement.end if visit.statement else source.time
+        for entry in entries:
+            is_redefined = any(symbol.name in visit.scope.definitions for symbol in entry.shape.defined)
+            is_rebound = any(visit.scope.bound.get(symbol.name, 0) > began for symbol in entry.shape.defined)
+            yield entry, not (is_redefined or is_rebound)
+    else:
+        for entry in entries:
+            is_here = home is None or home is visit.statement or home.genre in ("assumption", "definition")
+            yield entry, is_here and _means_the_same(entry, source, visit, is_reason)
+
+
+def _under_hypotheses(entry: Entry, statement: Statement) -> Entry:
+    if not isinstance(entry.content, Said):
+        return entry
+    given = (*entry.content.given, *as_conditions(statement.hypotheses))
+    return replace(entry, content=replace(entry.content, given=given))
+
+
+def _is_citable(entry: Entry, statement: Statement, visit: Visit) -> bool:
+    """Every word of the lemma is known, it rests on nothing that has lapsed, and it does not rest on this proof."""
+    there, here = statement.scope, visit.scope
+    outside = [other for other in there.about(entry.stems) if other.time < statement.time]
+    is_kept = all(here.holds(other) for other in outside if isinstance(other.content, Said))
+    is_corollary = visit.statement and statement.time > visit.statement.time and statement.block.called == "Corollary"
+    has_numbers = all(
+        not isinstance(other.content, Typed) or other.content.kind == "real" for other in statement.hypotheses
+    )
+    return statement.is_plain and is_kept and not is_corollary and not statement.keys and has_numbers
+
+
+def _means_the_same(entry: Entry, source: Statement | Visit, visit: Visit, is_reason: bool) -> bool:
+    there, here = source.scope, visit.scope
+    if entry.is_definition:
+        names = [symbol.name for symbol in entry.shape.defined]
+        return all(here.definitions.get(name, entry.shape.text) == entry.shape.text for name in names) and (
+            here.holds(entry) or not is_reason or any(here.definitions.get(name) for name in names)
+        )
+    if isinstance(source, Statement):
+        return source.genre == "assumption"
+    is_same = all(here.bound.get(name) == there.bound.get(name) for name in entry.names)
+    is_kept = all(here.holds(other) for other in there.about(entry.stems) if _is_hypothesis(other))
+    is_own_proof = source.in_proof == (source.statement is not None and source.statement is visit.statement)
+    return source.time < visit.time and source.mood == "asserted" and is_reason and is_same and is_kept and is_own_proof
+
+
+def _is_hypothesis(entry: Entry) -> bool:
+    return isinstance(entry.content, Said) and entry.content.role == "assumed"

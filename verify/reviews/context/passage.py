@@ -1,0 +1,376 @@
+"""A stretch of text with one scope: what each of its sentences adds, and what each display can see."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Literal, TypeAlias
+
+from verify.language.tex.document import HEADINGS, Block, Formula, TexToken
+from verify.reviews.context import cues
+from verify.reviews.context.clauses import CONDITIONS, HYPOTHESES, Clause, Parse
+from verify.reviews.context.nouns import declared
+from verify.reviews.context.scope import CASE, CHAPTER, PAPER, PARAGRAPH, PART, SECTION, SUPPOSITION, Entry, Scope
+from verify.reviews.context.sentences import CITATION, Sentence
+from verify.reviews.context.setting import Mention, Mood, Role, Said, Typed
+from verify.reviews.context.symbols import Shape, spelt
+
+Genre: TypeAlias = Literal["text", "theorem", "assumption", "definition", "proof", "listing"]
+_ASSERTIONS = ("none", "claim", "reason")
+_NO_SYMBOL = "a condition in words alone"
+_MOST_CONDITIONS = 8
+
+
+@dataclass(eq=False)
+class Conclusion:
+    parse: Parse
+    entries: list[Entry]
+    conditions: dict[Clause, list[Entry]]
+    is_in_list: bool
+
+
+@dataclass(eq=False)
+class Statement:
+    block: Block
+    genre: Genre
+    time: int
+    scope: Scope
+    end: int = 0
+    keys: list[str] = field(default_factory=list)  # that it refers to
+    hypotheses: list[Entry] = field(default_factory=list)
+    conclusions: list[Conclusion] = field(default_factory=list)
+    is_plain: bool = True  # every word of it is known
+
+
+@dataclass(eq=False)
+class Visit:
+    """A display, and the scope in which it stands."""
+
+    formula: Formula
+    shape: Shape
+    scope: Scope
+    mood: Mood
+    keys: Sequence[str]  # that its sentence refers to
+    statement: Statement | None
+    in_proof: bool
+    time: int
+    entries: list[Entry] = field(default_factory=list)  # what it says
+
+
+@dataclass(eq=False)
+class Passage:
+    scope: Scope
+    genre: Genre = "text"
+    statement: Statement | None = None
+    level: int = len(HEADINGS) - 1  # of the last heading
+    lead_in: Parse | None = None  # the last sentence
+    added: list[Entry] = field(default_factory=list)
+    is_in_list: bool = False
+    is_goal_open: bool = False  # the last sentence set a goal, which the next may only restate
+
+    def read(self, sentence: Sentence, time: int, is_granted: bool = False) -> list[Visit]:
+        parse = Parse(sentence, "grant" if is_granted or self.genre == "assumption" else "none")
+        reader = _SentenceReader(self, parse, time)
+        visits = reader.read()
+        self.lead_in = parse
+        self.is_goal_open = any(clause.stance == "goal" and clause.shape.has_relation for clause in parse.clauses)
+        return visits
+
+    def add(self, entry: Entry) -> None:
+        self.scope.add(entry)
+        self.added.append(entry)
+
+
+class _SentenceReader:
+    def __init__(self, passage: Passage, parse: Parse, time: int) -> None:
+        self.passage, self.parse, self.time = passage, parse, time
+        self.scope, self.sentence = passage.scope, parse.sentence
+        self.is_qualified = self.sentence.has(cues.QUALIFIED)
+        self.is_stating = passage.genre in ("theorem", "assumption", "definition")
+        self.made: dict[Clause, list[Entry]] = {}
+        self.entered: set[Clause] = set()
+        self.concluded: list[Entry] = []
+
+    def read(self) -> list[Visit]:
+        parse, passage, visits = self.parse, self.passage, []
+        self._settle_stances()
+        if not self.is_stating:
+            self._change_case()
+        for clause in self._in_order():
+            if clause.formula.is_display:
+                visits.append(self._visit(clause))
+            self._enter(clause)
+            if clause.formula.is_display:
+                visits[-1].entries = self._entries(clause)
+        if not self.is_stating:
+            self._linger()
+        elif statement := passage.statement:
+            statement.keys += self.sentence.keys
+            statement.is_plain &= parse.is_plain
+            if passage.genre == "theorem" and ("claim" in parse.stances or parse.main in ("none", "if", "doubt")):
+                conditions = {clause: self._entries(clause) for clause in parse.conditions}
+                statement.conclusions.append(Conclusion(parse, self.concluded, conditions, passage.is_in_list))
+        return visits
+
+    def _settle_stances(self) -> None:
+        """By what the sentence alone does not tell."""
+        sentence, genre = self.sentence, self.passage.genre
+        restates = self.passage.is_goal_open and sentence.has(cues.RESTATES) and not sentence.has(cues.JUSTIFIES)
+        for clause in self.parse.clauses:
+            is_unannounced = clause.formula.is_display and clause.stance == "none"
+            is_notation = clause.shape.says_it_defines or (genre in ("text", "definition") and is_unannounced)
+            if clause.stance in _ASSERTIONS and clause.formula.is_display and is_notation and clause.shape.defined:
+                clause.stance, clause.introduces = "let", True
+            elif clause.stance in _ASSERTIONS and (restates or genre == "theorem"):
+                clause.stance = "goal"
+            elif clause.stance in _ASSERTIONS and genre == "assumption":
+                clause.stance, clause.introduces = "grant", False
+            elif clause.stance in _ASSERTIONS and genre == "definition":
+                clause.stance = "doubt"
+            elif clause.stance == "suppose" and (self.is_stating or self._is_standing):
+                clause.stance = "grant"
+
+    @property
+    def _is_standing(self) -> bool:
+        return self.passage.genre == "text" and self.sentence.has(rf"{cues.STANDING}|we (\w+ )?assume")
+
+    def _change_case(self) -> None:
+        sentence, scope = self.sentence, self.scope
+        is_further = sentence.has(cues.FURTHER) or (scope.supposed and "suppose" not in self.parse.stances)
+        if sentence.has(cues.NEW_CASE) or (sentence.has(cues.NEW_SUPPOSITION) and not is_further):
+            scope.end_case(self.time)
+        if sentence.has(r"induct\w*|contradict\w*") and (statement := self.passage.statement):
+            for conclusion in statement.conclusions:
+                for entry in conclusion.entries:
+                    scope.add(replace(entry.in_doubt(), time=self.time, general=frozenset()))
+        is_formula = any(clause.stance == "suppose" for clause in self.parse.clauses)
+        opens = sentence.has(cues.OPENS_CASE) or sentence.has(cues.FOR_CONTRADICTION)
+        is_wordy = self.parse.has_wordy_hypothesis or not is_formula
+        if opens and is_wordy and "grant" not in self.parse.stances and not self._is_standing:
+            scope.supposed += (self._in_words(),)
+
+    def _in_words(self) -> Said:
+        """Stands for a condition that has no formula."""
+        return Said((), self.sentence.span, _NO_SYMBOL if self._names_no_symbol else "", "assumed")
+
+    @property
+    def _names_no_symbol(self) -> bool:
+        """Of its hypothesis. Then it cannot even be told which symbols that ties down."""
+        is_open = self.sentence.has(cues.OPENS_CASE) or self.sentence.has(cues.FOR_CONTRADICTION)
+        has_symbols = any(not clause.formula.is_display or clause.stance in HYPOTHESES for clause in self.parse.clauses)
+        return (self.parse.has_wordy_hypothesis or is_open) and not has_symbols
+
+    def _in_order(self) -> list[Clause]:
+        """A remark such as "where ..." or "since ..." counts before the display that it follows."""
+        ordered: list[Clause] = []
+        place = None
+        for clause in self.parse.clauses:
+            if place is not None and clause.stance in ("where", "reason") and not clause.formula.is_display:
+                ordered.insert(place, clause)
+                place += 1
+                continue
+            if clause.formula.is_display:
+                place = len(ordered)
+            elif clause.stance in ("claim", "let", "goal"):
+                place = None
+            ordered.append(clause)
+        return ordered
+
+    def _mood(self, clause: Clause) -> Mood:
+        shape, stance = clause.shape, clause.stance
+        if stance in ("let", "where") and (clause.introduces or shape.says_it_defines):
+            return "defined"
+        if self.passage.genre == "definition":
+            return "defined"
+        if stance in ("let", "grant", "suppose", "where", *CONDITIONS) or self.sentence.has(cues.CONTRADICTION):
+            return "assumed"
+        if stance == "goal":
+            return "goal"
+        is_in_words = self._names_no_symbol or any(said.text == _NO_SYMBOL for said in self.scope.supposed)
+        return "qualified" if stance == "doubt" or self._is_qualified(clause) or is_in_words else "asserted"
+
+    def _is_qualified(self, clause: Clause) -> bool:
+        is_marked = cues.QUALIFYING_MARGIN.search(clause.shape.words) or clause.shape.has_sign(cues.QUALIFYING_SIGN)
+        return bool(is_marked) or (self.is_qualified and clause.stance in (*_ASSERTIONS, "goal"))
+
+    def _visit(self, clause: Clause) -> Visit:
+        scope, passage = self.scope.copy(), self.passage
+        scope.bind(clause.shape.quantified, self.time, keeps_users=True)
+        if clause.stance in ("let", "where") and clause.defines:
+            self._bind(clause, scope)
+        for other in self.parse.clauses:
+            if other in clause.conditions:
+                self._bind(other, scope)
+            for entry in self._entries(other):
+                if other in clause.conditions:
+                    scope.add(entry)
+                elif (
+                    other.stance in (*CONDITIONS, "where", "doubt")
+                    and other not in self.entered
+                    and other is not clause
+                ):
+                    scope.add(entry.in_doubt())
+        if CITATION in self.sentence.words or (passage.genre == "proof" and not passage.statement):
+            scope.add(Entry(Mention(clause.tokens, clause.formula.span), clause.shape, self.time))
+        mood, keys = self._mood(clause), self.sentence.keys
+        return Visit(
+            clause.formula, clause.shape, scope, mood, keys, passage.statement, passage.genre == "proof", self.time
+        )
+
+    def _bind(self, clause: Clause, scope: Scope) -> None:
+        shape, stance = clause.shape, clause.stance
+        is_typed = bool(clause.description.kind) and not shape.defined
+        keeps_users = self.is_stating or stance in CONDITIONS
+        if clause.defines and stance in ("let", "where", "for"):
+            scope.define(shape, self.time, keeps_users)
+        elif clause.introduces and (
+            stance in ("let", "all") or (stance == "for" and (is_typed or not shape.has_relation))
+        ):
+            scope.bind(shape.subjects, self.time, afresh=is_typed and stance != "for", keeps_users=keeps_users)
+        elif stance == "doubt" and self.sentence.has(cues.EXISTS) and clause.is_first and not clause.formula.is_display:
+            scope.bind(shape.subjects, self.time)
+        elif stance in ("for", "where") and (shape.has_relation or clause.is_described):
+            given = scope.definitions.keys() | scope.ranges.keys()
+            scope.bind([symbol for symbol in shape.subjects if symbol.name in given], self.time)
+
+    def _goes_on(self, clause: Clause) -> bool:
+        """As in "For each $i \\le n$, ...", where `i` has no other meaning that the next sentence could use."""
+        names, scope = {symbol.name for symbol in clause.shape.subjects}, self.scope
+        is_range = (
+            clause.is_leading and clause.stance in ("all", "for") and clause.introduces and not clause.shape.defined
+        )
+        is_new = all(name in scope.ranges or name not in scope.bound for name in names)
+        return self.passage.genre == "proof" and is_range and bool(names) and is_new and self.parse.main != "goal"
+
+    def _enter(self, clause: Clause) -> None:
+        scope, passage = self.scope, self.passage
+        goes_on = self._goes_on(clause)
+        is_local = clause.is_condition and not goes_on
+        if not is_local:
+            self._bind(clause, scope)
+        self.entered.add(clause)
+        for entry in self._entries(clause):
+            if clause.stance == "goal" and passage.genre == "theorem":
+                self.concluded.append(entry)
+            elif clause.stance == "goal" or is_local:
+                passage.add(entry.in_doubt())
+            elif goes_on:
+                passage.add(replace(entry, reach=SUPPOSITION))
+            else:
+                passage.add(entry)
+                if clause.stance == "suppose" and isinstance(entry.content, Said):
+                    scope.supposed += (entry.content,)
+                if passage.genre == "theorem" and passage.statement:
+                    passage.statement.hypotheses.append(entry)
+
+    def _linger(self) -> None:
+        """What follows a sentence such as "If x > 0, then ..." may still be under its condition."""
+        scope = self.scope
+        if self.sentence.has(cues.CONTRADICTION) and not self.sentence.has(cues.FOR_CONTRADICTION):
+            scope.end_case(self.time + 1)
+        elif "if" in self.parse.stances and self.sentence.has(cues.NEW_SUPPOSITION):
+            scope.lingering += self._given(self.parse.conditions, self.parse.has_wordy_hypothesis)
+        else:
+            for clause in self.parse.conditions:
+                if clause.is_leading and clause.shape.has_relation:
+                    scope.ranges |= {symbol.name: self._given([clause]) for symbol in clause.shape.subjects}
+
+    def _given(self, conditions: Sequence[Clause], is_wordy: bool = False) -> tuple[Said, ...]:
+        given = [self._in_words()] if is_wordy else []
+        for condition in dict.fromkeys(conditions):
+            given += as_conditions(self._entries(condition))
+        return tuple(given)
+
+    def _reach(self, clause: Clause) -> int:
+        passage, scope = self.passage, self.scope
+        if self.is_stating:
+            is_later = passage.statement and passage.statement.conclusions and clause.stance != "where"
+            return PART if is_later else PAPER
+        if clause.stance == "suppose":
+            return SUPPOSITION
+        if scope.supposed or scope.unended or scope.lingering:
+            return CASE
+        if passage.genre == "proof":
+            return PAPER
+        if self._is_standing:
+            return SECTION if self.sentence.has(r"(sub)?section") or not self.sentence.has(cues.STANDING) else CHAPTER
+        if clause.stance in _ASSERTIONS or (clause.defines and len(clause.shape.symbols) == 1):
+            return PARAGRAPH
+        is_explicit = (
+            clause.formula.is_display or clause.shape.says_it_defines or self.sentence.has(r"defin\w+|denot\w+")
+        )
+        return CHAPTER if clause.defines and is_explicit else passage.level
+
+    def _entries(self, clause: Clause) -> list[Entry]:
+        if clause not in self.made:
+            self.made[clause] = []
+            self.made[clause] = list(self._made(clause))
+        return self.made[clause]
+
+    def _made(self, clause: Clause) -> Iterator[Entry]:
+        shape, stance, description, span = clause.shape, clause.stance, clause.description, clause.formula.span
+        is_assertion = stance in (*_ASSERTIONS, "goal")
+        conditions = [*clause.conditions, *(self.parse.conditions if is_assertion else ())]
+        is_wordy = self.parse.has_wordy_hypothesis and "if" in self.parse.stances and stance not in CONDITIONS
+        given = self._given(conditions, is_wordy)
+        quantified = [symbol for other in conditions if other.stance == "all" for symbol in other.shape.subjects]
+        if stance not in (*CONDITIONS, "suppose"):
+            given += self._inherited(shape, conditions)
+        general = {symbol.name for symbol in (*quantified, *shape.quantified)}
+        is_sure = stance != "doubt" and not self._is_qualified(clause) and not self._is_defined_twice(clause)
+        role: Role = "derived" if is_assertion else "defined" if clause.defines and stance != "for" else "assumed"
+        if role == "defined":
+            general |= shape.parameters
+        base = Entry(Mention(clause.tokens, span), shape, self.time, self._reach(clause), frozenset(general))
+        for_all = tuple(symbol.tokens for symbol in quantified)
+        made: list[Entry] = []
+        is_only_type = declared(shape).is_whole and bool(shape.subjects)
+        if shape.has_relation and not is_only_type:
+            display = clause.formula if clause.formula.is_display else None
+            text = replace(clause.formula, tokens=list(clause.tokens)).latex
+            made.append(replace(base, content=Said(clause.tokens, span, text, role, display, given, for_all)))
+        for symbol in shape.subjects:
+            if description.kind or description.properties:
+                typed = Typed(symbol.tokens, description.kind, description.properties, span)
+                entry = replace(base, content=typed, shape=Shape(symbol.tokens))
+                bare = replace(entry, content=replace(typed, properties=()))
+                made += [entry] if is_sure and not given else [entry.in_doubt(), bare.in_doubt()]
+            for sign in description.signs:
+                tokens = (*symbol.tokens, TexToken(sign, span), TexToken("0", span))
+                text = replace(clause.formula, tokens=list(tokens)).latex
+                said = Said(tokens, span, text, "derived" if is_assertion else "assumed", None, given, for_all)
+                made.append(replace(base, content=said, shape=Shape(tokens)))
+        is_bare = not made and not (shape.subjects and stance in ("let", "all", "for") and not clause.is_described)
+        if is_bare or not description.is_whole:
+            yield replace(base, general=frozenset())
+        yield from made if is_sure else (entry.in_doubt() for entry in made)
+
+    def _inherited(self, shape: Shape, conditions: Sequence[Clause]) -> tuple[Said, ...]:
+        """The conditions of earlier sentences under which something may be said."""
+        scope = self.scope
+        own = {symbol.name for clause in conditions for symbol in clause.shape.subjects} | shape.parameters
+        ranges = (
+            said for symbol in shape.symbols if symbol.name not in own for said in scope.ranges.get(symbol.name, ())
+        )
+        given = tuple(dict.fromkeys((*scope.supposed, *scope.unended, *scope.lingering, *ranges)))
+        return given if len(given) <= _MOST_CONDITIONS else (self._in_words(),)
+
+    def _is_defined_twice(self, clause: Clause) -> bool:
+        def defined(clause: Clause) -> set[str]:
+            return {spelt(symbol.tokens) for symbol in clause.shape.defined if clause.defines}
+
+        others = (other for other in self.parse.clauses if other is not clause and other.stance == clause.stance)
+        return clause.stance in ("let", "where") and any(defined(clause) & defined(other) for other in others)
+
+
+def as_conditions(entries: Sequence[Entry]) -> Iterator[Said]:
+    """One with no tokens stands for what cannot be put in a formula."""
+    for entry in entries:
+        content = entry.content
+        if isinstance(content, Said):
+            yield content
+        elif isinstance(content, Typed) and content.kind == "integer" and not content.properties:
+            tokens = (*content.symbol, *(TexToken(text, content.span) for text in (r"\in", r"\mathbb", "Z")))
+            yield Said(tokens, content.span, rf"{spelt(content.symbol)} \in \mathbb{{Z}}", "assumed")
+        elif isinstance(content, Mention) or content.properties:
+            yield Said((), content.span, "", "assumed")
