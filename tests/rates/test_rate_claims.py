@@ -208,6 +208,11 @@ def test_hypotheses_that_fail_far_enough_out(text, clash):
     assert bool(attempt.theorem) is clash
 
 
+def test_a_clash_that_shows_only_past_the_leading_term():
+    claim = read_expression("h*n^2 == O(1) as n -> oo with h fixed", ["h == 1/n"]).problem
+    assert prove_rate(replace(claim, conclusion=FALSE), Budget.of(120)).theorem
+
+
 def test_the_hypotheses_used_and_the_case_that_remains():
     claim = read_expression("1/n == O(n^(-a)) as n -> oo", ["b > 0", "a < 1"]).problem
     attempt = prove_rate(claim, Budget.of(120))

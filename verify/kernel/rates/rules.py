@@ -182,10 +182,14 @@ class Analysis:
 
     def outcome(self, expansion: Sums) -> Outcome:
         for part in self.parts:
-            with suppress(Unsettled):  # a proof may do without a hypothesis
+            try:
                 if part not in self.facts and not _meets(expansion, part):
                     self.uses.add(part)
                     return "excluded"
+            except Unsettled:  # a proof may do without a hypothesis, but a clash may take more of its terms to see
+                may_clash = self.problem.conclusion is FALSE and part.free.isdisjoint(self.limit.uniform)
+                if may_clash and expansion.scale.order < ORDERS[-1]:
+                    raise
         return "holds" if expansion.truth(self.problem.conclusion) else "fails"
 
     @property
