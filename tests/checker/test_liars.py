@@ -6,6 +6,7 @@ from types import SimpleNamespace
 
 import pytest
 
+from verify.audits import sharpness
 from verify.budget import Budget
 from verify.checker import deciding
 from verify.checker.evidence import certified
@@ -71,6 +72,13 @@ def test_a_point_shows_what_the_evaluator_finds_there(monkeypatch):
 def test_a_point_said_to_meet_the_hypotheses_does_not_hide_their_clash(monkeypatch):
     monkeypatch.setattr(deciding, "search", lambda *_: Finding("none", satisfiable={X: ONE}))
     assert checked("assume x > 0 and x < 0", "show x > 5").verdict == "vacuous"
+
+
+def test_an_audit_does_not_believe_the_search_about_equality(monkeypatch):
+    problem = read_expression("x^2 >= 2*x - 1").problem
+    for value, found in (Num(5), None), (ONE, {X: ONE}):
+        monkeypatch.setattr(sharpness, "search", lambda *_, value=value, **__: Finding("fails", {X: value}))
+        assert sharpness.equality_point(problem, Budget.of(60)) == found
 
 
 def test_a_rate_is_refuted_only_by_the_kernel_and_for_this_problem(monkeypatch):

@@ -14,7 +14,7 @@ from verify.audits.thresholds import DIGITS, Bracket, narrowed
 from verify.audits.trials import Trials, Variant, stand
 from verify.budget import Budget, OutOfTime
 from verify.checker.deciding import MODERATE
-from verify.evaluate.judging import judge, witness
+from verify.evaluate.judging import confirmed, judge, witness
 from verify.language.claims import Derivation, Place, Point, Problem
 from verify.language.definedness import Unsupported
 from verify.language.logic import comparison, conj, disj, eq, forall, lt, ne
@@ -63,9 +63,10 @@ def _equality(problem: Problem, site: Site, budget: Budget) -> Point | None:
     forms = [disj(eq(larger, 0), strict), strict] if op == "le" else []
     for effort in BRIEF, MODERATE:
         for form in forms:
-            finding = search(replace(problem, conclusion=site.put(form)), budget.share(0.5), effort=effort)
-            if finding.outcome == "fails" and judge(problem, finding.point or {}).outcome == "holds":
-                return finding.point
+            stricter = replace(problem, conclusion=site.put(form))
+            point = confirmed(stricter, search(stricter, budget.share(0.5), effort=effort).point)
+            if point is not None and judge(problem, point).outcome == "holds":
+                return point
     return None
 
 

@@ -10,7 +10,7 @@ from verify.budget import Budget
 from verify.checker.deciding import MODERATE
 from verify.evaluate import exact
 from verify.evaluate.errors import Undecided, Undefined
-from verify.evaluate.judging import judge
+from verify.evaluate.judging import confirmed, judge
 from verify.language.claims import Point, Problem
 from verify.language.errors import quoted
 from verify.language.logic import comparison, conjuncts, eq, implies, le, lt, ne
@@ -29,7 +29,7 @@ def name_mistake(obligation: Obligation, problem: Problem, point: Point, budget:
     """Why the step fails at the point, with the problem and the values that bear the reason out best."""
     if len(obligation.known) < len(obligation.everything):
         whole = obligation.problem(obligation.everything)
-        anyway = search(whole, budget.share(0.3), effort=MODERATE).point
+        anyway = confirmed(whole, search(whole, budget.share(0.3), effort=MODERATE).point)
         if anyway is None:
             names = ", ".join(f"`{known.label}`" for known in _wanting(obligation, budget))
             return f"this step needs {names}, which its `by` does not name", problem, point

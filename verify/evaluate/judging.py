@@ -49,6 +49,11 @@ def judge(problem: Problem, point: Point) -> Judgement:
     return unsure or _judged(problem.conclusion, scope)
 
 
+def confirmed(problem: Problem, point: Point | None) -> Point | None:
+    """A point that the search offers, if the conclusion does fail or have no value there."""
+    return point if point is not None and judge(problem, point).outcome in ("fails", "undefined") else None
+
+
 def _judged(formula: Term, scope: Scope) -> Judgement:
     try:
         try:
