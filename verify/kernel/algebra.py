@@ -40,7 +40,8 @@ from verify.language.terms import (
     substitute,
 )
 
-MOST_UNROLLED = 32
+MOST_UNROLLED, MOST_MULTIPLIED = 32, 8  # terms of a sum, and factors of a product, that are written out
+MOST_COMPARED = 3  # arguments of a `min` or `max`; more make too many pairs to ask about
 
 
 def allowed(binder: Bind, value: Term) -> Term:
@@ -160,7 +161,7 @@ class Algebra(Powers):
 
         kept: list[Term] = []
         for arg in sorted(dict.fromkeys(map(self.normal, args)), key=lambda arg: arg.order):
-            if len(args) > 3 and arg.free:  # too many pairs to ask about
+            if len(args) > MOST_COMPARED and arg.free:
                 kept.append(arg)
             elif not any(beats(other, arg) for other in kept):
                 kept = [*(other for other in kept if not beats(arg, other)), arg]
@@ -178,7 +179,7 @@ class Algebra(Powers):
         if (rows := self._rows(binder)) is not None:
             if binder.op == "sum":
                 return Poly.total(self.value(app("if", test, body, 0)) for test, body in rows)
-            if binder.op == "prod" and len(rows) <= 8:
+            if binder.op == "prod" and len(rows) <= MOST_MULTIPLIED:
                 return self.product(self.value(app("if", test, body, 1)) for test, body in rows)
             if binder.op in ("min", "max") and rows and all(test is TRUE for test, _ in rows):
                 return self._extreme(binder.op, tuple(body for _, body in rows))
@@ -274,8 +275,10 @@ class Algebra(Powers):
             return self._negation(self._comparison("eq", gap))
         if (number := gap.number) is not None:
             return TRUE if {"lt": number > 0, "le": number >= 0, "eq": number == 0}[op] else FALSE
-        flipped = op == "eq" and gap.ordered[0][1] < 0
-        return app(op, 0, gap.scaled((-1 if flipped else 1) / gap.content).term)
+        _, leading = gap.ordered[0]
+        if op == "eq" and leading < 0:
+            gap = -gap
+        return app(op, 0, gap.scaled(1 / gap.content).term)
 
     def _membership(self, element: Term, domain: Term) -> Term:
         sort = element_sort(sort_of(domain))
@@ -292,10 +295,9 @@ class Algebra(Powers):
 
     def _quantified(self, binder: Bind) -> Term:
         if (rows := self._rows(binder)) is not None:
-            every = binder.op == "all"
-            return self.formula(
-                conj(*(implies(*row) for row in rows)) if every else disj(*(conj(*row) for row in rows))
-            )
+            if binder.op == "all":
+                return self.formula(conj(*(implies(test, body) for test, body in rows)))
+            return self.formula(disj(*(conj(test, body) for test, body in rows)))
         result = self._bound(binder)
         trivial, decisive = (TRUE, FALSE) if binder.op == "all" else (FALSE, TRUE)
         if result.body is trivial or result.condition is FALSE:

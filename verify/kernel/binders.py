@@ -36,7 +36,7 @@ def attained(binder: Bind) -> Theorem:
 def extreme_place(binder: Bind) -> Bind:
     if binder.op not in EXTREMA:
         raise Refused(f"{binder} is no extremum")
-    return Bind("arg" + binder.op[-3:], binder.var, binder.domain, binder.condition, binder.body)
+    return Bind("arg" + binder.op.removeprefix("arg"), binder.var, binder.domain, binder.condition, binder.body)
 
 
 def _attained(binder: Bind) -> Term:

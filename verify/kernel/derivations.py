@@ -43,7 +43,7 @@ def obligations(setting: Problem, derivation: Derivation, value: Term, escape: E
         return substitute(term, {x: value})
 
     def among_rivals(hypotheses: tuple[Term, ...], conclusion: Term, limit: Limit | None = None) -> Problem:
-        names = (*setting.variables, x, *([limit.var] if limit else []))
+        names = (*setting.variables, x, limit.var) if limit else (*setting.variables, x)
         return Problem(names, (*setting.hypotheses, *conjuncts(side), *hypotheses), conclusion, limit)
 
     if kind == "solving":

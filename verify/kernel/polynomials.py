@@ -25,6 +25,7 @@ Exponent: TypeAlias = int | Fraction
 Monomial: TypeAlias = tuple[tuple[Term, Exponent], ...]  # sorted by atom
 
 MOST_PRODUCTS = 40_000
+LONGEST_FLAT_SUM = 24  # a longer one is written in halves, to keep it shallow
 MOST_FACTORED_TERMS, MOST_FACTORED_DEGREE = 200, 40
 
 
@@ -162,7 +163,7 @@ class Poly(Immutable):
 
 
 def _sum(parts: list[tuple[bool, Term]]) -> Term:
-    if len(parts) > 24:  # keeps long sums shallow
+    if len(parts) > LONGEST_FLAT_SUM:
         return _sum(parts[: len(parts) // 2]) + _sum(parts[len(parts) // 2 :])
     if not parts:
         return ZERO

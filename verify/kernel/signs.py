@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
-from functools import cache, reduce
+from functools import cache
 from typing import NamedTuple, TypeAlias
 
 from verify.kernel.memory import Memory
@@ -93,8 +93,11 @@ class Signs(Memory):
         return sign
 
     def monomial_sign(self, powers: Monomial, ask: bool = True) -> Sign:
-        signs = ((self.sign(atom, ask), power) for atom, power in powers)
-        return reduce(times, (sign if power % 2 == 1 else _squared(sign) for sign, power in signs), POSITIVE)
+        product = POSITIVE
+        for atom, power in powers:
+            sign = self.sign(atom, ask)
+            product = times(product, sign if power % 2 == 1 else _squared(sign))
+        return product
 
     def opposite(self, atom: Term) -> Term:
         """The compound atom that is minus this one."""

@@ -147,11 +147,15 @@ class Case:
         result = (number > 0) - (number < 0)
         terms = [(self.polynomial(part), times) for part, times in factors]
         for term, times in sorted(terms, key=lambda pair: not pair[0].free <= self.fixed):
-            result = result and result * self.sign_of(term) ** abs(times)
+            if result == 0:
+                break
+            result *= self.sign_of(term) ** abs(times)
         return result
 
     def sign_of(self, term: Term) -> int:
-        return 1 if term in self.logarithms or self.decide(lt(0, term)) else -1 if self.decide(lt(term, 0)) else 0
+        if term in self.logarithms or self.decide(lt(0, term)):
+            return 1
+        return -1 if self.decide(lt(term, 0)) else 0
 
     def is_zero(self, constant: Constant) -> bool:
         try:

@@ -58,7 +58,8 @@ class Expansion:
             case App("or", args):
                 return any(map(self.truth, args))
             case App("chain", args):
-                return False not in [self.truth(link) for link in args]
+                links = [self.truth(link) for link in args]  # each must have a value
+                return all(links)
             case App("implies", (premise, conclusion)):
                 return not self.truth(premise) or self.truth(conclusion)
             case App("not", (inner,)):
@@ -189,8 +190,11 @@ class Expansion:
             chosen = then if self.truth(test) else otherwise
         except Unsettled:
             with auxiliary():
-                if not (defined(test) is TRUE or (comparison(test) and [self.series(side) for side in test.parts])):
-                    raise
+                if defined(test) is not TRUE:
+                    if not comparison(test):
+                        raise
+                    for side in test.parts:
+                        self.series(side)  # which shows that it has a value
                 return self.between(self.series(then), self.series(otherwise))
         return self.series(chosen)
 

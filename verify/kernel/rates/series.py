@@ -123,7 +123,9 @@ class Scale:
         error = reduce(lambda x, y: x if self.compare(x, y) >= 0 else y, errors) if errors else None
         left, right, terms = list(a.terms), list(b.terms), []
         while left or right:
-            side = self.compare(left[0][1], right[0][1]) if left and right else 1 if left else -1
+            side = 1 if left else -1  # which has the larger next term
+            if left and right:
+                side = self.compare(left[0][1], right[0][1])
             constant, monomial = (left if side >= 0 else right).pop(0)
             if side == 0:
                 constant += right.pop(0)[0]
@@ -141,9 +143,9 @@ class Scale:
 
     def shifted(self, series: Series, factor: Constant, monomial: Monomial) -> Series:
         def times(own: Monomial) -> Monomial:
-            return (
-                own if monomial is UNIT else monomial if own is UNIT else self.add(logarithm(own), logarithm(monomial))
-            )
+            if monomial is UNIT:
+                return own
+            return monomial if own is UNIT else self.add(logarithm(own), logarithm(monomial))
 
         terms = tuple((constant * factor, times(own)) for constant, own in series.terms)
         return Series(terms, None if series.error is None else times(series.error))
@@ -203,7 +205,7 @@ class Scale:
         (f, f_known), (g, g_known) = self.stripped(f), self.stripped(g)
         if f.top is None:
             return True
-        dominated = g.top is not None and self.compare(f.top, g.top) <= -strictly
+        dominated = g.top is not None and self.compare(f.top, g.top) <= (-1 if strictly else 0)
         if not (g_known if dominated else f_known):
             raise Unsettled
         return dominated

@@ -212,9 +212,10 @@ class Sums(Expansion):
         if not (self.is_plain(body) and self.case.is_steady(low) and self.throughout(defined(body), low)):
             raise Unsettled
         # Only the first factors can be zero or negative. They are multiplied out, or else make up one unknown number.
-        for start in (low + count for count in HEADS if body.free | low.free == {self.index} and self.grows(high)):
-            if self.throughout(lt(0, body), start, high):
-                return self.series(self.over("prod", body, low, start - 1) * self.over("prod", body, start, high))
+        if body.free | low.free == {self.index} and self.grows(high):
+            for start in (low + count for count in HEADS):
+                if self.throughout(lt(0, body), start, high):
+                    return self.series(self.over("prod", body, low, start - 1) * self.over("prod", body, start, high))
         return self.scale.exp(self.tail(log(body), high)).scaled(self.case.atom(self.offset("prod", body, low)))
 
     def least(self, body: Term, low: Term, high: Term) -> Series:
@@ -267,5 +268,10 @@ class Sums(Expansion):
 
 
 def joined(summands: Separated) -> Term:
-    products = [inner if outer is ONE else outer if inner is ONE else outer * inner for outer, inner in summands]
+    def times(outer: Term, inner: Term) -> Term:
+        if outer is ONE:
+            return inner
+        return outer if inner is ONE else outer * inner
+
+    products = [times(outer, inner) for outer, inner in summands]
     return reduce(Term.__add__, products) if products else ZERO
