@@ -40,10 +40,12 @@ def test_nothing_outside_reaches_into_the_algebra():
         "_asked",
         "__setattr__",
         "__dict__",
+        "__setstate__",
+        "__init__",
     }
     for path in TREES.keys() - KERNEL.keys() - {Path("language/terms.py")}:
         for node in ast.walk(TREES[path]):
-            if isinstance(node, ast.Attribute) and ast.unparse(node.value) != "self":
+            if isinstance(node, ast.Attribute) and ast.unparse(node.value) not in ("self", "super()"):
                 assert node.attr not in private, path
             if isinstance(node, ast.ImportFrom) and (node.module or "").startswith("verify.kernel"):
                 assert not any(alias.name.startswith("_") for alias in node.names), path

@@ -215,8 +215,8 @@ _OPERATORS = {
     "reals": Operator(numbers(0, sort_of(REALS)), *_plain("reals", r"\mathbb{{R}}")),
     "ints": Operator(numbers(0, sort_of(INTS)), *_plain("ints", r"\mathbb{{Z}}")),
     "bools": Operator(numbers(0, Sort("set", item=BOOL, infinite=True)), *_plain("bools", r"\mathbb{{B}}")),
-    "sequences": Operator(sorts.sequences, *call("sequences")),  # all those with terms in a domain
-    "sets": Operator(sorts.finite_sets, *call("sets")),  # the finite subsets of a domain
+    "sequences": Operator(sorts.containers("seq"), *call("sequences")),  # all those with terms in a domain
+    "sets": Operator(sorts.containers("set"), *call("sets")),  # the finite subsets of a domain
     # Sequences
     "list": Operator(sorts.listed_sequence, *_plain("[{all}]", r"\left({all}\right)")),
     "index": Operator(

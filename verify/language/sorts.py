@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import lru_cache
+from typing import Literal
 
 from verify.language.terms import (
     BOOL,
@@ -193,16 +194,15 @@ def law(args: Sequence[Term]) -> Sort | None:
     return Sort("law", item=item) if item and args and len(args) % 2 == 0 and all(map(is_number, args[::2])) else None
 
 
-def sequences(args: Sequence[Term]) -> Sort | None:
-    if len(args) != 1 or args[0].value_sort.kind != "set":
-        return None
-    return Sort("set", item=Sort("seq", item=element_sort(args[0].value_sort)), infinite=True)
+def containers(kind: Literal["seq", "set"]) -> Sorting:
+    """Takes a domain, and gives that of all sequences or finite sets of its elements."""
 
+    def rule(args: Sequence[Term]) -> Sort | None:
+        if len(args) != 1 or args[0].value_sort.kind != "set":
+            return None
+        return Sort("set", item=Sort(kind, item=element_sort(args[0].value_sort)), infinite=True)
 
-def finite_sets(args: Sequence[Term]) -> Sort | None:
-    if len(args) != 1 or args[0].value_sort.kind != "set":
-        return None
-    return Sort("set", item=Sort("set", item=element_sort(args[0].value_sort)), infinite=True)
+    return rule
 
 
 def as_named(args: Sequence[Term]) -> Sort | None:
