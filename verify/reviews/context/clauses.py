@@ -89,7 +89,8 @@ class Parse:
                 self._word(word, index)
 
     def _word(self, word: str, index: int) -> None:
-        if word == ";" or (word == "," and self._words[index + 1 : index + 2] not in ([INLINE], ["and"])):
+        goes_on = r"(\$|and) " + (r"|((?!we|then|and)\w+ ){1,2}\$ ([,.]|and)" if self._side and self._trailed else "")
+        if word == ";" or (word == "," and not re.match(goes_on, " ".join([*self._words[index + 1 : index + 5], ""]))):
             self._end_condition()
         if word in (",", "and", ";"):
             self._introduces |= word == "and" and self.main == "let" and self._is_open
@@ -202,7 +203,9 @@ class Parse:
     def _description(self, index: int, shape: Shape) -> tuple[int, Description]:
         """From the noun phrase before the formula, or the one after its verb."""
         before = list(takewhile(lambda word: not cues.FILLER.fullmatch(word), reversed(self._gap)))[::-1]
-        found = described(_joined(before)) if before and shape.subjects else Description()
+        is_named = bool(before and shape.subjects) and not any(map(cues.PREPOSITION.fullmatch, before))
+        is_named &= self._words[index - len(before) - 1] != "of"
+        found = described(_joined(before)) if is_named else Description(is_whole=not before)
         words, end = self._words, index + 1
         if shape.subjects and words[end : end + 1] in (["be"], ["is"], ["are"], ["a"], ["an"], ["denote"], ["denotes"]):
             start = end + 1 + (words[end + 1 : end + 2] != [] and words[end + 1] in _ARTICLES)
@@ -214,7 +217,7 @@ class Parse:
             if words[start - 1 : start + 2] == ["the", "number", "of"]:
                 after = Description("integer", signs=(r"\ge",))
             elif not is_ended:  # "independent of", "positive on"
-                after = Description(after.kind)
+                after = Description(None if (after.kind, words[end]) == ("function", "of") else after.kind)
             is_whole = found.is_whole and after.is_whole and is_ended and words[start - 1] != "the" and end > start
             found = Description(
                 after.kind or found.kind, found.properties + after.properties, found.signs + after.signs, is_whole
@@ -265,21 +268,24 @@ class Parse:
             not is_named or any(map(cues.PREPOSITION.fullmatch, gap)) or (gap and not shape.subjects)
         ):
             return "doubt"
-        return "doubt" if following == "in" and shape.defined else stance  # a substitution into something else
+        is_substituted = following in ("in", "into", "there") or re.search(cues.SUBSTITUTION, " ".join(words[:index]))
+        return "doubt" if shape.defined and is_substituted else stance
 
     def _place(self, clause: Clause) -> None:
-        is_condition = (self._side or self.main) in CONDITIONS or (clause.stance == "where" and not clause.defines)
-        clause.conditions = [*self._leading, *self._inner]
+        """Links it to its conditions or, if it is one, to what it bears on."""
+        is_range = clause.stance == "where" and clause.shape.has_relation and not (clause.defines or clause.is_described)
+        is_inline_or_meant = not clause.formula.is_display or clause.stance in CONDITIONS
+        clause.is_condition = ((self._side or self.main) in CONDITIONS or is_range) and is_inline_or_meant
         self.clauses.append(clause)
-        if is_condition and clause.formula.is_display and clause.stance not in CONDITIONS:
-            is_condition = False
-        if not is_condition:
-            if not self._side and any(host.conditions and not host.conditions[-1].is_leading for host in self._hosts):
+        if not clause.is_condition:
+            clause.conditions = [*self._leading, *self._inner]
+            if not self._side and any(not other.is_leading for host in self._hosts for other in host.conditions):
                 self._hosts = []
             if not self._side or self._trailed:
                 self._hosts.append(clause)
             return
-        clause.is_condition = True
+        if not self._side:
+            clause.conditions, self._hosts = list(self._inner), [clause]
         if self._side and self._trailed:
             for host in self._trailed:
                 host.conditions.append(clause)
@@ -290,9 +296,6 @@ class Parse:
             clause.is_leading = True
         if not (self._side and self.main in HYPOTHESES):
             self.conditions.append(clause)
-        if not self._side:
-            clause.conditions = list(self._inner)
-            self._hosts = [clause]
 
 
 def _joined(words: list[str]) -> list[str]:

@@ -25,12 +25,14 @@ Stance: TypeAlias = Literal[
     "digression",  # doubt, until the sentence returns to what it claims
 ]
 
+_WLOG = r"(without loss of generality|wlog|w \. l \. o \. g \.)"
 # A cue sets the stance of what follows it. Of those that begin at one word, the first in this table counts.
 _CUES: list[tuple[Stance, str]] = [
     ("doubt", r"for (some|example|instance|which|no)|there (\w+ )?(exists?|is|are)|unless|whether|except"),
     ("doubt", r"subject to|of the form|(is|are) (said|called)|we (say|call)|until|typically"),
     ("digression", r"e \. g \.|such as|not|never|cannot|neither|nor|no|either|instead|those|rather|versus"),
     ("digression", r"(set|class|family|collection|number|space) of|(event|probability|condition|case) that"),
+    ("digression", r"replac\w+|compar\w+|contrast|coincides?|agrees?"),
     ("claim", r"can (easily |readily )?(show|check|verify|prove)|it (follows|holds)"),
     ("claim", r"(we|one) (\w+ ){0,2}(write|rewrite) (?=(: )?\$\$)"),
     ("goal", r"show|showing|prove|proving|establish|verify|check|we (\w+ )?claim|claim (is|that|:)"),
@@ -39,8 +41,9 @@ _CUES: list[tuple[Stance, str]] = [
     ("goal", r"(claim|result|lemma|theorem|statement|this) (\w+ )?follows from(?= \$| the (\w+ )?inequality)"),
     ("reason", r"where (\w+ ){0,5}(used?|uses|follows from|holds|is due to)|since|because|using|we used?|thanks to"),
     ("reason", r"due to|(recall|recalling|noting|remember) that|(?<=[,(] )as(?= \$ )|^(as|by|from)(?= \$ )"),
-    ("grant", r"(without loss of generality|wlog)( ,)?( we)?( can| may)?( assume| suppose)?"),
-    ("grant", r"(may|can) (assume|suppose)"),
+    ("reason", r"(along|together|combined|this) with"),
+    ("grant", rf"{_WLOG}( ,)?( we)?( can| may)?( assume| suppose)?"),
+    ("grant", rf"(assume|suppose)( ,)? {_WLOG}|(may|can) (assume|suppose)( {_WLOG})?"),
     ("let", r"let(?! us| ')|letting|fix|consider|pick|choose|choosing|(?<!the )(?<!a )(?<!this )set(ting)?(?= \$)"),
     ("let", r"take(?= \$| an?y? )|put(?= \$)|define|defining|denote|denoting|writ(e|ing)(?= \$ )|introduce"),
     ("let", r"(is |are )?defined( \w+ly)? (as follows|as|by|to be)"),
@@ -66,6 +69,9 @@ PREPOSITION = re.compile(r"of|at|in|on|to|by|from|over|than|between|as|into|unde
 CONNECTIVE = re.compile(r"and|but|while|whereas|then|that|so|hence|thus|therefore|have|[;:]|if|assume|suppose")
 # An assertion ends before one of these, or before a cue. Another word makes it a part of something else.
 ENDING = re.compile(r"[.,;:()]|and|by|which|we|holds?|in|from")
+
+# After this, `$x = 1$` gives a value to a symbol of something else.
+SUBSTITUTION = r"(@ref|@cite|appl\w+( \w+){1,4})( \( | )(with|for|taking|setting|choosing)( \$( ,)?( and)?)*$"
 
 # These bear on a whole sentence.
 HYPOTHETICAL = (

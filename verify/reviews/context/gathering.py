@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from verify.language.tex.document import Formula, Paper
 from verify.reviews.context.outline import Outline
-from verify.reviews.context.passage import Statement, Visit, as_conditions
+from verify.reviews.context.passage import Statement, Visit
 from verify.reviews.context.scope import Entry
 from verify.reviews.context.setting import Mention, Said, Setting, Typed
 from verify.reviews.context.symbols import spelt
@@ -37,8 +37,9 @@ def _setting(visit: Visit, outline: Outline) -> Setting:
         for entry in entries
     ]
     conclusions = {entry.shape.text for part in statement.conclusions for entry in part.entries} if statement else set()
-    held = {*scope.supposed, *(entry.content for entry in entries)}
+    held = {*scope.supposed, *(entry.condition for entry in entries)}
     said: dict[object, Said] = {}
+    kinds: dict[frozenset[str], int] = {}  # when each symbol was last given one
     typed: dict[str, Typed] = {}
     unexplained: dict[str, Mention] = {}
     for entry in (*entries, *cited):
@@ -51,6 +52,8 @@ def _setting(visit: Visit, outline: Outline) -> Setting:
                 continue
             content = Mention(content.tokens, content.span)
         if isinstance(content, Typed):
+            if content.kind and kinds.setdefault(entry.names, entry.time) > entry.time and not content.properties:
+                continue
             typed.setdefault(f"{entry.shape.text} {content.kind} {content.properties}", content)
         else:
             unexplained.setdefault(spelt(content.tokens), content)
@@ -101,7 +104,7 @@ def _offered(source: Statement | Visit, visit: Visit, is_reason: bool) -> Iterat
 def _under_hypotheses(entry: Entry, statement: Statement) -> Entry:
     if not isinstance(entry.content, Said):
         return entry
-    given = (*entry.content.given, *as_conditions(statement.hypotheses))
+    given = (*entry.content.given, *(other.condition for other in statement.hypotheses if other.condition))
     return replace(entry, content=replace(entry.content, given=given))
 
 

@@ -287,4 +287,5 @@ def _prepare_for_proof(statement: Statement, time: int) -> None:
                     subjects = [s for s in clause.shape.subjects if is_new or s.name in scope.definitions]
                     scope.bind(subjects, entries[0].time if entries else time, afresh=is_new, keeps_users=True)
                 for entry in entries:
-                    scope.add(replace(entry, reach=PAPER))
+                    entry.reach = PAPER
+                    scope.add(entry)

@@ -255,7 +255,8 @@ class _SentenceReader:
             elif clause.stance == "goal" or is_local:
                 passage.add(entry.in_doubt())
             elif goes_on:
-                passage.add(replace(entry, reach=SUPPOSITION))
+                entry.reach = SUPPOSITION
+                passage.add(entry)
             else:
                 passage.add(entry)
                 if clause.stance == "suppose" and isinstance(entry.content, Said):
@@ -278,7 +279,7 @@ class _SentenceReader:
     def _given(self, conditions: Sequence[Clause], is_wordy: bool = False) -> tuple[Said, ...]:
         given = [self._in_words()] if is_wordy else []
         for condition in dict.fromkeys(conditions):
-            given += as_conditions(self._entries(condition))
+            given += [entry.condition for entry in self._entries(condition) if entry.condition]
         return tuple(given)
 
     def _reach(self, clause: Clause) -> int:
@@ -361,16 +362,3 @@ class _SentenceReader:
 
         others = (other for other in self.parse.clauses if other is not clause and other.stance == clause.stance)
         return clause.stance in ("let", "where") and any(defined(clause) & defined(other) for other in others)
-
-
-def as_conditions(entries: Sequence[Entry]) -> Iterator[Said]:
-    """One with no tokens stands for what cannot be put in a formula."""
-    for entry in entries:
-        content = entry.content
-        if isinstance(content, Said):
-            yield content
-        elif isinstance(content, Typed) and content.kind == "integer" and not content.properties:
-            tokens = (*content.symbol, *(TexToken(text, content.span) for text in (r"\in", r"\mathbb", "Z")))
-            yield Said(tokens, content.span, rf"{spelt(content.symbol)} \in \mathbb{{Z}}", "assumed")
-        elif isinstance(content, Mention) or content.properties:
-            yield Said((), content.span, "", "assumed")

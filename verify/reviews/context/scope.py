@@ -8,9 +8,9 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
-from verify.language.tex.document import HEADINGS, Block
+from verify.language.tex.document import HEADINGS, Block, TexToken
 from verify.reviews.context.setting import Mention, Said, Typed
-from verify.reviews.context.symbols import Shape, Symbol
+from verify.reviews.context.symbols import Shape, Symbol, spelt
 
 # A reach is the level of the heading that ends it, or one of these.
 PAPER, CHAPTER, SECTION = -1, HEADINGS.index("chapter"), HEADINGS.index("section")
@@ -51,6 +51,19 @@ class Entry:
     @property
     def is_definition(self) -> bool:
         return isinstance(self.content, Said) and self.content.role == "defined"
+
+    @cached_property
+    def condition(self) -> Said | None:
+        """It as a condition of something else. One with no tokens stands for what cannot be put in a formula."""
+        content = self.content
+        if isinstance(content, Said):
+            return content
+        if isinstance(content, Mention) or content.properties:
+            return Said((), content.span, "", "assumed")
+        if content.kind == "integer":
+            tokens = (*content.symbol, *(TexToken(text, content.span) for text in (r"\in", r"\mathbb", "Z")))
+            return Said(tokens, content.span, rf"{spelt(content.symbol)} \in \mathbb{{Z}}", "assumed")
+        return None
 
     def in_doubt(self) -> Entry:
         """All that is left of it where it may no longer hold. That a symbol is no number claims nothing."""
@@ -142,7 +155,7 @@ class Scope:
             for entry in self.entries.get(stem, ()):
                 names = [symbol.name for symbol in entry.shape.symbols if symbol.stem == stem]
                 is_forgotten = all(self.declared.get(name, 0) > entry.time for name in names) and not self.holds(entry)
-                if entry in met or is_forgotten:
+                if entry in met or is_forgotten or self._is_idle(entry, asked):
                     continue
                 met.add(entry)
                 if not self.holds(entry) or (isinstance(entry.content, Said) and facts >= MOST_FACTS):
@@ -153,6 +166,14 @@ class Scope:
                     facts += 1
                     waiting += sorted(entry.stems - asked)
                     asked |= entry.stems
+
+    def _is_idle(self, entry: Entry, asked: set[str]) -> bool:
+        """A definition of something of which nothing is asked or said."""
+        stems = {symbol.stem for symbol in entry.shape.defined}
+        if not entry.is_definition or stems & asked:
+            return False
+        others = (other for stem in stems for other in self.entries.get(stem, ()) if other.time >= entry.time)
+        return not any(isinstance(other.content, Said) and not other.is_definition and self.holds(other) for other in others)
 
     def _what_is_left(self, entry: Entry) -> Entry:
         """Without the symbols that were declared afresh, on which it has no bearing."""

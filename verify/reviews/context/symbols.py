@@ -31,7 +31,7 @@ _RELATION = re.compile(
 )
 _COMMA = re.compile("[,;]")
 _DOTS = re.compile(r"\\[lc]?dots\w?|\.+")
-_INDEX = re.compile(r"[a-z](?:[+-]1)?")
+_INDEX = re.compile(r"[a-z](?:[+-]1)?(?:,[a-z](?:[+-]1)?)*")
 
 
 class Symbol(NamedTuple):
