@@ -98,6 +98,9 @@ class Parse:
                 [word] if not any(map(cues.PREPOSITION.fullmatch, self._gap)) or word != "and" else [*self._gap, word]
             )
             return
+        opens_clause = word in ("which", "this") or self._gap[-1:] == ["and"] and not cues.FILLER.fullmatch(word)
+        if opens_clause and self.main not in HYPOTHESES and not {"holds", "true", "valid"} & {*self._words[index:][:3]}:
+            self._hosts = []  # "..., and this is least when $x = 0$"
         self._gap.append(word)
         if not (cues.FILLER.fullmatch(word) or word in KINDS or word in ADJECTIVES or word in ".-"):
             self.is_plain = False
@@ -112,6 +115,8 @@ class Parse:
     def _cue(self, stance: Stance, index: int) -> None:
         before = self._words[index - 1] if index else ""
         current = self._side or self.main
+        if self._words[index] == "for" and self.main in HYPOTHESES and self._names_parameter(index):
+            stance, current = "such", self.main
         self.stances.add(stance)
         self.has_wordy_hypothesis |= current in ("if", "suppose") and stance in _DOUBTS
         if self.main == "digression" and stance == "claim":
@@ -138,12 +143,17 @@ class Parse:
                 self._side = stance
         elif stance in ("where", "reason"):
             self._side, self._trailed = stance, list(self._hosts)
-        elif self.main in ("goal", "doubt") and stance != "let" or (self.main, stance) == ("digression", "suppose"):
+        elif self.main == "doubt" or (self.main == "goal" and stance != "let"):
             self._side = None
         else:
             self.main, self._side, self._hosts = "doubt" if stance == "such" else stance, None, []
             if stance == "claim":
                 self._inner = []
+
+    def _names_parameter(self, index: int) -> bool:
+        """In a hypothesis, as in "let $f$ be $L$-smooth for some $L > 0$"."""
+        after = self._words[index + 1 : index + 2]
+        return after == ["some"] or (after == [INLINE] and "$ -" in " ".join(self._words[:index]))
 
     def _formula(self, index: int) -> int:
         """Gives the place of the next word to read."""
@@ -151,7 +161,7 @@ class Parse:
         tokens = tuple(formula.tokens)
         if not formula.is_display and shape.text.startswith(r"\forall"):
             rest = tokens[[token.text for token in tokens].index(r"\forall") + 1 :]
-            if len(Shape(rest).relations) < 2 or "," not in shape.text:
+            if Shape(rest).subjects and (Shape(rest).links < 2 or "," not in shape.text):
                 self._cue("all", index)
                 tokens, shape = rest, Shape(rest)
         if self._words[index + 1 : index + 2] == ["-"]:  # as in "$L$-smooth"
@@ -163,6 +173,8 @@ class Parse:
             self._gap = []
         end, description = self._description(index, shape)
         stance = self._stance(index, shape, end)
+        if not (formula.is_display or self._ends_phrase(end)):
+            description = description._replace(is_whole=False)
         is_described = end > index + 1
         self._place(Clause(formula, shape, tokens, stance, description, self._introduces, is_described, self._is_open))
         self._share(index, description)
@@ -172,6 +184,10 @@ class Parse:
             return index + 1
         return end
 
+    def _ends_phrase(self, index: int) -> bool:
+        rest = " ".join([*self._words[index : index + 3], "."])
+        return bool(cues.ENDING.fullmatch(rest.split()[0]) or cues.CUE.match(rest) or rest[0] == INLINE)
+
     def _share(self, index: int, description: Description) -> None:
         """In "let $x$ and $y$ be positive", with the symbols before it."""
         if self._words[index + 1 : index + 2] not in (["be"], ["are"]):
@@ -179,7 +195,9 @@ class Parse:
         for clause in reversed(self.clauses[:-1]):
             if self._words[index - 1] not in (",", "and") or self._words[index - 2] != INLINE or clause.is_described:
                 return
-            if clause.shape.has_relation:  # "let $n > 1$ and $f$ be convex"
+            if clause.shape.has_relation or cues.PREPOSITION.fullmatch(
+                self._words[index - 3]
+            ):  # "let $n > 1$ and $f$ be convex"
                 return
             clause.description, clause.is_described, index = description, True, index - 2
 
@@ -258,7 +276,7 @@ class Parse:
             return "let"
         is_named = len(gap) <= _LONGEST_NOUN_PHRASE and all(word.isalpha() or word == "-" for word in gap)
         if stance in ("none", "claim", "reason"):
-            is_ended = cues.ENDING.fullmatch(following) or cues.CUE.match(" ".join(words[end : end + 3]))
+            is_ended = self._ends_phrase(end) or following in ("in", "from", "by", "which")
             is_meant = not gap or gap[-1] in ("fact", "inequality", "identity", "bound") and stance == "reason"
             is_verb = following in ("implies", "gives", "yields") and stance != "reason"
             is_first = stance != "none" or index == 0 or words[index - 1] == ","
@@ -273,7 +291,9 @@ class Parse:
 
     def _place(self, clause: Clause) -> None:
         """Links it to its conditions or, if it is one, to what it bears on."""
-        is_range = clause.stance == "where" and clause.shape.has_relation and not (clause.defines or clause.is_described)
+        is_range = (
+            clause.stance == "where" and clause.shape.has_relation and not (clause.defines or clause.is_described)
+        )
         is_inline_or_meant = not clause.formula.is_display or clause.stance in CONDITIONS
         clause.is_condition = ((self._side or self.main) in CONDITIONS or is_range) and is_inline_or_meant
         self.clauses.append(clause)

@@ -68,7 +68,7 @@ PREPOSITION = re.compile(r"of|at|in|on|to|by|from|over|than|between|as|into|unde
 # After one of these, a condition bears on what follows.
 CONNECTIVE = re.compile(r"and|but|while|whereas|then|that|so|hence|thus|therefore|have|[;:]|if|assume|suppose")
 # An assertion ends before one of these, or before a cue. Another word makes it a part of something else.
-ENDING = re.compile(r"[.,;:()]|and|by|which|we|holds?|in|from")
+ENDING = re.compile(r"[.,;:()]|and|we|holds?")
 
 # After this, `$x = 1$` gives a value to a symbol of something else.
 SUBSTITUTION = r"(@ref|@cite|appl\w+( \w+){1,4})( \( | )(with|for|taking|setting|choosing)( \$( ,)?( and)?)*$"
@@ -87,6 +87,7 @@ QUALIFIED = (
     r"|(attained|achieved) (at|for|when|by)"
 )
 EXISTS = r"there (\w+ )?(exists?|is|are)|for some"
+PROMISES = rf"{EXISTS}|(can|may|to|be) (choose|chosen|pick|take|fix)"  # in a theorem, a choice that is its conclusion
 STANDING = r"throughout|always|from now on|henceforth|in the (sequel|rest|remainder)|in what follows|standing"
 NEW_CASE = (
     r"^(\w+ )?case|otherwise|converse(ly)?|in general|(general|other|remaining|second|either|any|each) case|^step"

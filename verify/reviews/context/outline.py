@@ -269,6 +269,10 @@ def _title(items: Sequence[Item]) -> Sentence | None:
 def _prepare_for_proof(statement: Statement, time: int) -> None:
     """A proof takes the conditions of the conclusion as given. Of several, it takes none that another needs."""
     scope, conclusions = statement.scope, statement.conclusions
+    if statement.hypotheses and not conclusions:  # then its conclusion was taken for a hypothesis
+        for entry in statement.hypotheses:
+            if entry.time == statement.hypotheses[-1].time:
+                entry.reach = PART
     scope.end(PART, time=time)
     for conclusion in conclusions:
         parse = conclusion.parse

@@ -123,6 +123,8 @@ class _SentenceReader:
                 clause.stance, clause.introduces = "let", True
             elif clause.stance in _ASSERTIONS and (restates or genre == "theorem"):
                 clause.stance = "goal"
+            elif clause.stance == "let" and genre == "theorem" and sentence.has(cues.PROMISES) and not clause.defines:
+                clause.stance = "doubt"
             elif clause.stance in _ASSERTIONS and genre == "assumption":
                 clause.stance, clause.introduces = "grant", False
             elif clause.stance in _ASSERTIONS and genre == "definition":
@@ -178,6 +180,8 @@ class _SentenceReader:
 
     def _mood(self, clause: Clause) -> Mood:
         shape, stance = clause.shape, clause.stance
+        if stance == "let" and shape.says_it_defines and len(shape.defined) < shape.links and not self.is_stating:
+            stance = "claim"  # a chain that only begins with a definition
         if stance in ("let", "where") and (clause.introduces or shape.says_it_defines):
             return "defined"
         if self.passage.genre == "definition":

@@ -173,7 +173,9 @@ class Scope:
         if not entry.is_definition or stems & asked:
             return False
         others = (other for stem in stems for other in self.entries.get(stem, ()) if other.time >= entry.time)
-        return not any(isinstance(other.content, Said) and not other.is_definition and self.holds(other) for other in others)
+        return not any(
+            isinstance(other.content, Said) and not other.is_definition and self.holds(other) for other in others
+        )
 
     def _what_is_left(self, entry: Entry) -> Entry:
         """Without the symbols that were declared afresh, on which it has no bearing."""

@@ -149,7 +149,8 @@ class Shape:
         self.text = spelt(self.tokens)
         self._pieces = [_split(piece, _RELATION) for piece in _split(self.tokens, _SEPARATOR)[0] if piece]
         self.sides, self.relations = self._pieces[0] if self._pieces else ([()], [])
-        self.has_relation = any(relations for _, relations in self._pieces)
+        self.links = sum(len(relations) for _, relations in self._pieces)
+        self.has_relation = self.links > 0
 
     @cached_property
     def symbols(self) -> list[Symbol]:
