@@ -16,7 +16,7 @@ from typing import Any
 import pytest
 
 from lemmacheck import ClaimWarning
-from lemmacheck.files import is_passed_over, may_hold_claims
+from lemmacheck.files import SUFFIXES, is_passed_over, may_hold_claims
 from lemmacheck.launch import command
 
 
@@ -82,6 +82,8 @@ def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Col
 
 def _is_worth_reading(path: Path, parent: pytest.Collector) -> bool:
     """As the command decides: a hidden file or an installed package is passed over, unless the user named it."""
+    if parent.session.isinitpath(path) and path.suffix.lower() in SUFFIXES:
+        return True
     for step in (path, *path.parents):
         if parent.session.isinitpath(step):
             break

@@ -94,3 +94,9 @@ def test_an_ended_pytest_leaves_no_process_behind(ending, write, tmp_path):
         process.send_signal(ending)
         assert "Traceback" not in process.communicate(timeout=60)[1]
     eventually(lambda: not is_running(service) and not is_running(worker))
+
+
+def test_a_named_paper_with_only_bookmarks_is_no_error(write, pytest_):
+    write("bookmarks.tex", "%:Introduction\nProse.\n")
+    write("lemma.claims", LEMMA)
+    assert pytest_("--collect-only", "bookmarks.tex", "lemma.claims").returncode == 0
