@@ -26,9 +26,11 @@ _IN_NOTEBOOK = re.compile(r'(?:"|\\n)[ >]*+(?:claim|fact) ++\w++ *+(?:[\\"“#]|
 CLAIM_IN_PAPER = re.compile(
     rf"""^[^\w\n]*?%:[^\S\n]*+(?:claim\b|fact\b|(?:Claim|claims|cliam|calim)[ ]+[^\W\d]\w*[ ]*(?:"|$))
     | ^[^\w\n]*?%:[^\S\n]++{BODY}
+    | %:[^\S\n]*+(?-x:{HEADING})$
     | ^[^\w\n]*?%[ ]+:[ ]*claim\b""",
     re.MULTILINE | re.VERBOSE,
 )
+_INCLUDED_BY_MACRO = re.compile(r"\\(?:input|include|subfile)\s*\{[^{}]*[\\#]|\\input@path")
 _INCLUDED = re.compile(r"\\(?:input|include|subfile)\s*\{?([^{}\s\\%]+)|\\(?:sub)?import\{([^{}]*)\}\{([^{}]+)\}")
 
 
@@ -46,7 +48,7 @@ def may_hold_claims(path: Path) -> bool:
         if suffix == NOTEBOOK:
             return bool(_IN_NOTEBOOK.search(_text(path)))
         if suffix == ".tex":
-            return any(CLAIM_IN_PAPER.search(text) or _has_plain_claim(text) for text in _paper_texts(path))
+            return any(map(_paper_may_hold_claims, _paper_texts(path)))
         if suffix in _OTHER_DOCUMENTS:
             return _has_plain_claim(_text(path, _LOOKED_AT))
     except OSError:
@@ -71,6 +73,11 @@ def files_in(folder: Path, on_error: Callable[[OSError], object]) -> list[Path]:
 def _is_document(path: Path) -> bool:
     """A pipe or a device is not. A link that leads nowhere is one to report, if it is named as a file of claims."""
     return os.path.isfile(path) or (path.suffix.lower() == ".claims" and not os.path.exists(path))
+
+
+def _paper_may_hold_claims(text: str) -> bool:
+    """Only the reader can follow a path with a macro in it."""
+    return bool(CLAIM_IN_PAPER.search(text) or _has_plain_claim(text) or _INCLUDED_BY_MACRO.search(text))
 
 
 def _has_plain_claim(text: str) -> bool:

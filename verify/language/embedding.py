@@ -16,8 +16,9 @@ from verify.language.source import HIDDEN, Source, Span
 from verify.paths import is_notebook
 
 _MISMARKED = re.compile(rf"\s*+(?:%++\s*+:?|:%)\s*+{HEADING}")
-_TRAILING = re.compile(rf"[^%]*%:\s*+(?:{HEADING}|(?:assume|show) .*[<>=$].*)")
-_BOOKMARK = re.compile(rf" ?(?!(?i:{BODY}|(?:claim|fact)s? +[a-z_]\w*\s*(?:$|[\"“])))(?:[A-Z0-9=*-]|\w+:)")
+_BODY_LINE = re.compile(rf"[\s%:]*{BODY}")
+_TRAILING = re.compile(rf"(?:[^%\\]|\\verb\*?(.).*?\1|\\.)*+%:\s*+(?:{HEADING}|(?:assume|show) .*[<>=$].*)")
+_BOOKMARK = re.compile(rf" ?(?!(?i:{BODY}|(?:claim|fact)s?:? +[a-z_]\w*\s*(?:$|[\"“]|from )))(?:[A-Z0-9=*-]|\w+:)")
 _UNDECODED = re.compile("^[^#\n]*\ufffd", re.MULTILINE)
 
 
@@ -85,12 +86,13 @@ def _commented(source: Source, verbatim: Sequence[Span]) -> dict[int, str]:
     for number, line in enumerate(lines):
         following = "".join(lines[number + 1 : number + 2])
         if line.lstrip().startswith("%:"):
-            if has_claims and (number - 1 in code or not _BOOKMARK.match(line.lstrip()[2:])):
+            is_among_lines = number - 1 in code or re.match(rf"\s*%:\s\s+{BODY}", following)
+            if has_claims and (is_among_lines or not _BOOKMARK.match(line.lstrip()[2:])):
                 code[number] = line.lstrip()[2:]
-        elif _MISMARKED.fullmatch(line) and re.match(rf"[\s%:]*{BODY}", following):
+        elif _MISMARKED.fullmatch(line) and (_BODY_LINE.match(following) or (":" in line and "%" not in following)):
             raise source.line(number).error("this claim would be skipped", "Begin each of its lines with `%:`.")
         elif number - 1 in code and re.match(rf"\s*%\s+:\s*{BODY}", line):
             raise source.line(number).error("this line would be skipped", "Begin it with `%:`, with no space between.")
-        elif _TRAILING.fullmatch(line) and "\\verb" not in line and "\\%:" not in line:
+        elif _TRAILING.fullmatch(line):
             raise source.line(number).error("this `%:` would be skipped", "Put it at the start of a line of its own.")
     return code
