@@ -55,9 +55,9 @@ class ClaimFile:
             except RecursionError:
                 message = "the definitions of this claim, or the claims that it extends, are nested too deeply"
                 raise heading.node.error(message, "Put each before those that use it.") from None
-        if getattr(self.source, "is_left_out", False):
-            warning = "the paper does not typeset this file now"
-            claims = [replace(claim, warnings=(*claim.warnings, (claim.place, warning))) for claim in claims]
+        if claims:  # those of the file go with its first claim
+            warnings = [(claims[0].place, text) for text in getattr(self.source, "warnings", ())]
+            claims[0] = replace(claims[0], warnings=(*claims[0].warnings, *warnings))
         return Document(self.source.file, tuple(claims), self.source.text)
 
     def _use(self, node: Node) -> ClaimFile:

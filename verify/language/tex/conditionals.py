@@ -35,18 +35,24 @@ def _doubt(tex: Interpreter, token: TexToken) -> Doubt:
 # Those that end with \fi
 
 
+def _open(tex: Interpreter, token: TexToken, test: Callable[[], int | None]) -> tuple[Conditional, int | None]:
+    """Also gives the outcome, if it is known."""
+    tex.conditionals.append(opened := Conditional(tex.input.files[-1], token.span, is_testing=True))
+    outcome = None
+    with suppress(TexError):
+        outcome = test()
+    opened.is_testing = False
+    if outcome is None or tex.firm_doubt():
+        opened.doubt, outcome = _doubt(tex, token), None
+        tex.doubts.append(opened.doubt)
+    return opened, outcome
+
+
 def conditional(names: str) -> Callable[[Test], Test]:
     def enter(test: Test) -> Test:
         def run(tex: Interpreter, token: TexToken, is_negated: bool = False) -> None:
-            tex.conditionals.append(opened := Conditional(tex.input.files[-1], token.span, is_testing=True))
-            outcome = None
-            with suppress(TexError):
-                outcome = test(tex, token)
-            opened.is_testing = False
-            if outcome is None or tex.firm_doubt():
-                opened.doubt = _doubt(tex, token)
-                tex.doubts.append(opened.doubt)
-            elif outcome == is_negated:
+            opened, outcome = _open(tex, token, lambda: test(tex, token))
+            if outcome == is_negated:
                 _skip(tex, opened, r"\else")
 
         primitive(names, "conditional")(run)
@@ -131,13 +137,7 @@ def _unless(tex: Interpreter, token: TexToken) -> None:
 
 @primitive("ifcase", "conditional")
 def _case(tex: Interpreter, token: TexToken) -> None:
-    tex.conditionals.append(opened := Conditional(tex.input.files[-1], token.span, is_testing=True))
-    number = _number(tex)
-    opened.is_testing = False
-    if number is None or tex.firm_doubt():
-        opened.doubt = _doubt(tex, token)
-        tex.doubts.append(opened.doubt)
-        return
+    opened, number = _open(tex, token, lambda: _number(tex))
     while number and _skip(tex, opened, r"\or", r"\else") == r"\or":
         number -= 1
 

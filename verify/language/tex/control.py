@@ -8,7 +8,7 @@ from verify.language.tex.document import Block, Doubt, TexToken
 from verify.language.tex.interpreter import Interpreter
 from verify.language.tex.meanings import Builtin, Primitives, guess
 from verify.language.tex.tokens import MARK, TexError, placed, spelt
-from verify.language.tex.vocabulary import is_defined
+from verify.language.tex.vocabulary import is_defined, may_define
 
 primitive = Primitives()
 
@@ -23,21 +23,34 @@ def _expand_after(tex: Interpreter, token: TexToken) -> None:
     held, following = tex.input.take(), tex.input.take()
     if leave_doubtful_branch(tex, following):
         return
-    if not tex.expand(following):
+    if following.text == r"\csname":
+        tex.input.push([TexToken(_made_name(tex, held if may_define(held.text) else None), following.span)])
+    elif not tex.expand(following):
         tex.input.push([following])
-    elif doubt := tex.firm_doubt():
+    if doubt := tex.firm_doubt():
         tex.doubtful_uses.append((held.span, doubt))
     tex.input.push([held])
 
 
 @primitive("csname", "expandable")
 def _control_sequence(tex: Interpreter, token: TexToken) -> None:
-    name = "\\" + "".join(part.text for part in tex.expanded(tex.input.until(r"\endcsname", opener=r"\csname")))
-    if "\\" in name[1:] or name == "\\":
+    tex.input.push([TexToken(_made_name(tex), token.span)])
+
+
+def _made_name(tex: Interpreter, definer: TexToken | None = None) -> str:
+    name = "".join(part.text for part in tex.expanded(tex.input.until(r"\endcsname", opener=r"\csname")))
+    known, has_command, _ = name.partition("\\")
+    name = f"\\{name}"
+    if has_command and definer:  # as with a counter in the name
+        doubt = Doubt(definer.span, f"it is not known which macro is defined as {quoted(name)}")
+        for macro in tex.own_macros():
+            if macro.startswith(f"\\{known}"):
+                tex.doubt_meaning(macro, doubt, is_global=True)
+    if has_command or not known:
         raise TexError(f"makes a name that is not known, {quoted(name)}")
     if is_defined(name, tex.meanings, tex.packages, ()) is False:
         tex.assign(name, primitive[r"\relax"])
-    tex.input.push([TexToken(name, token.span)])
+    return name
 
 
 @primitive("string detokenize", "expandable")

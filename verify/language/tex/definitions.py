@@ -11,7 +11,7 @@ from verify.language.errors import quoted
 from verify.language.source import Span
 from verify.language.tex import vocabulary
 from verify.language.tex.conditionals import is_free
-from verify.language.tex.document import Doubt, TexToken
+from verify.language.tex.document import Doubt, TexToken, latex_of
 from verify.language.tex.interpreter import Interpreter
 from verify.language.tex.meanings import (
     NO_VALUE,
@@ -29,7 +29,6 @@ from verify.language.tex.tokens import MARK, Input, TexError, input_of, is_comma
 
 primitive = Primitives()
 _PLAIN, _BRACKETS = Parameter("plain"), ("[", "]")
-_REMEDY = r"Define it with \newcommand."
 
 
 def _texts(tokens: Sequence[TexToken]) -> tuple[str, ...]:
@@ -37,7 +36,8 @@ def _texts(tokens: Sequence[TexToken]) -> tuple[str, ...]:
 
 
 def _not_understood(name: str, span: Span) -> Meaning:
-    return Doubtful((Builtin(name),), Doubt(span, f"the definition of {quoted(name)} is not understood", _REMEDY))
+    cause = f"the definition of {quoted(name)} is not understood"
+    return Doubtful((Builtin(name),), Doubt(span, cause, r"Define it with \newcommand."))
 
 
 def _macro(name: str, span: Span, parameters: Sequence[Parameter] | None, body: Sequence[TexToken]) -> Meaning:
@@ -304,15 +304,11 @@ def _new_theorem(tex: Interpreter, token: TexToken) -> None:
     source.optional()
     name = tex.name()
     source.optional()
-    called = " ".join(re.sub(r"\\[a-zA-Z@]+|[{}]", "", "".join(_spaced(tex.expanded(source.argument())))).split())
+    called = " ".join(re.sub(r"\\[a-zA-Z@]+|[{}]", "", latex_of(tex.expanded(source.argument()))).split())
     source.optional()
     if token.text in (r"\spnewtheorem", r"\newtcbtheorem"):
         source.argument(), source.argument()
     tex.assign(f"\\{name}", Theorem(called or name.capitalize(), token.text == r"\newtcbtheorem"), is_global=True)
-
-
-def _spaced(tokens: Sequence[TexToken]) -> list[str]:
-    return [f"{text} " if is_command(text) else text for text, _ in tokens]
 
 
 @primitive("declaretheorem")

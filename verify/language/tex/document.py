@@ -20,6 +20,10 @@ class TexToken(NamedTuple):
     span: Span  # for what a macro gave, where the macro is used
 
 
+def latex_of(tokens: Sequence[TexToken]) -> str:
+    return "".join(text + " " if text[0] == "\\" and text[-1].isalpha() else text for text, _ in tokens).strip()
+
+
 @dataclass(eq=False, slots=True)
 class Item:
     span: Span
@@ -63,6 +67,7 @@ class Doubt(Item):
     cause: str
     remedy: str = "Write the formula out in a `show` line."
     is_remote: bool = False  # nothing speaks against the reading, but a missing file could change it
+    is_lasting: bool = False  # of code that is kept, and may undo a later definition too
 
     def error(self, at: Span) -> InputError:
         place = self.span.place
@@ -87,9 +92,7 @@ class Formula(Item):
 
     @property
     def latex(self) -> str:
-        return "".join(
-            text + " " if text[0] == "\\" and text[-1].isalpha() else text for text, _ in self.tokens
-        ).strip()
+        return latex_of(self.tokens)
 
     @property
     def node(self) -> Node:
@@ -131,6 +134,7 @@ class Paper:
     sources: dict[str, Source] = field(default_factory=dict)  # each file that was read, by real path, the root first
     readers: dict[str, str] = field(default_factory=dict)  # who names each, also those that are left out
     appended: list[str] = field(default_factory=list)  # those that it leaves out, but that were read after its end
+    missing: list[str] = field(default_factory=list)  # the inputs that could not be read, as they are named
     verbatim: list[Span] = field(default_factory=list)  # what is printed as it stands
     warnings: list[InputError] = field(default_factory=list)
     meanings: Mapping[str, Meaning] = field(default_factory=dict)  # the macros in force at its end

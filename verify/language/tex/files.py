@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from pathlib import Path
 
 from verify.language import limits
@@ -12,7 +13,7 @@ from verify.language.tex import vocabulary
 from verify.language.tex.conditionals import choice
 from verify.language.tex.document import Doubt, TexToken
 from verify.language.tex.interpreter import Interpreter
-from verify.language.tex.meanings import Builtin, Doubtful, Macro, Primitives, guess
+from verify.language.tex.meanings import Builtin, Doubtful, Primitives, guess
 from verify.language.tex.tokens import File, TexError, find, is_command, placed, spelt
 
 primitive = Primitives()
@@ -50,7 +51,7 @@ def append(tex: Interpreter, path: Path) -> None:
 def _input(tex: Interpreter, token: TexToken, name: str, folders: tuple[Path, ...]) -> None:
     if not folders:
         raise TexError("cannot be used in a claim")
-    if path := find(name, folders):
+    if path := find(name, (*folders, *_search_path(tex))):
         if str(path) == tex.input.files[0].source.file:
             raise TexError("reads the paper inside itself")
         try:
@@ -61,6 +62,12 @@ def _input(tex: Interpreter, token: TexToken, name: str, folders: tuple[Path, ..
         _missing(tex, token, name, "is missing")
 
 
+def _search_path(tex: Interpreter) -> list[Path]:
+    """As in `\\def\\input@path{{sections/}{proofs/}}`."""
+    listed = spelt(tex.expanded([TexToken(r"\input@path", tex.input.last)]))
+    return [root / folder for root in tex.input.files[0].folders for folder in re.findall(r"\{([^{}]+)\}", listed)]
+
+
 def _missing(tex: Interpreter, token: TexToken, name: str, state: str) -> None:
     remedy = "Restore the file, or take out the line that reads it."
     tex.paper.warnings.append(token.span.error(f"the file {quoted(name)} {state}", remedy))
@@ -68,9 +75,9 @@ def _missing(tex: Interpreter, token: TexToken, name: str, state: str) -> None:
     tex.doubts.append(doubt)
     tex.packages[name] = False  # it may define anything, as a package may
     if not name.endswith(vocabulary.PICTURES):
-        own = [command for command, meaning in tex.meanings.items() if isinstance(guess(meaning), Macro)]
-        for command in (*own, *vocabulary.OPERATORS):
-            if not isinstance(tex.meaning(command), Doubtful) and not tex.is_original(command):
+        tex.paper.missing.append(name)
+        for command in (*tex.own_macros(), *vocabulary.OPERATORS):
+            if not isinstance(tex.meaning(command), Doubtful):
                 tex.doubt_meaning(command, doubt)
 
 
@@ -192,7 +199,7 @@ def _load(tex: Interpreter, token: TexToken, name: str, options: list[str]) -> N
         tex.input.at_is_letter = True
     elif rf"\@package@{name[:-4]}" in tex.meanings:  # the prelude says what it changes
         tex.input.push(placed([rf"\@package@{name[:-4]}"], token.span))
-    elif "/" in name:
+    elif vocabulary.OWN_PACKAGE.fullmatch(name):
         _missing(tex, token, name, "is missing")
     elif name.endswith(".cls") and name not in vocabulary.CLASSES:
         tex.paper.warnings.append(token.span.error(f"the class {quoted(name)} is not beside the paper, so is not read"))

@@ -185,7 +185,8 @@ class Interpreter(Expander):
 
     def unknown_command(self, token: TexToken) -> None:
         name, span = token
-        doubt = Doubt(span, f"it is not known what {quoted(name)} does", "Define it in the paper, or move it away.")
+        cause, remedy = f"it is not known what {quoted(name)} does", "Define it in the paper, or move it away."
+        doubt = Doubt(span, cause, remedy, is_lasting=vocabulary.may_keep_code(name))
         if self.in_preamble or vocabulary.may_define(name):
             self._doubt_target(name, span)
         self._doubt_value(self.input.peek(), doubt)
@@ -223,9 +224,18 @@ class Interpreter(Expander):
     def _unknown_argument(self, block: Item, doubt: Doubt) -> None:
         while (option := self.input.optional()) is not None:
             self._doubt_value(spelt(option), doubt)
+        if doubt.is_lasting:
+            self.doubt_kept_code(doubt)
         if isinstance(block, Block) and self.input.skip("{"):
             group = self.open("{", self.input.last)
             group.items, group.doubt, group.is_argument = block.items, doubt, True
+
+    def doubt_kept_code(self, doubt: Doubt) -> None:
+        """The argument that comes next is run at some later time, or never. It is left to be read."""
+        if self.input.skip("{"):
+            opener, code = self.input.last, self.input.until("}")
+            self.input.push([TexToken("{", opener), *code, TexToken("}", self.input.last)])
+            self.doubt_definitions_in([text for text, _ in code], doubt)
 
     def _mark(self, token: TexToken) -> None:
         self._snapshot = self._snapshot or dict(self.meanings)

@@ -12,51 +12,26 @@ from typing import NamedTuple, TypeAlias
 from verify.language.embedding import source_of
 from verify.language.errors import InputError, quoted
 from verify.language.source import HIDDEN, Node, Source, Span
-from verify.language.tex import vocabulary
-from verify.language.tex.document import Block, Break, Command, Doubt, Formula, Item, Label, Mark, Text, TexToken, walk
+from verify.language.tex import sentences, vocabulary
+from verify.language.tex.document import (
+    Block,
+    Break,
+    Command,
+    Doubt,
+    Formula,
+    Item,
+    Label,
+    Mark,
+    Paper,
+    Text,
+    TexToken,
+    walk,
+)
 from verify.language.tex.paper import read_formula
 from verify.language.tex.roots import Roots, has_preamble
 from verify.language.tex.tokens import is_command
 
 Entry: TypeAlias = tuple[Item, tuple[Block, ...]]
-_RELATION = re.compile(
-    r"[=<>≤≥≠∈⩽⩾≈]|\\(?:n?[lg]e(?:q\w*)?|lt|gt|neq?|in|notin|\w*(?:approx|sim|equiv|subset|supset|prec|succ)\w*"
-    r"|ll|gg|asymp|propto|implies|iff|(?:Long)?[Rr]ightarrow|to|\w*coloneqq?|triangleq|not|neg|lnot|forall|exists)"
-)
-_CONDITIONS = {
-    "for",
-    "if",
-    "when",
-    "whenever",
-    "let",
-    "assume",
-    "assuming",
-    "suppose",
-    "given",
-    "provided",
-    "fix",
-    "such",
-}
-_FILLERS = {
-    "all",
-    "every",
-    "any",
-    "each",
-    "that",
-    "a",
-    "an",
-    "real",
-    "reals",
-    "integer",
-    "integers",
-    "number",
-    "numbers",
-}
-_ARITHMETIC = ("plus", "minus", "times", "divided")
-_FIRST_SYMBOL = re.compile(
-    r"(?:[ &{}~]|\\[,;:! ]|\\q?quad|\\nonumber|\\notag|\\(?:label|tag|[hv]?phantom|hspace) \*?\{[^{}]*\})*+"
-    r"(\\[a-zA-Z]+|.)"
-)
 _ASIDES = (r"\footnote", r"\footnotetext", r"\marginpar", r"\caption", "figure", "figure*", "table", "table*")
 _MOVE = "Put the `%:` lines directly before the formula, or state it in a line `%: show $...$`."
 
@@ -73,7 +48,8 @@ class _Visit(NamedTuple):
 class MarkedSource(Source):
     visits: dict[int, list[_Visit]]  # by line, from 1
     is_fragment: bool  # no preamble was found for it
-    is_left_out: bool  # its root does not read it now
+    has_headings: bool  # so that a fragment is a part of some paper
+    warnings: list[str]
 
 
 def marked_source(text: str, file: str, roots: Roots) -> Source:
@@ -94,8 +70,23 @@ def marked_source(text: str, file: str, roots: Roots) -> Source:
                 raise plain.line(number).error(message, "Move the claim to where the paper prints, or delete it.")
             if doubt := next(filter(None, (visit.mark.doubt for visit in visits[number + 1])), None):
                 raise doubt.error(plain.line(number))
-    is_fragment, is_left_out = not any(map(has_preamble, papers)), all(file in paper.appended for paper in papers)
-    return MarkedSource(file, plain.text, plain.code, visits=visits, is_fragment=is_fragment, is_left_out=is_left_out)
+    return MarkedSource(
+        file,
+        plain.text,
+        plain.code,
+        visits=visits,
+        is_fragment=not any(map(has_preamble, papers)),
+        has_headings=any(isinstance(item, Block) and item.is_heading for item, _ in walk(papers[0].items)),
+        warnings=list(_warnings(file, papers)),
+    )
+
+
+def _warnings(file: str, papers: Sequence[Paper]) -> Iterator[str]:
+    if all(file in paper.appended for paper in papers):
+        yield "the paper does not typeset this file now"
+    if missing := [name for paper in papers for name in paper.missing]:
+        more = f" and {len(missing) - 1} more" if missing[1:] else ""
+        yield f"the paper's input {quoted(missing[0])}{more} cannot be read, so no claim there is checked"
 
 
 def _is_statement(code: str) -> bool:
@@ -122,7 +113,7 @@ def _visits(span: Span) -> list[_Visit]:
 def _agreed(readings: Sequence[Formula], at: Span) -> Formula:
     for formula in readings:
         if isinstance(at.source, MarkedSource) and at.source.is_fragment:
-            _refuse_unknown_commands(formula)
+            _refuse_what_needs_root(formula, at.source.has_headings)
         for doubt in formula.doubts:
             is_inside = doubt.span.source is formula.span.source and formula.opener.start <= doubt.span.start
             raise doubt.error(doubt.span if is_inside else formula.span)
@@ -132,11 +123,13 @@ def _agreed(readings: Sequence[Formula], at: Span) -> Formula:
     return readings[0]
 
 
-def _refuse_unknown_commands(formula: Formula) -> None:
+def _refuse_what_needs_root(formula: Formula, is_chapter: bool) -> None:
+    remedy = "Name the root in a line `% !TEX root = main.tex`, or give this file a preamble."
     for text, span in formula.tokens:
         if is_command(text) and not (formula.doubts or vocabulary.is_plain(text) or text in vocabulary.REFERENCES):
-            remedy = "Define it here, or name the root in a line `% !TEX root = main.tex`."
             raise span.error(f"unknown command {quoted(text)}: this file may need the macros of its root", remedy)
+        if is_chapter and text in vocabulary.OPERATORS:
+            raise span.error(f"this chapter needs the macros of its root, which may redefine {quoted(text)}", remedy)
 
 
 def marked_formula(first: Span, last: Span, is_optional: bool = False, at_once: bool = False) -> Formula | None:
@@ -153,10 +146,18 @@ def marked_formula(first: Span, last: Span, is_optional: bool = False, at_once: 
         if visit.mark.is_in_formula:
             raise first.error("this claim is inside a display", "Put its `%:` lines before the display begins.")
         between = visit.entries[opening.position : visit.position]
-        if any(isinstance(item, Formula) and (item.is_display or _asserts(item)) for item, _ in between):
+        if any(_is_display(item) or sentences.asserts(item) for item, _ in between):
             raise first.error("a formula stands among the lines of this claim", _MOVE)
         found.append(ahead.formula())
     return _agreed(found, first) if found else None
+
+
+def _is_display(item: Item) -> bool:
+    return isinstance(item, Formula) and item.is_display
+
+
+def _begins_claim(item: Item) -> bool:
+    return isinstance(item, Mark) and bool(re.match(r"%:\s*(claim|fact)\b", item.span.lines.lstrip()))
 
 
 class _Ahead:
@@ -169,48 +170,56 @@ class _Ahead:
     def _from(self, position: int) -> Iterator[Entry]:
         return (self._entries[index] for index in range(position, len(self._entries)))
 
-    def _begins_claim(self, item: Item) -> bool:
-        return isinstance(item, Mark) and bool(re.match(r"%:\s*(claim|fact)\b", item.span.lines.lstrip()))
-
     def has_own_formula(self, at_once: bool) -> bool:
-        has_prose = False
-        for item, _ in takewhile(lambda entry: not self._begins_claim(entry[0]), self._from(self._start)):
-            if isinstance(item, Formula) and (item.is_display or (_asserts(item) and not has_prose)):
-                return not (at_once and has_prose)
-            if isinstance(item, Doubt) or (isinstance(item, Block) and item.doubt):
-                return not (at_once and has_prose)
-            has_prose |= isinstance(item, Text | Formula)
+        prose: list[Item] = []
+        asserted = None  # in the first sentence
+        is_first_sentence = True
+        for item, _ in takewhile(lambda entry: not _begins_claim(entry[0]), self._from(self._start)):
+            is_unknown = isinstance(item, Doubt) or (isinstance(item, Block) and item.doubt)
+            if is_unknown or _is_display(item) or (sentences.asserts(item) and not prose):
+                return not (at_once and prose)
+            if is_first_sentence and sentences.asserts(item) and not sentences.is_condition(prose, last_was=True):
+                asserted = item
+            if isinstance(item, Text | Formula):
+                prose.append(item)
+                is_first_sentence &= not sentences.ends_sentence(prose)
+        if asserted and not at_once:
+            message = f"this claim may be of {quoted(asserted.span.text, 30)}, or keep the conclusion that it inherits"
+            raise self._heading.error(message, _MOVE)
         return False
 
     def formula(self) -> Formula:
         assertions: list[int] = []
         prose: list[Item] = []  # that has been passed
         statements = [block for block in self._home if block.called or block.doubt]  # which the formula is inside
-        is_condition = False
+        is_condition = is_subordinate = False
         for position, (item, within) in enumerate(self._from(self._start), self._start):
             if any(block not in within for block in statements) or self._ends_search(item, prose, assertions):
                 break
             self._refuse_doubt(item)
+            if isinstance(item, Formula) and sentences.is_denied(prose):
+                raise self._heading.error("the formula after this claim is denied, and not asserted", _MOVE)
             if isinstance(item, Block) and item.called:
                 statements.append(item)
-            elif isinstance(item, Formula) and item.is_display:
+            elif _is_display(item):
                 if assertions:
                     raise self._competing(assertions[0], position)
+                if sentences.is_premise(prose):
+                    raise self._heading.error("the display after this claim is supposed, and not asserted", _MOVE)
                 return self._whole(position)
-            elif isinstance(item, Text) and _RELATION.fullmatch(item.text):
+            elif isinstance(item, Text) and sentences.RELATION.fullmatch(item.text):
                 raise self._heading.error(f"the {quoted(item.text)} after this claim is not in a formula", _MOVE)
-            elif isinstance(item, Formula) and _asserts(item):
-                is_condition = _is_condition(prose, is_condition)
-                if not is_condition:
-                    assertions.append(position)
+            elif sentences.asserts(item) and not (is_condition := sentences.is_condition(prose, is_condition)):
+                assertions.append(position)
+                is_subordinate = sentences.is_subordinate(prose)
             is_in_title = any(block.is_heading or item in block.title for block in within)
             if not is_in_title and (isinstance(item, Text | Formula) or (isinstance(item, Break) and prose)):
                 prose.append(item)
-            if not assertions and _ends_mathematics(prose):
-                break
+                if not assertions and sentences.may_have_stated(prose):
+                    break
         if assertions[1:]:
             raise self._competing(*assertions[:2])
-        if not assertions:
+        if not assertions or is_subordinate:
             raise self._heading.error("this claim has no `show`, and no displayed formula follows it closely", _MOVE)
         return self._whole(assertions[0])
 
@@ -221,7 +230,7 @@ class _Ahead:
             return False
         # A formula that stands right after the claim is its own, once its sentence is over.
         is_first = prose[:1] == [self._entries[assertions[0]][0]]
-        return self._begins_claim(item) or (is_first and _ends_sentence(prose[-1]))
+        return _begins_claim(item) or (is_first and sentences.ends_sentence(prose))
 
     def _refuse_doubt(self, item: Item) -> None:
         doubts = [item] if isinstance(item, Doubt) else []
@@ -249,62 +258,29 @@ class _Ahead:
             raise self._heading.error(
                 f"the next formula stands apart from the text, at {place.file}:{place.line}", _MOVE
             )
-        is_next = True
+        if sequel := self._sequel(formula, position, entered[0] if entered else None):
+            message = f"the formula after this claim goes on at line {sequel.span.place.line}"
+            raise self._heading.error(message, "Give each formula a claim of its own, or use a `show` line.")
+        return formula
+
+    def _sequel(self, formula: Formula, position: int, entered: Block | None) -> Item | None:
+        """What goes on with the formula, or stands beside it in a block or a macro that begins after the claim."""
+        prose: list[Item] = []
+        is_next = is_before_display = True
         for item, around in self._from(position + 1):
             opener = item.opener if isinstance(item, Formula) else item.span
-            is_beside = bool(entered and entered[0] in around) or opener[:2] == formula.opener[:2]
-            if not is_next and (self._begins_claim(item) or not is_beside):
+            is_beside = entered in around or opener[:2] == formula.opener[:2]
+            if not is_next and (_begins_claim(item) or not (is_beside or is_before_display)):
                 break
             if is_beside:
                 self._refuse_doubt(item)
-            if (is_beside and isinstance(item, Formula) and item.is_display) or (is_next and _continues(formula, item)):
-                message = f"the formula after this claim goes on at line {item.span.place.line}"
-                raise self._heading.error(message, "Give each formula a claim of its own, or use a `show` line.")
+                if _is_display(item) or sentences.asserts_more(item, prose):
+                    return item
+            if isinstance(item, Text | Formula):
+                prose.append(item)
+            is_connected = not sentences.ends_sentence([formula]) and sentences.is_connected(prose[:6])
+            if is_connected or sentences.continues(formula, item, is_next):
+                return item
             is_next &= isinstance(item, Mark | Break | Command | Block | Label)
-        return formula
-
-
-def _ends_sentence(item: Item) -> bool:
-    return isinstance(item, Break) or _words([item]) == ["."] or (isinstance(item, Formula) and item.latex[-1:] == ".")
-
-
-def _ends_mathematics(prose: Sequence[Item]) -> bool:
-    """Whether a paragraph with formulas has just ended, and may have stated the claim in words."""
-    is_over = len(prose) > 1 and isinstance(prose[-1], Break) and _ends_sentence(prose[-2])
-    return is_over and any(isinstance(item, Formula) for item in prose)
-
-
-def _words(prose: Sequence[Item]) -> list[str]:
-    return [item.text.lower() if isinstance(item, Text) else "$" for item in prose]
-
-
-def _is_condition(before: Sequence[Item], last_was: bool) -> bool:
-    """Whether the formula after this prose is introduced as in "for all $x > 0$ and $y > 0$"."""
-    words = [word for word in _words(before[-6:]) if word not in _FILLERS]
-    return bool(words) and (words[-1] in _CONDITIONS or (last_was and words[-2:] == ["$", "and"]))
-
-
-def _asserts(formula: Formula) -> bool:
-    """Whether it may say something, and not only name something as `$P(X > t)$` and `$\\sum_{i=1}^n a_i$` do."""
-    hiding: list[bool] = []  # for each open bracket
-    previous = ""
-    for text in (text for text, _ in formula.tokens if text not in (" ", r"\left", r"\big")):
-        if text in ("{", "(", "[", r"\{"):
-            hiding.append(previous in ("_", "^") if text == "{" else bool(previous))
-        elif text in ("}", ")", "]", r"\}"):
-            del hiding[-1:]
-        elif not any(hiding) and (_RELATION.fullmatch(text) or (is_command(text) and not vocabulary.is_plain(text))):
-            return True
-        previous = text
-    return False
-
-
-def _continues(formula: Formula, item: Item) -> bool:
-    if isinstance(item, Text) and not formula.is_display:
-        return item.text in _ARITHMETIC or not re.match(r"[^\W\d]|[.,;:)]", item.text)
-    if not formula.is_display or not isinstance(item, Formula):
-        return not formula.is_display and isinstance(item, Formula | Doubt)
-    start = _FIRST_SYMBOL.match(item.latex)
-    sign = start[1] if start else ""
-    is_left_open = not formula.latex.endswith((".", ","))
-    return bool(_RELATION.fullmatch(sign)) or (is_left_open and sign in ("+", "-", r"\cdot", r"\times"))
+            is_before_display &= not (_is_display(item) or (isinstance(item, Block) and item.is_heading))
+        return None

@@ -5,7 +5,7 @@ from __future__ import annotations
 import unicodedata
 
 from verify.language.tex import vocabulary
-from verify.language.tex.document import HEADINGS, Block, Command, Label, Reference, Text, TexToken
+from verify.language.tex.document import HEADINGS, Block, Command, Doubt, Label, Reference, Text, TexToken
 from verify.language.tex.interpreter import Interpreter
 from verify.language.tex.meanings import Primitives
 from verify.language.tex.tokens import spelt
@@ -31,8 +31,15 @@ _SETTINGS = {
 _ARGUMENTS = {f"\\{name}": letters for letters, names in _SETTINGS.items() for name in names.split()}
 
 
+def _doubt_kept_code(tex: Interpreter, token: TexToken) -> None:
+    if token.text in (r"\title", r"\author", r"\date", r"\tikzset", r"\pgfplotsset"):
+        cause = f"it is not known when the definition in `{token.text}` is made"
+        tex.doubt_kept_code(Doubt(token.span, cause, "Move the definition out of it.", is_lasting=True))
+
+
 @primitive(" ".join(_SETTINGS.values()), "structure")
 def _setting(tex: Interpreter, token: TexToken) -> None:
+    _doubt_kept_code(tex, token)
     tex.input.skip("*")
     for letter in _ARGUMENTS[token.text]:
         tex.input.optional() if letter == "o" else tex.input.argument()
@@ -47,6 +54,7 @@ def _block(tex: Interpreter, token: TexToken) -> None:
     source = tex.input
     source.skip("*")
     source.optional()
+    _doubt_kept_code(tex, token)
     if not source.skip("{"):
         source.push([*source.argument(), TexToken("}", token.span)])
     tex.open("{", token.span, Block(token.span, token.text))

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 _CLASS = re.compile(r"^[^%\n]*?\\document(?:class|style)\s*(?:\[([^]]*)\])?\s*(?:\{(\w+)\})?", re.MULTILINE)
 _NAMED_ROOT = re.compile(r"^%+ *! *TEX +root *= *(.*\S)", re.MULTILINE | re.IGNORECASE)
-_READS = r"\\(?:input|include|subfile|(?:sub)?import|InputIfFileExists)"
+_READS = r"\\(?:(?:sub)?(?:input|include|import)|subfile|InputIfFileExists)"
 
 
 class Roots:
@@ -32,10 +32,7 @@ class Roots:
 
     def included_by(self, file: str) -> list[str]:
         """The files that it reads, if they may hold claims. All paths here are real ones."""
-        text = load(Path(file))
-        if not re.search(_READS, text):
-            return []
-        paper, *_ = self.papers_of(file, text)
+        paper, *_ = self.papers_of(file, load(Path(file)))
         read = paper.files_read_by(file)
         return [part for part in read if _has_marks(paper.sources.get(part)) or may_hold_claims(Path(part))]
 
@@ -101,5 +98,6 @@ def _nearby_roots(file: Path) -> Iterator[str]:
         with suppress(InputError):
             text = load(path) if os.path.isfile(path) else ""
             is_root = _CLASS.search(text) or r"\begin{document}" in text
-            if is_root and re.search(_READS, text) and (path.parent in above or f"../{file.parent.name}/" in text):
+            may_read = re.search(rf"{_READS}|[{{/]{re.escape(file.stem)}[.}}]", text)  # perhaps by a macro of its own
+            if is_root and may_read and (path.parent in above or f"../{file.parent.name}/" in text):
                 yield os.path.realpath(path)

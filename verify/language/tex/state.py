@@ -9,8 +9,8 @@ from verify.language import limits
 from verify.language.source import Span
 from verify.language.tex import vocabulary
 from verify.language.tex.document import Block, Doubt, Formula, Item, Paper, TexToken
-from verify.language.tex.meanings import Builtin, Doubtful, Meaning, Primitive, guess
-from verify.language.tex.tokens import File, Input
+from verify.language.tex.meanings import Builtin, Doubtful, Macro, Meaning, Primitive, guess
+from verify.language.tex.tokens import File, Input, is_command
 
 _GUESSES_KEPT = 8
 
@@ -59,8 +59,10 @@ class State:
     def meaning(self, name: str) -> Meaning:
         return self.meanings.get(name) or Builtin(name)
 
-    def is_original(self, name: str) -> bool:
-        return self.meaning(name) is self._original.get(name)
+    def own_macros(self) -> list[str]:
+        """Those that the paper has defined beyond doubt."""
+        macros = (name for name, meaning in self.meanings.items() if isinstance(meaning, Macro))
+        return [name for name in macros if self.meanings[name] is not self._original.get(name)]
 
     def consult(self, name: str) -> Meaning:
         """The meaning, on which the current command then depends."""
@@ -91,7 +93,9 @@ class State:
         kind = old.kind if isinstance(old, Primitive) else None
         if (kind == "structure" and file.endswith((".sty", ".cls"))) or (kind == "display" and file.endswith(".cls")):
             return
-        doubt = self.doubt_at(at)
+        if name.isascii() and name != "~" and not is_command(name):
+            is_global = False  # a character is a macro only while it is active
+        doubt = old.doubt if isinstance(old, Doubtful) and old.doubt.is_lasting else self.doubt_at(at)
         if is_global and not doubt:
             doubt = next((group.doubt for group in self.groups if group.doubt), None)
         self.doubts.clear()
@@ -107,7 +111,10 @@ class State:
 
     def doubt_meaning(self, name: str, doubt: Doubt, is_global: bool = False) -> None:
         old = self.meaning(name)
-        self.assign(name, Doubtful(old.guesses if isinstance(old, Doubtful) else (old,), doubt), is_global)
+        if not isinstance(old, Doubtful):
+            self.assign(name, Doubtful((old,), doubt), is_global)
+        elif not old.doubt.is_lasting:
+            self.assign(name, Doubtful(old.guesses, doubt), is_global)
 
     def doubt_definitions_in(self, texts: Sequence[str], doubt: Doubt) -> None:
         """For code that is not run, but that TeX might run."""

@@ -29,6 +29,10 @@ KNOWN_PACKAGES = _LISTED.union(
     _each("{}.sty", "algorithm algorithmic algorithmicx algpseudocode algorithm2e natbib fancyhdr hyperref cleveref"),
     _each("{}.sty", "comment environ etoolbox ifthen xparse physics subfiles import thmtools thm-restate url"),
 )
+# A package with such a name is the author's own, so it is missing if it is not beside the paper.
+OWN_PACKAGE = re.compile(
+    r".*/.*|(?:my|math|.*[-_])?(?:macros?|notations?|commands|defs|definitions|preamble|shortcuts|style)\.sty", re.I
+)
 INSTALLED_INPUTS = ("glyphtounicode", "epsf", "xy", "xypic", "amssym", "amssym.def", "pdfcolor", "pictex")
 PICTURES = (".tikz", ".pgf", ".pdf_tex", ".pdf_t", ".pstex_t", ".eps_tex", ".bbl")
 OPERATORS = _commands("log ln lg exp Pr min max sup inf det")  # which papers do redefine
@@ -111,20 +115,24 @@ def may_be_conditional(name: str, following: Callable[[], str]) -> bool:
 
 
 def may_define(name: str) -> bool:
-    return bool(_DEFINER.search(name))
+    return bool(_DEFINER.search(name)) and name not in (r"\newline", r"\newpage", r"\bullet")
+
+
+def may_keep_code(name: str) -> bool:
+    """As hooks and lists of keys do."""
+    return bool(re.search(r"(?i:key)|Hook|Environment$|^\\every|(?:to|patch)cmd$|(?:app|pre)to$", name))
 
 
 def defined_in(texts: Sequence[str]) -> Iterator[str]:
-    """The commands that this code seems to define, also in expl3 syntax, and the switches that it sets."""
+    """The commands that this code seems to define, also in expl3 syntax or by a key, and the switches that it sets."""
+    yield from re.findall(r"\.(?:e?store in|get) *= *\{?(\\[a-zA-Z@]+)", "".join(texts))
     is_awaited = False
     for text in filter(is_command, texts):
         if is_awaited:
             yield text
         elif text.endswith(("true", "false")):
             yield r"\if" + re.sub("true$|false$", "", text[1:])
-        is_awaited = not is_awaited and (
-            text == r"\cs" or (may_define(text) and text not in (r"\newline", r"\newpage"))
-        )
+        is_awaited = not is_awaited and (text == r"\cs" or may_define(text))
 
 
 def statement_called(environment: str) -> str:
