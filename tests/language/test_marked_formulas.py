@@ -155,3 +155,18 @@ def test_a_missing_chapter_is_not_skipped_in_silence():
 def test_a_character_that_quotes_leaves_the_formula_in_doubt():
     with pytest.raises(InputError, match="cannot be told"):
         conclusions(rf"\MakeShortVerb{{\|}}{MARK}|{TRUE}| {FALSE}")
+
+
+@pytest.mark.parametrize(
+    ("reading", "chapter", "words"),
+    [
+        (r"\foreach \name in {a} {\input{\name}}", "{}", "macros of its root"),
+        (r"\input{a}", r"\documentclass{{article}} \begin{{document}} {} \end{{document}}", "typeset as both"),
+    ],
+)
+def test_a_root_that_changes_the_logarithm_is_not_overlooked(tmp_path, reading, chapter, words):
+    root = rf"\documentclass{{article}} \let\old\log \def\log{{\old_2}} \begin{{document}} {reading} \end{{document}}"
+    (tmp_path / "main.tex").write_text(root)
+    (tmp_path / "a.tex").write_text(chapter.format(rf"{MARK}\[ \log 2 < 1 \]"))
+    (error,) = loading.load([tmp_path]).errors
+    assert words in error.message

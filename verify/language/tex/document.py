@@ -135,6 +135,7 @@ class Paper:
     readers: dict[str, str] = field(default_factory=dict)  # who names each, also those that are left out
     appended: list[str] = field(default_factory=list)  # those that it leaves out, but that were read after its end
     missing: list[str] = field(default_factory=list)  # the inputs that could not be read, as they are named
+    operators: list[str] = field(default_factory=list)  # the standard ones, such as `\log`, that it may change
     verbatim: list[Span] = field(default_factory=list)  # what is printed as it stands
     warnings: list[InputError] = field(default_factory=list)
     meanings: Mapping[str, Meaning] = field(default_factory=dict)  # the macros in force at its end

@@ -48,7 +48,7 @@ class _Visit(NamedTuple):
 class MarkedSource(Source):
     visits: dict[int, list[_Visit]]  # by line, from 1
     is_fragment: bool  # no preamble was found for it
-    has_headings: bool  # so that a fragment is a part of some paper
+    needs_root_for: Sequence[str]  # the standard commands that the unknown root of a fragment may change
     warnings: list[str]
 
 
@@ -70,13 +70,18 @@ def marked_source(text: str, file: str, roots: Roots) -> Source:
                 raise plain.line(number).error(message, "Move the claim to where the paper prints, or delete it.")
             if doubt := next(filter(None, (visit.mark.doubt for visit in visits[number + 1])), None):
                 raise doubt.error(plain.line(number))
+    is_fragment = not any(map(has_preamble, papers))
+    is_chapter = any(isinstance(item, Block) and item.is_heading for item, _ in walk(papers[0].items))
+    operators: Sequence[str] = ()
+    if is_fragment:
+        operators = vocabulary.OPERATORS if is_chapter else roots.operators_near(file)
     return MarkedSource(
         file,
         plain.text,
         plain.code,
         visits=visits,
-        is_fragment=not any(map(has_preamble, papers)),
-        has_headings=any(isinstance(item, Block) and item.is_heading for item, _ in walk(papers[0].items)),
+        is_fragment=is_fragment,
+        needs_root_for=operators,
         warnings=list(_warnings(file, papers)),
     )
 
@@ -113,7 +118,7 @@ def _visits(span: Span) -> list[_Visit]:
 def _agreed(readings: Sequence[Formula], at: Span) -> Formula:
     for formula in readings:
         if isinstance(at.source, MarkedSource) and at.source.is_fragment:
-            _refuse_what_needs_root(formula, at.source.has_headings)
+            _refuse_what_needs_root(formula, at.source.needs_root_for)
         for doubt in formula.doubts:
             is_inside = doubt.span.source is formula.span.source and formula.opener.start <= doubt.span.start
             raise doubt.error(doubt.span if is_inside else formula.span)
@@ -123,12 +128,12 @@ def _agreed(readings: Sequence[Formula], at: Span) -> Formula:
     return readings[0]
 
 
-def _refuse_what_needs_root(formula: Formula, is_chapter: bool) -> None:
+def _refuse_what_needs_root(formula: Formula, operators: Sequence[str]) -> None:
     remedy = "Name the root in a line `% !TEX root = main.tex`, or give this file a preamble."
     for text, span in formula.tokens:
         if is_command(text) and not (formula.doubts or vocabulary.is_plain(text) or text in vocabulary.REFERENCES):
             raise span.error(f"unknown command {quoted(text)}: this file may need the macros of its root", remedy)
-        if is_chapter and text in vocabulary.OPERATORS:
+        if text in operators:
             raise span.error(f"this chapter needs the macros of its root, which may redefine {quoted(text)}", remedy)
 
 

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from verify.language.embedding import load
 from verify.language.source import Span
-from verify.language.tex import conditionals, control, definitions, environments, files, prose
+from verify.language.tex import conditionals, control, definitions, environments, files, prose, vocabulary
 from verify.language.tex.document import Doubt, Formula, Paper, TexToken
 from verify.language.tex.interpreter import Interpreter
 from verify.language.tex.meanings import Meaning
@@ -28,6 +28,7 @@ def read_paper(path: str | os.PathLike[str], text: str | None = None, also: Sequ
         files.append(tex, Path(name))
         tex.run()
     tex.paper.meanings = tex.meanings
+    tex.paper.operators = [name for name in vocabulary.OPERATORS if name in tex.meanings]
     return tex.paper
 
 

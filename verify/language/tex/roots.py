@@ -41,7 +41,7 @@ class Roots:
         declared = _CLASS.search(text)
         is_part = not declared or declared[2] in ("subfiles", "standalone")
         if not is_part or not os.path.isabs(file):
-            return [self._paper(file, text)]
+            return [self._paper(file, text), *self._readers_of(file)]
         if named := _NAMED_ROOT.search(text) or (declared if declared and declared[2] == "subfiles" else None):
             candidates = [_named_root(file, named[1] or "", text.count("\n", 0, named.start()) + 1)]
         else:
@@ -49,7 +49,7 @@ class Roots:
         for root in candidates:
             with suppress(InputError):  # it is reported if that file is checked
                 self._paper(root)
-        if papers := [paper for root, paper in self._papers.items() if root != file and file in paper.sources]:
+        if papers := self._readers_of(file):
             return papers
         # A chapter whose `\input` is switched off still has the macros of its root.
         mention = re.compile(rf"{_READS}[^\n]*[{{/ ]{re.escape(Path(file).stem)}(?:\.tex)?(?:}}|$)", re.MULTILINE)
@@ -59,6 +59,14 @@ class Roots:
             if root != file and (named or any(map(mention.search, self._texts(root))))
         ]
         return [paper for paper in papers if file in paper.sources] or [self._paper(file, text)]
+
+    def operators_near(self, file: str) -> list[str]:
+        """Those that the papers near this file change, after `papers_of` has found that none is seen to read it."""
+        roots = _nearby_roots(Path(file)) if os.path.isabs(file) else ()
+        return [name for root in roots if root in self._papers for name in self._papers[root].operators]
+
+    def _readers_of(self, file: str) -> list[Paper]:
+        return [paper for root, paper in self._papers.items() if root != file and file in paper.sources]
 
     def _texts(self, root: str) -> list[str]:
         sources = self._papers[root].sources.values() if root in self._papers else ()
