@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import re
+import unicodedata
+from contextlib import suppress
 from functools import lru_cache
 from html import unescape
 from xml.etree.ElementTree import Element
@@ -70,6 +72,8 @@ def _serialised(element: Element) -> str:
     """The converter's own serialiser lets `\\text{<b>}` and `\\href` through as markup."""
     tag, text = element.tag, unescape(element.text or "")
     attributes = {name: value for name, value in element.attrib.items() if name in _ATTRIBUTES}
+    if (font := attributes.get("mathvariant", "normal")) != "normal":
+        text = "".join(_in_font(char, font) for char in text)
     if tag == "mo" and text.isalpha():
         attributes |= {"lspace": "0.1em", "rspace": "0.1em"}  # `min` and `Var` are not relations
     if tag == "mo" and text in _WITH_LIMITS:
@@ -81,3 +85,13 @@ def _serialised(element: Element) -> str:
             fence.set("stretchy", "false")  # a stretchy bracket takes the room of its widest size
     opening = tag + "".join(f' {name}="{escape(value)}"' for name, value in attributes.items())
     return f"<{opening}>{escape(text)}{''.join(map(_serialised, element))}</{tag}>"
+
+
+def _in_font(char: str, font: str) -> str:
+    """Chromium ignores `mathvariant`, but Unicode has each letter in each font: a few of them under older names."""
+    letter = re.sub("^(LATIN|GREEK) | LETTER", "", unicodedata.name(char, ""))
+    font = font.upper().replace("BOLD-", "BOLD ")
+    for name in f"MATHEMATICAL {font} {letter}", f"{font} {letter}":
+        with suppress(KeyError):
+            return unicodedata.lookup(name)
+    return char

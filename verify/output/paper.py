@@ -13,6 +13,11 @@ from verify.output.mathml import mathml
 
 _LIGATURES = {"---": "—", "--": "–", "``": "“", "''": "”"}
 _ALIGNED = ("align", "alignat", "flalign", "eqnarray", "gather", "multline", "IEEEeqnarray")
+_ASIDES = (r"\footnote", r"\thanks", r"\marginpar")
+
+
+class _Lead(Text):
+    """The word that opens a statement or a proof."""
 
 
 def paper_prose(document: Document, cards: Callable[[int, int], Markup]) -> Iterator[Markup]:
@@ -72,9 +77,12 @@ def _spread(items: Sequence[Item]) -> Iterator[Item]:
             continue
         if item.called or item.name == r"\item":
             yield Break(item.span)
-            yield Text(item.span, f"{item.called}. " if item.called else "• ")
+            yield _Lead(item.span, f"{item.called}. " if item.called else "• ")
         yield Text(item.span, "", after_space=item.after_space)
-        yield from _spread([*item.title, *item.items])
+        aside, rest = (item.items, []) if item.name in _ASIDES else (item.title, item.items)
+        if aside:
+            yield from (Text(item.span, " ("), *_spread(aside), Text(item.span, ") "))
+        yield from _spread(rest)
 
 
 def _paragraph(items: Sequence[Item]) -> Markup:
@@ -86,7 +94,10 @@ def _inline(items: Sequence[Item]) -> Markup:
     pieces, words = [], ""
     for item in _spread(items):
         words += " " if item.after_space else ""
-        if isinstance(item, Text):
+        if isinstance(item, _Lead):
+            pieces += [_plain(words), Markup("<b>{}</b>").format(item.text)]
+            words = ""
+        elif isinstance(item, Text):
             words += item.text
         elif isinstance(item, Reference):
             words += ("[{}]" if "cite" in item.command else "({})").format(", ".join(item.keys))
