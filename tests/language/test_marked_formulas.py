@@ -170,3 +170,9 @@ def test_a_root_that_changes_the_logarithm_is_not_overlooked(tmp_path, reading, 
     (tmp_path / "a.tex").write_text(chapter.format(rf"{MARK}\[ \log 2 < 1 \]"))
     (error,) = loading.load([tmp_path]).errors
     assert words in error.message
+
+
+def test_a_root_may_end_in_ltx(tmp_path):
+    (tmp_path / "main.ltx").write_text(r"\documentclass{article} \let\old\log \def\log{\old_2} \input{a}")
+    (tmp_path / "a.tex").write_text(rf"{MARK}\[ \log x < 1 \]")
+    assert read_file(tmp_path / "a.tex").claims[0].conclusion.text == "log2(x) < 1"

@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 _CLASS = re.compile(r"^[^%\n]*?\\document(?:class|style)\s*(?:\[([^]]*)\])?\s*(?:\{(\w+)\})?", re.MULTILINE)
 _NAMED_ROOT = re.compile(r"^%+ *! *TEX +root *= *(.*\S)", re.MULTILINE | re.IGNORECASE)
 _READS = r"\\(?:(?:sub)?(?:input|include|import)|subfile|InputIfFileExists)"
+_ENDINGS = "*.[tl][et]x"  # .tex or .ltx
 
 
 class Roots:
@@ -101,8 +102,8 @@ def _named_root(file: str, name: str, line: int) -> str:
 def _nearby_roots(file: Path) -> Iterator[str]:
     """The files that begin a document and read others: in this folder, those above it, and those beside it."""
     above = file.parents[: limits.ROOT_FOLDERS]
-    beside = [path for folder in above[1:2] for path in folder.glob("*/*.tex") if path.parent != file.parent]
-    for path in [*(path for folder in above for path in sorted(folder.glob("*.tex"))), *sorted(beside)]:
+    beside = [path for folder in above[1:2] for path in folder.glob(f"*/{_ENDINGS}") if path.parent != file.parent]
+    for path in [*(path for folder in above for path in sorted(folder.glob(_ENDINGS))), *sorted(beside)]:
         with suppress(InputError):
             text = load(path) if os.path.isfile(path) else ""
             is_root = _CLASS.search(text) or r"\begin{document}" in text
