@@ -17,6 +17,7 @@ from verify.reviews.context.symbols import Shape, spelt
 HYPOTHESES = ("let", "grant", "suppose", "if")
 CONDITIONS = ("if", "all", "for")
 _DOUBTS = ("doubt", "digression")
+_VERBS = ("have", "has", "get", "obtain", "know", "it")
 _ARTICLES = ("a", "an", "any", "the")
 _LONGEST_NOUN_PHRASE = 4
 
@@ -30,7 +31,7 @@ class Clause:
     description: Description
     introduces: bool  # its subject stands right after the cue, and not after "such that"
     is_described: bool  # it is the subject of "is" or "be"
-    is_first: bool = False  # since its cue
+    is_witness: bool = False  # as after "there exists"
     is_condition: bool = False
     is_leading: bool = False  # a condition that comes before what it bears on
     conditions: list[Clause] = field(default_factory=list)  # those that surely bear on it
@@ -55,6 +56,8 @@ class Parse:
         self._words = sentence.words
         self._gap: list[str] = []  # the words since the last cue or formula
         self._introduces = True
+        self._exists = False
+        self._awaits_hypothesis = False  # its cue has come, and nothing of it yet
         self._is_open = True  # the last cue has had no formula yet
         self._leading: list[Clause] = []  # the conditions in force
         self._inner: list[Clause] = []  # those within a hypothesis, as in "suppose that for all x, ..."
@@ -92,6 +95,9 @@ class Parse:
         goes_on = r"(\$|and) " + (r"|((?!we|then|and)\w+ ){1,2}\$ ([,.]|and)" if self._side and self._trailed else "")
         if word == ";" or (word == "," and not re.match(goes_on, " ".join([*self._words[index + 1 : index + 5], ""]))):
             self._end_condition()
+        is_purpose = self._words[0] == "to" or self._words[:3] == ["in", "order", "to"]
+        if word == "," and is_purpose and self.main == "goal" and "," not in self._words[:index]:
+            self.main, self._hosts = "none", []  # "To prove this, ..."
         if word in (",", "and", ";"):
             self._introduces |= word == "and" and self.main == "let" and self._is_open
             self._gap = (
@@ -104,6 +110,7 @@ class Parse:
         self._gap.append(word)
         if not (cues.FILLER.fullmatch(word) or word in KINDS or word in ADJECTIVES or word in ".-"):
             self.is_plain = False
+            self._awaits_hypothesis &= bool(self._side)
             self.has_wordy_hypothesis |= (self._side or self.main) in ("if", "suppose")
 
     def _end_condition(self) -> None:
@@ -117,6 +124,10 @@ class Parse:
         current = self._side or self.main
         if self._words[index] == "for" and self.main in HYPOTHESES and self._names_parameter(index):
             stance, current = "such", self.main
+        rest = " ".join(self._words[index:])
+        self._exists = stance == "doubt" and bool(re.match(cues.EXISTS, rest))
+        is_awaited = self._awaits_hypothesis or self._words[max(index - 2, 0)] == "and"
+        self._awaits_hypothesis |= stance in (*HYPOTHESES, "such")
         self.stances.add(stance)
         self.has_wordy_hypothesis |= current in ("if", "suppose") and stance in _DOUBTS
         if self.main == "digression" and stance == "claim":
@@ -127,13 +138,17 @@ class Parse:
         self._gap, self._is_open, self._introduces = [], True, stance not in ("such", "suppose", "grant", "if")
         if stance in ("such", "where") and current in (*HYPOTHESES, *CONDITIONS):
             self._introduces = stance == "where" and current not in CONDITIONS
+        elif stance == "claim" and self.main in HYPOTHESES and self._words[index] in _VERBS and is_awaited:
+            self._side, self._introduces = None, False  # "suppose that for all $x$ we have ..."
         elif stance == "claim" and current in (*HYPOTHESES, *CONDITIONS) and self._words[index] in ("has", "satisfies"):
             self._introduces = False
             if current in ("all", "for") or before != INLINE:
                 self._side, self.main = None, "doubt"
         elif stance in CONDITIONS:
             after = self._words[index - 2] if before == "," else before
-            is_trailing = not cues.CONNECTIVE.fullmatch(after) and not (before == "," and self.main in HYPOTHESES)
+            is_trailing = not cues.CONNECTIVE.fullmatch(after) and not (
+                before == "," and self.main in HYPOTHESES and re.match(cues.LEADS_ON, rest)
+            )
             self._trailed = list(self._hosts) if is_trailing else []
             if self._hosts and not self._trailed and self.main not in HYPOTHESES:
                 self._leading = []
@@ -148,6 +163,9 @@ class Parse:
         else:
             self.main, self._side, self._hosts = "doubt" if stance == "such" else stance, None, []
             if stance == "claim":
+                unused = [clause for clause in self._inner if not any(clause in c.conditions for c in self.clauses)]
+                self._leading += unused
+                self.conditions += unused
                 self._inner = []
 
     def _names_parameter(self, index: int) -> bool:
@@ -176,7 +194,8 @@ class Parse:
         if not (formula.is_display or self._ends_phrase(end)):
             description = description._replace(is_whole=False)
         is_described = end > index + 1
-        self._place(Clause(formula, shape, tokens, stance, description, self._introduces, is_described, self._is_open))
+        is_witness = self._exists and not (formula.is_display or any(map(cues.PREPOSITION.fullmatch, self._gap)))
+        self._place(Clause(formula, shape, tokens, stance, description, self._introduces, is_described, is_witness))
         self._share(index, description)
         self._gap, self._is_open = [], False
         if any(word == INLINE for word in self._words[index + 1 : end]) or not description.is_whole and is_described:
@@ -208,11 +227,14 @@ class Parse:
         is_trailing = self._side in CONDITIONS and bool(self._trailed)
         if self._words[index] == DISPLAY:
             return self._side not in ("all", "for") and (self._is_open or "and" in self._gap)
+        if self._is_open and self._gap[:1] == [","] and self._side in CONDITIONS:
+            return False
         if self._is_open or not (self._side or self.main == "if"):
             return True
         if "and" in self._gap:
             has_own = self._words[index - 2] == "," and re.match("(if|when|for|otherwise) ", rest)
-            return not is_trailing or (is_simple and not has_own)
+            is_definition = self.main == "let" and shape.defined
+            return not is_trailing or (is_simple and not has_own and not is_definition)
         if self._gap != [","]:
             return bool(self._gap)
         more_follows = re.match(r"((, |and )+\$ )*(, )?(then|we|it|one|\$\$)(?!\S)", rest)
@@ -259,8 +281,9 @@ class Parse:
     def _stance(self, index: int, shape: Shape, end: int) -> Stance:
         stance, words = self._side or self.main, self._words
         gap = [word for word in self._gap if not cues.FILLER.fullmatch(word)]
+        follows_display = any(host.formula.is_display for host in self._trailed)
         following = words[end] if end < len(words) else "."
-        if "or" in (following, words[index - 1]) or (self._side and self.main in _DOUBTS and not self._trailed):
+        if "or" in (following, words[index - 1]) or (self._side and self.main in _DOUBTS and not follows_display):
             return "doubt"
         if stance in _DOUBTS:
             return "doubt"
@@ -279,7 +302,7 @@ class Parse:
             is_ended = self._ends_phrase(end) or following in ("in", "from", "by", "which")
             is_meant = not gap or gap[-1] in ("fact", "inequality", "identity", "bound") and stance == "reason"
             is_verb = following in ("implies", "gives", "yields") and stance != "reason"
-            is_first = stance != "none" or index == 0 or words[index - 1] == ","
+            is_first = stance != "none" or len(self._gap) == index or self._gap[:1] == [","]
             is_said = is_meant and is_ended and is_first and not is_verb
             return stance if is_said else "doubt"
         if stance != "goal" and (
@@ -296,6 +319,7 @@ class Parse:
         )
         is_inline_or_meant = not clause.formula.is_display or clause.stance in CONDITIONS
         clause.is_condition = ((self._side or self.main) in CONDITIONS or is_range) and is_inline_or_meant
+        self._awaits_hypothesis &= bool(self._side)
         self.clauses.append(clause)
         if not clause.is_condition:
             clause.conditions = [*self._leading, *self._inner]

@@ -35,6 +35,8 @@ _CUES: list[tuple[Stance, str]] = [
     ("digression", r"replac\w+|compar\w+|contrast|coincides?|agrees?"),
     ("claim", r"can (easily |readily )?(show|check|verify|prove)|it (follows|holds)"),
     ("claim", r"(we|one) (\w+ ){0,2}(write|rewrite) (?=(: )?\$\$)"),
+    ("goal", r"(^|in order )to (get|obtain|have|see|conclude|deduce|derive)|desired \w+ (is|reads)"),
+    ("goal", r"(claim|statement|conclusion|assertion) (\w+ ){0,2}(equivalent|reads|becomes|reduces|amounts|rewritten)"),
     ("goal", r"show|showing|prove|proving|establish|verify|check|we (\w+ )?claim|claim (is|that|:)"),
     ("goal", r"suffices|(is|be) (enough|sufficient)|needs?|want|wish|remains|must|should|goal|aim|requires?|ensure"),
     ("goal", r"demand|hope|seek|to find|determine|solve|will (see|get|obtain|have|follow)|follows? (if|once)"),
@@ -44,25 +46,30 @@ _CUES: list[tuple[Stance, str]] = [
     ("reason", r"(along|together|combined|this) with"),
     ("grant", rf"{_WLOG}( ,)?( we)?( can| may)?( assume| suppose)?"),
     ("grant", rf"(assume|suppose)( ,)? {_WLOG}|(may|can) (assume|suppose)( {_WLOG})?"),
+    ("suppose", r"(consider|treat|handle|(begin|start) with|turn to) (\w+ )?the case( where| when| that| of)?"),
     ("let", r"let(?! us| ')|letting|fix|consider|pick|choose|choosing|(?<!the )(?<!a )(?<!this )set(ting)?(?= \$)"),
     ("let", r"take(?= \$| an?y? )|put(?= \$)|define|defining|denote|denoting|writ(e|ing)(?= \$ )|introduce"),
     ("let", r"(is |are )?defined( \w+ly)? (as follows|as|by|to be)"),
     ("suppose", r"(suppose|assume)( ,)? (for|towards?|by|to|on)( \w+){0,3} (contradiction|contrary)( ,)?"),
-    ("suppose", r"suppose|assume|^(\w+ )?case( \w+| \( \w+ \))?( [:.(,])*(?= \$)"),
-    ("if", r"if|when|whenever|provided|assuming|(as|so) long as|in (the )?case( where| when| of)?|taking(?= \$ )"),
+    ("suppose", r"suppose|assume|^((?!the|in)\w+ )?case( \w+| \( \w+ \))?( [:.(,])*(?= \$)"),
+    ("if", r"if|when|whenever|provided|assuming|(as|so) long as|taking(?= \$ )"),
+    ("if", r"(in |for )?the case( where| when| of)?|in case|under the (condition|assumption|hypothesis)( that)?"),
     ("all", r"for (all|any|every|each|arbitrary)|given any"),
     ("for", r"for|given(?! by| in| as)"),
-    ("such", r"such that|s \. t \.|satisfying|(that|which) satisf(y|ies)|satisfy"),
+    ("such", r"such that|(?<!, )(?<!\$\$ )(?<= )so that|s \. t \.|satisfying|(that|which) satisf(y|ies)|satisfy"),
     ("where", r"where|with(?! respect| probability)|here"),
     ("claim", r"then|hence|thus|so|therefore|consequently|whence|have|has|get|obtain|gives?|giving|yields?|yielding"),
     ("claim", r"impl(y|ies|ying)|shows|satisfies|see|deduce|conclude|find|know|note|notice|observe|leads to"),
-    ("claim", r"that is(?= [,:$])|i \. e \."),
+    ("claim", r"that is(?= [,:$])|i \. e \.|means|recall"),
 ]
 CUE = re.compile("|".join(rf"(?P<{name}_{row}>{words})(?:(?!\S)|(?<= ))" for row, (name, words) in enumerate(_CUES)))
 RESUMES = re.compile(r"then|hence|thus|so|therefore|(we|one) \w+|\S*[^t] (gives?|yields?)")  # after a digression
 
 # Words that may stand between a cue and its formula, and add nothing.
-FILLER = re.compile(r"an?|the|that|we|one|us|also|now|first|next|further|moreover|both|and|[,:]|be|is|are|holds?|it")
+FILLER = re.compile(
+    r"an?|the|that|we|one|us|also|now|first|next|further|moreover|both|and|[,:]|be|is|are|holds?|it"
+    r"|clearly|obviously|indeed|trivially|finally"
+)
 # A formula after one of these belongs to a phrase, and not to the cue before it.
 PREPOSITION = re.compile(r"of|at|in|on|to|by|from|over|than|between|as|into|under|about|whose|which|around|near|per")
 # After one of these, a condition bears on what follows.
@@ -70,6 +77,8 @@ CONNECTIVE = re.compile(r"and|but|while|whereas|then|that|so|hence|thus|therefor
 # An assertion ends before one of these, or before a cue. Another word makes it a part of something else.
 ENDING = re.compile(r"[.,;:()]|and|we|holds?")
 
+# A condition that begins like this has something to lead to.
+LEADS_ON = r"[^$]*\$( (,|and)( \w+)? \$)*( ,)? (we|then|it|one|define|write|set|put|\$+ [^.])"
 # After this, `$x = 1$` gives a value to a symbol of something else.
 SUBSTITUTION = r"(@ref|@cite|appl\w+( \w+){1,4})( \( | )(with|for|taking|setting|choosing)( \$( ,)?( and)?)*$"
 
@@ -77,14 +86,21 @@ SUBSTITUTION = r"(@ref|@cite|appl\w+( \w+){1,4})( \( | )(with|for|taking|setting
 HYPOTHETICAL = (
     r"\?|would|could|might|(if|suppose) (\S+ ){1,3}(had|were)|false|fails?|wrong|incorrect|impossible|tempting"
     r"|not (\w+ )?(hold|follow|true|valid)|cannot (hold|be true)|not (\w+ ){1,2}that|conjecture|heuristically"
-    r"|informally|iff|only (if|when)"
+    r"|informally|ideally|usually|hopefully|naively|intuitively|iff|only (if|when)"
 )
 QUALIFIED = (
     r"with (\w+ )?probability|w \. (h \. )?p|(large|small) enough|sufficiently|for (large|small|some)|(?<= )eventually"
     r"|on (the|this|that) (\w+ )?event|^on \$|asymptotically|in the limit|up to (an?|\w*(const|log|fact|term)\w*)"
     r"|approximately|roughly|in expectation|((is|are) (an?|some)|for( an?)?) (\w+ ){0,2}constants?|otherwise"
     r"|in (this|that) case|with equality|equality (holds|is)|(maxim|minim|optim)(i[sz]ed|um is|al for)"
-    r"|(attained|achieved) (at|for|when|by)"
+    r"|(attained|achieved) (at|for|when|by)|unless|except|^else|^at (the|\$)|as \$ (tends|goes|grows)"
+    r"|in the (?!general)(\w+ ){1,2}case|derivative (equal )?to (zero|\$)|equating"
+)
+# What such a sentence asserts may hold less widely than its formulas say, or be only a form of the goal.
+RESTRICTED = (
+    r"under (?!(the |our |this |these )?(assumption|definition|notation|hypothes|@ref))\S+|condition(ed|al|ally) on"
+    r"|equivalent|for (?!(\w+ ){0,3}(\$|\w+ - |term|inequalit|bound|step|part|claim|sum|factor|line|equality|side)"
+    r"|simplicity|brevity|convenience|clarity|completeness|this|that)\w+"
 )
 EXISTS = r"there (\w+ )?(exists?|is|are)|for some"
 PROMISES = rf"{EXISTS}|(can|may|to|be) (choose|chosen|pick|take|fix)"  # in a theorem, a choice that is its conclusion
@@ -93,9 +109,10 @@ NEW_CASE = (
     r"^(\w+ )?case|otherwise|converse(ly)?|in general|(general|other|remaining|second|either|any|each) case|^step"
     r"|(both|all|two|three|the) cases|other direction|it remains|by induction(?! hyp)|induct\w+ step|^finally"
 )
-NEW_SUPPOSITION = r"^(\w+ ){0,4}(, )?(suppose|assume|if|when)|^on (the|this) (\w+ )?event"
-OPENS_CASE = r"^(\w+ ){0,4}(, )?(suppose|assume)|^(\w+ )?case|^otherwise|^on (the|this) (\w+ )?event"
+NEW_SUPPOSITION = r"^(\w+ ){0,4}(, )?(suppose|assume|if|when|the case)|^on (the|this) (\w+ )?event"
+OPENS_CASE = r"^(\w+ ){0,4}(, )?(suppose|assume)|^case|^otherwise|^on (the|this) (\w+ )?event"
 FURTHER = r"also|further|furthermore|moreover|in addition|additionally"
+ENDS_CASE = r"trivial(ly)?|are done|nothing to|completes|concludes|settles|(claim|result) (follows|holds)|as \w+ed \."
 CONTRADICTION = r"contradict\w*|absurd|impossible"
 FOR_CONTRADICTION = r"(for|towards?|of|by|to \w+) (a )?contradiction|contrary"
 RESTATES = r"this|equivalent\w*|that is|i \. e|other words|\w+ing(?<!using)(?<!applying)|becomes|reduces|amounts"

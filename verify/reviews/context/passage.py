@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal, TypeAlias
@@ -18,6 +19,7 @@ from verify.reviews.context.symbols import Shape, spelt
 Genre: TypeAlias = Literal["text", "theorem", "assumption", "definition", "proof", "listing"]
 _ASSERTIONS = ("none", "claim", "reason")
 _NO_SYMBOL = "a condition in words alone"
+_LIMIT = re.compile(r"\\?[a-zA-Z]+\\(?:to|\w*rightarrow|downarrow)[+-]?(?:0|\\infty)\S{0,2}")
 _MOST_CONDITIONS = 8
 
 
@@ -85,7 +87,8 @@ class _SentenceReader:
     def __init__(self, passage: Passage, parse: Parse, time: int) -> None:
         self.passage, self.parse, self.time = passage, parse, time
         self.scope, self.sentence = passage.scope, parse.sentence
-        self.is_qualified = self.sentence.has(cues.QUALIFIED)
+        is_limit = any(_LIMIT.fullmatch(clause.shape.text) for clause in parse.clauses)
+        self.is_qualified = is_limit or self.sentence.has(cues.QUALIFIED)
         self.is_stating = passage.genre in ("theorem", "assumption", "definition")
         self.made: dict[Clause, list[Entry]] = {}
         self.entered: set[Clause] = set()
@@ -231,7 +234,7 @@ class _SentenceReader:
             stance in ("let", "all") or (stance == "for" and (is_typed or not shape.has_relation))
         ):
             scope.bind(shape.subjects, self.time, afresh=is_typed and stance != "for", keeps_users=keeps_users)
-        elif stance == "doubt" and self.sentence.has(cues.EXISTS) and clause.is_first and not clause.formula.is_display:
+        elif clause.is_witness:
             scope.bind(shape.subjects, self.time)
         elif stance in ("for", "where") and (shape.has_relation or clause.is_described):
             given = scope.definitions.keys() | scope.ranges.keys()
@@ -271,7 +274,8 @@ class _SentenceReader:
     def _linger(self) -> None:
         """What follows a sentence such as "If x > 0, then ..." may still be under its condition."""
         scope = self.scope
-        if self.sentence.has(cues.CONTRADICTION) and not self.sentence.has(cues.FOR_CONTRADICTION):
+        is_refuted = self.sentence.has(cues.CONTRADICTION) and not self.sentence.has(cues.FOR_CONTRADICTION)
+        if is_refuted or (self.sentence.has(cues.ENDS_CASE) and not self.sentence.has("otherwise|else")):
             scope.end_case(self.time + 1)
         elif "if" in self.parse.stances and self.sentence.has(cues.NEW_SUPPOSITION):
             scope.lingering += self._given(self.parse.conditions, self.parse.has_wordy_hypothesis)
@@ -323,6 +327,7 @@ class _SentenceReader:
             given += self._inherited(shape, conditions)
         general = {symbol.name for symbol in (*quantified, *shape.quantified)}
         is_sure = stance != "doubt" and not self._is_qualified(clause) and not self._is_defined_twice(clause)
+        is_sure &= not (is_assertion and self.sentence.has(cues.RESTRICTED))
         role: Role = "derived" if is_assertion else "defined" if clause.defines and stance != "for" else "assumed"
         if role == "defined":
             general |= shape.parameters

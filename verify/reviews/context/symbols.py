@@ -186,6 +186,11 @@ class Shape:
             _DOTS.fullmatch(spelt(part)) for part in _split(self.sides[1], _COMMA)[0]
         ):
             return []  # a range
+        if (
+            re.match(r"(?:\\\w*?(?:tilde|cal))*(?:[Oo]|\\Theta|\\Omega)(?:_p)?\(", spelt(self.sides[-1]))
+            and self.links == 1
+        ):
+            return []  # a rate
         return [
             symbol
             for sides, relations in self._pieces
