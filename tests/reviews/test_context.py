@@ -250,6 +250,17 @@ def test_hypotheses_and_conclusions(statement, expected):
     assert facts(setting(proof("HERE", statement))) == expected
 
 
+def test_a_proof_may_fix_a_symbol_of_its_statement():
+    assert facts(setting(proof("Fix $x$. Then HERE", "For all $x>0$, $y>0$."))) == {"x>0"}
+    assert facts(setting(proof("Fix $x$ as you like. Then HERE", "For all $x>0$, $y>0$."))) == set()
+
+
+@pytest.mark.parametrize("value, role", [("1", "assumed"), ("2j", "defined")])
+def test_a_value_at_a_chosen_index_defines_nothing_at_the_others(value, role):
+    (said,) = setting(proof(f"Let $j$ be the first such index. Set $x_j = {value}$. Then HERE")).said
+    assert said.role == role
+
+
 def test_a_conclusion_is_a_goal():
     assert setting(lemma("Let $x>0$. Then HERE")).mood == "goal"
 

@@ -20,6 +20,7 @@ _DOUBTS = ("doubt", "digression")
 _VERBS = ("have", "has", "get", "obtain", "know", "it")
 _ARTICLES = ("a", "an", "any", "the")
 _LONGEST_NOUN_PHRASE = 4
+_LOOKAHEAD = 20
 
 
 @dataclass(eq=False)
@@ -92,26 +93,33 @@ class Parse:
                 self._word(word, index)
 
     def _word(self, word: str, index: int) -> None:
-        goes_on = r"(\$|and) " + (r"|((?!we|then|and)\w+ ){1,2}\$ ([,.]|and)" if self._side and self._trailed else "")
-        if word == ";" or (word == "," and not re.match(goes_on, " ".join([*self._words[index + 1 : index + 5], ""]))):
-            self._end_condition()
-        is_purpose = self._words[0] == "to" or self._words[:3] == ["in", "order", "to"]
-        if word == "," and is_purpose and self.main == "goal" and "," not in self._words[:index]:
-            self.main, self._hosts = "none", []  # "To prove this, ..."
         if word in (",", "and", ";"):
-            self._introduces |= word == "and" and self.main == "let" and self._is_open
-            self._gap = (
-                [word] if not any(map(cues.PREPOSITION.fullmatch, self._gap)) or word != "and" else [*self._gap, word]
-            )
+            self._joint(word, index)
             return
-        opens_clause = word in ("which", "this") or self._gap[-1:] == ["and"] and not cues.FILLER.fullmatch(word)
-        if opens_clause and self.main not in HYPOTHESES and not {"holds", "true", "valid"} & {*self._words[index:][:3]}:
+        is_filler = cues.FILLER.fullmatch(word)
+        opens_clause = word in ("which", "this") or (self._gap[-1:] == ["and"] and not is_filler)
+        if opens_clause and self.main not in HYPOTHESES and not re.match(cues.STILL_HOLDS, self._from(index)):
             self._hosts = []  # "..., and this is least when $x = 0$"
         self._gap.append(word)
-        if not (cues.FILLER.fullmatch(word) or word in KINDS or word in ADJECTIVES or word in ".-"):
+        if not (is_filler or word in KINDS or word in ADJECTIVES or word in ".-"):
             self.is_plain = False
             self._awaits_hypothesis &= bool(self._side)
             self.has_wordy_hypothesis |= (self._side or self.main) in ("if", "suppose")
+
+    def _joint(self, word: str, index: int) -> None:
+        goes_on = cues.NAMED_NEXT if self._side and self._trailed else cues.NEXT
+        if word == ";" or (word == "," and not re.match(goes_on, self._from(index + 1))):
+            self._end_condition()
+        if word == "," and self.main == "goal" and re.fullmatch(cues.PURPOSE, " ".join(self._words[:index])):
+            self.main, self._hosts = "none", []
+        self._gap = [*self._gap, word] if word == "and" and self._follows_preposition else [word]
+
+    def _from(self, index: int) -> str:
+        return " ".join(self._words[index : index + _LOOKAHEAD])
+
+    @property
+    def _follows_preposition(self) -> bool:
+        return any(map(cues.PREPOSITION.fullmatch, self._gap))
 
     def _end_condition(self) -> None:
         if self._side:
@@ -124,17 +132,14 @@ class Parse:
         current = self._side or self.main
         if self._words[index] == "for" and self.main in HYPOTHESES and self._names_parameter(index):
             stance, current = "such", self.main
-        rest = " ".join(self._words[index:])
+        rest = self._from(index)
         self._exists = stance == "doubt" and bool(re.match(cues.EXISTS, rest))
         is_awaited = self._awaits_hypothesis or self._words[max(index - 2, 0)] == "and"
         self._awaits_hypothesis |= stance in (*HYPOTHESES, "such")
         self.stances.add(stance)
         self.has_wordy_hypothesis |= current in ("if", "suppose") and stance in _DOUBTS
         if self.main == "digression" and stance == "claim":
-            word = self._words[index]
-            self.main = (
-                "none" if cues.RESUMES.fullmatch(word) or cues.RESUMES.fullmatch(f"{before} {word}") else "doubt"
-            )
+            self.main = "none" if re.match(cues.RESUMES, f"{before} {rest}") else "doubt"
         self._gap, self._is_open, self._introduces = [], True, stance not in ("such", "suppose", "grant", "if")
         if stance in ("such", "where") and current in (*HYPOTHESES, *CONDITIONS):
             self._introduces = stance == "where" and current not in CONDITIONS
@@ -145,17 +150,7 @@ class Parse:
             if current in ("all", "for") or before != INLINE:
                 self._side, self.main = None, "doubt"
         elif stance in CONDITIONS:
-            after = self._words[index - 2] if before == "," else before
-            is_trailing = not cues.CONNECTIVE.fullmatch(after) and not (
-                before == "," and self.main in HYPOTHESES and re.match(cues.LEADS_ON, rest)
-            )
-            self._trailed = list(self._hosts) if is_trailing else []
-            if self._hosts and not self._trailed and self.main not in HYPOTHESES:
-                self._leading = []
-            if stance == "if" and not self._trailed and self.main not in ("goal", *_DOUBTS):
-                self.main, self._side = "if", None
-            else:
-                self._side = stance
+            self._open_condition(stance, index)
         elif stance in ("where", "reason"):
             self._side, self._trailed = stance, list(self._hosts)
         elif self.main == "doubt" or (self.main == "goal" and stance != "let"):
@@ -167,6 +162,20 @@ class Parse:
                 self._leading += unused
                 self.conditions += unused
                 self._inner = []
+
+    def _open_condition(self, stance: Stance, index: int) -> None:
+        """It trails what came before, or leads what comes next."""
+        after_comma = self._words[index - 1] == ","
+        leads = cues.CONNECTIVE.fullmatch(self._words[index - 2 if after_comma else index - 1])
+        if after_comma and self.main in HYPOTHESES:
+            leads = leads or re.match(cues.LEADS_ON, self._from(index))
+        self._trailed = [] if leads else list(self._hosts)
+        if self._hosts and leads and self.main not in HYPOTHESES:
+            self._leading = []
+        if stance == "if" and not self._trailed and self.main not in ("goal", *_DOUBTS):
+            self.main, self._side = "if", None
+        else:
+            self._side = stance
 
     def _names_parameter(self, index: int) -> bool:
         """In a hypothesis, as in "let $f$ be $L$-smooth for some $L > 0$"."""
@@ -194,7 +203,7 @@ class Parse:
         if not (formula.is_display or self._ends_phrase(end)):
             description = description._replace(is_whole=False)
         is_described = end > index + 1
-        is_witness = self._exists and not (formula.is_display or any(map(cues.PREPOSITION.fullmatch, self._gap)))
+        is_witness = self._exists and not (formula.is_display or self._follows_preposition)
         self._place(Clause(formula, shape, tokens, stance, description, self._introduces, is_described, is_witness))
         self._share(index, description)
         self._gap, self._is_open = [], False
@@ -214,15 +223,13 @@ class Parse:
         for clause in reversed(self.clauses[:-1]):
             if self._words[index - 1] not in (",", "and") or self._words[index - 2] != INLINE or clause.is_described:
                 return
-            if clause.shape.has_relation or cues.PREPOSITION.fullmatch(
-                self._words[index - 3]
-            ):  # "let $n > 1$ and $f$ be convex"
+            if clause.shape.has_relation or cues.PREPOSITION.fullmatch(self._words[index - 3]):
                 return
             clause.description, clause.is_described, index = description, True, index - 2
 
     def _continues(self, index: int, shape: Shape) -> bool:
         """Whether this formula is one more of the condition or side remark, and not what that leads to."""
-        rest = " ".join(self._words[index + 1 :])
+        rest = self._from(index + 1)
         is_simple = bool(shape.subjects) and all("(" not in spelt(symbol.tokens) for symbol in shape.subjects)
         is_trailing = self._side in CONDITIONS and bool(self._trailed)
         if self._words[index] == DISPLAY:
@@ -264,9 +271,9 @@ class Parse:
             )
             if words[end : end + 1] == ["or"]:
                 found = Description(is_whole=False)
-        return end, found._replace(
-            kind=declared(shape).kind if found.kind in (None, "real") and declared(shape).kind else found.kind
-        )
+        if found.kind in (None, "real"):
+            found = found._replace(kind=declared(shape).kind or found.kind)
+        return end, found
 
     def _is_in_phrase(self, index: int) -> bool:
         word, following = self._words[index], self._words[index + 1 : index + 2]

@@ -63,7 +63,7 @@ _CUES: list[tuple[Stance, str]] = [
     ("claim", r"that is(?= [,:$])|i \. e \.|means|recall"),
 ]
 CUE = re.compile("|".join(rf"(?P<{name}_{row}>{words})(?:(?!\S)|(?<= ))" for row, (name, words) in enumerate(_CUES)))
-RESUMES = re.compile(r"then|hence|thus|so|therefore|(we|one) \w+|\S*[^t] (gives?|yields?)")  # after a digression
+RESUMES = r"\S* (then|hence|thus|so|therefore)\b|(we|one) |\S*[^t] (give|yield)"  # ends a digression
 
 # Words that may stand between a cue and its formula, and add nothing.
 FILLER = re.compile(
@@ -77,6 +77,11 @@ CONNECTIVE = re.compile(r"and|but|while|whereas|then|that|so|hence|thus|therefor
 # An assertion ends before one of these, or before a cue. Another word makes it a part of something else.
 ENDING = re.compile(r"[.,;:()]|and|we|holds?")
 
+# After a comma, these go on with a list of conditions.
+NEXT = r"(\$|and) "
+NAMED_NEXT = rf"{NEXT}|((?!we|then|and)\w+ ){{1,2}}\$ ([,.]|and)"
+STILL_HOLDS = r"(\w+ ){1,2}(holds|true|valid)"
+PURPOSE = r"(in order )?to [^,]*"  # as in "To prove this, ...", where the goal ends at the comma
 # A condition that begins like this has something to lead to.
 LEADS_ON = r"[^$]*\$( (,|and)( \w+)? \$)*( ,)? (we|then|it|one|define|write|set|put|\$+ [^.])"
 # After this, `$x = 1$` gives a value to a symbol of something else.

@@ -208,14 +208,10 @@ class _SentenceReader:
         for other in self.parse.clauses:
             if other in clause.conditions:
                 self._bind(other, scope)
-            for entry in self._entries(other):
-                if other in clause.conditions:
+                for entry in self._entries(other):
                     scope.add(entry)
-                elif (
-                    other.stance in (*CONDITIONS, "where", "doubt")
-                    and other not in self.entered
-                    and other is not clause
-                ):
+            elif other.stance in (*CONDITIONS, "where", "doubt") and other is not clause and other not in self.entered:
+                for entry in self._entries(other):
                     scope.add(entry.in_doubt())
         if CITATION in self.sentence.words or (passage.genre == "proof" and not passage.statement):
             scope.add(Entry(Mention(clause.tokens, clause.formula.span), clause.shape, self.time))
@@ -225,29 +221,32 @@ class _SentenceReader:
         )
 
     def _bind(self, clause: Clause, scope: Scope) -> None:
+        """Ends what was said of a symbol that the clause gives a new meaning."""
         shape, stance = clause.shape, clause.stance
         is_typed = bool(clause.description.kind) and not shape.defined
+        is_bare = not (shape.has_relation or is_typed or clause.is_described) and clause.description.is_whole
         keeps_users = self.is_stating or stance in CONDITIONS
+        if stance == "let":
+            is_new = self.passage.genre != "proof" or not is_bare  # "Fix $x$" is the `x` of the statement
+        else:
+            is_new = stance == "all" or (stance == "for" and (is_typed or not shape.has_relation))
         if clause.defines and stance in ("let", "where", "for"):
             scope.define(shape, self.time, keeps_users)
-        elif clause.introduces and (
-            stance in ("let", "all") or (stance == "for" and (is_typed or not shape.has_relation))
-        ):
+        elif clause.introduces and is_new:
             scope.bind(shape.subjects, self.time, afresh=is_typed and stance != "for", keeps_users=keeps_users)
         elif clause.is_witness:
             scope.bind(shape.subjects, self.time)
-        elif stance in ("for", "where") and (shape.has_relation or clause.is_described):
+        elif stance in ("let", "for", "where") and (shape.has_relation or clause.is_described or stance == "let"):
             given = scope.definitions.keys() | scope.ranges.keys()
             scope.bind([symbol for symbol in shape.subjects if symbol.name in given], self.time)
 
     def _goes_on(self, clause: Clause) -> bool:
         """As in "For each $i \\le n$, ...", where `i` has no other meaning that the next sentence could use."""
         names, scope = {symbol.name for symbol in clause.shape.subjects}, self.scope
-        is_range = (
-            clause.is_leading and clause.stance in ("all", "for") and clause.introduces and not clause.shape.defined
-        )
-        is_new = all(name in scope.ranges or name not in scope.bound for name in names)
-        return self.passage.genre == "proof" and is_range and bool(names) and is_new and self.parse.main != "goal"
+        if self.passage.genre != "proof" or self.parse.main == "goal" or clause.shape.defined:
+            return False
+        is_range = clause.is_leading and clause.stance in ("all", "for") and clause.introduces
+        return is_range and bool(names) and all(name in scope.ranges or name not in scope.bound for name in names)
 
     def _enter(self, clause: Clause) -> None:
         scope, passage = self.scope, self.passage
@@ -329,6 +328,8 @@ class _SentenceReader:
         is_sure = stance != "doubt" and not self._is_qualified(clause) and not self._is_defined_twice(clause)
         is_sure &= not (is_assertion and self.sentence.has(cues.RESTRICTED))
         role: Role = "derived" if is_assertion else "defined" if clause.defines and stance != "for" else "assumed"
+        if role == "defined" and any(self._is_fixed(name, shape) for name in shape.parameters - general):
+            role = "assumed"
         if role == "defined":
             general |= shape.parameters
         base = Entry(Mention(clause.tokens, span), shape, self.time, self._reach(clause), frozenset(general))
@@ -355,10 +356,16 @@ class _SentenceReader:
             yield replace(base, general=frozenset())
         yield from made if is_sure else (entry.in_doubt() for entry in made)
 
+    def _is_fixed(self, parameter: str, shape: Shape) -> bool:
+        """After "let $j$ be the first ...", "set $b_j = 1$" says nothing of any other index."""
+        is_used = sum(symbol.name == parameter for symbol in shape.symbols) > 1
+        is_chosen = parameter in self.scope.bound and parameter not in self.scope.ranges
+        return self.passage.genre == "proof" and (parameter in self.scope.definitions or (is_chosen and not is_used))
+
     def _inherited(self, shape: Shape, conditions: Sequence[Clause]) -> tuple[Said, ...]:
         """The conditions of earlier sentences under which something may be said."""
         scope = self.scope
-        own = {symbol.name for clause in conditions for symbol in clause.shape.subjects} | shape.parameters
+        own = {symbol.name for clause in conditions for symbol in clause.shape.subjects}
         ranges = (
             said for symbol in shape.symbols if symbol.name not in own for said in scope.ranges.get(symbol.name, ())
         )
