@@ -23,6 +23,7 @@ from verify.language.logic import conj, disj, eq, forall, le, lt, member, ne, ne
 from verify.language.names import plain_name
 from verify.language.sorts import is_integer, is_number, sort_of
 from verify.language.terms import BOOL, FALSE, INT, INTS, REAL, TRUE, App, Bind, Num, Term, Var, app, fresh
+from verify.language.unfolding import is_shorthand, longhand
 
 
 class Untranslatable(ValueError):
@@ -74,6 +75,8 @@ def to_sympy(term: Term, symbols: Mapping[Term, sympy.Basic] | None = None) -> s
         match node:
             case _ if node in given:
                 return given[node]
+            case _ if is_shorthand(node):
+                return visit(longhand(node))
             case Num(value):
                 return sympy.Rational(value.numerator, value.denominator)
             case Var(name, sort) if sort == REAL:

@@ -8,9 +8,9 @@ from html.parser import HTMLParser
 import pytest
 
 import verify
+from verify.language.abbreviations import abbreviated
 from verify.language.printing import show
 from verify.language.reading import read_text
-from verify.output.folding import fold
 from verify.output.mathml import mathml
 from verify.output.saving import replacing
 
@@ -178,7 +178,7 @@ def test_definitions_are_folded_back_for_display():
         "claim a\n  let A: seq(1..3)\n  define J[k] = A[k] + t*k\n  define f(u, v) = u/v + v\n  show J[2] <= f(t, J[3])"
     )
     [claim] = read_text(text).claims
-    assert show(fold(claim.conclusion.formula, claim)) == "J[2] <= f(t, J[3])"
+    assert show(abbreviated(claim.conclusion.formula, claim.definitions)) == "J[2] <= f(t, J[3])"
 
 
 def test_a_failed_report_leaves_the_old_file_whole(write, tmp_path):

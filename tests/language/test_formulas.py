@@ -10,6 +10,7 @@ from verify.language.printing import show, show_sort
 from verify.language.reading import read_term, read_text
 from verify.language.terms import App, Num, Var, app
 from verify.language.typesetting import latex
+from verify.language.unfolding import longhand
 
 HEAD = """claim c
   let n, m, i: int
@@ -91,7 +92,7 @@ def test_arithmetic(text, term):
     ],
 )
 def test_shorthands_and_precedence(short, long):
-    assert read(short) is read(long)
+    assert longhand(read(short)) is longhand(read(long))
 
 
 def test_a_chain_is_not_an_and():
@@ -122,7 +123,7 @@ def test_a_declared_name_hides_a_constant_or_a_function():
     ],
 )
 def test_definitions_take_their_arguments_by_value(definitions, use, expanded):
-    assert read(f"0 < ({use})", *(f"define {line}" for line in definitions)) is read(f"0 < ({expanded})")
+    assert longhand(read(f"0 < ({use})", *(f"define {line}" for line in definitions))) is read(f"0 < ({expanded})")
 
 
 @pytest.mark.parametrize("head", ["R[j]", "R(j)"])

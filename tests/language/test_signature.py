@@ -18,7 +18,7 @@ from verify.language.typesetting import latex
 x, k, HALF = Var("x"), Var("k", INT), Num(Fraction(1, 2))
 SPAN, PAIR = app("range", 1, 2), app("list", 1, HALF)
 CLOSED = [ZERO, Num(-2), ONE, HALF, TRUE, FALSE, SPAN, PAIR, REALS]
-WITHOUT_A_VALUE = {*RATES, "reals", "ints", "bools", "sequences", "sets", "same", "named", "marks"}
+WITHOUT_A_VALUE = {*RATES, "reals", "ints", "bools", "sequences", "sets", "same", "named", "marks", "vec", "mat"}
 
 NO_TERMS = {
     "an unknown operator": lambda: app("erf", x),
@@ -84,7 +84,7 @@ def test_an_operator_has_the_values_that_its_row_says(op):
 
 @pytest.mark.parametrize("op", BINDERS)
 def test_a_binder_has_the_values_that_its_row_says(op):
-    domains, bodies = [SPAN, app("range", 1, 0), app("set", 0, 3)], [k, 1 / k, app("lt", 1 / k, 1)]
+    domains, bodies = [SPAN, app("range", 1, 0), app("set", 0, 3)], [k, 1 / k, app("lt", 1 / k, 1), app("list", 1 / k)]
     check_row(list(those_that_exist(Bind, product([op], [k], domains, [TRUE, app("gt", k, 1)], bodies))))
 
 

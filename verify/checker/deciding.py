@@ -39,6 +39,10 @@ class Decision:
     clash: AnyAttempt = field(default_factory=Attempt)  # at proving that the hypotheses contradict each other
     is_starved: bool = False  # whether more work might have let the last attempt succeed
 
+    def __post_init__(self) -> None:
+        if self.problem.limit:  # the rules for rates know sums, and no vectors
+            self.problem = self.problem.in_longhand()
+
     @property
     def verdict(self) -> Verdict:
         if self.failure:

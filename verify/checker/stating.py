@@ -7,9 +7,9 @@ from dataclasses import replace
 from verify.checker.deciding import Decision
 from verify.checker.examples import Flaw
 from verify.checker.following import ProofCheck
+from verify.checker.wording import as_stated
 from verify.derive import Resolved
 from verify.language.claims import Claim
-from verify.language.printing import show
 from verify.results import ENOUGH_CASES, Result
 
 
@@ -31,7 +31,8 @@ def stated(claim: Claim, decision: Decision, heading: Result) -> Result:
         return result if decision.failure == "refuted" else replace(result, message="the conclusion has no value here")
     if decision.is_open:
         remaining = decision.attempt.remaining or claim.conclusion.formula
-        return replace(result, message=_why_open(claim, decision), remaining=show(remaining))
+        said = as_stated(remaining, [claim.conclusion.formula], claim.definitions)
+        return replace(result, message=_why_open(claim, decision), remaining=said)
     proof = decision.clash if decision.clash.theorem else decision.attempt
     uses = tuple(claim.hypotheses[place].name for place in proof.uses)
     result = replace(result, uses=uses, cites=tuple(dict.fromkeys((*result.cites, *proof.cites))))

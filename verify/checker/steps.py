@@ -11,6 +11,7 @@ from verify.checker.evidence import AnyAttempt
 from verify.checker.examples import Flaw
 from verify.checker.mistakes import name_mistake
 from verify.checker.options import Options
+from verify.checker.wording import as_stated
 from verify.evaluate.judging import judge, witness
 from verify.language.claims import Problem
 from verify.language.definedness import holds
@@ -102,7 +103,7 @@ class StepCheck:
         obligation, goal = self.obligation, self.attempt.remaining
         if goal is None or conjuncts(goal)[-1:] == conjuncts(obligation.wanted)[-1:]:
             return obligation.said or show(obligation.spelt(obligation.plainly))
-        return show(obligation.spelt(goal))
+        return as_stated(obligation.spelt(goal), [obligation.spelt(obligation.goal)], obligation.definitions)
 
     def result(self) -> StepResult:
         obligation = self.obligation

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 
 from verify.budget import Budget
@@ -11,6 +11,7 @@ from verify.language.claims import Claim, Problem
 from verify.language.logic import le, lt
 from verify.language.terms import TRUE
 from verify.language.typesetting import math
+from verify.language.unfolding import longhand
 from verify.results import Derived
 
 
@@ -31,7 +32,8 @@ def resolve(claim: Claim, budget: Budget) -> Resolved:
         from verify.derive.answering import answer  # imports SymPy
 
         derivation = claim.derivations[0]
-        found = answer(_setting(claim), derivation, budget.share(len(claim.derivations) ** -0.5))
+        spelt_out = replace(derivation, target=longhand(derivation.target), side=longhand(derivation.side))
+        found = answer(_setting(claim).in_longhand(), spelt_out, budget.share(len(claim.derivations) ** -0.5))
         working = tuple((what, math(term) if term else None) for what, term in found.working)
         certified = found.certified and not messages
         value = math(found.value) if found.value else None

@@ -37,6 +37,10 @@ _REDUCERS: dict[str, tuple[np.ufunc, float]] = {
     "any": (np.maximum, -1.0),
 }
 
+# Operators that take more than numbers. Each gets the batch and the term, or an entry of it if it gives a sequence.
+# A formula's value is (1 + margin)/2. Each theory adds its own with one line.
+WHOLE: dict[str, Callable[[Batch, App], Numbers]] = {}
+
 
 class TooLarge(Exception):
     """The batch would not fit in memory."""
@@ -132,6 +136,10 @@ class Batch:
         match term:
             case Var():
                 return Numbers(self.values[term])
+            case App("index") if isinstance(root := indexing(term)[0], App):
+                return WHOLE[root.op](self, term)
+            case App(op) if op in WHOLE:
+                return WHOLE[op](self, term)
             case App("index"):
                 return Numbers(self._entries(term))
             case App("if", (condition, a, b)):

@@ -31,6 +31,7 @@ from verify.language.terms import (
     rebuild,
     substitute,
 )
+from verify.language.unfolding import unfolded
 
 NO_NUMBER = ZERO / ZERO
 NO_TRUTH = eq(NO_NUMBER, 0)
@@ -59,6 +60,8 @@ def entry(sequence: Term, indices: Sequence[Term]) -> Term:
 
 def _simpler(term: Term) -> Term | None:
     match term:
+        case _ if (plain := unfolded(term)) is not term:
+            return plain
         case App("gt" | "ge" as op, (a, b)):
             return App("l" + op[1], (b, a))
         case App("E" | "P" as op, (certain,)):  # what is random has been written as sums before
@@ -150,6 +153,8 @@ def _membership(value: Term, domain: Term) -> Term:
     match domain:
         case App("reals"):
             return eq(value, value)
+        case App("vec" | "mat"):
+            return TRUE
         case App("ints"):
             return eq(app("floor", value), value)
         case App("range", (low, high)):
@@ -188,6 +193,8 @@ def _over_a_range(binder: Bind) -> Term | None:
             source = domain
         case _ if domain in (REALS, INTS):
             return None
+        case _ if not is_finite(domain):
+            return NO_TRUTH
         case _:
             i = _index_for(binder)
             source = Bind("set", i, app("range", *_ends(domain)), TRUE, entry(domain, [i]))

@@ -21,9 +21,11 @@ from verify.evaluate.reals import Number, Real
 from verify.evaluate.values import Law, Sequence, Unknown, Value, rational, to_term
 from verify.language.definedness import Unsupported, defined, guarded
 from verify.language.functions import FUNCTIONS
-from verify.language.logic import COMPARISONS, RATES, conj, forall
-from verify.language.sorts import element_sort, is_random
-from verify.language.terms import INTS, REALS, TRUE, App, Bind, Num, Sort, Term, Var, variables
+from verify.language.logic import COMPARISONS, RATES, conj, forall, member
+from verify.language.signature import OPERATORS
+from verify.language.sorts import element_sort, is_finite, is_random
+from verify.language.terms import INTS, REALS, TRUE, App, Bind, Num, Sort, Term, Var, is_call, variables
+from verify.language.unfolding import definition_of, is_shorthand, longhand
 
 MAX_STEPS = 2_000_000  # operations in one evaluation
 MAX_RANGE = 200_000  # indices of one binder
@@ -103,6 +105,9 @@ class Scope:
         return bool(_every(scope.settled(formula) for _, scope in self.outcomes(formula)))
 
     def compute(self, term: Term) -> Value:
+        definition = definition_of(term)
+        if definition and is_shorthand(term):
+            return self.value(definition)
         if isinstance(term, App):
             if term.op in _LAZY:
                 return _LAZY[term.op](self, term)
@@ -111,6 +116,8 @@ class Scope:
                 result = self.call(term.op, args)
             elif term.op in _STRICT:
                 result = _STRICT[term.op](*args)
+            elif definition:
+                result = self.value(definition) if self.value(OPERATORS[term.op].domain(*term.args)) else None
             else:
                 raise Undecided(
                     "a rate has no value at a single point" if term.op in RATES else f"{term} is out of reach"
@@ -194,7 +201,7 @@ class Scope:
             yield ONE, self
             return
         laws = {var: self.law(var) for var in random_variables(term)}
-        for chance, values in outcomes(term, laws, self.value, self.run.spend):
+        for chance, values in outcomes(longhand(term), laws, self.value, self.run.spend):
             yield chance, self.inner(values)
 
     def mean(self, term: App) -> Number:
@@ -231,8 +238,8 @@ class Scope:
 
     def membership(self, term: App) -> bool:
         element, domain = self.value(term.args[0]), term.args[1]
-        if domain in (REALS, INTS):
-            return domain is REALS or as_integer(element) is not None
+        if domain in (REALS, INTS) or is_call(domain, "vec", "mat"):  # the reader has checked an array's sizes
+            return domain is not INTS or as_integer(element) is not None
         return _contains(element, self.value(domain))
 
     # Binders
@@ -249,7 +256,7 @@ class Scope:
         return [scope.value(binder.body) for _, scope in self.admitted(binder, candidates)]
 
     def binder(self, term: Bind) -> Value:
-        if term.domain in (REALS, INTS):
+        if not is_finite(term.domain):
             return self.unbounded(term)
         domain = self.value(term.domain)
         if term.op in _FOLDS and isinstance(term.domain, App) and term.domain.op == "range":
@@ -295,7 +302,8 @@ class Scope:
             return found
         if found is not False and self.is_sub_gaussian(term):
             return True
-        raise Undecided(f"`{term.op}` over the {'integers' if term.domain is INTS else 'reals'} cannot be evaluated")
+        over = "the integers" if term.domain is INTS else "the reals" if term.domain is REALS else term.domain
+        raise Undecided(f"`{term.op}` over {over} cannot be evaluated")
 
     def is_sub_gaussian(self, term: Bind) -> bool:
         """True only if the formula is a bound on exponential moments that Hoeffding's lemma gives."""
@@ -309,8 +317,8 @@ class Scope:
         """A point may suggest an instance, by giving a value to the binder's own variable."""
         candidates, complete = instances(term, self.value)
         with suppress(Undefined, Undecided):
-            suggested = self.home(frozenset()).value(term.var)
-            if term.domain is REALS or as_integer(suggested) is not None:
+            suggested = self.fitted(term.var, self.home(frozenset()).value(term.var), term.var.sort)
+            if self.inner({term.var: suggested}).value(member(term.var, term.domain)) is True:
                 candidates.insert(0, suggested)
         return candidates, complete
 
@@ -320,6 +328,8 @@ class Scope:
             needs = conj(defined(term.condition), guarded(term.condition, defined(term.body)))
         except Unsupported:
             return False
+        if needs is TRUE:
+            return True
         everywhere = forall(term.var, term.domain, needs)
         candidates, complete = instances(everywhere, self.value)
         return complete and all(self.bodies(everywhere, candidates))
@@ -413,7 +423,7 @@ def _ordered(test: Callable[[Any, Any], bool], sequence: Sequence) -> bool | Unk
 _by_size = cmp_to_key(compare)
 _FOLDS = {"sum": (add, ZERO), "prod": (multiply, ONE)}
 
-# Operators that need all their arguments. None stands for no value.
+# Operators that need all their arguments. None stands for no value. Each theory adds its own with one line.
 _STRICT: dict[str, Callable[..., Value]] = {
     "add": add,
     "sub": arithmetic.subtract,

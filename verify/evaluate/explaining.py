@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 
 from flint import fmpq
@@ -12,6 +12,7 @@ from verify.evaluate.exact import Scope
 from verify.evaluate.judging import failing_part
 from verify.evaluate.reals import Number, Real, refine
 from verify.evaluate.values import Sequence, Value, to_term
+from verify.language.abbreviations import abbreviated
 from verify.language.claims import Point, Problem
 from verify.language.logic import COMPARISONS, conjuncts
 from verify.language.printing import show
@@ -19,6 +20,8 @@ from verify.language.sorts import is_random, sort_of
 from verify.language.terms import BOOL, TRUE, App, Bind, Term, Var, is_call, rebuild, subterms
 from verify.language.typesetting import math
 from verify.results import Witness
+
+Say = Callable[[Term], str]  # a term with the names that the user gave to its parts
 
 LONGEST = 60  # characters of a value inside a line
 _DIGITS = (6, 12, 24, 48)
@@ -28,8 +31,12 @@ _SIGNS = dict(zip(COMPARISONS, ("<", "<=", ">", ">=", "==", "!=")))
 def explain(problem: Problem, point: Point) -> Witness:
     values = {var.name: math(_written_out(point[var])) for var in problem.variables if var in point}
     scope = Scope.at(point)
-    hypotheses = tuple(_hypothesis(each, scope) for each in problem.hypotheses if each is not TRUE)
-    return Witness(values, tuple(_conclusion(problem.conclusion, Scope.at(point))), hypotheses)
+
+    def say(term: Term) -> str:
+        return show(abbreviated(term, problem.definitions))
+
+    hypotheses = tuple(_hypothesis(each, scope, say) for each in problem.hypotheses if each is not TRUE)
+    return Witness(values, tuple(_conclusion(problem.conclusion, Scope.at(point), say)), hypotheses)
 
 
 def _written_out(given: Term) -> Term:
@@ -42,7 +49,7 @@ def _written_out(given: Term) -> Term:
     return given
 
 
-def _conclusion(formula: Term, scope: Scope) -> Iterator[str]:
+def _conclusion(formula: Term, scope: Scope, say: Say) -> Iterator[str]:
     try:
         with suppress(Undecided):
             scope.holds(formula)
@@ -50,18 +57,18 @@ def _conclusion(formula: Term, scope: Scope) -> Iterator[str]:
         found = failing_part(formula, scope)
     except Undefined as error:
         numbers = {part: value for part, value in error.context.items() if not isinstance(value, Sequence)}
-        context = ", ".join(f"{show(part)} = {_text(value)}" for part, value in numbers.items())
-        yield f"{show(error.term)} has no value" + (f" where {context}" if context else "")
+        context = ", ".join(f"{say(part)} = {_text(value)}" for part, value in numbers.items())
+        yield f"{say(error.term)} has no value" + (f" where {context}" if context else "")
     except Undecided as doubt:
-        yield f"{show(formula)} cannot be decided: {doubt}"
+        yield f"{say(formula)} cannot be decided: {doubt}"
     else:
         if found is None:
-            yield _hypothesis(formula, scope)
+            yield _hypothesis(formula, scope, say)
         else:
             part, inner = found
             place = ", ".join(f"{var.name} = {_text(value)}" for var, value in _bindings(inner))
-            yield f"{show(part)} is false" + (f" at {place}" if place else "")
-            yield from _details(part, inner)
+            yield f"{say(part)} is false" + (f" at {place}" if place else "")
+            yield from _details(part, inner, say)
 
 
 def _bindings(scope: Scope) -> list[tuple[Var, Value]]:
@@ -70,7 +77,7 @@ def _bindings(scope: Scope) -> list[tuple[Var, Value]]:
     return _bindings(scope.outer) + [(var, scope.known[var]) for var in sorted(scope.bound, key=lambda var: var.name)]
 
 
-def _details(formula: Term, scope: Scope) -> Iterator[str]:
+def _details(formula: Term, scope: Scope, say: Say) -> Iterator[str]:
     """The sides of the comparisons that decided the formula."""
     match formula:
         case App(op, (left, right)) if op in COMPARISONS:
@@ -80,25 +87,29 @@ def _details(formula: Term, scope: Scope) -> Iterator[str]:
             for arg in (arg for arg in args if arg in scope.home(arg.free).known):
                 with suppress(Undecided):
                     numbers = _numbers(arg, scope)
-                    yield f"{show(arg)} is {str(bool(scope.value(arg))).lower()}" + (f": {numbers}" if numbers else "")
+                    yield f"{say(arg)} is {str(bool(scope.value(arg))).lower()}" + (f": {numbers}" if numbers else "")
         case App("in", (element, _)):
-            yield f"{show(element)} = {_text(scope.value(element))}"
+            yield f"{say(element)} = {_text(scope.value(element))}"
+        case App("equal_entries", sides):
+            for name, side in zip(("left", "right"), sides):
+                with suppress(Undecided):
+                    yield f"{name} side: {_text(scope.value(side))}"
         case Bind("any", var):
             yield f"no value of {var.name} satisfies it"
 
 
-def _hypothesis(formula: Term, scope: Scope) -> str:
+def _hypothesis(formula: Term, scope: Scope, say: Say) -> str:
     try:
         if not scope.holds(formula):
-            return f"{show(formula)} is false"
+            return f"{say(formula)} is false"
     except Undefined as error:
-        return f"{show(error.term)} has no value"
+        return f"{say(error.term)} has no value"
     except Undecided as doubt:
-        return f"{show(formula)} cannot be decided: {doubt}"
+        return f"{say(formula)} cannot be decided: {doubt}"
     if is_random(formula):
-        return f"{show(formula)} holds at every outcome"
+        return f"{say(formula)} holds at every outcome"
     numbers = [_numbers(part, scope) for part in conjuncts(formula)]
-    return f"{show(formula)} holds" + (f": {', '.join(filter(None, numbers))}" if any(numbers) else "")
+    return f"{say(formula)} holds" + (f": {', '.join(filter(None, numbers))}" if any(numbers) else "")
 
 
 def _numbers(formula: Term, scope: Scope) -> str:

@@ -18,7 +18,7 @@ from verify.evaluate.errors import Undecided, Undefined
 from verify.evaluate.reals import Number
 from verify.evaluate.values import Value
 from verify.language.logic import COMPARISONS
-from verify.language.terms import INTS, App, Bind, Term, Var
+from verify.language.terms import INTS, REALS, App, Bind, Term, Var
 
 Ratio: TypeAlias = tuple[fmpq_poly, fmpq_poly]
 
@@ -31,6 +31,8 @@ _FRACTIONS = [fmpq(1, 2), fmpq(3, 2), fmpq(1, 10), fmpq(1, 1000)]
 
 def instances(binder: Bind, evaluate: Callable[[Term], Value]) -> tuple[list[Number], bool]:
     """Values of the binder's variable, and whether they stand for all."""
+    if binder.domain not in (REALS, INTS):
+        return [], False
     whole = binder.domain is INTS
     breaks = _Breaks(binder.var, evaluate)
     for formula in binder.condition, binder.body:

@@ -13,7 +13,9 @@ from verify.evaluate.errors import Undecided, Undefined
 from verify.evaluate.exact import MAX_RANGE, Misfit, Scope
 from verify.evaluate.reals import Number
 from verify.language.claims import Point, Problem
-from verify.language.terms import INTS, REALS, App, Bind, Term
+from verify.language.sorts import is_finite
+from verify.language.terms import App, Bind, Term
+from verify.language.unfolding import is_shorthand, longhand
 from verify.results import Witness
 
 TRIED_AT_EACH_END = 200  # of a range that is too long to go through
@@ -88,6 +90,8 @@ def _descend(formula: Term, scope: Scope) -> tuple[Term, Scope] | None:
             parts = [(conclusion, scope)] if scope.settled(premise) else []
         case Bind("all", body=body):
             parts = ((body, inner) for _, inner in scope.admitted(formula, _candidates(formula, scope)))
+        case _ if is_shorthand(formula):
+            return _descend(longhand(formula), scope) and (formula, scope)
         case _:
             return None if scope.settled(formula) else (formula, scope)
     doubt = None
@@ -107,7 +111,7 @@ def _descend(formula: Term, scope: Scope) -> tuple[Term, Scope] | None:
 
 
 def _candidates(binder: Bind, scope: Scope) -> Iterable[Number]:
-    if binder.domain in (REALS, INTS):
+    if not is_finite(binder.domain):
         return scope.instances(binder)[0]
     domain = scope.value(binder.domain)
     if not isinstance(domain, range):

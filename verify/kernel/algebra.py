@@ -99,6 +99,8 @@ class Algebra(Powers):
                 return self.tidy(self.value(term))
             case _, App(op, args):
                 return App(op, tuple(map(self.normal, args)))
+            case "seq", Bind("seq"):
+                return self._bound(term)
         return term
 
     @remembered

@@ -12,20 +12,23 @@ from functools import lru_cache
 from verify.kernel.outcomes import by_outcome
 from verify.language.definedness import indices
 from verify.language.logic import admits, body_at, conj, eq, exists, forall, le, member
-from verify.language.sorts import element_sort, sort_of
+from verify.language.sorts import element_sort, sort_of, universe
 from verify.language.terms import INT, ONE, TRUE, ZERO, App, Bind, Sort, Term, Var, app, fresh, rebuild, substitute
+from verify.language.unfolding import unfolded
 
 
 def plain(term: Term) -> Term:
     """Chance goes first, so that no later substitution can carry a random value into `E` or `P`."""
-    return _simple(by_outcome(term))
+    return _simple(by_outcome(unfolded(term)))
 
 
 @lru_cache(maxsize=1 << 15)
 def _simple(term: Term) -> Term:
     match term:
-        case Var(name, sort):
-            return Var(name, _without_ranges(sort))
+        case Var():
+            return without_ranges(term)
+        case App("vec" | "mat"):
+            return universe(element_sort(sort_of(term)))
         case App("chain", links):
             return conj(*map(_simple, links))
         case App("index", (sequence, index)):
@@ -44,7 +47,15 @@ def _simple(term: Term) -> Term:
             value = {term.var: body_at(image, var)}
             passes = conj(admits(image, var), substitute(condition, value))
             return _simple(Bind(op, var, image.domain, passes, substitute(term.body, value)))
+        case Bind(op, var, domain, condition, body) if var.sort.bounds:
+            bare = without_ranges(fresh(var, term.free))
+            named = {var: Var(bare.name, var.sort)}
+            return Bind(op, bare, _simple(domain), *(_simple(substitute(part, named)) for part in (condition, body)))
     return rebuild(term, _simple)
+
+
+def without_ranges(var: Var) -> Var:
+    return Var(var.name, _without_ranges(var.sort))
 
 
 def _without_ranges(sort: Sort) -> Sort:

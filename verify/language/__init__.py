@@ -1,3 +1,7 @@
 """Terms, grammars, types, definedness and source positions."""
 
-from verify.language import functions  # noqa: F401  (it completes the signature, without which no term can be made)
+# Each theory adds its rows to the signature, without which no term can be made.
+from verify.language import (  # noqa: F401
+    functions,
+    vectors,
+)

@@ -13,6 +13,7 @@ from verify.language.namespace import Definition
 from verify.language.sorts import is_random, sort_of
 from verify.language.source import Node
 from verify.language.terms import TRUE, App, Bind, Term, Var, app, is_call, substitute, subterms
+from verify.language.unfolding import longhand
 from verify.language.vectors import ingredients
 
 
@@ -31,8 +32,8 @@ def by_value(definition: Definition, body: Term, arguments: dict[Term, Term], no
     for argument in arguments.values():
         sort = sort_of(argument)
         indices = app("range", sort.low, sort.high) if sort.kind == "seq" and sort.low and sort.high else None
-        for part in ingredients(argument) or [argument]:
-            if not _surely_evaluates(body, part, indices) and defined(part) is not TRUE:
+        for part in ingredients(longhand(argument)) or [argument]:
+            if defined(part) is not TRUE and not _surely_evaluates(longhand(body), longhand(part), indices):
                 body = _forced(body, part)
     return body
 

@@ -15,6 +15,7 @@ from verify.language.logic import COMPARISONS, conjuncts, has_rate
 from verify.language.names import check_spellings
 from verify.language.proofs import ProofReader, claim_label, statement
 from verify.language.rates import read_limit
+from verify.language.sorts import sort_of
 from verify.language.source import Node, Span
 from verify.language.syntax import links_of, printed, subtrees
 from verify.language.terms import INT, REAL, TRUE, Term, Var, is_call, subterms, variables
@@ -211,12 +212,16 @@ def _typos(reader: Elaborator) -> tuple[tuple[Place, str], ...]:
 
 
 def _definitions(reader: Elaborator) -> Iterator[tuple[str, Term]]:
-    """Each definition, for display, with numbers for its parameters. One that needs other arguments is left out."""
+    """Each definition, for display, with numbers for its parameters, or else with what it was applied to."""
     warnings = dict(reader.warnings)
     for definition in reader.names.definitions.values():
-        for sort in (INT, REAL)[:: 1 if definition.is_indexed else -1]:
+        applied = reader.arguments_of(definition)
+        choices = [[sort] * len(definition.parameters) for sort in (INT, REAL)[:: 1 if definition.is_indexed else -1]]
+        if applied and not any(sort_of(arg).infinite for arg in applied):
+            choices.append([sort_of(arg) for arg in applied])
+        for sorts in choices:
             try:
-                scope = {name: Var(name, sort) for name in definition.parameters}
+                scope = {name: Var(name, sort) for name, sort in zip(definition.parameters, sorts)}
                 yield (
                     definition.head,
                     reader.term(definition.body, scope) if scope else reader.names.values[definition.name],
@@ -225,7 +230,7 @@ def _definitions(reader: Elaborator) -> Iterator[tuple[str, Term]]:
             except InputError as error:
                 fault = error
         else:
-            if not reader.is_applied(definition):
+            if applied is None:
                 warnings[fault.place] = (
                     f"`{definition.head}` is never used, and cannot be read at numbers: {fault.message}."
                 )

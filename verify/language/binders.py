@@ -8,9 +8,9 @@ from typing import NamedTuple
 from verify.language import vectors
 from verify.language.binding import bind
 from verify.language.kinds import kind_of, require
-from verify.language.sorts import sort_of
+from verify.language.sorts import is_finite, sort_of
 from verify.language.source import Node
-from verify.language.terms import INTS, ONE, REALS, TRUE, Term, Var, app, is_call
+from verify.language.terms import ONE, TRUE, Term, Var, app, is_call
 
 
 class Clause(NamedTuple):
@@ -21,8 +21,8 @@ class Clause(NamedTuple):
 
 def nest(op: str, clauses: Sequence[Clause], body: Term, node: Node) -> Term:
     """`op(body for ... for ...)`, where `node` is the generator."""
-    if op not in ("all", "any") and any(clause.domain in (REALS, INTS) for clause in clauses):
-        raise node.error("only `all` and `any` range over `reals` or `ints`", "Give a range such as `1..n`.")
+    if op not in ("all", "any") and any(not is_finite(clause.domain) for clause in clauses):
+        raise node.error("only `all` and `any` range over `reals`, `ints` or `vec(d)`", "Give a range such as `1..n`.")
     if len(clauses) > 1 and op in ("argmin", "argmax", "list", "set", "seq"):
         raise node.parts[2].error(f"`{op}` takes only one `for`", "Nest two of them instead.")
     if op in ("list", "seq"):
@@ -30,8 +30,9 @@ def nest(op: str, clauses: Sequence[Clause], body: Term, node: Node) -> Term:
     if op == "sum" and kind_of(body) == "sequence":
         if any(clause.var in end.free for clause in clauses for end in sort_of(body).bounds):
             raise node.error(f"the sequences in {node.quoted} do not share one index range")
-        return vectors.termwise("seq", lambda term: nest(op, clauses, term, node), node, body)
-    require("formula" if op in ("all", "any") else "number", body, node.parts[0])
+        op, (body,) = "vector_sum", vectors.arrays(node, body)
+    else:
+        require("formula" if op in ("all", "any") else "number", body, node.parts[0])
     for position, (var, domain, condition) in reversed(list(enumerate(clauses))):
         inhabited = _inhabited(clauses[position + 1 :]) if op in ("min", "max") else TRUE
         if var in inhabited.free:  # skip each index at which the inner `min` or `max` would be of nothing

@@ -2,23 +2,30 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from verify.language import vectors
 from verify.language.binding import bind
+from verify.language.declarations import size
 from verify.language.errors import suggestion
 from verify.language.functions import FUNCTIONS
 from verify.language.kinds import kind_of, placeholder, require
 from verify.language.logic import RATES
 from verify.language.sorts import element_sort, sort_of
 from verify.language.source import Node
-from verify.language.terms import TRUE, App, Num, Term, Var, app
+from verify.language.terms import TRUE, App, Term, Var, app
 
 BINDERS = ("all", "any", "sum", "prod", "min", "max", "argmin", "argmax", "seq")
 INFINITY = Var("∞")  # only ever the second argument of `norm`, and never left in a term
-_ARITIES = {name: function.arity for name, function in FUNCTIONS.items()} | {"Cov": 2, "dot": 2, "norm": 2}
+# The calls that theories add: how many arguments each may take, and its term, given the call and the arguments.
+CALLS: dict[str, tuple[tuple[int, ...], Callable[..., Term]]] = {
+    "dot": ((2,), lambda node, x, y: vectors.of_vectors("dot", node, x, y)),
+    "vec": ((1,), lambda node, d: app("vec", size(d, node.parts[1]))),
+    "mat": ((2,), lambda node, m, n: app("mat", size(m, node.parts[1]), size(n, node.parts[2]))),
+}
+_ARITIES = {name: function.arity for name, function in FUNCTIONS.items()} | {"Cov": 2, "norm": 2}
 _ARITIES |= dict.fromkeys(("ln", "len", "nonincreasing", "nondecreasing", "indicator", "E", "P", "Var"), 1)
-NAMES = frozenset({*_ARITIES, *BINDERS, *RATES})
+NAMES = frozenset({*_ARITIES, *CALLS, *BINDERS, *RATES})
 
 
 def apply(name: str, node: Node, args: Sequence[Term], nodes: Sequence[Node]) -> Term:
@@ -30,19 +37,23 @@ def apply(name: str, node: Node, args: Sequence[Term], nodes: Sequence[Node]) ->
             return App(name, each("number"))
         return _over_collection(name, node, args)
     if name == "norm" and len(args) == 1:
-        return vectors.norm(node, each("sequence")[0], Num(2))
+        return vectors.of_vectors("norm", node, *each("sequence"))
+    if name in CALLS:
+        counts, read = CALLS[name]
+        if len(args) not in counts:
+            raise node.error(f"`{name}` takes {' or '.join(map(arguments, counts))}, not {len(args)}")
+        return read(node, *args)
     _check_arity(name, node, len(args))
     match name:
         case "norm":
-            order = None if args[1] is INFINITY else require("number", args[1], nodes[1])
-            return vectors.norm(node, require("sequence", args[0], nodes[0]), order)
-        case "dot":
-            return vectors.total("sum", lambda x, y: x * y, node, *each("sequence"))
+            (vector,) = vectors.arrays(node, require("sequence", args[0], nodes[0]), depth=1)
+            if args[1] is INFINITY:
+                return app("max_norm", vector)
+            return app("p_norm", vector, require("number", args[1], nodes[1]))
         case "len":
             return App(name, each("set" if kind_of(args[0]) == "set" else "sequence"))
         case "nonincreasing" | "nondecreasing":
-            vectors.total("sum", lambda x: x, node, *each("sequence"))  # for its checks
-            return App(name, tuple(args))
+            return vectors.of_vectors(name, node, *each("sequence"))
         case "indicator":
             return app("if", *each("formula"), 1, 0)
         case "P":
@@ -77,7 +88,8 @@ def _over_collection(op: str, node: Node, args: Sequence[Term]) -> Term:
     kind = kind_of(args[0]) if len(args) == 1 and op != "seq" else ""
     is_quantifier = op in ("all", "any")
     if kind == "sequence":
-        return vectors.termwise(op, lambda x: require("formula" if is_quantifier else "number", x, node), node, *args)
+        needed = "formula" if is_quantifier else "number"
+        return vectors.termwise(op, lambda x: require(needed, x, node), *vectors.checked(node, *args))
     if kind == "set" and op in ("sum", "prod", "min", "max"):
         member = placeholder("k", element_sort(sort_of(args[0])))
         return bind(op, member, args[0], TRUE, member)

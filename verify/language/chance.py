@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from verify.language.sorts import is_random, sort_of
+from verify.language.sorts import is_random, is_sequence, sort_of
 from verify.language.terms import (
     ONE,
     TRUE,
@@ -41,7 +41,8 @@ def at_outcome(term: Term, var: Var, value: Term) -> Term:
         if node not in done and slot in node.free:
             if is_call(node, "E", "P"):
                 held = fresh(Var(var.name.partition("#")[0], replace(var.sort, chance="")), node.free | value.free)
-                done[node] = Bind("sum", held, app("set", slot), TRUE, substitute(node, {slot: held}))
+                op = "vector_sum" if is_sequence(node) else "sum"
+                done[node] = Bind(op, held, app("set", slot), TRUE, substitute(node, {slot: held}))
             else:
                 done[node] = rebuild(node, visit)
         return done.get(node, node)

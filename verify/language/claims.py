@@ -1,13 +1,15 @@
-"""What a file says, once it is read: claims and their proofs, with every definition and shorthand expanded."""
+"""What a file says, once it is read: claims and their proofs, with every definition expanded."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal, TypeAlias
 
 from verify.language.terms import Term, Var
+from verify.language.unfolding import longhand
 
 Point: TypeAlias = dict[Var, Term]  # closed terms: numbers, `true`, `false`, and `list`, `set` and `law` values
+Definitions: TypeAlias = tuple[tuple[str, Term], ...]  # (head as written, such as `J[m]`; body), for display only
 
 
 @dataclass(frozen=True)
@@ -36,6 +38,10 @@ class Problem:
     hypotheses: tuple[Term, ...]
     conclusion: Term
     limit: Limit | None = None
+    definitions: Definitions = field(default=(), compare=False)
+
+    def in_longhand(self) -> Problem:
+        return replace(self, hypotheses=tuple(map(longhand, self.hypotheses)), conclusion=longhand(self.conclusion))
 
 
 @dataclass(frozen=True)
@@ -161,7 +167,7 @@ class Claim:
     examples: tuple[Example, ...] = ()
     expected: str = "proved"
     proof: tuple[Step, ...] = ()
-    definitions: tuple[tuple[str, Term], ...] = ()  # (head as written, such as `J[m]`; body), for display only
+    definitions: Definitions = ()
     understood: tuple[tuple[Place, str, str], ...] = ()  # each LaTeX formula: where, as written, as read
     warnings: tuple[tuple[Place, str], ...] = ()
     source: str = ""  # the claim's lines as written
@@ -174,7 +180,7 @@ class Claim:
     @property
     def problem(self) -> Problem:
         formulas = tuple(hypothesis.formula for hypothesis in self.hypotheses)
-        return Problem(self.variables, formulas, self.conclusion.formula, self.limit)
+        return Problem(self.variables, formulas, self.conclusion.formula, self.limit, self.definitions)
 
 
 @dataclass(frozen=True)

@@ -7,26 +7,38 @@ from dataclasses import replace
 
 from verify.language.constants import small_constant
 from verify.language.errors import suggestion
-from verify.language.kinds import require_integer, shape
+from verify.language.kinds import range_end, require_integer, shape
 from verify.language.sorts import includes, is_random, sort_of
 from verify.language.source import Node
 from verify.language.terms import BOOL, INT, REAL, App, Sort, Term, Var, is_call
-from verify.language.vectors import rebased
+from verify.language.vectors import of_sizes, rebased
 
 _PLAIN = {"real": REAL, "int": INT, "bool": BOOL}
 _RANGED = ("seq", "set", "iid")
-_TYPES = "The types are real, int, bool, seq(a..b), seq(a..b) of TYPE, set(a..b), random TYPE and iid(a..b) of TYPE."
+_TYPES = (
+    "The types are real, int, bool, seq(a..b), seq(a..b) of TYPE, vec(d), mat(m, n), set(a..b), random TYPE "
+    "and iid(a..b) of TYPE."
+)
+# The types that are written with sizes: how many, and the sort for them.
+SIZED: dict[str, tuple[int, Callable[..., Sort]]] = {
+    "vec": (1, of_sizes),
+    "mat": (2, of_sizes),
+}
 
 
 def declared_sort(node: Node, term_of: Callable[[Node], Term]) -> Sort:
     word, *rest = (part for part in node.parts if part.kind not in ("random", "type"))
     name, inner = word.value, node.find("type")
-    if name not in (*_PLAIN, *_RANGED):
-        raise word.error(f"{word.quoted} is not a type", suggestion(name, [*_PLAIN, *_RANGED], _TYPES))
-    if bool(rest) != (name in _RANGED) or (inner and name not in ("seq", "iid")):
+    if name not in (*_PLAIN, *_RANGED, *SIZED):
+        raise word.error(f"{word.quoted} is not a type", suggestion(name, [*_PLAIN, *_RANGED, *SIZED], _TYPES))
+    count = SIZED[name][0] if name in SIZED else int(name in _RANGED)
+    if len(rest) != count or (inner and name not in ("seq", "iid")):
         raise node.error(f"{node.quoted} is not a type", _TYPES)
-    sort = _PLAIN.get(name)
-    if sort is None:
+    if name in _PLAIN:
+        sort = _PLAIN[name]
+    elif name in SIZED:
+        sort = SIZED[name][1](*(size(term_of(part), part) for part in rest))
+    else:
         ends = term_of(rest[0])
         if not is_call(ends, "range") or is_random(ends):
             raise rest[0].error(f"`{name}` needs a range with nonrandom ends", f"Write it like `{name}(1..n)`.")
@@ -37,6 +49,13 @@ def declared_sort(node: Node, term_of: Callable[[Node], Term]) -> Sort:
             )
         sort = Sort("set" if name == "set" else "seq", ends.args[0], ends.args[1], item, "iid" if name == "iid" else "")
     return replace(sort, chance=sort.chance or "random") if node.find("random") else sort
+
+
+def size(term: Term, node: Node) -> Term:
+    """The `d` of `vec(d)`."""
+    if is_call(term, "range") or is_random(term):
+        raise node.error(f"{node.quoted} is not a size", "Give one nonrandom integer, as in `vec(d)`.")
+    return range_end(term, node, "floor")
 
 
 def fitted(term: Term, name: str, sort: Sort, node: Node) -> Term:

@@ -10,6 +10,7 @@ from functools import lru_cache
 from verify.language.logic import conj, exists, forall, guarded, implies
 from verify.language.signature import BINDERS, OPERATORS, indices
 from verify.language.terms import TRUE, App, Bind, Term, Unsupported
+from verify.language.unfolding import is_shorthand, longhand
 
 __all__ = ["EXTREMA", "Unsupported", "defined", "guarded", "holds", "indices"]
 
@@ -19,6 +20,8 @@ EXTREMA = tuple(name for name, binder in BINDERS.items() if binder.needs_element
 @lru_cache(maxsize=1 << 14)
 def defined(term: Term) -> Term:
     match term:
+        case _ if is_shorthand(term):
+            return defined(longhand(term))
         case App(op, args):
             operator, have_values = OPERATORS[op], [defined(arg) for arg in args]
             needed = [operator.needs(args, have_values)] if operator.needs else have_values
@@ -32,6 +35,8 @@ def defined(term: Term) -> Term:
 def holds(formula: Term) -> Term:
     """That the formula is defined and true, with each condition placed just before the part that needs it."""
     match formula:
+        case _ if is_shorthand(formula):
+            return holds(longhand(formula))
         case App("and", args):
             return conj(*map(holds, args))
         case App("implies", (premise, conclusion)):

@@ -1,4 +1,4 @@
-"""From syntax trees to typed terms, with definitions and shorthands expanded."""
+"""From syntax trees to typed terms, with definitions expanded."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ from verify.language.binders import Clause, nest
 from verify.language.binding import bind
 from verify.language.claims import Place
 from verify.language.constants import constant, literal
-from verify.language.declarations import declared_sort, fitted
+from verify.language.declarations import SIZED, declared_sort, fitted
 from verify.language.errors import InputError, quoted
 from verify.language.functions import FUNCTIONS
 from verify.language.kinds import kind_of, placeholder, range_end, require, require_alike
@@ -175,8 +175,9 @@ class Elaborator:
             body = bind("seq", *clause, body)
         return body
 
-    def is_applied(self, definition: Definition) -> bool:
-        return any(applied is definition for applied, _ in self._expansions)
+    def arguments_of(self, definition: Definition) -> tuple[Term, ...] | None:
+        """Those to which it was first applied."""
+        return next((args for applied, args in self._expansions if applied is definition), None)
 
     def _declared(self, definition: Definition, sort: Sort) -> Term:
         """A name with both a `let` and a `define`."""
@@ -257,13 +258,16 @@ class Elaborator:
             raise node.error(f"`{name}` is not a value", f"It is used only as in {usage}.")
         stem, _, index = name.partition("_")
         is_index = index.isdigit() or index in scope or index in self.names.types
-        if is_index and stem in self.names.types and self.names.types[stem].find("span"):
+        if is_index and stem in self.names.types and (self.names.types[stem].find("span") or self._is_sized(stem)):
             raise node.error(f"`{name}` is not a term of `{stem}`", f"Write `{stem}[{index}]`, or declare `{name}`.")
         for local in index.split("_"):
             if local in scope:
                 remedy = f"Write `{stem}[{local}]` and declare the sequence `{stem}`, or add `let {name}: real`."
                 raise node.error(f"`{name}` is one name, which does not vary with `{local}`", remedy)
         return self.names.real(name, node)
+
+    def _is_sized(self, name: str) -> bool:
+        return any(part.value in SIZED for part in self.names.types[name].parts[:2])
 
     def _run(self, node: Node, operands: Sequence[Term], signs: Sequence[Node]) -> Term:
         if len(operands) > _RUN and signs[0].kind == "SIGN":
@@ -279,6 +283,8 @@ class Elaborator:
             for term, part in ((result, 0), (operand, 2 * position + 2)):
                 if kind_of(term) in ("formula", "set"):
                     require("number", term, node.parts[part])
+            if sign.value == "@":
+                raise sign.error("unexpected `@`")
             result = vectors.arithmetic(_OPERATORS[sign.value], node, result, operand)
         return result
 
@@ -310,7 +316,7 @@ class Elaborator:
     def _last_link(self, op: str, left: Term, left_node: Node, side: Node, scope: Scope) -> Term | None:
         """`x in simplex` and `f == g + O(h)`, whose right sides are not terms."""
         if op == "in" and side.value == "simplex" and self._is_builtin(side, scope):
-            return vectors.in_simplex(left_node, require("sequence", left, left_node))
+            return vectors.of_vectors("in_simplex", left_node, require("sequence", left, left_node))
         last = side.parts[-1] if side.kind == "sum" and side.parts[-2].value == "+" else side
         if last.kind != "call" or len(last.parts) != 2:
             return None

@@ -41,7 +41,7 @@ _name: NAME | LATEX
 names: _name ("," _name)*
 indices: ("[" names "]")+
 parameters: "(" names ")"
-type: random? NAME ("(" expression ")")? ("of" type)?
+type: random? NAME ("(" expression ("," expression)* ")")? ("of" type)?
 random: "random"
 goal: "solving" | "minimizing" | "maximizing" | "minimising" | "maximising"
 extreme: "least" | "greatest"

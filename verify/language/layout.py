@@ -34,7 +34,7 @@ _SPELLINGS = {
 }  # fmt: skip
 _PLAIN = {char: plain for plain, chars in _SPELLINGS.items() for char in chars} | {"**": "^"}
 _TYPES = dict.fromkeys(("<", "<=", ">", ">=", "==", "=", "!="), "RELATION")
-_TYPES |= {"+": "SIGN", "-": "SIGN", "*": "TIMES", "/": "TIMES", "oo": "NAME", "sqrt": "NAME"}
+_TYPES |= {"+": "SIGN", "-": "SIGN", "*": "TIMES", "/": "TIMES", "@": "TIMES", "oo": "NAME", "sqrt": "NAME"}
 _TYPES |= dict.fromkeys(("and", "or", "not", "implies", "if", "else", "for", "in"), "KEYWORD")
 _CLOSERS = {"(": ")", "[": "]", "{": "}"}
 TOP_LEVEL = ("claim", "fact", "use")

@@ -10,14 +10,18 @@ from verify.language.logic import conj, eq, member
 from verify.language.printing import RELATIONS
 from verify.language.sorts import element_sort, sort_of
 from verify.language.source import Node
-from verify.language.terms import TRUE, ZERO, Num, Term, app, is_call
+from verify.language.terms import TRUE, ZERO, Num, Term, Var, app, is_call
 
 OPS = {sign: op for op, sign in RELATIONS.items()} | {"=": "eq"}
 
 
 def compare(op: str, left: Term, right: Term, left_node: Node, right_node: Node) -> Term:
     if op == "in":
-        return member(require("number", left, left_node), require("set", right, right_node))
+        item = element_sort(sort_of(require("set", right, right_node)))
+        if item.kind == "seq":
+            vectors.arrays(left_node._replace(span=left_node.span.to(right_node.span)), Var("", item), left)
+            return member(left, right)
+        return member(require("number", left, left_node), right)
     kind = kind_of(left)
     if op not in ("eq", "ne") or kind == "number":
         return app(op, require("number", left, left_node), require("number", right, right_node))
@@ -36,7 +40,10 @@ def _same_terms(left: Term, right: Term, left_node: Node, right_node: Node) -> T
     both = left_node._replace(span=left_node.span.to(right_node.span))
     low = sort_of(left).low
     if not (low and is_call(right, "list")):
-        return vectors.termwise("all", lambda x, y: compare("eq", x, y, left_node, right_node), both, left, right)
+        if vectors.are_alike(left, right):
+            return app("equal_entries", left, right)
+        pair = vectors.checked(both, left, right)
+        return vectors.termwise("all", lambda x, y: compare("eq", x, y, left_node, right_node), *pair)
     terms = (app("index", left, shifted(Num(offset), ZERO, low)) for offset in range(len(right.args)))
     equal = (compare("eq", term, item, left_node, right_node) for term, item in zip(terms, right.args))
     return conj(eq(app("len", left), len(right.args)), *equal)

@@ -1,12 +1,12 @@
 """Every operator and binder: its sorts, where it has a value, and how it is spelt. No other term can be made.
 
-The named functions are rows too. `functions.py` adds them, with their values and laws.
+Each theory, such as `functions.py` or `vectors.py`, adds its rows with `declare`.
 """
 
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import IntEnum
 from typing import NamedTuple
 
@@ -50,6 +50,14 @@ class Operator:
     # Which arguments must have values, given the arguments and the formulas that say they have. By default, all.
     needs: Callable[[Sequence[Term], Sequence[Term]], Term] | None = None
     ball: str = ""  # the method of `flint.arb` that encloses its value
+    # Its value, in terms of other operators, or None at arguments where it is primitive. The evaluators, the search
+    # and the kernel read it, so an operator that has one needs no code of theirs.
+    definition: Callable[..., Term | None] | None = None
+    is_shorthand: bool = False  # it has a value just where its definition has, whatever `domain` and `needs` say
+
+    def extended(self, sorting: Sorting, definition: Callable[..., Term | None]) -> Operator:
+        """With more arguments, at which it is a shorthand."""
+        return replace(self, sorting=sorting, definition=definition, is_shorthand=True)
 
 
 @dataclass(frozen=True)
@@ -58,6 +66,7 @@ class Binder:
     text: str  # a format of `body for var in domain if condition`
     latex: str = ""  # its sign
     needs_element: bool = False  # it has no value over nothing
+    definition: Callable[[Bind], Term] | None = None  # of a shorthand
 
 
 OPERATORS: dict[str, Operator] = {}
@@ -70,6 +79,25 @@ def declare(rows: Mapping[str, Operator | Binder]) -> None:
             OPERATORS[name], App.sortings[name] = row, row.sorting
         else:
             BINDERS[name], Bind.sortings[name] = row, row.sorting
+
+
+def defined_as(
+    fits: Callable[..., bool],
+    definition: Callable[..., Term],
+    text: Spelling,
+    latex: Spelling,
+    domain: Callable[..., Term] = lambda *_: TRUE,
+) -> Operator:
+    """An operator that takes the arguments that `fits` accepts, and has the sort of its definition."""
+
+    def sorting(args: Sequence[Term]) -> Sort | None:
+        return sort_of(definition(*args)) if fits(*args) else None
+
+    return Operator(sorting, text, latex, domain, definition=definition)
+
+
+def shorthand(fits: Callable[..., bool], definition: Callable[..., Term], text: Spelling, latex: Spelling) -> Operator:
+    return replace(defined_as(fits, definition, text, latex), is_shorthand=True)
 
 
 def indices(sequence: Term) -> App:

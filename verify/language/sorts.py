@@ -213,7 +213,9 @@ def as_named(args: Sequence[Term]) -> Sort | None:
 
 
 def _binds(var: Term, domain: Term, condition: Term) -> bool:
-    if not isinstance(var, Var) or var.sort.chance or var.sort.bounds or domain.value_sort.kind != "set":
+    if not isinstance(var, Var) or var.sort.chance or domain.value_sort.kind != "set":
+        return False
+    if var.sort.bounds and var.sort.bounds != element_sort(domain.value_sort).bounds:
         return False
     return is_formula(condition) and includes(var.sort, element_sort(domain.value_sort))
 

@@ -287,7 +287,11 @@ def rebuild(term: Term, change: Callable[[Term], Term]) -> Term:
         case App(op, args):
             return App(op, tuple(map(change, args)))
         case Bind(op, var, domain, condition, body):
-            return Bind(op, var, change(domain), change(condition), change(body))
+            domain = change(domain)
+            if var.sort.bounds:  # as in `for y in vec(d)`, the variable takes its ranges from the domain
+                ranged = Var(var.name, domain.value_sort.item or var.sort)
+                var, condition, body = ranged, substitute(condition, {var: ranged}), substitute(body, {var: ranged})
+            return Bind(op, var, domain, change(condition), change(body))
     return term
 
 
@@ -311,6 +315,8 @@ def substitute(term: Term, values: Mapping[Any, Term]) -> Term:
                 if any(other.name == var.name for other in incoming):
                     renamed = inner[var] = fresh(var, incoming)
                     var = renamed
+                if var.sort.bounds:  # as in `for y in vec(d)`
+                    var = inner[node.var] = Var(var.name, var.sort.mapped(visit))
                 return Bind(op, var, visit(domain), substitute(condition, inner), substitute(body, inner))
         return rebuild(node, visit)
 

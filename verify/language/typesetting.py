@@ -10,7 +10,7 @@ from verify.language.chance import in_expectations
 from verify.language.names import GREEK
 from verify.language.printing import digits, is_chain, scientific, shorthand, show, spelt
 from verify.language.signature import BINDERS, OPERATORS, Level
-from verify.language.sorts import is_number
+from verify.language.sorts import is_formula
 from verify.language.terms import TRUE, App, Bind, Num, Term, Var, is_call, substitute
 from verify.results import Math
 
@@ -106,12 +106,12 @@ def _set(term: Term) -> tuple[str, Level]:
             return text, Level.POWER if "^" in text or "'" in text else Level.ATOM
         case Bind() as binder:
             return _binder(binder)
-        case App("mul", (left, right)):
+        case App("mul" | "scalar_times", (left, right)):
             first, second = _at(Level.PRODUCT, left), _at(Level.POWER, right)
             is_numeral = second[0].isdigit() or second.startswith(r"\frac")
             joint = r" \cdot " if is_numeral else r"\," if "mathit" in first + second else " "
             return first + joint + second, Level.PRODUCT
-        case App("add", (left, Bind() as right)):  # a last sum needs no brackets
+        case App("add" | "vector_add", (left, Bind() as right)):  # a last sum needs no brackets
             return f"{_at(Level.SUM, left)} + {latex(right)}", Level.SUM
         case App("chain", links) if is_chain(links):
             relations = [link for link in links if isinstance(link, App)]
@@ -142,16 +142,16 @@ def _indexed(term: Term) -> str:
 def _binder(binder: Bind) -> tuple[str, Level]:
     name, sign = latex(binder.var), BINDERS[binder.op].latex
     scope = rf"{name} \in {latex(binder.domain)}"
-    above = ""
+    above, is_fold = "", bool(sign) and not is_formula(binder)
     match binder.domain:
-        case App("range", (low, high)) if binder.op in ("sum", "prod") and binder.condition is TRUE:
+        case App("range", (low, high)) if sign in (r"\sum", r"\prod") and binder.condition is TRUE:
             scope, above = f"{name}={latex(low)}", f"^{{{latex(high)}}}"
-        case App("range", (low, high)) if is_number(binder):
+        case App("range", (low, high)) if is_fold:
             scope = rf"{name} = {latex(low)}, \dots, {latex(high)}"
     if binder.condition is not TRUE:
         scope += rf",\, {latex(binder.condition)}"
-    if is_number(binder):
-        body = _at(Level.PRODUCT if binder.op == "sum" else Level.POWER, binder.body)
+    if is_fold:
+        body = _at(Level.PRODUCT if sign == r"\sum" else Level.POWER, binder.body)
         return f"{sign}_{{{scope}}}{above} {body}", Level.SUM
     if sign:
         return rf"{sign} {scope}:\; {latex(binder.body)}", Level.IF

@@ -16,10 +16,10 @@ from verify.audits.sharpness import equality_point
 from verify.budget import Budget
 from verify.derive.binding import with_closed_forms
 from verify.evaluate.exact import value
+from verify.language.abbreviations import abbreviated
 from verify.language.claims import Claim, Point, Problem
 from verify.language.printing import show
 from verify.language.terms import Term
-from verify.output.folding import fold
 from verify.output.slices import Slice, best_slice, number, terms_of
 from verify.results import Result
 
@@ -65,7 +65,8 @@ def _sides(claim: Claim, cut: Slice, point: Point, what: str) -> Figure:
     dots = {"marker": "o", "markersize": 3} if cut.axis.is_integer else {}
     sides = zip(cut.comparison.args, (cut.left, cut.right), ("left", "right"), (_BLUE, _ORANGE), ("-", "--"))
     for side, values, name, colour, dashes in sides:
-        axes.plot(cut.positions, values, dashes, color=colour, label=_label(name, fold(side, claim)), **dots)  # type: ignore[arg-type]
+        label = _label(name, abbreviated(side, claim.definitions))
+        axes.plot(cut.positions, values, dashes, color=colour, label=label, **dots)  # type: ignore[arg-type]
         axes.plot([cut.axis.centre], [number(side, point)], "o", color=colour, zorder=3)
     axes.axvline(cut.axis.centre, color="black", linewidth=0.8, linestyle=":", label=what)
     _shade(axes, cut, ("fails", "undefined"), _RED, "the claim fails")

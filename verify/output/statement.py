@@ -6,13 +6,13 @@ from collections.abc import Iterator
 from itertools import groupby
 from typing import NamedTuple
 
+from verify.language.abbreviations import abbreviated, head_term
 from verify.language.claims import Case, Claim, Derivation, Have, Take
 from verify.language.logic import member
 from verify.language.printing import show, show_sort
 from verify.language.terms import REAL, TRUE, Bind, Term, is_call
 from verify.language.typesetting import latex
 from verify.language.walking import each_step
-from verify.output.folding import fold, head_term
 
 
 class Row(NamedTuple):
@@ -30,7 +30,9 @@ def _rows(claim: Claim) -> Iterator[Row]:
     for sort, group in groupby((var for var in claim.variables if var.sort != REAL), key=lambda var: var.sort):
         yield Row("let", [", ".join(map(latex, group))], show_sort(sort))
     for number, (head, body) in enumerate(claim.definitions):
-        yield Row("define", [f"{latex(head_term(head, None, body))} = {latex(fold(body, claim, number))}"])
+        yield Row(
+            "define", [f"{latex(head_term(head, None, body))} = {latex(abbreviated(body, claim.definitions[:number]))}"]
+        )
     for hypothesis in claim.hypotheses:
         yield Row("assume", _parts(hypothesis.formula, claim), hypothesis.label or "")
     for derivation in claim.derivations:
@@ -50,10 +52,10 @@ def step_rows(claim: Claim) -> dict[tuple[int, str], Row]:
                 written, opening = "case ", [r"\text{case}"]
             case Take(var, domain, statement):
                 written = f"take {var.name}: "
-                opening = [r"\text{take}", latex(member(var, fold(domain, claim))), r"\text{with}"]
+                opening = [r"\text{take}", latex(member(var, abbreviated(domain, claim.definitions))), r"\text{with}"]
             case _:
                 continue
-        if len(show(fold(statement.formula, claim))) > 1.5 * len(statement.text) + 20:
+        if len(show(abbreviated(statement.formula, claim.definitions))) > 1.5 * len(statement.text) + 20:
             continue  # its definitions do not fold back, so it reads better as written
         row = Row("step", opening + _parts(statement.formula, claim), statement.label or "")
         rows[statement.place.line, written + statement.text] = row
@@ -61,7 +63,7 @@ def step_rows(claim: Claim) -> dict[tuple[int, str], Row]:
 
 
 def _parts(formula: Term, claim: Claim) -> list[str]:
-    folded = fold(formula, claim)
+    folded = abbreviated(formula, claim.definitions)
     if not is_call(folded, "and"):
         return [latex(folded)]
     texts = [latex(part) for part in folded.args]

@@ -14,7 +14,8 @@ from verify.evaluate.batch_numbers import Array
 from verify.evaluate.hoeffding import exponents
 from verify.language.claims import Point, Problem
 from verify.language.definedness import defined
-from verify.language.logic import conj, conjuncts, disj, eq, forall, implies, le, negate
+from verify.language.logic import conj, conjuncts, disj, eq, forall, implies, le, member, negate
+from verify.language.sorts import is_finite
 from verify.language.terms import (
     INTS,
     ONE,
@@ -31,6 +32,7 @@ from verify.language.terms import (
     substitute,
     subterms,
 )
+from verify.language.unfolding import unfolded
 from verify.search.laws import Laws
 
 _TURNS = np.pi * np.array([1 / 6, 1 / 4, 1 / 3, 1 / 2, 1, 3 / 2, 2])
@@ -109,9 +111,10 @@ class Space:
         self.problem = problem
         self.laws = Laws(problem.variables)
         self.variables = [var for var in problem.variables if not var.sort.chance]
-        hypotheses = [self._opened(self.laws.surely(_confirmable(each)), "any") for each in problem.hypotheses]
+        stated = (_confirmable(unfolded(hypothesis)) for hypothesis in problem.hypotheses)
+        hypotheses = [self._opened(self.laws.surely(hypothesis), "any") for hypothesis in stated]
         self._given = set(self.variables)
-        self.conclusion = lowered(self._opened(self.laws.surely(problem.conclusion), "all"))
+        self.conclusion = lowered(self._opened(self.laws.surely(unfolded(problem.conclusion)), "all"))
         self._shown = [*self.variables]
         self.variables += self.laws.variables
         self.origins: dict[Term, int | None] = {}  # each condition, and the hypothesis that it comes from
@@ -126,16 +129,18 @@ class Space:
         self.others = [var for var in self.variables if var not in in_types]
 
     def _opened(self, formula: Term, quantifier: str) -> Term:
-        """Make a variable of each outer quantifier over all numbers for which one value is enough."""
+        """Make a variable of each outer quantifier over an infinite domain for which one value is enough."""
         match formula:
             case App("and", parts):
                 return conj(*(self._opened(part, quantifier) for part in parts))
             case App("implies", (premise, conclusion)):
                 return implies(premise, self._opened(conclusion, quantifier))
-            case Bind(op, var, domain, condition, body) if op == quantifier and domain in (REALS, INTS):
+            case Bind(op, var, domain, condition, body) if op == quantifier and not is_finite(domain):
                 taken = self._given if op == "all" else self.variables
                 if all(var.name != other.name for other in (*taken, *self.laws.of)):
                     self.variables = list(dict.fromkeys([*self.variables, var]))
+                    if domain not in (REALS, INTS):
+                        condition = conj(member(var, domain), condition)
                     return (implies if op == "all" else conj)(condition, self._opened(body, quantifier))
         return formula
 

@@ -12,6 +12,7 @@ from verify.language.definedness import Unsupported, defined, indices
 from verify.language.logic import conj, forall, implies, member
 from verify.language.printing import show_sort
 from verify.language.terms import FALSE, INT, TRUE, Term, Var, fresh, is_call, substitute
+from verify.language.vectors import restricted
 from verify.prover.written.obligations import lowered
 
 
@@ -36,7 +37,7 @@ def instance_of(citation: Citation, goal: Term) -> Instance:
         return Instance(wanted=FALSE, refusal=f"{citation.name} is given no value for {', '.join(missing)}: {remedy}")
     premise = goal.args[0] if is_call(goal, "implies") else TRUE
     needs = implies(premise, conj(*(formula for _, formula in requirements(claim, values))))
-    gives = implies(premise, substitute(claim.conclusion.formula, values))
+    gives = implies(premise, substitute(claim.conclusion.formula, _as_meant(values)))
     try:
         rule = cite(claim, {var: plain(value) for var, value in values.items()})
     except Refused as refusal:
@@ -53,8 +54,14 @@ def requirements(claim: Claim, values: Point) -> list[tuple[str, Term]]:
     for var, value in values.items():
         fits = conj(defined(value), _long_enough(var, values), substitute(typing(var), values))
         found.append((f"a `{show_sort(var.sort)}` for {var}", fits))
-    found += [(f"`{each.text}`", substitute(each.formula, values)) for each in claim.hypotheses]
+    found += [(f"`{each.text}`", substitute(each.formula, _as_meant(values))) for each in claim.hypotheses]
     return [(words, formula) for words, formula in found if formula is not TRUE]
+
+
+def _as_meant(values: Point) -> Point:
+    """A sequence may be longer than the cited claim's, whose `norm` and `len` speak of its own range."""
+    sorts = {var: var.sort.mapped(lambda end: substitute(end, values)) for var in values}
+    return {var: restricted(value, sorts[var]) for var, value in values.items()}
 
 
 def _long_enough(var: Var, values: Point) -> Term:

@@ -9,7 +9,7 @@ from typing import TypeAlias
 from verify.budget import Budget, unmetered
 from verify.kernel.algebra import allowed
 from verify.kernel.binders import congruence, induction, instance
-from verify.kernel.lowering import plain
+from verify.kernel.lowering import plain, without_ranges
 from verify.kernel.theorems import Refused, Theorem, assume, discharge, instantiate, tautology
 from verify.language.logic import body_at, conj, conjuncts, eq, implies, member, ne
 from verify.language.terms import INTS, REALS, App, Bind, Term, Var, app, fresh, names_in
@@ -37,7 +37,7 @@ def binder(op: str, var: Var, domain: Term, condition: Term, body: Term) -> Bind
     if isinstance(domain, Bind):
         numbers = INTS if var.sort.kind == "int" else REALS
         return Bind(op, var, numbers, conj(plain(member(var, domain)), condition), body)
-    return Bind(op, var, plain(domain), condition, body)
+    return Bind(op, without_ranges(var), plain(domain), condition, body)
 
 
 def routine(goal: Term, *facts: Term) -> Theorem:

@@ -16,7 +16,7 @@ from verify.budget import Budget
 from verify.kernel.outcomes import OUTCOME, surely
 from verify.kernel.statements import demand
 from verify.kernel.theorems import Theorem
-from verify.language.claims import Citation, Problem
+from verify.language.claims import Citation, Definitions, Problem
 from verify.language.definedness import Unsupported
 from verify.language.logic import conj, implies
 from verify.language.terms import BOOL, Term, Var, substitute, subterms, variables
@@ -78,6 +78,7 @@ class Scope:
     meanings: Mapping[Term, Term] = field(default_factory=dict)  # under `induct`, its variable is the running index
     spellings: Mapping[Term, Var] = field(default_factory=dict)  # and for people that index gets the name back
     pinned: bool = False  # since a `case` or `take` on something random, the steps speak of one outcome
+    definitions: Definitions = ()
 
     @property
     def count(self) -> int:
@@ -141,7 +142,7 @@ class Obligation:
         self.line, self.text, self.depth = goal.line, goal.text, goal.depth
         self.said = goal.said if goal.role in ("step", "conclusion") else ""
         self.plainly = plainly or goal.formula  # the goal without the guards that keep it defined
-        self.citation = citation
+        self.citation, self.definitions = citation, scope.definitions
         self.near = scope.near(goal.formula)
         self.refusal = ""  # why the line is wrong whatever the values
         self.theorem: Theorem | None = None
@@ -184,7 +185,7 @@ class Obligation:
         conclusion = implies(conj(*(each.formula for each in known if each.pinned)), goal or self.goal)
         free = _in_order(variables(*hypotheses, conclusion, self.goal), self._scope.places)
         names = tuple(var for var in map(self.spelt, free) if isinstance(var, Var))
-        return Problem(names, tuple(map(self.spelt, hypotheses)), self.spelt(conclusion))
+        return Problem(names, tuple(map(self.spelt, hypotheses)), self.spelt(conclusion), None, self.definitions)
 
 
 def _in_order(free: Collection[Var], places: Mapping[Var, int]) -> list[Var]:

@@ -45,7 +45,7 @@ class Outline:
 
 def outline(claim: Claim, stand_ins: Mapping[Claim, Claim] | None = None) -> Outline:
     """`stand_ins` has, for a cited claim with derivations, the same claim with their closed forms written in."""
-    scope = Scope((), {var: place for place, var in enumerate(claim.variables)})
+    scope = Scope((), {var: place for place, var in enumerate(claim.variables)}, definitions=claim.definitions)
     with suppress(Unsupported):
         scope.background = tuple(dict.fromkeys(background(claim.problem)))
     for place, hypothesis in enumerate(claim.hypotheses):
@@ -151,7 +151,7 @@ class _Outliner:
         inner = scope.inner(step.by)
         closers = self.citations(step.by, inner, goal)
         proof = self.owe(goal, inner, exists(var, domain, said.formula))
-        given = conj(allowed(some, var), body_at(some, var))
+        given = conj(allowed(some, some.var), body_at(some, some.var))
         scope.introduce(var)
         known = scope.learn(Known(conj(member(var, domain), said.formula), given, step.statement.label))
         self.taken[known] = replace(step, var=var, domain=domain)
@@ -159,7 +159,8 @@ class _Outliner:
         def close(theorem: Theorem) -> Theorem:
             if given not in theorem.hypotheses:
                 return theorem
-            return release(cut(theorem, tautology(given, choose(some, var), closed(proof(), closers))), some, var)
+            chosen = tautology(given, choose(some, some.var), closed(proof(), closers))
+            return release(cut(theorem, chosen), some, some.var)
 
         return close
 
@@ -168,16 +169,16 @@ class _Outliner:
         every = joints.binder("all", var, domain, lowered(condition), TRUE)
         inner = scope.inner()
         inner.introduce(var)
-        inner.learn(Known(conj(member(var, domain), condition), allowed(every, var)))
+        inner.learn(Known(conj(member(var, domain), condition), allowed(every, every.var)))
         start = inner.count
         closers = self.steps(step.steps, inner, depth + 1)
 
         def every_time(general: Bind, proof: Proof) -> Theorem:
-            return generalised(closed(proof(), closers), general, var)
+            return generalised(closed(proof(), closers), general, general.var)
 
         exports = []
         for known, proof in self._free_of_taken(inner.since(start)):
-            general = Bind("all", var, every.domain, every.condition, known.given)
+            general = Bind("all", every.var, every.domain, every.condition, known.given)
             exported = Known(forall(var, domain, known.formula, condition), general, known.label)
             exports.append(scope.establish(exported, partial(every_time, general, proof)))
         return lambda theorem: closed(theorem, exports)
@@ -229,7 +230,7 @@ def _some_value(take: Take, about: Sequence[tuple[Known, Proof]]) -> list[tuple[
     formula = exists(take.var, take.domain, holds(conj(*(known.formula for known, _ in about))))
 
     def proof() -> Theorem:
-        return tautology(some, instance(some, take.var), *(each() for _, each in about))
+        return tautology(some, instance(some, some.var), *(each() for _, each in about))
 
     labels = dict.fromkeys(known.label for known, _ in about)
     return [(Known(formula, some, label), proof) for label in labels]

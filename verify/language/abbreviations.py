@@ -3,15 +3,22 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
+from contextlib import suppress
 
-from verify.language.claims import Claim
+from verify.language.claims import Definitions
 from verify.language.sorts import sort_of
-from verify.language.terms import App, Bind, Sort, Term, Var, app, rebuild
+from verify.language.terms import App, Bind, IllSorted, Sort, Term, Var, app, rebuild
 
 
-def fold(term: Term, claim: Claim, before: int | None = None) -> Term:
-    """`before` keeps to the definitions that come before that one."""
-    patterns = [(head, body) for head, body in claim.definitions[:before] if body.parts]
+def abbreviated(term: Term, definitions: Definitions) -> Term:
+    """The term itself, if a name cannot stand where its body does."""
+    with suppress(IllSorted):
+        return _folded(term, [(head, body) for head, body in definitions if body.parts])
+    return term
+
+
+def _folded(term: Term, patterns: Sequence[tuple[str, Term]]) -> Term:
     done: dict[Term, Term] = {}
 
     def visit(node: Term) -> Term:
@@ -57,7 +64,11 @@ def _matches(pattern: Term, term: Term, parameters: list[str], found: dict[str, 
         case (App(op, _), App(other, _)) if op == other and len(pattern.parts) == len(term.parts):
             pass
         case (Bind(op, var), Bind(other, other_var)) if (op, var) == (other, other_var) and var.name not in parameters:
-            pass
+            inner: dict[str, Term] = {}  # an argument cannot name the bound variable
+            fits = all(_matches(*pair, parameters, inner) for pair in zip(pattern.parts, term.parts))
+            return fits and all(
+                var not in arg.free and found.setdefault(name, arg) is arg for name, arg in inner.items()
+            )
         case _:
             return pattern is term
     return all(_matches(part, other, parameters, found) for part, other in zip(pattern.parts, term.parts))
