@@ -53,7 +53,7 @@ EXERCISES = {
         },
     ),
     "11-a-constant.md": (
-        "the constant is not uniform",
+        "a larger constant does not help",
         {"s/(s^2 + lam) <= 1/2": "2*s*sqrt(lam) <= s^2 + lam", "lam <= sqrt(lam)\n": "lam/sqrt(lam) == sqrt(lam)\n"},
     ),
     "12-the-chosen-one.md": (

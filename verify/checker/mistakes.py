@@ -214,7 +214,7 @@ def _no_constant(scene: _Scene, part: Term) -> Iterator[str]:
         loose = replace(scene.problem, conclusion=implies(lt(0, large), le(small, _HUGE * large)))
         if search(loose, scene.budget.at_most(_TRIAL_WORK), effort=MODERATE).outcome == "fails":
             names = " or ".join(var.name for var in variables(small, large))
-            yield f"the constant is not uniform; even a million times as much fails, so it must depend on {names}"
+            yield f"a larger constant does not help: even a million times as much fails for some {names}"
 
 
 _DIAGNOSES: tuple[Callable[[_Scene, Term], Iterator[str]], ...] = (

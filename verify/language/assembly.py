@@ -11,14 +11,15 @@ from verify.language.drafts import INHERITED, Draft
 from verify.language.elaboration import Elaborator
 from verify.language.errors import InputError, suggestion
 from verify.language.examples import read_example
-from verify.language.logic import COMPARISONS, conjuncts, has_rate
+from verify.language.idioms import check_idioms
+from verify.language.logic import conjuncts, has_rate
 from verify.language.names import check_spellings
 from verify.language.proofs import ProofReader, claim_label, statement
 from verify.language.rates import read_limit
 from verify.language.sorts import sort_of
 from verify.language.source import Node, Span
 from verify.language.syntax import links_of, printed, subtrees
-from verify.language.terms import INT, REAL, TRUE, Term, Var, is_call, subterms, variables
+from verify.language.terms import INT, REAL, TRUE, Term, Var, variables
 from verify.results import Verdict
 
 
@@ -119,20 +120,9 @@ def _hypothesis(line: Node, reader: Elaborator) -> Statement:
         formula, text = reader.translated(tree, {}, "formula"), printed(tree)
     else:
         formula, text = reader.formula(node, {}), node.span.text
-    _refuse_hypothesis_on_a_constant(_without_rates(formula, line), node, reader)
+    check_idioms(_without_rates(formula, line), node, reader.names, is_assumed=True)
     reader.assumed += conjuncts(formula)
     return replace(statement(line, formula), text=text)
-
-
-def _refuse_hypothesis_on_a_constant(formula: Term, node: Node, reader: Elaborator) -> None:
-    """Whoever assumes `e > 0` has an error in mind, not Euler's number. But a `define` may give a name that value."""
-    defined = set(subterms(*reader.names.values.values()))
-    for part in subterms(formula):
-        if not part.free and is_call(part, *COMPARISONS, "in"):
-            for constant in subterms(part):
-                if is_call(constant, "e", "pi") and constant not in defined:
-                    message = f"`{constant.op}` is the usual constant here, so `{part}` assumes nothing of any variable"
-                    raise node.error(message, f"To make it a variable, add `let {constant.op}: real`.")
 
 
 def _conclusion(show: Node, reader: Elaborator) -> tuple[Statement, Node | None, list[tuple[Node, Span]]]:
@@ -151,6 +141,7 @@ def _conclusion(show: Node, reader: Elaborator) -> tuple[Statement, Node | None,
         formula, text = reader.formula(node, {}), node.span.text
     if not limit:
         _without_rates(formula, show)
+    check_idioms(formula, node, reader.names, is_assumed=False)
     return Statement(formula, show.span.place, text), limit, links
 
 

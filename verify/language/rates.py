@@ -7,9 +7,9 @@ from collections.abc import Sequence
 
 from verify.language.claims import Derivation, Limit
 from verify.language.elaboration import Elaborator
-from verify.language.logic import conjuncts
+from verify.language.logic import RATES, conjuncts, has_rate
 from verify.language.source import Node
-from verify.language.terms import INT, Term, Var, variables
+from verify.language.terms import INT, Term, Var, is_call, subterms, variables
 
 _INFINITY = ("oo", "inf", "infinity")
 
@@ -39,9 +39,10 @@ def read_limit(
         remedy = f"The variables are {', '.join(other.name for other in stated)}."
         raise node.parts[0].error(f"nothing in the claim depends on `{var.name}`", remedy)
     uniform = list(dict.fromkeys([*uniform, *indexed]))
-    glued = [other for other in free if _may_be_indexed_by(var, other)]
+    suspects = {other for other in free if _may_be_indexed_by(var, other)} | _bounded_alone(var, conclusion)
     sources = {other: other.free for other in stated} | solved
-    moving = _moving({var, *indexed, *glued}, hypotheses, sources, fixed)
+    premises = [part.args[0] for part in subterms(conclusion) if is_call(part, "implies") and has_rate(part)]
+    moving = _moving({var, *indexed, *suspects.intersection(free)}, [*hypotheses, *premises], sources, fixed)
     tied = [other for other in free if other in moving and other not in uniform]
     return Limit(var, "0+" if target == "0+" else "oo", tuple(uniform), tuple(fixed), tuple(tied))
 
@@ -63,7 +64,8 @@ def _subscripts(var: Var) -> list[str]:
 
 def _indexed_by(limit_var: Var, free: Sequence[Var], node: Node) -> list[Var]:
     """The likes of `R_T` and `f(n)`: terms of an unknown sequence, which may take any course."""
-    indexed = [var for var in free if limit_var.name in _subscripts(var) or var.name.endswith(f"_{limit_var.name}")]
+    name = limit_var.name.replace("'", "_prime")
+    indexed = [var for var in free if name in _subscripts(var) or f"_{name}_" in f"{var.name}_"]
     for var in indexed:
         stem = var.name.partition("_")[0]
         for other in indexed:
@@ -74,8 +76,20 @@ def _indexed_by(limit_var: Var, free: Sequence[Var], node: Node) -> list[Var]:
 
 
 def _may_be_indexed_by(limit_var: Var, var: Var) -> bool:
-    """`a_nk` may have two indices, or a tag."""
-    return any(len(word) == 2 and limit_var.name in word and word != "of" for word in _subscripts(var))
+    """`a_nk` may have two indices or a tag, `RT` may be `R_T`, and an estimate such as `muhat` has a sample size."""
+    index, name = re.escape(limit_var.name), var.name
+    is_in_subscript = any(
+        re.fullmatch(f".?{index}|{index}.?|[ijk]+{index}|{index}[ijk]+", word) and word != "of"
+        for word in _subscripts(var)
+    )
+    is_glued = re.fullmatch(f".{index}", name) or (limit_var.name.isupper() and name.endswith(limit_var.name))
+    return bool(is_in_subscript or is_glued or re.match(r"[^_]+(hat|bar)(_|$)|(hat|bar)_?.", name))
+
+
+def _bounded_alone(limit_var: Var, conclusion: Term) -> set[Var]:
+    """Nobody gives a rate for what stays put: in `regret == O(sqrt(T))`, the left side must move."""
+    sides = [part.args[0] for part in subterms(conclusion) if is_call(part, *RATES)]
+    return {var for side in sides if limit_var not in side.free for var in side.free}
 
 
 def _moving(

@@ -86,7 +86,7 @@ def quotations(result: Result) -> Iterator[Entry]:
     """The witness in forms to paste into a claim, if it is a counterexample to that, and into a paper."""
     if not result.witness or result.verdict not in ("refuted", "undefined"):
         return
-    if result.point:
+    if result.point and result.witness.assignments:
         yield from entry("to paste", f"counterexample {result.witness.assignments}")
     typeset = (f"${latex_name(name)} = {value.latex}$" for name, value in result.witness.values.items())
     yield from entry("LaTeX", ", ".join(typeset))

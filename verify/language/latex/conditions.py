@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from verify.language.latex import symbols
 from verify.language.latex.doubts import Doubt, doubt, two_ways
 from verify.language.latex.items import Item, ends_operand, has, kinds, split, values
-from verify.language.latex.notation import LINKS, ORDERS, RELATIONS
+from verify.language.latex.notation import CALLED, LINKS, ORDERS, RELATIONS
 from verify.language.latex.ranges import comma_parts
 from verify.language.latex.spacing import DECIMAL_COMMA
 from verify.language.latex.symbols import name_of, symbols_listed
@@ -74,6 +74,17 @@ def may_be_condition(items: Sequence[Item]) -> bool:
         return may_be_condition(items[0].parts)
     sides, signs = split(items, RELATIONS)
     return not has(signs, ["="]) and any(name_of(split(_without_bars(side), [","])[0][0]) for side in sides)
+
+
+def may_constrain(items: Sequence[Item], formula: Sequence[Item]) -> bool:
+    """Whether this could be a condition on the symbols of the formula before it: `c = 2x`, `1/p + 1/q = 1`."""
+    if kinds(items) == ["group"]:
+        return may_constrain(items[0].parts, formula)
+    sides, own, others = split(items, RELATIONS)[0], set(symbols.letters(items)), set(symbols.letters(formula))
+    if name_of(sides[0]):
+        return symbols.spelt(sides[0]) in symbols.spelt(formula)
+    is_simple = has(items, ["="]) or not has(items, ("^", "group", *CALLED))
+    return is_simple and bool(own) and own <= others and any(kinds(side) == ["digit"] for side in sides)
 
 
 def _without_bars(side: Sequence[Item]) -> Sequence[Item]:

@@ -10,14 +10,17 @@ from verify.language.errors import InputError, quoted
 from verify.language.latex import symbols
 from verify.language.latex.context import Context, Usage
 from verify.language.latex.doubts import Doubt, doubt, two_ways
-from verify.language.latex.items import Item, has, is_bracket, kinds, span_of, split, values
+from verify.language.latex.items import Item, has, is_bracket, kinds, span_of, split, starts_operand, values
 from verify.language.latex.notation import BIG, CONNECTIVES, ORDERS, QUALIFIERS, RELATIONS, SCRIPTS
 from verify.language.latex.symbols import STARTS, Symbol, name_of
 from verify.language.latex.trees import integer
 from verify.language.source import Node
+from verify.language.syntax import printed
 
-_PREFIXES = {"d": "a differential", "Delta": "a difference or a Laplacian"}
-_FUNCTION_LETTERS = ("f", "g", "h", "F", "G", "H", "phi", "psi", "Phi", "Psi", "ell", "sigma")
+_PREFIXES = {"d": "a differential", "Delta": "a difference or a Laplacian", "E": "an expectation"}
+_USUAL_FUNCTIONS = ("f", "g", "phi", "psi", "Phi", "Psi", "ell")  # `f \ge 0` does not show that they are numbers
+_FUNCTION_LETTERS = (*_USUAL_FUNCTIONS, "h", "F", "G", "H", "sigma")
+_ITERATES = ("u", "v", "w", "x", "y", "z", "theta")
 _COMPLEX_LETTERS = ("zbar", "wbar", "zetabar", "zstar")
 _COUNTING_LETTERS = "dijklmnprstKN"
 _CAPITAL = re.compile(r"([A-Z]|Sigma|Lambda|Gamma|Pi|Omega|Phi|Psi)(hat|bar|tilde|star|cal|')*(_.*)?")
@@ -64,6 +67,8 @@ def _note_symbol(symbol: Symbol, following: list[Item], usage: Usage) -> None:
 
 def _is_prefix(symbol: Symbol, following: list[Item]) -> bool:
     r"""`dx`, `\Delta x`, `\operatorname{tr} A`."""
+    if symbol.name == "E":
+        return bool(following) and starts_operand(following[-1])
     is_operator = symbol.name in _PREFIXES or (symbol.item.kind in ("word", r"\mathrm") and not symbol.below)
     return is_operator and bool(following) and following[-1].kind in STARTS
 
@@ -90,6 +95,9 @@ def check_symbol(symbol: Symbol, following: list[Item], context: Context) -> Non
     unprimed = context.meaning(name.rstrip("'")) if name.endswith("'") else None
     if unprimed and unprimed.ranges:
         raise other_meaning([item], "a derivative or a transpose", name)
+    unbarred = context.meaning(symbol.stem.removesuffix("bar")) if symbol.stem.endswith("bar") else None
+    if unbarred and unbarred.ranges:
+        raise other_meaning([item], "the average of a sequence", name)
     if not context.is_number(name) and (meaning := _usual_meaning(symbol, context)):
         raise other_meaning([item], meaning, name)
 
@@ -115,7 +123,8 @@ def _check_application(symbol: Symbol, bracket: Item, context: Context) -> None:
     is_argument = has(inside, (",", ";", r"\mid", r"\parallel")) or (
         not symbol.above and (name_of(inside) is not None or kinds(inside) == ["digit"])
     )
-    if is_argument or not context.is_operand(name):
+    is_multiplier = context.is_declared(name) if name in _USUAL_FUNCTIONS else context.is_operand(name)
+    if is_argument or not is_multiplier:
         items, written = [symbol.item, bracket], bracket.span.text
         remedy = f"Add `define {name}(x) = ...` or `let {name}: seq(1..n)` to apply it, `let {name}: real` to multiply,"
         remedy += f" or {quoted(f'let ${span_of(items).text}$: real')} to make it all one name."
@@ -135,6 +144,9 @@ def check_power(base: Node, above: Item, exponent: Node, context: Context) -> No
         return
     if written in ("0", "1"):
         raise other_meaning(items, "the first of a sequence", name)
+    is_next_step = re.fullmatch("[kt] [-+] 1", printed(exponent)) and exponent.parts[0].value not in context.bound
+    if is_next_step and name in _ITERATES:
+        raise other_meaning(items, "an iterate", name)
     is_mark = written == "-1" or not context.is_operand(written)
     if written in _EXPONENTS and is_mark and (_CAPITAL.fullmatch(name) or name in _FUNCTION_LETTERS):
         raise other_meaning(items, _EXPONENTS[written], name)
@@ -198,7 +210,8 @@ def check_function_power(owner: Item, above: Item) -> None:
 def check_derivative(item: Item, context: Context) -> None:
     top, bottom = (part.parts for part in item.parts)
     starts = [next(symbols.letters(side[:1]), "") for side in (top, bottom)]
-    is_derivative = starts == ["d", "d"] and has(bottom[1:2], STARTS) and not has([*top, *bottom], ("+", "-"))
-    if is_derivative and not context.meaning("d"):
-        remedy = "If `d` is a number, declare it with `let`."
-        raise doubt("convention", [item], f"{item.quoted} looks like a derivative", remedy, "d")
+    name = starts[0]
+    is_derivative = starts in (["d", "d"], ["delta", "delta"]) and has(bottom[1:2], STARTS)
+    if is_derivative and not has([*top, *bottom], ("+", "-")) and not context.meaning(name):
+        remedy = f"If `{name}` is a number, declare it with `let`."
+        raise doubt("convention", [item], f"{item.quoted} looks like a derivative", remedy, name)

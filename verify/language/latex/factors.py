@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from verify.language.errors import quoted
 from verify.language.latex import conventions, phrases, symbols, trees
 from verify.language.latex.context import Context, Extent, Meaning
 from verify.language.latex.doubts import doubt, two_ways, unknown
-from verify.language.latex.items import Item, has, is_bracket, kinds, split, starts_operand, values
+from verify.language.latex.items import Item, has, is_bracket, kinds, split, starts_operand, unpunctuated, values
 from verify.language.latex.notation import RELATIONS, SCRIPTS
 from verify.language.latex.ranges import set_of
 from verify.language.latex.spacing import DECIMAL_COMMA
@@ -19,6 +19,7 @@ from verify.language.syntax import printed, subtrees
 
 _RATES = {"O": "O", "Ocal": "O", "o": "o", "Omega": "Omega", "Theta": "Theta"}
 _EMPTY_SETS = (r"\emptyset", r"\varnothing")
+_COORDINATES = ("x", "y", "z")
 _ARGUMENT_BRACKETS = ("()", "[]")
 
 
@@ -109,7 +110,9 @@ def _named(pending: list[Item], context: Context) -> tuple[Node, Item | None]:
     symbol = symbols.take_symbol(pending)
     stem, item, meaning = symbol.stem, symbol.item, context.meaning(symbol.stem)
     if stem in _RATES and not (meaning or symbol.below or symbol.above) and is_bracket(pending):
-        return citing(context.call(_RATES[stem], item, *context.listed(pending.pop())), item), take_power(pending)
+        bracket = pending.pop()
+        rate = citing(context.call(_RATES[stem], item, *context.listed(bracket)), item)
+        return rate._replace(span=item.span.to(bracket.span)), take_power(pending)
     if meaning and meaning.ranges and not _is_own_name(symbol, context):
         return _applied(symbol._replace(below=None), symbol.below, meaning, pending, context)
     name, meaning = symbol.name, context.meaning(symbol.name)
@@ -142,6 +145,8 @@ def _applied(
 ) -> tuple[Node, Item | None]:
     """A sequence or a function, with its indices from the subscript, a bracketed superscript, and brackets."""
     item, above, count = symbol.item, symbol.above, len(meaning.ranges)
+    if below and meaning.kind == "function" and name_of(below.parts) in _COORDINATES:
+        raise two_ways("convention", [item], "as a value", "as a partial derivative", "Put an argument in brackets.")
     indices = _indices(below, count, context) if below else []
     if above and values(above.parts) == ["()"] and len(indices) < count:
         if indices or meaning.kind == "function":
@@ -190,6 +195,9 @@ def _integer_names(index: Node) -> Iterator[str]:
 
 def _indices(owner: Item, count: int, context: Context) -> list[Node]:
     parts, marks = split(owner.parts, (",", ";", r"\parallel"))
+    if owner.kind == "_" and values(owner.parts) == ["()"]:
+        remedy = "Drop the brackets for an index. For the sorted terms, declare a sequence of their own."
+        raise two_ways("convention", [owner], "as an index", "as the rank of an order statistic", remedy)
     run = parts[0] if owner.kind == "_" and not marks else []
     if len(run) > 1 and set(kinds(run)) == {"letter"}:
         if len(run) != count:
@@ -228,8 +236,8 @@ def _norm(item: Item, below: Item | None, context: Context) -> Node:
         return context.call("norm", item, vector)
     is_largest = kinds(below.parts) == ["oo"]
     order = citing(trees.name("oo", below.span), below) if is_largest else context.read(below.parts, below)
-    if order.kind == "NAME" and order.value not in ("oo", "p", "q", "r"):
-        remedy = "Only p-norms are, with a number, p, q or r."
+    if order.value == "0" or (order.kind == "NAME" and order.value not in ("oo", "p", "q", "r")):
+        remedy = "Only p-norms are, with a positive number, p, q or r."
         raise doubt("unknown", [item, below], f"the norm {below.quoted} is not understood", remedy)
     if order.value == "2":
         return citing(context.call("norm", item, vector), order)
@@ -296,7 +304,7 @@ def _root(item: Item, context: Context) -> Node:
 def _cases(item: Item, context: Context) -> Node:
     result = infix(number(0, item.span), "/", number(0, item.span))  # where no case applies, there is no value
     for row in reversed(item.parts):
-        cells = [_unpunctuated(cell.parts) for cell in row.parts]
+        cells = [unpunctuated(cell.parts) for cell in row.parts]
         if len(cells) != 2:
             raise doubt("layout", [row], "a row of `cases` is a value, `&`, and a condition")
         value, condition = context.read(cells[0], item), cells[1]
@@ -307,7 +315,3 @@ def _cases(item: Item, context: Context) -> Node:
         else:
             result = tree("conditional", value, context.read(condition, item), result)
     return result
-
-
-def _unpunctuated(items: Sequence[Item]) -> Sequence[Item]:
-    return items[:-1] if has(items[-1:], (",", ".", ";")) else items

@@ -7,9 +7,9 @@ from itertools import pairwise
 
 from verify.language.latex import conditions, symbols, trees
 from verify.language.latex.context import Context
-from verify.language.latex.doubts import doubt, two_ways, unknown
-from verify.language.latex.items import Item, has, span_of, split
-from verify.language.latex.notation import CONNECTIVES, QUALIFIERS, RELATIONS
+from verify.language.latex.doubts import Doubt, doubt, two_ways, unknown
+from verify.language.latex.items import Item, has, span_of, split, unpunctuated, values
+from verify.language.latex.notation import BIG, CALLED, CONNECTIVES, QUALIFIERS, RELATIONS, SCRIPTS
 from verify.language.latex.products import sum_of
 from verify.language.latex.ranges import Ranging, binding, comma_parts, domain_of, dotted, in_interval, is_discrete
 from verify.language.latex.trees import all_of, citing, infix, sign_of, tree
@@ -18,6 +18,7 @@ from verify.language.source import Node
 _LATTICE = {r"\wedge": "min", r"\vee": "max"}
 _QUANTIFIERS = ("forall", "exists")
 _CONSTANTS = ("e", "pi")
+_INTEGER_LETTERS = ("i", "j", "k", "m", "n")
 
 
 def formula(items: Sequence[Item], context: Context, is_outermost: bool = False) -> Node:
@@ -27,19 +28,22 @@ def formula(items: Sequence[Item], context: Context, is_outermost: bool = False)
     marks = [n for n in range(1, len(items)) if items[n].kind in QUALIFIERS and items[n - 1].kind not in CONNECTIVES]
     for earlier, later in pairwise(marks):
         breaks = [n for n in range(earlier + 2, later - 1) if conditions.is_break(items, n)]
-        second = _unpunctuated(items[breaks[-1] + 1 : later]) if breaks else ()
+        second = unpunctuated(items[breaks[-1] + 1 : later]) if breaks else ()
         if has(second, RELATIONS) and not conditions.is_bound(second):  # another formula, with its own condition
-            halves = _unpunctuated(items[: breaks[-1]]), items[breaks[-1] + 1 :]
+            halves = unpunctuated(items[: breaks[-1]]), items[breaks[-1] + 1 :]
             return citing(all_of([formula(half, context, is_outermost) for half in halves]), items[breaks[-1]])
     if marks:
-        owner, before, after = items[marks[0]], _unpunctuated(items[: marks[0]]), items[marks[0] + 1 :]
+        owner, before, after = items[marks[0]], unpunctuated(items[: marks[0]]), items[marks[0] + 1 :]
         if owner.kind == "forall":
             return _quantified(owner, after, before, context, is_outermost)
         if has(after, ["forall"]):
             raise conditions.unplain(after)
-        _check_reach(owner, before)
+        _check_reach(owner, before, is_several=any(map(conditions.is_spoken_and, before)))
         conditions.check_conditions(after)
         return tree("implication", context.conjunction(after, owner), context.read(before, owner))
+    is_aside = len(items) > 2 and items[-2].kind == "," and values(items[-1:]) == ["()"]
+    if is_aside and has(items[-1].parts, ["="]) and has(items[-1].parts, ["..."]):  # `\quad (t = 1, \dots, T)`
+        return citing(formula([*items[:-1], *items[-1].parts], context, is_outermost), items[-1].shell)
     *firsts, last = comma_parts(items)
     if firsts and has(last, ["..."]) and has(last, ["="]) and symbols.name_of(split(last, ["="])[0][0]):
         owner = items[-len(last) - 1]._replace(kind="forall")  # `..., \quad t = 1, \dots, T`
@@ -47,15 +51,11 @@ def formula(items: Sequence[Item], context: Context, is_outermost: bool = False)
     return _connected(items, context, is_outermost)
 
 
-def _unpunctuated(items: Sequence[Item]) -> Sequence[Item]:
-    return items[:-1] if len(items) > 1 and items[-1].kind == "," else items
-
-
 def _leading_scope(items: Sequence[Item]) -> tuple[Sequence[Item], Sequence[Item]]:
     """`\\forall x \\in G: ...`, or with a comma or a gap for the colon."""
     for position, item in enumerate(items[1:], 1):
         if item.kind in (":", "exists"):
-            return _unpunctuated(items[1:position]), items[position + 1 :] if item.kind == ":" else items[position:]
+            return unpunctuated(items[1:position]), items[position + 1 :] if item.kind == ":" else items[position:]
     parts = comma_parts(items[1:])
     if len(parts) != 2 and not (len(parts) > 2 and has(parts[1][:1], _QUANTIFIERS)):
         raise doubt(
@@ -64,9 +64,8 @@ def _leading_scope(items: Sequence[Item]) -> tuple[Sequence[Item], Sequence[Item
     return parts[0], items[len(parts[0]) + 2 :]
 
 
-def _check_reach(owner: Item, before: Sequence[Item]) -> None:
-    is_several = len(comma_parts(before)) > 1 or any(conditions.is_break(before, n) for n in range(len(before)))
-    if is_several:
+def _check_reach(owner: Item, before: Sequence[Item], is_several: bool) -> None:
+    if is_several or len(comma_parts(before)) > 1 or any(conditions.is_break(before, n) for n in range(len(before))):
         message = "this condition can be read in two ways: for the last formula, or for all of them"
         raise doubt("condition", [owner], message, "Join the formulas with `\\land`, or use an `assume` line.")
 
@@ -75,27 +74,31 @@ def _quantified(owner: Item, scope: Sequence[Item], body: Sequence[Item], contex
     conditions.check_conditions(scope)
     with binding(scope, None, owner, context) as ranging:
         node = context.read(body, owner)
-    if owner.span.start > body[0].span.start and not all(ranging.indexed.values()) and not has(scope, ["..."]):
-        _check_reach(owner, body)
+    if owner.span.start > body[0].span.start:
+        (left, *_), arrows = split(body, ["iff"])
+        if arrows and ranging.variables.keys().isdisjoint(symbols.letters(left)):
+            raise two_ways("condition", [owner], "for the right side of the equivalence", "for all of it")
+        if not all(ranging.indexed.values()) and not has(scope, ["..."]):
+            _check_reach(owner, body, is_several=False)
     limits, domains = list(ranging.conditions), dict(ranging.domains)
     for name in ranging.variables:
         if (meaning := context.meaning(name)) and meaning.kind != "number":
             raise doubt("range", scope, f"`{name}` is a {meaning.kind}, and a quantifier ranges only over numbers")
+        is_declared_integer = is_discrete(name, ranging, context) and not ranging.indexed[name]
+        if is_declared_integer and name not in domains and _suggests_reals(scope):
+            raise _integer_or_real(name, scope)
         if name in ranging.bounds and is_discrete(name, ranging, context):
             domains[name] = ranging.bounds[name][0]
         elif name in ranging.bounds:
             limits.insert(0, ranging.bounds[name][1])
         elif name not in domains and ranging.indexed[name]:
             domains[name] = ranging.implied(name, owner)
-        elif name not in domains and has(scope, ["in"]) and is_discrete(name, ranging, context):
-            remedy = "For integers write `\\{1, \\dots, n\\}`, and for reals use another letter."
-            raise two_ways("range", scope, f"for each integer `{name}`", "for each real", remedy)
     is_universal = is_outermost and context.role == "conclusion" and owner.kind == "forall"
     if is_universal and all(_is_the_claims(name, domains.get(name), owner, context) for name in ranging.variables):
         node = citing(node, *ranging.variables.values(), *domains.values(), *ranging.signs)
         return tree("implication", all_of(limits), node) if limits else node
     ranging.check_unshadowed(owner, context, with_types=True)
-    filled = [domains.get(name) or _number_set(name, ranging, owner, context) for name in ranging.variables]
+    filled = [domains.get(name) or _number_set(name, ranging, scope, context) for name in ranging.variables]
     return context.call("any" if owner.kind == "exists" else "all", owner, ranging.generator(node, filled, limits))
 
 
@@ -112,14 +115,29 @@ def _is_the_claims(name: str, domain: Node | None, owner: Item, context: Context
     return domain is None or (domain.value == "reals" and not (meaning and meaning.is_integer))
 
 
-def _number_set(name: str, ranging: Ranging, owner: Item, context: Context) -> Node:
-    return trees.name("ints" if is_discrete(name, ranging, context) else "reals", owner.span)
+def _suggests_reals(scope: Sequence[Item]) -> bool:
+    """`t \\in [0, T]`, `t > 1/2`, `t > 0.5` and `0 < t < 1`."""
+    numerals = [item.value for item in scope if item.kind == "digit"]
+    is_unit = len(scope) == 5 and numerals == ["0", "1"]
+    return is_unit or has(scope, ("in", "/", r"\frac")) or "." in "".join(numerals)
+
+
+def _integer_or_real(name: str, scope: Sequence[Item]) -> Doubt:
+    remedy = f"Write `{name} \\in \\mathbb{{Z}}` or `{name} \\in \\mathbb{{R}}` before any condition on it."
+    return two_ways("range", scope, f"with `{name}` an integer", "with it real", remedy)
+
+
+def _number_set(name: str, ranging: Ranging, scope: Sequence[Item], context: Context) -> Node:
+    is_integer = is_discrete(name, ranging, context)
+    if not is_integer and name in _INTEGER_LETTERS and not context.meaning(name) and not _suggests_reals(scope):
+        raise _integer_or_real(name, scope)
+    return trees.name("ints" if is_integer else "reals", span_of(scope))
 
 
 def _connected(items: Sequence[Item], context: Context, is_outermost: bool) -> Node:
     runs, arrows = split(items, ("implies", "iff"))
     if arrows:
-        for number, run in enumerate(map(_unpunctuated, runs)):
+        for number, run in enumerate(map(unpunctuated, runs)):
             is_several = len(comma_parts(run)) > 1 or any(map(conditions.is_spoken_and, run))
             if (is_several and 0 < number < len(arrows)) or any(
                 conditions.is_break(run, position) for position in range(len(run))
@@ -143,7 +161,7 @@ def _connected(items: Sequence[Item], context: Context, is_outermost: bool) -> N
 
 
 def _sides(runs: Sequence[Sequence[Item]], marks: Sequence[Item], context: Context) -> list[Node]:
-    return [context.read(_unpunctuated(run), mark) for run, mark in zip(runs, [marks[0], *marks])]
+    return [context.read(unpunctuated(run), mark) for run, mark in zip(runs, [marks[0], *marks])]
 
 
 def _separated(items: Sequence[Item], context: Context, is_outermost: bool) -> Node:
@@ -160,7 +178,7 @@ def _separated(items: Sequence[Item], context: Context, is_outermost: bool) -> N
     is_assumed = context.role == "hypothesis" and is_outermost
     if not is_assumed and (context.role == "conclusion" or not conditions.may_be_condition(parts[0])):
         for part, node in zip(parts[1:], nodes[1:]):
-            if conditions.may_be_condition(part):
+            if conditions.may_be_condition(part) or conditions.may_constrain(part, parts[0]):
                 context.conditions.append(node._replace(span=span_of(part)))
     return all_of(nodes)
 
@@ -208,7 +226,14 @@ def _term(items: Sequence[Item], context: Context) -> Node:
     runs, marks = split(items, _LATTICE)
     if not marks:
         return sum_of(items, context)
-    if len({mark.kind for mark in marks}) > 1 or any(has(run[1:], ("+", "-")) for run in runs):
+    is_open = any(map(_ends_in_argument, runs[:-1]))
+    if is_open or len({mark.kind for mark in marks}) > 1 or any(has(run[1:], ("+", "-")) for run in runs):
         message = f"how far {marks[0].quoted} reaches can be read in two ways"
         raise doubt("extent", marks[:1], message, "Add brackets to say which.")
     return context.call(_LATTICE[marks[0].kind], marks[0], *_sides(runs, marks, context))
+
+
+def _ends_in_argument(items: Sequence[Item]) -> bool:
+    """Whether a sum, or a function without brackets, could reach further."""
+    is_function = any(item.kind in (*CALLED, r"\mathbb") and after.kind != "group" for item, after in pairwise(items))
+    return is_function or any(item.kind in BIG and after.kind in SCRIPTS for item, after in pairwise(items))

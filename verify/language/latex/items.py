@@ -86,6 +86,10 @@ def split(items: Sequence[Item], separators: Collection[str]) -> tuple[list[list
     return runs, marks
 
 
+def unpunctuated(items: Sequence[Item]) -> Sequence[Item]:
+    return items[:-1] if len(items) > 1 and items[-1].kind in (",", ".", ";") else items
+
+
 def ends_operand(items: Sequence[Item]) -> bool:
     base = next((item for item in reversed(items) if item.kind not in (*SCRIPTS, "thin")), None)
     return base is not None and (base.kind in _OPERANDS or base.kind in ("!", "'", "fault"))

@@ -22,6 +22,7 @@ from verify.language.source import Node
 from verify.language.syntax import printed
 
 _BLACKBOARD = {"E": "E", "P": "P", "V": "Var", "1": "indicator", "I": "indicator"}
+_MEANS = ("E", "P", "Var", "Cov")
 _SCIENTIFIC = re.compile(r"[0-9.]+[eE][-+]?[0-9]+")
 _Applied: TypeAlias = Callable[..., Node]  # a function, with its base and power, at some arguments
 
@@ -209,7 +210,7 @@ def _function(name: str, pending: list[Item], context: Context) -> tuple[Node, l
     if is_bracket(pending):
         return _with_brackets(name, owner, applied, pending, context), []
     argument, *rest = _operand(pending, context)
-    if _argument_goes_on(owner, applied, argument, rest, pending, context):
+    if _argument_goes_on(name, owner, applied, argument, rest, pending, context):
         return applied(_product([argument, *rest, *_remaining(pending, owner, context)], context)), [argument]
     return applied(argument.node), [argument, *rest]
 
@@ -231,11 +232,19 @@ def _remaining(pending: list[Item], owner: Item, context: Context) -> list[_Fact
 
 
 def _argument_goes_on(
-    owner: Item, applied: _Applied, argument: _Factor, rest: list[_Factor], pending: list[Item], context: Context
+    name: str,
+    owner: Item,
+    applied: _Applied,
+    argument: _Factor,
+    rest: list[_Factor],
+    pending: list[Item],
+    context: Context,
 ) -> bool:
-    """`\\log 2x` and `\\log n/n` are in doubt. A `\\cdot`, another function or a big operator ends an argument."""
+    """`\\log 2x` and `\\log n/n` are in doubt. A `\\cdot`, another function or a big operator ends a logarithm."""
     if rest:
         is_open = rest[0].divides
+    elif name in _MEANS:
+        is_open = has(pending[-1:], ["/"]) or _may_be_averaged(pending, context)
     else:
         is_factor_next = bool(pending) and starts_operand(pending[-1]) and pending[-1].kind not in BIG
         is_open = has(pending[-1:], ["/"]) or (is_factor_next and not _operator(pending, context))
@@ -246,6 +255,14 @@ def _argument_goes_on(
         return _either([owner, following.whole], narrow, wide)
 
     return is_open and context.takes_second(owner, refusal)
+
+
+def _may_be_averaged(pending: list[Item], context: Context) -> bool:
+    """Whether the next factor may belong to the mean, as in `\\mathbb{E} X \\log X`. Another mean does not."""
+    following = pending[:-1] if has(pending[-1:], ["*"]) else pending
+    if not following or not starts_operand(following[-1]) or following[-1].kind == "digit":
+        return False
+    return _operator(following, context) not in _MEANS
 
 
 def _with_brackets(name: str, owner: Item, applied: _Applied, pending: list[Item], context: Context) -> Node:
@@ -264,15 +281,15 @@ def _with_brackets(name: str, owner: Item, applied: _Applied, pending: list[Item
         mark = pending.pop()
         outside, inside = context.call("factorial", mark, whole), applied(context.call("factorial", mark, first))
         return inside if context.takes_second(mark, lambda: _either([owner, mark], outside, inside)) else outside
-    is_letter_next = name == "E" and has(pending[-1:], ["letter"]) and not _operator(pending, context)
-    if is_open and is_sum and bracket.value == "()" and (is_bracket(pending, ["()"]) or is_letter_next):
+    is_factor_next = name == "E" and not has(pending[-1:], ["*"]) and _may_be_averaged(pending, context)
+    if is_open and is_sum and bracket.value == "()" and (is_bracket(pending, ["()"]) or is_factor_next):
 
         def refusal() -> Doubt:
             following = _remaining(pending, owner, context)[0]
             return _either([owner, following.whole], following.after(whole), applied(following.after(first)))
 
         if context.takes_second(bracket, refusal):
-            return applied(infix(first, "*", factor(pending, context)))
+            return applied(infix(first, "*", _product(_operand(pending, context), context)))
     return raised(whole, power, context)
 
 

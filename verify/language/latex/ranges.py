@@ -44,6 +44,13 @@ class Ranging:
                 "range", [owner], f"the range of `{name}` is not stated, and no one sequence settles it", remedy
             )
         whole, sequence, depth = extents[0]
+        first, _, last = written(whole).partition("..")
+        beyond = {f"{name} < {first}", f"{name} > {last}", f"{name} <= {last} + 1"}
+        if first == "1":
+            beyond.add(f"{name} >= 0")
+        if beyond.intersection(map(printed, self.conditions)):
+            message = f"`{name}` goes outside the indices of `{sequence}`, and those cases would be left out"
+            raise doubt("range", [owner], message, f"Declare `{sequence}` with a longer range.")
         parts = trees.name(sequence, owner.span), number(depth, owner.span)
         return Node("indices of", parts, owner.span, written(whole))
 
@@ -117,6 +124,13 @@ def _direction(first: Node, last: Node) -> int:
     if last_base.startswith((f"{base} + ", f"{base} - ")):
         return 1 if last_base.startswith(f"{base} + ") else -1
     return 1 if offset > 0 or last_base == f"2*{base}" else 0
+
+
+def runs_downwards(low: Node, high: Node) -> bool:
+    """`n` to `1` does. `1` to `0` is meant to be empty, and `i` to `2` is the tail of a short range."""
+    base, offset = _shifted(high)
+    is_tail = low.kind == "NAME" and integer(high) == 2
+    return _direction(low, high) == -1 and _shifted(low) != (base, offset + 1) and not is_tail
 
 
 def set_of(group: Item, context: Context) -> Node:
@@ -236,8 +250,7 @@ def _written_domain(part: list[Item], upper: Item | None, owner: Item, context: 
     if not upper:
         raise doubt("range", [owner], f"{owner.quoted} has no upper limit")
     low, high = context.read(side, owner), context.read(upper.parts, upper)
-    is_plainly_empty = (integer(low), integer(high)) in ((1, 0), (2, 1))
-    if integer(high) in (0, 1) and _direction(low, high) == -1 and not is_plainly_empty:
+    if runs_downwards(low, high):
         raise two_ways("range", [owner, upper], "as empty", "as running downwards", "Write the smaller limit below.")
     return tree("span", low, high)
 

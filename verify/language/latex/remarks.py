@@ -15,20 +15,35 @@ _PROSE = ("remark", "word", *PHRASES.values())
 _CITATION = re.compile(r"\\[a-zA-Z]*(?:ref|cite[a-z]*)\*?\s*(?:\[[^\]]*\])?\{[^{}]*\}")
 # Words that restrict a statement, weaken it or deny it, wherever they stand.
 _QUALIFYING = re.compile(
-    r"[<>=≤≥≠∈?]|\\(?:[lgn]eq?|in|to|forall|approx)\b|\b(?:for|i?ff?|when\w*|where\w*|with|provided|unless|until|given"
+    r"[<>=≤≥≠∈?]|\\(?:[lgn]eq?|in|to|forall|approx)\b|\b(?:for|iff?|when\w*|where\w*|with|provided|unless|until|given"
     r"|assum(?:e|ing)|suppos\w+|let(?:ting)?|(?:set|put)ting|taking|choosing|under|only|except|otherwise|cases?|or|not"
     r"|never|false|wrong|fails?|up to|mod(?:ulo)?|approx\w*|asymptotic\w*|eventually|some|large|small|enough|even|odd"
     r"|(?:non-?)?(?:positive|negative|zero)|integers?|as (?:long|soon)|w\.?h\.?p|w\.p|i\.o|times|terms?$|factors$"
+    r"|ignoring|neglecting"
     r"|(?:in|on) (?:the )?(?:dist\w*|law|prob\w*|expectation|mean|average|limit|event)|c\.?l\.?t|l\.?l\.?n)\b",
     re.IGNORECASE,
 )
-# Words that name a fact or a way of reasoning.
-_REASONING = re.compile(
-    r"\b(?:\w+(?:ity|ities|ence|tions?|sions?|ing)|lemma|theorem|corollary|bound|rule|law|formula|propert\w+|algebra"
-    r"|series|hypothesis|(?:smooth|bounded|unbiased)ness|symmetry|step|fact|claim|cancels?|def|eq|thm|lem|above|see)\b",
+# A reason is known by its form, so that an unforeseen condition is refused.
+_KINDS_OF_FACT = (
+    r"(?:inequalit(?:y|ies)|identity|lemma|theorem|corollary|proposition|assumption|definition|equation|bound|rule|law"
+    r"|formula|propert(?:y|ies)|series|expansion|hypothesis|step|fact|claim|argument|def|eqn?|thm|lem|prop|ref)"
+)
+_GROUNDS = (
+    r"(?:(?:convex|concav|monotonic|linear|optimal|continu|additiv|homogene)ity|(?:smooth|bounded|unbiased)ness|algebra"
+    r"|independence|symmetr(?:y|i[sz]ation)|induction|(?:integr|summ)ation by parts|substitution|cancel(?:s|lation)?"
+    r"|(?:telescop|rearrang|expand|simplify|squar|factor|collect|regroup|summ|complet)ing\b.*|see .*)"
+)
+_AUTHORS = (
+    r"(?:(?:Jensen|Markov|Chebyshev|Chernoff|Hoeffding|Bernstein|Bennett|Azuma|McDiarmid|Cauchy|Schwart?z|H\S+lder"
+    r"|Young|Minkowski|Pinsker|Fano|Gibbs|Fenchel|Fubini|Tonelli|Bayes|Boole|Taylor|Stirling|Pythagoras|Abel|Pascal"
+    r"|Nesterov|Lagrange|Newton|Doob|Wald|Kolmogorov|Vandermonde|AM|GM|HM|C[-.]?S|IH)(?:'s)?[-–/, ]*)+"
+)
+_CITED_FACT = re.compile(
+    rf"(?:\S+ )*{_KINDS_OF_FACT}\.?(?: \(?[A-Z]?[0-9.]+\)?| of .+)?|(?:\S+ )?(?:\S*-)?{_GROUNDS}(?: of .+)?|{_AUTHORS}",
     re.IGNORECASE,
 )
-_PROPER_NAME = re.compile(r"(?:[A-Z][a-z'\\\"{}.öé]{2,}[-–/, ]*)+|[A-Z]+(?:[-–.][A-Z]+)+\.?|CS|IH")
+_TITLE = re.compile(r"\S+|[A-Z]\w.*")  # a tag that names its formula, such as `ERM`
+_LINKS_ROWS = re.compile(r"(?:implies|is equivalent)\b", re.IGNORECASE)
 _LABEL = re.compile(r"\((?:[a-zA-Z]|[ivx]+|[A-Z]?[0-9.]+[a-z']?|\*+|\\dagger)\)|[0-9][0-9.]*|\*+|\\dagger")
 # Over a relation, these say in what sense it holds.
 _SENSES = re.compile(
@@ -63,15 +78,19 @@ def _is_harmless(note: Note, items: list[Item], notes: Sequence[Note]) -> bool:
     words = _CITATION.sub("Ref", _wording(items))
     if has(list(walk(items)), (*LINKS, "->", "forall", "exists")) or _QUALIFYING.search(words):
         return False
-    if note.place in ("tag", "brace", "between rows"):
+    if note.place == "between rows":
+        return not _LINKS_ROWS.match(words)
+    is_name = _TITLE.fullmatch(words) or not has(items, _PROSE)
+    if note.place == "brace" or (note.place == "tag" and is_name):
         return True
     if note.place == "relation" and _SENSES.fullmatch(words):
         return words == "(d)" and any(_wording(other.items) == "(c)" for other in notes)
     if note.place == "margin" and _has_arithmetic(items):
         return False
-    bare = words.strip("()[]., ")
-    is_cited = REASON.match(words) or _REASONING.search(words) or _LABEL.fullmatch(words)
-    return bool(is_cited or _PROPER_NAME.fullmatch(bare)) or has(items, ["reference"])
+    reasons = re.split(r" ?, ?| and ", words.strip(" ,"))
+    return bool(REASON.match(words)) or all(
+        _LABEL.fullmatch(reason) or _CITED_FACT.fullmatch(reason.strip("()[]. ")) for reason in reasons
+    )
 
 
 def _has_arithmetic(items: Sequence[Item]) -> bool:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import takewhile
 from typing import NamedTuple
 
 from verify.language.latex.context import Context
@@ -168,8 +169,19 @@ def letters(items: Sequence[Item]) -> Iterator[str]:
 
 def varying(items: Sequence[Item], context: Context, allowed: Sequence[str] = ()) -> str | None:
     """A bound variable among these letters."""
-    meanings = ((letter, context.meaning(letter)) for letter in letters(items) if letter not in allowed)
-    return next((letter for letter, meaning in meanings if meaning and meaning.is_local), None)
+    for name in (*letters(items), *_decorated_names(items)):
+        if name not in allowed and (meaning := context.meaning(name)) and meaning.is_local:
+            return name
+    return None
+
+
+def _decorated_names(items: Sequence[Item]) -> Iterator[str]:
+    """Those with their primes, accents and subscripts, such as `i'` and `i_1`, at any depth."""
+    for position, item in enumerate(items):
+        scripts = takewhile(lambda script: script.kind in ("_", "'"), items[position + 1 :])
+        if name := name_of([item, *scripts]):
+            yield name
+        yield from _decorated_names(item.parts)
 
 
 def check_run(pending: list[Item], context: Context) -> None:
@@ -214,6 +226,10 @@ def check_namesakes(symbol: Symbol, context: Context) -> None:
             message = f"{symbol.item.quoted} is read as `{name}`, and the claim also has `{other}`"
             raise doubt("name", [symbol.item], message, remedy, name)
     for other, _ in vocabulary.spellings if symbol.below else ():
+        stem, index = other.partition("_")[::2]
+        if stem == symbol.stem and (meaning := context.meaning(other)) and index in meaning.depends:
+            message = f"{symbol.item.quoted} would be unrelated to `{other}`, which is defined as one value"
+            raise doubt("name", [symbol.item], message, f"For a sequence, write `define {stem}[{index}] = ...`.", name)
         if other != name and other.replace("_", "") == name.replace("_", ""):
             message = f"{symbol.item.quoted} is read as `{name}`, and the claim also has `{other}`"
             raise doubt("name", [symbol.item], message, f"Write them alike, or add `let {name}: real`.", name)

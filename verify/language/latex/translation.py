@@ -8,8 +8,9 @@ from dataclasses import dataclass
 from verify.language.errors import quoted
 from verify.language.latex import remarks, symbols, trees
 from verify.language.latex.brackets import too_deep
-from verify.language.latex.context import Context, Role, Vocabulary
-from verify.language.latex.doubts import doubt, unknown
+from verify.language.latex.context import Context, Role, Usage, Vocabulary
+from verify.language.latex.conventions import note_usage
+from verify.language.latex.doubts import doubt, two_ways, unknown
 from verify.language.latex.formulas import formula
 from verify.language.latex.items import Item, has, kinds, walk
 from verify.language.latex.notation import MEANINGLESS, QUALIFIERS
@@ -49,8 +50,21 @@ def translate(display: Display, span: Span, vocabulary: Vocabulary, role: Role) 
         whole = trees.all_of([formula(row, context, is_outermost=True) for row in (*rows, last)])
     except RecursionError:
         raise too_deep(span) from None
+    if role == "hypothesis":
+        _check_free_indices(context, last)
     account_for(sheet, whole, *dropped, *([limit] if limit else []))
     return Translation(whole, tuple(context.conditions), limit)
+
+
+def _check_free_indices(context: Context, items: Sequence[Item]) -> None:
+    """To assume `a_i > 0`, of an `i` that nothing has introduced, is most often to assume it of every `i`."""
+    own = Usage()
+    note_usage(items, own)
+    introduced = {*context.vocabulary.known, *(context.vocabulary.usage.numbers - own.numbers)}
+    for name, extents in context.indexing.items():
+        if extents and not context.meaning(name) and name not in introduced:
+            remedy = f"Add `\\forall {name}` to the formula, or `let {name}: int` to the claim."
+            raise two_ways("range", items, f"for every `{name}`", f"for one `{name}`", remedy, name)
 
 
 def account_for(sheet: Sheet, *sources: Node | Item) -> None:
