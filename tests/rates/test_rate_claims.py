@@ -51,7 +51,7 @@ TRUE = lines("""
     binomial(N, floor(N/2)) == Theta(2^N/sqrt(N))
     a > -1 => sum(j^a for j in 1..N) == Theta(N^(a + 1))
     a > 1 => sum(j^(-a) for j in 1..N) == Theta(1) and sum(j^(-a) for j in N..2*N) == Theta(N^(1 - a))
-    sum(1/(j*log(j)) for j in 2..N) - log(log(N)) == O(1) and sum(j for j in N..1) == 0
+    sum(1/(j*log(j)) for j in 2..N) - log(log(N)) == O(1) and sum(j for j in 2*N..N) == 0
     0 < r < 1 => sum(r^j for j in 0..N) - 1/(1 - r) == Theta(r^N)
     sum(-1/factorial(j) for j in 0..N) < 0 and sum(exp(sqrt(j)) for j in 1..N) == Theta(sqrt(N)*exp(sqrt(N)))
     sum(sum(1/i for i in 1..j) for j in 1..N) == Theta(N*log(N)) and sum(N for j in 3..N) == N^2 - 2*N
@@ -156,7 +156,7 @@ NOT_PROVED = lines("""
     1 == O(1 + sin(n))
     exp(n + sin(n)*sqrt(n)) == O(exp(n))
     (1 if log(sin(n)) > 0 else 2) == O(1)
-    min(j for j in N..1) == O(N)
+    min(j for j in 2*N..N) == O(N)
 """)
 NOT_REFUTED = lines("""
     max(j/N for j in 1..N if j < 3) == o(1)

@@ -8,10 +8,10 @@ from collections.abc import Iterable
 from verify.language.latex.ranges import runs_downwards
 from verify.language.logic import COMPARISONS
 from verify.language.namespace import Namespace
-from verify.language.sorts import is_finite, is_formula, is_random
+from verify.language.sorts import is_formula, is_random
 from verify.language.source import Node
-from verify.language.syntax import printed, subtrees
-from verify.language.terms import App, Bind, Term, Var, as_term, is_call, subterms, variables
+from verify.language.syntax import subtrees
+from verify.language.terms import REALS, App, Bind, Term, Var, as_term, is_call, subterms, variables
 
 _MEANS = ("E", "P", "Var", "Cov")
 _INFINITIES = ("inf", "infinity", "infty")
@@ -20,10 +20,10 @@ _RANDOM_NAME = re.compile(r"([WXYZ]|xi)(hat|bar|tilde|'|[0-9])*(_[0-9a-z])?")
 
 def check_idioms(formula: Term, node: Node, names: Namespace, is_assumed: bool) -> None:
     for written in (node, *(definition.body for definition in names.definitions.values())):
-        _check_ranges(written)
+        _check_ranges(written, names)
     defined = set(subterms(*names.values.values()))  # a `define` may give a name the value `e`
     for part in subterms(formula):
-        _check_declared(part, node, names)
+        _check_declared(part, node, names, is_assumed)
         for constant in _mistaken_constants(part, is_assumed):
             if constant not in defined:
                 message = f"`{constant.op}` is the usual constant here, but `{part}` treats it as a variable"
@@ -31,22 +31,24 @@ def check_idioms(formula: Term, node: Node, names: Namespace, is_assumed: bool) 
     _check_outcomes(formula, node)
 
 
-def _check_ranges(written: Node) -> None:
+def _check_ranges(written: Node, names: Namespace) -> None:
     for part in subtrees(written):
         if part.kind == "span" and runs_downwards(*part.parts):
             raise part.error(f"{part.quoted} runs downwards, so it is empty", "Write the smaller end first.")
-        if part.kind == "comparison" and re.fullmatch(r"\w+ in (0|-1)\.\.1", printed(part)):
+        unit = re.fullmatch(r"(\w+) +in +(0|-1) *\.\. *1", part.span.text) if part.kind == "comparison" else None
+        if unit and unit[1] in names.undeclared:
             message = f"{part.quoted} can be read in two ways: with the integers alone, or with the interval"
             raise part.error(message, "Write a set, such as `{0, 1}`, or two inequalities.")
 
 
-def _check_declared(part: Term, node: Node, names: Namespace) -> None:
+def _check_declared(part: Term, node: Node, names: Namespace, is_assumed: bool) -> None:
     """An undeclared name is a real number that is not random."""
     if isinstance(part, Var) and part.name in names.undeclared and part.name in _INFINITIES:
         raise node.error(f"`{part.name}` is not a value", "Every number is finite.")
-    if is_call(part, *_MEANS):
+    if is_call(part, *_MEANS) or (is_call(part, *COMPARISONS) and is_random(part)):
+        equated = part.args if is_assumed and is_call(part, "eq") else ()  # `S == X + Y` makes the sum constant
         for var in variables(part):
-            if var.name in names.undeclared and _RANDOM_NAME.fullmatch(var.name):
+            if var.name in names.undeclared and (var in equated or _RANDOM_NAME.fullmatch(var.name)):
                 message = f"`{var.name}` can be read in two ways in `{part}`: as random, or as a constant"
                 raise node.error(message, f"Add `let {var.name}: random real` or `let {var.name}: real`.")
 
@@ -71,7 +73,7 @@ def _check_outcomes(formula: Term, node: Node) -> None:
     if not is_formula(formula) or not is_random(formula):
         return
     match formula:
-        case Bind("any", var, domain) if not is_finite(domain):
+        case Bind("any", var, domain) if domain is REALS:
             message = f"`{var.name}` can be read in two ways: as a constant, or as depending on the outcome"
             raise node.error(message, "For a constant, write the random formula as `P(...) == 1`.")
         case App("implies", (premise, result)) if not is_random(result) and _has_mean(result):

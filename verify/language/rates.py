@@ -83,7 +83,7 @@ def _may_be_indexed_by(limit_var: Var, var: Var) -> bool:
         for word in _subscripts(var)
     )
     is_glued = re.fullmatch(f".{index}", name) or (limit_var.name.isupper() and name.endswith(limit_var.name))
-    return bool(is_in_subscript or is_glued or re.match(r"[^_]+(hat|bar)(_|$)|(hat|bar)_?.", name))
+    return bool(is_in_subscript or is_glued or re.match(r"[^_]+(hat|bar)(_|$)|(hat|bar)_.", name))
 
 
 def _bounded_alone(limit_var: Var, conclusion: Term) -> set[Var]:

@@ -12,11 +12,11 @@ from verify.language.latex import conventions, trees
 from verify.language.latex.context import Context
 from verify.language.latex.doubts import Doubt, doubt, two_ways, unknown
 from verify.language.latex.factors import factor, raised, take_power, take_scripts
-from verify.language.latex.items import Item, has, is_bracket, kinds, span_of, starts_operand, values
+from verify.language.latex.items import Item, has, is_bracket, kinds, span_of, split, starts_operand, values
 from verify.language.latex.notation import BARE_FUNCTIONS, BIG, CALLED, SCRIPTS
 from verify.language.latex.phrases import next_phrase
 from verify.language.latex.ranges import binding, finite_generator, set_of
-from verify.language.latex.symbols import name_of
+from verify.language.latex.symbols import STARTS, letters, name_of
 from verify.language.latex.trees import citing, infix, sign_of, tree
 from verify.language.source import Node
 from verify.language.syntax import printed
@@ -244,7 +244,8 @@ def _argument_goes_on(
     if rest:
         is_open = rest[0].divides
     elif name in _MEANS:
-        is_open = has(pending[-1:], ["/"]) or _may_be_averaged(pending, context)
+        is_open = has(pending[-1:], ("/", *STARTS)) and not _operator(pending, context)
+        is_open = is_open or _may_be_averaged(pending, context)
     else:
         is_factor_next = bool(pending) and starts_operand(pending[-1]) and pending[-1].kind not in BIG
         is_open = has(pending[-1:], ["/"]) or (is_factor_next and not _operator(pending, context))
@@ -260,9 +261,17 @@ def _argument_goes_on(
 def _may_be_averaged(pending: list[Item], context: Context) -> bool:
     """Whether the next factor may belong to the mean, as in `\\mathbb{E} X \\log X`. Another mean does not."""
     following = pending[:-1] if has(pending[-1:], ["*"]) else pending
-    if not following or not starts_operand(following[-1]) or following[-1].kind == "digit":
+    if not following or not starts_operand(following[-1]) or _operator(following, context) in _MEANS:
         return False
-    return _operator(following, context) not in _MEANS
+    names = letters(split(following[::-1], ("+", "-"))[0][0])
+    return has(pending[-1:], ["letter"]) or any(_may_be_random(name, context) for name in names)
+
+
+def _may_be_random(name: str, context: Context) -> bool:
+    meaning = context.meaning(name)
+    if meaning is None:
+        return not name.islower()
+    return not meaning.is_variable or bool(meaning.ranges)
 
 
 def _with_brackets(name: str, owner: Item, applied: _Applied, pending: list[Item], context: Context) -> Node:

@@ -128,9 +128,11 @@ def _direction(first: Node, last: Node) -> int:
 
 def runs_downwards(low: Node, high: Node) -> bool:
     """`n` to `1` does. `1` to `0` is meant to be empty, and `i` to `2` is the tail of a short range."""
-    base, offset = _shifted(high)
-    is_tail = low.kind == "NAME" and integer(high) == 2
-    return _direction(low, high) == -1 and _shifted(low) != (base, offset + 1) and not is_tail
+    (base, offset), (high_base, high_offset) = _shifted(low), _shifted(high)
+    if base == high_base:
+        return offset > high_offset + 1
+    is_tail = low.kind == "NAME" and high_offset == 2
+    return not high_base and high_offset <= 2 and "-" not in base and not is_tail
 
 
 def set_of(group: Item, context: Context) -> Node:
