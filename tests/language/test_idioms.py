@@ -30,6 +30,7 @@ REFUSED = {
     "as random, or as a constant": [RANDOM + "show Var(X + Z) == Var(X)", RANDOM + "show E(X*X') == X'*E(X)"],
     "`S` can be read": [RANDOM + "assume S == X + Y ;; show Var(X + Y) == 0"],
     "depending on the outcome": [RANDOM + "show any(X == c for c in reals)"],
+    "would make it a number": [RANDOM + r"assume $X \le 1 \text{ for } Y > 0$ ;; X \le 1"],
     "at some outcome": [RANDOM + "show X > 0 implies E(X) > 0"],
     "order statistic": [SEQUENCE + "a_{(1)} = a_1"],
     "average": [SEQUENCE + r"\sum_i (a_i - \bar a) = 0"],

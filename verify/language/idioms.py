@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable
 
 from verify.language.latex.ranges import runs_downwards
-from verify.language.logic import COMPARISONS
+from verify.language.logic import COMPARISONS, conjuncts
 from verify.language.namespace import Namespace
 from verify.language.sorts import is_formula, is_random
 from verify.language.source import Node
@@ -22,8 +22,9 @@ def check_idioms(formula: Term, node: Node, names: Namespace, is_assumed: bool) 
     for written in (node, *(definition.body for definition in names.definitions.values())):
         _check_ranges(written, names)
     defined = set(subterms(*names.values.values()))  # a `define` may give a name the value `e`
+    assumed = conjuncts(formula) if is_assumed else []
     for part in subterms(formula):
-        _check_declared(part, node, names, is_assumed)
+        _check_declared(part, node, names, is_assumed=part in assumed)
         for constant in _mistaken_constants(part, is_assumed):
             if constant not in defined:
                 message = f"`{constant.op}` is the usual constant here, but `{part}` treats it as a variable"

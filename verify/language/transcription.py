@@ -17,7 +17,7 @@ from verify.language.latex.rows import Display, display_of
 from verify.language.latex.translation import Translation, account_for, translate
 from verify.language.names import VARIANTS
 from verify.language.namespace import Definition
-from verify.language.sorts import is_integer, sort_of
+from verify.language.sorts import is_integer, is_random, sort_of
 from verify.language.source import Node, Span
 from verify.language.syntax import links_of, printed, subtrees
 from verify.language.terms import Sort, Term, Var, app
@@ -185,11 +185,11 @@ def _meaning(name: str, value: Term | Definition | None, is_local: bool) -> Mean
         whole = app("range", sort.low, sort.high) if sort.low and sort.high else None
         ranges.append(whole)
         sort = sort.item
-    is_variable = isinstance(value, Var) and value.name == name and not is_local
     return Meaning(
         kind=kind_of(value),
         ranges=tuple(ranges),
-        is_variable=is_variable and (bool(ranges) or not sort_of(value).chance),
+        is_variable=isinstance(value, Var) and value.name == name and not is_local,
+        is_random=is_random(value),
         is_integer=is_integer(value),
         is_local=is_local and kind_of(value) == "number",
         depends=frozenset(var.name for var in value.free) - {name} if not is_local else frozenset(),

@@ -21,10 +21,11 @@ class Meaning(NamedTuple):
 
     kind: str  # number, formula, set, sequence or function
     ranges: tuple[Term | None, ...] = ()  # one for each index or argument that it takes; None where there is no range
-    is_variable: bool = False  # of the claim, and not random
+    is_variable: bool = False  # of the claim
     is_integer: bool = False
     is_local: bool = False
     depends: frozenset[str] = frozenset()  # the variables in its definition or its type
+    is_random: bool = False
 
 
 class Extent(NamedTuple):

@@ -97,6 +97,10 @@ def _quantified(owner: Item, scope: Sequence[Item], body: Sequence[Item], contex
     if is_universal and all(_is_the_claims(name, domains.get(name), owner, context) for name in ranging.variables):
         node = citing(node, *ranging.variables.values(), *domains.values(), *ranging.signs)
         return tree("implication", all_of(limits), node) if limits else node
+    for name in ranging.variables:
+        if (meaning := context.meaning(name)) and meaning.is_random:
+            message = f"`{name}` is random, but {owner.quoted} would make it a number"
+            raise doubt("range", scope, message, "Use another letter, or put the condition in an `assume` line.")
     ranging.check_unshadowed(owner, context, with_types=True)
     filled = [domains.get(name) or _number_set(name, ranging, scope, context) for name in ranging.variables]
     return context.call("any" if owner.kind == "exists" else "all", owner, ranging.generator(node, filled, limits))

@@ -271,7 +271,7 @@ def _may_be_random(name: str, context: Context) -> bool:
     meaning = context.meaning(name)
     if meaning is None:
         return not name.islower()
-    return not meaning.is_variable or bool(meaning.ranges)
+    return meaning.is_random or not meaning.is_variable
 
 
 def _with_brackets(name: str, owner: Item, applied: _Applied, pending: list[Item], context: Context) -> Node:
