@@ -1,9 +1,12 @@
 """Each document has one display labelled `here`, and the test says what is known there."""
 
+from random import Random
+
 import pytest
 
 from verify.language.errors import InputError
 from verify.language.reading import read_text
+from verify.language.tex.document import Formula, walk
 from verify.language.tex.paper import read_paper
 from verify.reviews.context import settings
 from verify.reviews.context.symbols import spelt
@@ -76,6 +79,10 @@ def lemma(text, label="other"):
         ("Let $y>0$, for all $x>1$ we have HERE", {"y>0", "x>1"}),
         ("Now consider the case where $x>0$. Then HERE", {"x>0"}),
         ("For the first term, clearly $x>0$. So HERE", {"x>0"}),
+        (r"We have HERE where \[ z = 2x. \]", {"z=2x"}),
+        (r"We have \[ y<z \] since HERE", set()),
+        ("We denote by $z=2x$ the double. By the fact that $x>0$, HERE", {"z=2x", "x>0"}),
+        ("Suppose that $n>2$, and the claim is known for $n-1$. Then HERE", {"n>2"}),
         ("Let $x>5$. Then for all $x$, HERE", set()),
         (r"Let $z=\sum_{i=1}^n a_i$. Then for all $i$, HERE", {r"z=\sum_i=1^na_i"}),
     ],
@@ -297,6 +304,10 @@ def test_what_outlasts_a_section():
     assert facts(setting(text + proof("HERE"))) == {"n>1", "z=2y"}
 
 
+def test_of_rival_definitions_none_outlasts_its_section():
+    assert facts(setting(r"\section{A} Define $z=2y$. Or else define $z=3y$. \section{B}" + proof("HERE"))) == set()
+
+
 def test_a_definition_goes_on_with_the_symbols_of_a_theorem():
     text = r"\begin{definition} Let $y<0$. Put $z = 2y$. We say that $x$ is good if $x>1$.\end{definition}"
     assert facts(setting(text + proof("HERE", "Let $y>0$. Then all is well."))) == {"y>0", "z=2y"}
@@ -347,3 +358,16 @@ def test_a_long_proof_gives_a_bounded_setting():
     found = setting(proof("Let $x>0$. " + "".join(f"Hence $x<y+{number}$. " for number in range(300)) + "So HERE"))
     assert "x<y+299" in facts(found) and "x>0" in facts(found) and len(found.said) < 50
     assert "y" in loose(found)
+
+
+def test_every_display_of_any_text_gets_a_setting():
+    pieces = r"""let suppose for all if then where such that since we have and , . ( ) - be a positive integer not
+        or Case $x$ $x>0$ $y=x$ $$x<y$$ $\forall$ $_$ $=$ $f($ $x^$ $\hat$ $\sum_$ $\text$ $\overset$ $:=$ ${}$ \[\]
+        \[x:=\] \par \item \ref{a} \label{a} \section{Proof} \begin{lemma} \end{lemma} \begin{proof} \end{proof}
+        \begin{itemize} \end{itemize} \begin{algorithm} \end{algorithm} \footnote{$$x$$} \section{$$x$$}"""
+    random = Random(0)
+    for _ in range(150):
+        text = " ".join(random.choices(pieces.split(), k=40))
+        paper = read_paper("paper.tex", PREAMBLE + text)
+        displays = [item for item, _ in walk(paper.body) if isinstance(item, Formula) and item.is_display]
+        assert [formula for formula, _ in settings(paper)] == displays, text

@@ -98,7 +98,8 @@ class Parse:
             return
         is_filler = cues.FILLER.fullmatch(word)
         opens_clause = word in ("which", "this") or (self._gap[-1:] == ["and"] and not is_filler)
-        if opens_clause and self.main not in HYPOTHESES and not re.match(cues.STILL_HOLDS, self._from(index)):
+        opens_clause &= self.main not in HYPOTHESES and not re.match(cues.STILL_HOLDS, self._from(index))
+        if opens_clause or self._words[max(index - 2, 0) : index + 1] == [",", "and", "the"]:
             self._hosts = []  # "..., and this is least when $x = 0$"
         self._gap.append(word)
         if not (is_filler or word in KINDS or word in ADJECTIVES or word in ".-"):
@@ -263,8 +264,10 @@ class Parse:
             is_ended = end == len(words) or not cues.PREPOSITION.fullmatch(words[end])
             if words[start - 1 : start + 2] == ["the", "number", "of"]:
                 after = Description("integer", signs=(r"\ge",))
-            elif not is_ended:  # "independent of", "positive on"
-                after = Description(None if (after.kind, words[end]) == ("function", "of") else after.kind)
+            elif not is_ended and (after.kind, words[end]) == ("function", "of"):
+                after = Description()
+            elif not is_ended:  # "independent of" and "positive on" are no properties, and "a unit vector in" has one
+                after = Description(after.kind, after.properties if after.kind else ())
             is_whole = found.is_whole and after.is_whole and is_ended and words[start - 1] != "the" and end > start
             found = Description(
                 after.kind or found.kind, found.properties + after.properties, found.signs + after.signs, is_whole
@@ -343,10 +346,15 @@ class Parse:
         elif self._side and self.main in HYPOTHESES:
             self._inner.append(clause)
         else:
-            self._leading.append(clause)
+            self._leading = [other for other in self._leading if not _is_rival(other, clause)] + [clause]
             clause.is_leading = True
         if not (self._side and self.main in HYPOTHESES):
             self.conditions.append(clause)
+
+
+def _is_rival(earlier: Clause, later: Clause) -> bool:
+    """Each gives the symbol its own values, as "for $k = 0$" and "for $k = 1, 2$" do."""
+    return earlier.shape.relations == ["="] and spelt(earlier.shape.sides[0]) == spelt(later.shape.sides[0])
 
 
 def _joined(words: list[str]) -> list[str]:

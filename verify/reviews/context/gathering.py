@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import replace
 
-from verify.language.tex.document import Formula, Paper
+from verify.language.tex.document import Formula, Paper, walk
 from verify.reviews.context.outline import Outline
 from verify.reviews.context.passage import Statement, Visit
 from verify.reviews.context.scope import Entry
@@ -16,8 +16,11 @@ from verify.reviews.context.symbols import spelt
 def settings(paper: Paper) -> Iterator[tuple[Formula, Setting]]:
     """For every display, in the order of the text. Raises `InputError` for a `%:` line that cannot be read."""
     outline = Outline(paper)
-    for visit in outline.visits:
-        yield visit.formula, _setting(visit, outline)
+    visits = {visit.formula: visit for visit in outline.visits}
+    for item, _ in walk(paper.body):
+        if isinstance(item, Formula) and item.is_display:
+            # One that was not visited stands outside all sentences, as in a title.
+            yield item, _setting(visits[item], outline) if item in visits else Setting(mood="qualified")
 
 
 def _setting(visit: Visit, outline: Outline) -> Setting:

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal, TypeAlias
 
-from verify.language.tex.document import HEADINGS, Block, Formula, TexToken
+from verify.language.tex.document import HEADINGS, Block, Formula, TexToken, latex_of
 from verify.reviews.context import cues
 from verify.reviews.context.clauses import CONDITIONS, HYPOTHESES, Clause, Parse
 from verify.reviews.context.nouns import declared
@@ -170,7 +170,7 @@ class _SentenceReader:
         ordered: list[Clause] = []
         place = None
         for clause in self.parse.clauses:
-            if place is not None and clause.stance in ("where", "reason") and not clause.formula.is_display:
+            if place is not None and clause.stance in ("where", "reason"):
                 ordered.insert(place, clause)
                 place += 1
                 continue
@@ -307,7 +307,11 @@ class _SentenceReader:
         is_explicit = (
             clause.formula.is_display or clause.shape.says_it_defines or self.sentence.has(r"defin\w+|denot\w+")
         )
-        return CHAPTER if clause.defines and is_explicit else passage.level
+        has_rival = any(
+            symbol.name in scope.redefined or scope.definitions.get(symbol.name, clause.shape.text) != clause.shape.text
+            for symbol in clause.shape.defined
+        )
+        return CHAPTER if clause.defines and is_explicit and not has_rival else passage.level
 
     def _entries(self, clause: Clause) -> list[Entry]:
         if clause not in self.made:
@@ -338,17 +342,18 @@ class _SentenceReader:
         is_only_type = declared(shape).is_whole and bool(shape.subjects)
         if shape.has_relation and not is_only_type:
             display = clause.formula if clause.formula.is_display else None
-            text = replace(clause.formula, tokens=list(clause.tokens)).latex
+            text = latex_of(clause.tokens)
             made.append(replace(base, content=Said(clause.tokens, span, text, role, display, given, for_all)))
         for symbol in shape.subjects:
-            if description.kind or description.properties:
+            is_passing = stance == "doubt" and description.kind not in ("vector", "matrix", declared(shape).kind)
+            if (description.kind or description.properties) and not is_passing:
                 typed = Typed(symbol.tokens, description.kind, description.properties, span)
                 entry = replace(base, content=typed, shape=Shape(symbol.tokens))
                 bare = replace(entry, content=replace(typed, properties=()))
                 made += [entry] if is_sure and not given else [entry.in_doubt(), bare.in_doubt()]
             for sign in description.signs:
                 tokens = (*symbol.tokens, TexToken(sign, span), TexToken("0", span))
-                text = replace(clause.formula, tokens=list(tokens)).latex
+                text = latex_of(tokens)
                 said = Said(tokens, span, text, "derived" if is_assertion else "assumed", None, given, for_all)
                 made.append(replace(base, content=said, shape=Shape(tokens)))
         is_bare = not made and not (shape.subjects and stance in ("let", "all", "for") and not clause.is_described)
