@@ -123,7 +123,8 @@ def _check_application(symbol: Symbol, bracket: Item, context: Context) -> None:
     is_argument = has(inside, (",", ";", r"\mid", r"\parallel")) or (
         not symbol.above and (name_of(inside) is not None or kinds(inside) == ["digit"])
     )
-    is_multiplier = context.is_declared(name) if name in _USUAL_FUNCTIONS else context.is_operand(name)
+    is_usually_applied = name in _USUAL_FUNCTIONS and name not in symbols.letters(inside)
+    is_multiplier = context.is_declared(name) if is_usually_applied else context.is_operand(name)
     if is_argument or not is_multiplier:
         items, written = [symbol.item, bracket], bracket.span.text
         remedy = f"Add `define {name}(x) = ...` or `let {name}: seq(1..n)` to apply it, `let {name}: real` to multiply,"

@@ -12,8 +12,8 @@ from verify.language.latex import conventions, trees
 from verify.language.latex.context import Context
 from verify.language.latex.doubts import Doubt, doubt, two_ways, unknown
 from verify.language.latex.factors import factor, raised, take_power, take_scripts
-from verify.language.latex.items import Item, has, is_bracket, kinds, span_of, split, starts_operand, values
-from verify.language.latex.notation import BARE_FUNCTIONS, BIG, CALLED, SCRIPTS
+from verify.language.latex.items import Item, has, is_bracket, kinds, span_of, split, starts_operand, values, walk
+from verify.language.latex.notation import ACCENTS, BARE_FUNCTIONS, BIG, CALLED, FONTS, SCRIPTS
 from verify.language.latex.phrases import next_phrase
 from verify.language.latex.ranges import binding, finite_generator, set_of
 from verify.language.latex.symbols import STARTS, letters, name_of
@@ -263,8 +263,9 @@ def _may_be_averaged(pending: list[Item], context: Context) -> bool:
     following = pending[:-1] if has(pending[-1:], ["*"]) else pending
     if not following or not starts_operand(following[-1]) or _operator(following, context) in _MEANS:
         return False
-    names = letters(split(following[::-1], ("+", "-"))[0][0])
-    return has(pending[-1:], ["letter"]) or any(_may_be_random(name, context) for name in names)
+    rest = split(following[::-1], ("+", "-"))[0][0]
+    has_long_names = bool(context.vocabulary.phrases) or has(list(walk(rest)), ("_", "'", "*", *ACCENTS, *FONTS))
+    return has(pending[-1:], ["letter"]) or has_long_names or any(_may_be_random(n, context) for n in letters(rest))
 
 
 def _may_be_random(name: str, context: Context) -> bool:

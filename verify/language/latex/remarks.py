@@ -25,11 +25,13 @@ _QUALIFYING = re.compile(
 )
 # A reason is known by its form, so that an unforeseen condition is refused.
 _KINDS_OF_FACT = (
-    r"(?:inequalit(?:y|ies)|identity|lemma|theorem|corollary|proposition|assumption|definition|equation|bound|rule|law"
+    r"(?:inequalit(?:y|ies)|identity|lemmas?|theorems?|corollary|proposition|assumptions?|definition|equations?"
+    r"|bound|rule|law|sum|above"
     r"|formula|propert(?:y|ies)|series|expansion|hypothesis|step|fact|claim|argument|def|eqn?|thm|lem|prop|ref)"
 )
 _GROUNDS = (
     r"(?:(?:convex|concav|monotonic|linear|optimal|continu|additiv|homogene)ity|(?:smooth|bounded|unbiased)ness|algebra"
+    r"|(?:non-?negativ|positiv|orthogonal|stationar)ity|non-?expansiveness|factori[sz]ation|simplification"
     r"|independence|symmetr(?:y|i[sz]ation)|induction|(?:integr|summ)ation by parts|substitution|cancel(?:s|lation)?"
     r"|(?:telescop|rearrang|expand|simplify|squar|factor|collect|regroup|summ|complet)ing\b.*|see .*)"
 )
@@ -39,7 +41,7 @@ _AUTHORS = (
     r"|Nesterov|Lagrange|Newton|Doob|Wald|Kolmogorov|Vandermonde|AM|GM|HM|C[-.]?S|IH)(?:'s)?[-–/, ]*)+"
 )
 _CITED_FACT = re.compile(
-    rf"(?:\S+ )*{_KINDS_OF_FACT}\.?(?: \(?[A-Z]?[0-9.]+\)?| of .+)?|(?:\S+ )?(?:\S*-)?{_GROUNDS}(?: of .+)?|{_AUTHORS}",
+    rf"(?:\S+ )*{_KINDS_OF_FACT}\.?(?: \(?[A-Z]?[0-9.]+\)?| of .+)?(?: ?\(\w+\)?)?|(?:\S+ )?(?:\S*-)?{_GROUNDS}(?: of .+)?|{_AUTHORS}",
     re.IGNORECASE,
 )
 _TITLE = re.compile(r"\S+|[A-Z]\w.*")  # a tag that names its formula, such as `ERM`
@@ -88,9 +90,12 @@ def _is_harmless(note: Note, items: list[Item], notes: Sequence[Note]) -> bool:
     if note.place == "margin" and _has_arithmetic(items):
         return False
     reasons = re.split(r" ?, ?| and ", words.strip(" ,"))
-    return bool(REASON.match(words)) or all(
-        _LABEL.fullmatch(reason) or _CITED_FACT.fullmatch(reason.strip("()[]. ")) for reason in reasons
-    )
+    return bool(REASON.match(words)) or all(map(_is_citation, reasons))
+
+
+def _is_citation(words: str) -> bool:
+    bare = words.strip("()[]. ")
+    return bool(_LABEL.fullmatch(words) or _LABEL.fullmatch(bare) or _CITED_FACT.fullmatch(bare))
 
 
 def _has_arithmetic(items: Sequence[Item]) -> bool:
