@@ -27,6 +27,10 @@ def is_break(items: Sequence[Item], position: int) -> bool:
     return item.kind == ";" or is_after_comma or (item.kind in SEPARATORS and item.is_apart)
 
 
+def has_break(items: Sequence[Item]) -> bool:
+    return any(is_break(items, position) for position in range(len(items)))
+
+
 def is_spoken_and(item: Item) -> bool:
     """The word, which may join two sentences, and not the sign."""
     return item.kind == "and" and "and" in item.value.lower().replace(",", " ").split()

@@ -64,8 +64,8 @@ def _leading_scope(items: Sequence[Item]) -> tuple[Sequence[Item], Sequence[Item
     return parts[0], items[len(parts[0]) + 2 :]
 
 
-def _check_reach(owner: Item, before: Sequence[Item], is_several: bool) -> None:
-    if is_several or len(comma_parts(before)) > 1 or any(conditions.is_break(before, n) for n in range(len(before))):
+def _check_reach(owner: Item, before: Sequence[Item], is_several: bool = False) -> None:
+    if is_several or len(comma_parts(before)) > 1 or conditions.has_break(before):
         message = "this condition can be read in two ways: for the last formula, or for all of them"
         raise doubt("condition", [owner], message, "Join the formulas with `\\land`, or use an `assume` line.")
 
@@ -79,7 +79,7 @@ def _quantified(owner: Item, scope: Sequence[Item], body: Sequence[Item], contex
         if arrows and ranging.variables.keys().isdisjoint(symbols.letters(left)):
             raise two_ways("condition", [owner], "for the right side of the equivalence", "for all of it")
         if not all(ranging.indexed.values()) and not has(scope, ["..."]):
-            _check_reach(owner, body, is_several=False)
+            _check_reach(owner, body)
     limits, domains = list(ranging.conditions), dict(ranging.domains)
     for name in ranging.variables:
         if (meaning := context.meaning(name)) and meaning.kind != "number":
@@ -143,9 +143,7 @@ def _connected(items: Sequence[Item], context: Context, is_outermost: bool) -> N
     if arrows:
         for number, run in enumerate(map(unpunctuated, runs)):
             is_several = len(comma_parts(run)) > 1 or any(map(conditions.is_spoken_and, run))
-            if (is_several and 0 < number < len(arrows)) or any(
-                conditions.is_break(run, position) for position in range(len(run))
-            ):
+            if (is_several and 0 < number < len(arrows)) or conditions.has_break(run):
                 raise conditions.unplain(run)
         steps = zip(pairwise(_sides(runs, arrows, context)), arrows)
         return all_of(

@@ -41,7 +41,8 @@ _AUTHORS = (
     r"|Nesterov|Lagrange|Newton|Doob|Wald|Kolmogorov|Vandermonde|AM|GM|HM|C[-.]?S|IH)(?:'s)?[-–/, ]*)+"
 )
 _CITED_FACT = re.compile(
-    rf"(?:\S+ )*{_KINDS_OF_FACT}\.?(?: \(?[A-Z]?[0-9.]+\)?| of .+)?(?: ?\(\w+\)?)?|(?:\S+ )?(?:\S*-)?{_GROUNDS}(?: of .+)?|{_AUTHORS}",
+    rf"(?:\S+ )*{_KINDS_OF_FACT}\.?(?: \(?[A-Z]?[0-9.]+\)?| of .+)?(?: ?\(\w+\)?)?"
+    rf"|(?:\S+ )?(?:\S*-)?{_GROUNDS}(?: of .+)?|{_AUTHORS}",
     re.IGNORECASE,
 )
 _TITLE = re.compile(r"\S+|[A-Z]\w.*")  # a tag that names its formula, such as `ERM`

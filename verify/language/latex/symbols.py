@@ -135,15 +135,7 @@ def symbol_of(items: Sequence[Item]) -> Symbol | None:
     if not items or not is_lettering(items[0]) or not set(kinds(items[1:])) <= {*SCRIPTS, "'"}:
         return None
     symbol = take_symbol(list(reversed(items)))
-    is_simple = not symbol.below or set(kinds(symbol.below.parts)) <= {
-        "letter",
-        "digit",
-        "word",
-        "*",
-        *FONTS,
-        *ACCENTS,
-        *BIG,
-    }
+    is_simple = not symbol.below or set(kinds(symbol.below.parts)) <= {"digit", "*", *STARTS, *BIG}
     return symbol if is_simple and not symbol.above else None
 
 
