@@ -14,7 +14,7 @@ from verify.language.tex.paper import read_paper
 from verify.output.cautions import Caution
 from verify.output.saving import replacing
 from verify.reviews.findings import Finding
-from verify.reviews.links import links_of  # type: ignore[attr-defined]
+from verify.reviews.links import links_of
 from verify.reviews.schedule import findings_on
 from verify.runner.pool import Pool
 

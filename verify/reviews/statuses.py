@@ -207,7 +207,8 @@ def _assumptions(facts: Iterable[Fact]) -> tuple[Assumption, ...]:
 
 
 def _conditions(reading: Reading, proof: Proof) -> tuple[Math, ...]:
-    types = (Math(words, r"\text{" + re.sub(r"\$([^$]*)\$", r"}\1\\text{", words) + "}") for words in reading.typings)
+    typings = dict.fromkeys([*reading.typings, *(words for fact in proof.facts for words in fact.typings)])
+    types = (Math(words, r"\text{" + re.sub(r"\$([^$]*)\$", r"}\1\\text{", words) + "}") for words in typings)
     return (*(_written(reading, condition) for condition in proof.conditions), *types)
 
 

@@ -58,6 +58,8 @@ class Vocabulary:
     phrases: Mapping[str, Sequence[Item]] = field(default_factory=dict)  # LaTeX that is declared to be one name
     parameters: Mapping[str, Sequence[str]] = field(default_factory=dict)  # of the phrases that have any
     choices: Mapping[int, int] = field(default_factory=dict)  # the reading to take at each `Doubt.choice`
+    # Asked first at each factor. It takes what it knows off the end of the reversed list, as a declaration would.
+    operand: Callable[[list[Item], Context], Node | None] = lambda *_: None
 
 
 @dataclass

@@ -149,6 +149,8 @@ def _operator(pending: list[Item], context: Context) -> str | None:
 def _operand(pending: list[Item], context: Context) -> list[_Factor]:
     """One factor; or a big operator, and the factors after it that are not in its body."""
     item, start = pending[-1], len(context.seen)
+    if known := context.vocabulary.operand(pending, context):
+        return [_Factor(known, item, frozenset(context.seen[start:]))]
     is_declared = next_phrase(pending, context) is not None
     if item.value in BARE_FUNCTIONS and item.kind != "word" and all(map(context.is_operand, item.value)):
         remedy = f"Write `\\{item.value}`, or put spaces between the letters."

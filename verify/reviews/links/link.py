@@ -19,6 +19,7 @@ class Fact:
     place: Place
     role: Literal["assumed", "defined", "derived", "cited"] = "assumed"
     link: int | None = None  # the number of the earlier link that it is, if it is one
+    typings: tuple[str, ...] = ()  # what had to be supposed of a type: conditions of any proof that uses it
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,140 @@
+"""Terms in which a phrase is an unknown function at its arguments, and a vector or a matrix is one of its coordinates.
+
+An atom is a variable, named by its pattern, that is indexed by its arguments. These are only told apart, and never
+calculated with, so they may stand for anything. `windows` turns atoms into variables that the checker can decide.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from fractions import Fraction
+from functools import reduce
+
+from verify.language.terms import (
+    INT,
+    ONE,
+    REAL,
+    ZERO,
+    App,
+    Bind,
+    Num,
+    Sort,
+    Term,
+    Var,
+    app,
+    is_call,
+)
+
+COORDINATE = Var("#i", INT)  # free in each element: what holds of it holds of every coordinate
+DIMENSION = Var(r"\mathrm{dim}", INT)  # finitely many vectors lie in a space of finite dimension
+POINTS = Var(r"\mathrm{points}", INT)  # finitely many integrals are sums over finitely many weighted points
+ENTRY, PRODUCT, TRANSPOSE, INVERSE = "□◌", r"□\,□", r"{□}^{\top}", "{□}^{-1}"
+VARYING, POINT, WEIGHT = "{□}◌", r"\mathrm{point}◌◌", r"\mathrm{weight}◌◌"
+
+
+class Opaque(Exception):
+    """The types of the symbols give this no meaning in the language."""
+
+
+def atom(pattern: str, *arguments: Term, sort: Sort = REAL) -> Term:
+    for _ in arguments:
+        sort = Sort("seq", item=sort)
+    return reduce(lambda term, argument: app("index", term, argument), arguments, Var(pattern, sort))
+
+
+def parts_of(term: Term) -> tuple[str, list[Term]]:
+    """The pattern and the arguments of an atom. Anything else has no pattern."""
+    arguments: list[Term] = []
+    while is_call(term, "index"):
+        term, argument = term.args
+        arguments.insert(0, argument)
+    return (term.name, arguments) if isinstance(term, Var) else ("", [])
+
+
+def atoms_in(term: Term, binders: tuple[Bind, ...] = ()) -> Iterator[tuple[Term, tuple[Bind, ...]]]:
+    """Each outermost atom, with the binders around it."""
+    if isinstance(term, Var) or is_call(term, "index"):
+        if all(binder.var is not term for binder in binders):
+            yield term, binders
+    elif isinstance(term, Bind):
+        yield from atoms_in(term.domain, binders)
+        for part in (term.condition, term.body):
+            yield from atoms_in(part, (*binders, term))
+    else:
+        for part in term.parts:
+            yield from atoms_in(part, binders)
+
+
+def weights(term: Term) -> dict[Term, Fraction]:
+    """As a combination of other terms, with `ONE` for the constant."""
+    total: dict[Term, Fraction] = {}
+    pending = [(term, Fraction(1))]
+    while pending:
+        part, weight = pending.pop()
+        match part:
+            case Num(value):
+                total[ONE] = total.get(ONE, 0) + weight * value
+            case App("add" | "sub" as op, (left, right)):
+                pending += [(left, weight), (right, weight if op == "add" else -weight)]
+            case App("neg", (inner,)):
+                pending.append((inner, -weight))
+            case App("mul", (Num(value), inner)) | App("mul", (inner, Num(value))):
+                pending.append((inner, weight * value))
+            case _:
+                total[part] = total.get(part, 0) + weight
+    return {part: weight for part, weight in total.items() if weight}
+
+
+def collected(term: Term) -> Term:
+    """With like terms added up, in one order."""
+    total: Term = ZERO
+    for part, weight in sorted(weights(term).items(), key=lambda pair: (pair[0] is ONE, pair[1] < 0, pair[0].order)):
+        size = Num(abs(weight)) if part is ONE else part if abs(weight) == 1 else abs(weight) * part
+        if total is ZERO:
+            total = size if weight > 0 else Num(weight) if part is ONE else -size
+        else:
+            total = total + size if weight > 0 else total - size
+    return total
+
+
+def is_element(term: Term) -> bool:
+    return COORDINATE in term.free
+
+
+def entry(word: Sequence[Term]) -> Term:
+    """The ordered product of these atoms."""
+    return atom(ENTRY, reduce(lambda right, left: atom(PRODUCT, left, right), reversed(word)), COORDINATE)
+
+
+def word_of(term: Term) -> list[Term]:
+    pattern, arguments = parts_of(term)
+    if pattern == ENTRY:
+        return word_of(arguments[0])
+    return [arguments[0], *word_of(arguments[1])] if pattern == PRODUCT else [term]
+
+
+def words_in(element: Term) -> list[list[Term]]:
+    return [word_of(part) for part, _ in atoms_in(element) if is_element(part)]
+
+
+def linear(change: Callable[[list[Term]], Term], element: Term) -> Term:
+    """The linear map that does this to each word."""
+
+    def visit(term: Term) -> Term:
+        match term:
+            case _ if not is_element(term):
+                return term
+            case App("index"):
+                return change(word_of(term))
+            case App("add" | "sub" | "neg" | "mul" | "div" as op, args):
+                return App(op, tuple(map(visit, args)))
+            case Bind("sum", var, domain, condition, body) if _is_explicit(term):
+                return Bind("sum", var, domain, condition, visit(body))
+        raise Opaque
+
+    return visit(element)
+
+
+def _is_explicit(integral: Bind) -> bool:
+    """Otherwise a factor that is moved inside could be taken for one that varies."""
+    return not any(VARYING in (var.name for var in part.free) for part, _ in atoms_in(integral.body))

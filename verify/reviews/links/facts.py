@@ -1,0 +1,111 @@
+"""Facts that hold for every index, at the indices where a chain needs them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from verify.language.logic import forall
+from verify.language.sorts import is_integer, is_number
+from verify.language.terms import ONE, Bind, Term, Unsupported, Var, is_call, substitute, subterms
+from verify.reviews.links.atoms import (
+    ENTRY,
+    VARYING,
+    atoms_in,
+    collected,
+    is_element,
+    parts_of,
+    weights,
+    word_of,
+)
+from verify.reviews.links.kinds import Kinds
+from verify.reviews.links.link import Fact
+from verify.reviews.links.meanings import Meaning
+
+_MOST_INSTANCES = 6  # of one fact
+_ROUNDS = 2  # a definition may use another
+
+
+@dataclass(frozen=True)
+class Known:
+    fact: Fact  # its formula is of atoms
+    laws: tuple[Term, ...]
+    parameters: tuple[Var, ...] = ()  # it holds for all values of these
+    heads: tuple[Term, ...] = ()  # the atoms that it speaks of
+    is_guarded: bool = False  # it says for which values it holds
+
+
+def letters_in(term: Term) -> Iterator[tuple[Term, tuple[Bind, ...]]]:
+    """The atoms, with each product of matrices taken apart."""
+    for part, binders in atoms_in(term):
+        for letter in word_of(part) if parts_of(part)[0] == ENTRY else [part]:
+            yield letter, binders
+
+
+def instances(known: Sequence[Known], goals: Iterable[Meaning], kinds: Kinds) -> list[Known]:
+    """Each fact as it is, and the general ones at each atom of the goals that they speak of."""
+    found = {each: [each] for each in known}
+    wanted = [occurrence for goal in goals for occurrence in letters_in(goal.formula)]
+    mentioned = {collected(part) for term, _ in wanted for part in subterms(term) if is_integer(part)}
+    for _ in range(_ROUNDS):
+        added = []
+        for each in (each for each in known if each.parameters):
+            for head, (target, binders) in ((head, place) for head in each.heads for place in dict.fromkeys(wanted)):
+                values: dict[Term, Term] = {}
+                if not _matches(head, target, each.parameters, values) or len(found[each]) > _MOST_INSTANCES:
+                    continue
+                is_safe = each.is_guarded or all(_is_surely_in_range(*pair, mentioned) for pair in values.items())
+                if is_safe and all(_fits(var, value, kinds) for var, value in values.items()):
+                    added += [new for new in _instance(each, values, binders) if new not in found[each]]
+                    found[each] = list(dict.fromkeys([*found[each], *_instance(each, values, binders)]))
+        wanted = [place for new in added if new.fact.role == "defined" for place in letters_in(new.fact.formula)]
+    return [each for some in found.values() for each in some]
+
+
+def _matches(head: Term, target: Term, parameters: Sequence[Var], values: dict[Term, Term]) -> bool:
+    if head.free.isdisjoint(parameters):
+        return head is target or (is_integer(head) and is_integer(target) and collected(head) is collected(target))
+    if head in parameters:
+        return is_number(target) and values.setdefault(head, target) is target
+    if is_integer(head) and is_integer(target) and not is_call(head, "index"):
+        (var, *others) = [var for var in parameters if var in head.free]
+        if others or var in collected(head - var).free:
+            return False
+        value = collected(target - head + var)
+        return values.setdefault(var, value) is value
+    if type(head) is not type(target) or not is_call(head, getattr(target, "op", "")):
+        return False
+    pairs = zip(head.parts, target.parts)
+    return len(head.parts) == len(target.parts) and all(_matches(*pair, parameters, values) for pair in pairs)
+
+
+def _is_surely_in_range(var: Term, value: Term, mentioned: set[Term]) -> bool:
+    """`x_{k+1} = ...` says nothing of `x_0`, and so nothing of `x_k`, unless the chain has an index `k - 1`."""
+    return not is_integer(var) or value in mentioned or weights(value).get(ONE, 0) >= 0
+
+
+def _fits(var: Term, value: Term, kinds: Kinds) -> bool:
+    if is_integer(var):
+        return is_integer(value)
+    if kinds.of(parts_of(var)[0]) in ("element", "other"):
+        return True
+    inside = (parts_of(part)[0] for part, _ in atoms_in(value))
+    return all(kinds.of(pattern) in ("number", "") and not kinds.has(pattern, "random") for pattern in inside)
+
+
+def _instance(known: Known, values: dict[Term, Term], binders: Sequence[Bind]) -> list[Known]:
+    outer = {var for term in (known.fact.formula, *known.laws) for var in term.free} - {*values}
+    if any(binder.var in outer for binder in binders):  # it would be captured
+        return []
+
+    def at(formula: Term) -> Term:
+        formula = substitute(formula, values)
+        for binder in reversed(binders):
+            if binder.var in formula.free:
+                formula = forall(binder.var, binder.domain, formula, binder.condition)
+        return formula
+
+    try:
+        return [Known(replace(known.fact, formula=at(known.fact.formula)), tuple(map(at, known.laws)))]
+    except Unsupported:
+        return []

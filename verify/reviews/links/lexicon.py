@@ -1,0 +1,175 @@
+"""The formulas of one paper as syntax, and what the paper as a whole shows of its symbols."""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from typing import NamedTuple
+
+from verify.language.errors import InputError
+from verify.language.latex import symbols
+from verify.language.latex.items import Item, has, kinds, walk
+from verify.language.latex.notation import RELATIONS
+from verify.language.latex.rows import Display, display_of
+from verify.language.source import Node
+from verify.language.tex import document
+from verify.language.tex.document import Formula, Paper, TexToken, Text
+from verify.reviews.context.setting import Tokens, Typed
+from verify.reviews.links import notation
+from verify.reviews.links.kinds import Kinds, Uses
+from verify.reviews.links.phrases import Habits, Phraser, Undecided, pattern_of
+from verify.reviews.links.spelling import latex_of, plain_text
+from verify.reviews.links.statements import Relation, relations_in
+
+_MOST_READINGS = 4
+_CHANGES = re.compile(r"(?:line|place|occurrence|appearance) to (?:line|place|occurrence|appearance|the next|another)")
+_SIGNS = {"+": (">=", ">"), r"\ge0": (">=", ">="), ">0": (">", ">"), "++": (">", ">")}  # at most, and at least
+
+
+class Parse(NamedTuple):
+    node: Node
+    choice: str  # what tells it from the other readings
+
+
+class Lexicon:
+    def __init__(self, paper: Paper, typed: Iterable[Typed]) -> None:
+        self.habits, self.uses = Habits(), Uses()
+        self._displays: dict[Tokens, Display | None] = {}
+        self._relations: dict[Tokens, list[Relation]] = {}
+        self._parses: dict[tuple[Relation, bool], list[Parse]] = {}
+        self._kinds: dict[str, set[str | None]] = defaultdict(set)
+        self.elastic = {latex_of(symbol) for tokens in _changing(paper) for symbol in self._symbols(tokens)}
+        formulas = [item.tokens for item, _ in document.walk(paper.items) if isinstance(item, Formula)]
+        rows = [row for tokens in formulas for row in self._rows(tokens)]
+        self.is_complex = any(item.kind == r"\mathbb" and plain_text(item) == "C" for row in rows for item in walk(row))
+        for row in rows:
+            self.habits.note(row)
+        for each in typed:
+            for symbol in self._symbols(each.symbol)[:1]:
+                self._kinds[pattern_of(symbol)].add(each.kind)
+        for tokens in formulas:
+            found = Kinds(self.habits, {}, Uses())
+            found.learn(parse.node for relation in self.relations(tokens) for parse in self.parses(relation)[:1])
+            for name, patterns in vars(found.here).items():
+                getattr(self.uses, name).update(patterns)
+
+    def display(self, tokens: Sequence[TexToken]) -> Display | None:
+        if (key := tuple(tokens)) not in self._displays:
+            self._displays[key] = None
+            with suppress(InputError, RecursionError):
+                self._displays[key] = display_of(key)
+        return self._displays[key]
+
+    def _rows(self, tokens: Sequence[TexToken]) -> list[list[Item]]:
+        return display.formulas if (display := self.display(tokens)) else []
+
+    def relations(self, tokens: Sequence[TexToken]) -> list[Relation]:
+        if (key := tuple(tokens)) not in self._relations:
+            self._relations[key] = relations_in(display) if (display := self.display(key)) else []
+        return self._relations[key]
+
+    def _symbols(self, tokens: Sequence[TexToken]) -> list[list[Item]]:
+        return [symbol for row in self._rows(tokens) for symbol in _symbols_in(row)]
+
+    def heads(self, tokens: Sequence[TexToken]) -> set[str]:
+        """The patterns of the symbols, in the margins too."""
+        notes = display.sheet.notes if (display := self.display(tokens)) else []
+        return {*map(pattern_of, self._symbols(tokens)), *(head for note in notes for head in heads_in(note.items))}
+
+    def typed(self, typed: Iterable[Typed]) -> dict[str, list[Typed]]:
+        """By pattern. What is said of `A_1` may not hold of `A_2`, so only its kind is kept."""
+        table = defaultdict(list)
+        for each in typed:
+            for row, symbol in zip(self._rows(each.symbol), self._symbols(each.symbol)):
+                below = [part for item in symbol if item.kind == "_" for part in item.parts]
+                if has(below, ["digit"]) and not has(below, ["letter"]):
+                    each = replace(each, kind="real" if each.kind == "integer" else each.kind, properties=())
+                if len(row) == len(symbol):
+                    table[pattern_of(symbol)].append(each)
+                elif (found := self._read(row)) and found[0].node.kind == "phrase":
+                    table[found[0].node.value].append(each)
+        return table
+
+    def _is_function(self, head: str) -> bool | None:
+        said = self._kinds[head] - {None}
+        if not said or said & {"random", "other", "set", "event"}:
+            return None
+        return True if said <= {"function", "measure"} else None if said & {"function", "measure"} else False
+
+    def parses(self, relation: Relation, is_guard: bool = False) -> list[Parse]:
+        """None at all for a relation that says nothing exact. A guard must be read at its strongest."""
+        if (key := (relation, is_guard)) not in self._parses:
+            sign = relation.sign._replace(kind="=") if relation.sign.kind == ":=" else relation.sign
+            is_exact = sign.kind in RELATIONS and relation.left and relation.right and not relation.fault
+            is_fixed = not any(notation.is_elastic(side, self.elastic) for side in (relation.left, relation.right))
+            items = _with_number_set(relation.left, sign, relation.right, is_guard)
+            self._parses[key] = self._read(items) if is_exact and is_fixed and not relation.is_inexact else []
+        return self._parses[key]
+
+    def _read(self, items: Sequence[Item]) -> list[Parse]:
+        found: list[Parse] = []
+        waiting: list[tuple[dict[int | str, int], tuple[str, ...]]] = [({}, ())]
+        while waiting:
+            choices, words = waiting.pop(0)
+            try:
+                node = Phraser(self.habits, self._is_function, choices).read(items)
+            except Undecided as doubt:
+                texts = [text if "$" in text or " the " in text else "" for text in doubt.readings]
+                for number, text in enumerate(texts):
+                    waiting.append(({**choices, doubt.key: number}, (*words, text or _REACH[number])))
+                if len(found) + len(waiting) > _MOST_READINGS:
+                    return []
+            except (InputError, RecursionError):
+                return []
+            else:
+                found.append(Parse(node, " and ".join(dict.fromkeys(words))))
+        return found
+
+
+_REACH = ("the shorter reach of a function or a `/`", "the longer reach of a function or a `/`")
+
+
+def _with_number_set(left: Sequence[Item], sign: Item, right: Sequence[Item], is_guard: bool) -> list[Item]:
+    r"""`\mathbb{N}` and `\mathbb{R}_+` as inequalities, since they may or may not hold 0."""
+    name = plain_text(right[0]) if sign.kind == "in" and has(right[:1], [r"\mathbb"]) else ""
+    script = latex_of(right[1].parts).replace(" ", "") if len(right) == 2 else ""
+    zero = sign._replace(kind="digit", value="0")
+    if name == "R" and script in _SIGNS:
+        return [*left, sign._replace(kind=_SIGNS[script][is_guard]), zero]
+    if name == "N" and len(right) == 1:
+        whole = right[0]._replace(parts=(right[0].parts[0]._replace(value="Z"),))
+        is_whole = [sign._replace(kind="and"), *left, sign, whole] if is_guard else []
+        return [*left, sign._replace(kind=">" if is_guard else ">="), zero, *is_whole]
+    return [*left, sign, *right]
+
+
+def _symbols_in(items: Sequence[Item]) -> Iterator[list[Item]]:
+    pending = list(reversed(items))
+    while pending:
+        run = notation.take_symbol(pending)
+        if symbols.is_lettering(run[0]):
+            yield run
+        for item in run[symbols.is_lettering(run[0]) :]:
+            yield from _symbols_in(item.parts)
+
+
+def heads_in(items: Sequence[Item]) -> set[str]:
+    return set(map(pattern_of, _symbols_in(items)))
+
+
+def _changing(paper: Paper) -> Iterator[list[TexToken]]:
+    """The formulas of each sentence that says that a constant may change from line to line."""
+    words: list[str] = []
+    formulas: list[Formula] = []
+    for item, _ in document.walk(paper.items):
+        if isinstance(item, Formula) and not item.is_display:
+            formulas.append(item)
+        elif isinstance(item, Text) and item.text != ".":
+            words.append(item.text.lower())
+        elif isinstance(item, Text):
+            if _CHANGES.search(" ".join(words).replace(" - ", " ")):
+                yield from (formula.tokens for formula in formulas if re.search(r"^[cCK]\b", formula.latex))
+            words, formulas = [], []

@@ -1,0 +1,417 @@
+"""From the syntax of a paper's formula to a term of atoms, with what had to be supposed and what is true by its form."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import combinations, product
+
+from verify.language.binders import Clause
+from verify.language.binding import bind
+from verify.language.elaboration import Elaborator
+from verify.language.errors import InputError
+from verify.language.kinds import placeholder
+from verify.language.logic import conj, disj, eq, implies, le, lt
+from verify.language.namespace import Scope
+from verify.language.sorts import is_formula, is_number
+from verify.language.source import Node
+from verify.language.syntax import subtrees
+from verify.language.terms import BOOL, INT, ONE, REAL, TRUE, ZERO, App, Num, Term, Unsupported, Var, app, substitute
+from verify.reviews.links.atoms import (
+    COORDINATE,
+    POINT,
+    POINTS,
+    VARYING,
+    WEIGHT,
+    Opaque,
+    atom,
+    atoms_in,
+    collected,
+    entry,
+    is_element,
+    parts_of,
+    weights,
+    words_in,
+)
+from verify.reviews.links.kinds import Kinds, meant
+from verify.reviews.links.phrases import written
+from verify.reviews.links.words import Words, over_coordinates
+
+_ANY = Var("#any")  # takes the place of the coordinate where an element is an argument
+_MOST_FACTORS = 4  # of a power of a matrix that is multiplied out
+_MOST_NORMS = 8  # in a display, among which triangles are looked for
+
+
+@dataclass(frozen=True)
+class Meaning:
+    formula: Term
+    laws: tuple[Term, ...] = ()
+    typings: tuple[str, ...] = ()
+
+
+@dataclass
+class Surroundings:
+    """What the whole of a display decides for each of its links, and for their facts."""
+
+    kinds: Kinds
+    formulas: Sequence[Node]
+    depends: Mapping[str, Collection[str]]  # for the LaTeX of a symbol, the letters in its definition
+    is_complex: bool  # the paper has complex numbers
+    spellings: dict[Term, str] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        nodes = [node for formula in self.formulas for node in meant(formula)]
+        self.space = next((written(node.parts[1]) for node in nodes if node.kind in ("E", "P", "Var")), r"\E")
+        self.outside = {written(node) for formula in self.formulas for node in _outside_means(formula)}
+        self.products = {node.value for node in nodes if node.kind in ("inner", "transpose")}
+        squared = (node.parts[0].parts[0] for node in nodes if node.kind == "power" and node.parts[0].kind == "gloss")
+        self.squared = {node.value for node in squared if node.kind == "norm"}
+        self.has_pi = any(map(_shows_pi, nodes))
+
+
+def _outside_means(node: Node) -> Iterable[Node]:
+    inside = {id(part) for mean in meant(node) if mean.kind == "integral" for part in meant(mean)}
+    return (part for part in meant(node) if part.kind == "phrase" and id(part) not in inside)
+
+
+def _shows_pi(node: Node) -> bool:
+    r"""`2\pi` and `\pi^2` are of the circle, and a lone `\pi` may be a policy or a prior."""
+    texts = [part.value for part in node.parts]
+    pairs = zip(node.parts, texts[2:]) if node.kind == "product" else ()
+    return texts == [r"\pi", "2"] or any(first.kind == "NUMBER" and second == r"\pi" for first, second in pairs)
+
+
+class Interpreter(Elaborator):
+    def __init__(self, around: Surroundings) -> None:
+        super().__init__(())
+        self.around, self.kinds, self.words = around, around.kinds, Words(around.kinds)
+        self._laws: list[Term] = []
+        self._typings: list[str] = []
+        self._clauses: list[Clause] = []
+        self._norms: list[tuple[str, Term, Term]] = []
+        self._outcomes: list[Var] = []  # of the integrals around, which do not name their variables
+        self._is_quoting = False
+
+    def meaning(self, node: Node) -> Meaning | None:
+        self._laws, self._typings, self._clauses, self._norms = [], [], [], []
+        try:
+            formula = self.formula(node, {})
+        except (Opaque, InputError, Unsupported):
+            return None
+        laws = dict.fromkeys(map(self._closed, [*self._laws, *self._triangles()]))
+        return Meaning(formula, tuple(laws), tuple(dict.fromkeys(self._typings)))
+
+    def quoted(self, node: Node, scope: Scope) -> Term:
+        """A term that only tells this text from others."""
+        was_quoting, self._is_quoting = self._is_quoting, True
+        try:
+            return self.number(node, scope)
+        finally:
+            self._is_quoting = was_quoting
+
+    def clause(self, node: Node, scope: Scope) -> tuple[Clause, Scope]:
+        clause, inner = super().clause(node, scope)
+        self._clauses.append(clause)
+        return clause, inner
+
+    def _closed(self, law: Term) -> Term:
+        for clause in reversed(self._clauses):
+            if clause.var in law.free:
+                law = bind("all", clause.var, clause.domain, TRUE, law)
+        return law
+
+    def _read(self, node: Node, scope: Scope) -> Term:
+        parts = node.parts
+        match node.kind:
+            case "phrase":
+                return self._phrase(node, scope)
+            case "gloss":
+                return self._gloss(node, scope)
+            case _ if self._is_quoting:
+                return super()._read(node, scope)
+            case "sum" | "comparison" | "conditional":
+                return self._alike(node, scope)
+            case "product":
+                return self._product(node, scope)
+            case "power":
+                return self._raised(node, scope)
+            case "call" if parts[0].value not in ("sum", "all"):
+                return self._call_of_numbers(node, scope)
+            case "abs":
+                self._suppose_numbers([parts[0]], only_capitals=True)
+                return app("abs", self._scalar(parts[0], scope))
+            case "transpose":
+                return self.words.transpose(self._element(parts[0], scope))
+            case "trace":
+                return self.words.trace(self._element(parts[0], scope))
+            case "inner":
+                return self._inner(node, *(self._element(part, scope) for part in parts[:2]), scope)
+            case "norm":
+                return self._norm(node, scope)
+            case "E" | "P" | "Var":
+                return self._chance(node, scope)
+            case "indicator":
+                return app("if", self.formula(parts[0], scope), 1, 0)
+            case "event":
+                return self._event(node, scope)
+            case "integral":
+                return self._integral(node, scope)
+        return super()._read(node, scope)
+
+    def _atom(self, node: Node, scope: Scope, is_event: bool = False) -> Term:
+        sort = BOOL if is_event else INT if self.kinds.is_integer(node.value) else REAL
+        term = atom(node.value, *(self.quoted(part, scope) for part in node.parts[:-1]), sort=sort)
+        self.around.spellings.setdefault(term, written(node))
+        if self._is_quoting:
+            return term
+        hidden = [scope[name] for name in self.around.depends.get(written(node), ()) if name in scope]
+        if self._outcomes and not self.is_constant(node.value):
+            if written(node) in self.around.outside and not self.kinds.has(node.value, "random", "function"):
+                self._typings.append(f"${written(node)}$ is constant under the mean or integral")
+            else:
+                hidden += self._outcomes
+        for value in hidden:
+            assert isinstance(value, Term)
+            if is_event:
+                raise Opaque
+            term = atom(VARYING, term, value)
+        return term
+
+    def is_constant(self, pattern: str) -> bool:
+        is_count = self.kinds.is_integer(pattern) and "□" not in pattern
+        return is_count or (self.kinds.has(pattern, "constant") and not self.kinds.has(pattern, "random"))
+
+    def _phrase(self, node: Node, scope: Scope) -> Term:
+        pattern = node.value
+        kind, is_said = self.kinds.of(pattern), self.kinds.said(pattern) or pattern in self.around.depends
+        if (pattern == "e" or (pattern == r"\pi" and self.around.has_pi)) and kind != "element" and not is_said:
+            return App(pattern.lstrip("\\"))
+        term = self._atom(node, scope)
+        if self._is_quoting:
+            return term
+        if kind == "other" or (pattern == "i" and not self.kinds.is_integer(pattern)):  # it may be imaginary
+            raise Opaque
+        if kind == "element":
+            return entry([term])
+        if law := self.kinds.forms[pattern].law:
+            self._laws += [le(0, term), le(term, 1)] if law == "probability" else [le(0, term)]
+        if r"(\infty)" in pattern:
+            self._typings.append(f"${written(node)}$ is finite")
+        if not kind and self.kinds.has(pattern, "random"):
+            self._typings.append(f"${written(node)}$ is real-valued")
+        return term
+
+    def _gloss(self, node: Node, scope: Scope) -> Term:
+        sense, phrase = node.parts
+        counts = len(self._laws), len(self._typings), len(self._outcomes)
+        try:
+            return self.term(sense, scope)
+        except (Opaque, InputError, Unsupported):
+            del self._laws[counts[0] :], self._typings[counts[1] :], self._outcomes[counts[2] :]
+        inside = [self.kinds.of(part.value) for part in meant(sense) if part.kind == "phrase"]
+        if self.kinds.forms[phrase.value].kind != "number" and {"element", "other"} & {*inside}:
+            if sense.kind == "power" and "other" in inside:
+                raise Opaque
+            if sense.kind == "power" or self.kinds.is_element(sense):
+                return entry([self._atom(phrase, scope)])
+        return self._phrase(phrase, scope)
+
+    # Numbers and elements
+
+    def _scalar(self, node: Node, scope: Scope) -> Term:
+        if is_element(term := self.number(node, scope)):
+            raise Opaque
+        return term
+
+    def _element(self, node: Node, scope: Scope) -> Term:
+        if not is_element(term := self.number(node, scope)):
+            raise Opaque
+        return term
+
+    def _suppose_numbers(self, nodes: Iterable[Node], only_capitals: bool = False) -> None:
+        for phrase in (phrase for node in nodes for phrase in self._doubtful(node)):
+            if self.kinds.is_capital(phrase.value) or not only_capitals:
+                self._typings.append(f"${written(phrase)}$ is a real number")
+
+    def _doubtful(self, node: Node) -> list[Node]:
+        if node.kind == "phrase":
+            is_known = self.kinds.of(node.value) or self.kinds.is_integer(node.value) or node.value in ("e", r"\pi")
+            return [] if is_known else [node]
+        if node.kind in ("sum", "product", "group", "signed"):
+            return [phrase for part in node.parts for phrase in self._doubtful(part)]
+        return self._doubtful(node.parts[0]) if node.kind in ("gloss", "power") else []
+
+    def _alike(self, node: Node, scope: Scope) -> Term:
+        """The terms of a sum, or the sides of a relation, are all elements or all numbers."""
+        term = super()._read(node, scope)
+        if not is_element(term):
+            return term
+        operands = [self.number(part, scope) for part in node.parts[::2]]
+        if any(not is_element(operand) and operand is not ZERO for operand in operands) or node.kind == "conditional":
+            raise Opaque
+        if node.kind == "comparison" and any(sign.value != "==" for sign in node.parts[1::2]):
+            raise Opaque
+        return over_coordinates("all", term) if is_formula(term) else term
+
+    def _product(self, node: Node, scope: Scope) -> Term:
+        nodes, signs = node.parts[::2], ["*", *(sign.value for sign in node.parts[1::2])]
+        factors = [self.number(part, scope) for part in nodes]
+        if sum(is_element(factor) or bool(self._doubtful(part)) for factor, part in zip(factors, nodes)) > 1:
+            self._suppose_numbers(nodes)
+        if not any(map(is_element, factors)):
+            return self._run(node, factors, node.parts[1::2])
+        total, row = ONE, list[Term]()  # a row vector, and the matrices after it, wait for a column
+        for sign, factor in zip(signs, factors):
+            if not is_element(factor):
+                total = total / factor if sign == "/" else factor if total is ONE else total * factor
+            elif sign == "/":
+                raise Opaque
+            elif row and self.words.is_vector(factor):
+                self._suppose_real()
+                total = self._times(total, self.words.inner(self.words.transpose(row[0]), self._times(*row[1:], factor)))
+                row = []
+            elif row or self.words.is_row(factor):
+                row.append(factor)
+            else:
+                total = self._times(total, factor)
+        return self._times(total, *row)
+
+    def _times(self, total: Term, *factors: Term) -> Term:
+        for factor in factors:
+            is_ordered = is_element(total) and is_element(factor)
+            total = self.words.product(total, factor) if is_ordered else factor if total is ONE else total * factor
+        return total
+
+    def _raised(self, node: Node, scope: Scope) -> Term:
+        base, exponent = self.number(node.parts[0], scope), self._scalar(node.parts[1], scope)
+        if base is App("e"):
+            return app("exp", exponent)
+        if is_element(base) and exponent is Num(-1):
+            return self.words.inverse(base)
+        if is_element(base):
+            if self.words.is_vector(base) or exponent not in map(Num, range(2, _MOST_FACTORS + 1)):
+                raise Opaque
+            assert isinstance(exponent, Num)
+            return self._times(*[base] * int(exponent.value))
+        doubtful = {written(phrase) for phrase in self._doubtful(node.parts[0])}
+        self._suppose_numbers(node.parts[:1], only_capitals=isinstance(exponent, Num) and len(doubtful) < 2)
+        match base, exponent:
+            case App("sqrt", (squares,)), Num(2) if node.parts[0].kind == "gloss":  # a norm
+                return squares
+        return base**exponent
+
+    def _call_of_numbers(self, node: Node, scope: Scope) -> Term:
+        self._suppose_numbers(node.parts[1:], only_capitals=True)
+        if is_element(term := super()._read(node, scope)):
+            raise Opaque
+        return term
+
+    # Inner products and norms
+
+    def _suppose_real(self) -> None:
+        if self.around.is_complex:
+            self._typings.append("the vectors are real")
+
+    def _inner(self, node: Node, left: Term, right: Term, scope: Scope) -> Term:
+        """Another inner product is the usual one after a linear map."""
+        if node.value in ("", "2") or (node.value == "F" and not self.words.is_vector(left)):
+            if left is not right:
+                self._suppose_real()
+            return self.words.inner(left, right)
+        self._suppose_real()
+        space = entry([atom(r"\mathrm{in}_{□}", self.quoted(node.parts[-1], scope))])
+        return over_coordinates("sum", self.words.product(space, left) * self.words.product(space, right))
+
+    def _norm(self, node: Node, scope: Scope) -> Term:
+        element, name, around = self._element(node.parts[0], scope), node.value, self.around
+        is_vector = self.words.is_vector(element)
+        is_usual = name == ("2" if is_vector else "F")
+        if is_usual or (is_vector and name in around.products | ({""} & around.squared)):
+            if not is_usual:
+                self._typings.append(f"$\\|\\cdot\\|{name and f'_{{{name}}}'}$ is the norm of the inner product")
+            if (is_usual or not name) and not around.products:
+                return app("sqrt", over_coordinates("sum", element**2))
+            return app("sqrt", self._inner(node._replace(value="" if is_usual else name), element, element, scope))
+        if name.replace(".", "").isdigit() and float(name) < 1:  # it counts entries, or is not convex
+            raise Opaque
+        space = [self.quoted(part, scope) for part in node.parts[1:]]
+        return self._unknown_norm(r"\|□\|_{□}" if space else r"\|□\|", element, space)
+
+    def _unknown_norm(self, pattern: str, element: Term, space: Sequence[Term]) -> Term:
+        match element:
+            case App("mul", (scale, inner)) | App("mul", (inner, scale)) if not is_element(scale):
+                return app("abs", scale) * self._unknown_norm(pattern, inner, space)
+            case App("div", (inner, scale)):
+                return self._unknown_norm(pattern, inner, space) / app("abs", scale)
+        if any(binders for _, binders in atoms_in(element)):
+            raise Opaque
+        element = min(collected(element), collected(-element), key=lambda term: term.order)
+        norm = atom(pattern, substitute(element, {COORDINATE: _ANY}), *space)
+        self._laws.append(le(0, norm))
+        self._norms.append((repr((pattern, space)), element, norm))
+        return norm
+
+    def _triangles(self) -> Iterable[Term]:
+        norms = list(dict.fromkeys(self._norms))[:_MOST_NORMS]
+        for count in (3, 4):
+            for some in combinations(norms, count):
+                names, (first, *others), sizes = zip(*some)
+                signed = (zip(signs, others) for signs in product((1, -1), repeat=count - 1))
+                totals = (sum((sign * other for sign, other in pairs), first) for pairs in signed)
+                if len({*names}) == 1 and any(not weights(total) for total in totals):
+                    yield conj(*(le(2 * size, sum(sizes[1:], sizes[0])) for size in sizes))
+
+    # Means and integrals
+
+    def _chance(self, node: Node, scope: Scope) -> Term:
+        """A display has one probability space. The means of any other are integrals."""
+        body, law = node.parts
+        is_varying = any(part.kind == "NAME" for part in subtrees(law))
+        if written(law) != self.around.space or is_varying or self._outcomes:
+            if node.kind != "E":
+                raise Opaque
+            return self._integral(Node("integral", (body, law, Node("names", (), node.span)), node.span, "mean"), scope)
+        if node.kind == "P":
+            return app("P", self.formula(body, scope))
+        if node.kind == "E":
+            return app("E", self.number(body, scope))
+        value = self._scalar(body, scope)
+        return app("E", (value - app("E", value)) ** 2)
+
+    def _event(self, node: Node, scope: Scope) -> Term:
+        for comparison in node.parts[1:]:
+            try:
+                return self.formula(comparison, scope)
+            except (Opaque, InputError, Unsupported):
+                pass
+        return self._atom(node.parts[0], scope, is_event=True)
+
+    def _integral(self, node: Node, scope: Scope) -> Term:
+        """An integral, a mean or a sum over an unknown set, as a weighted sum over finitely many points."""
+        body, measure, names, *limits = node.parts
+        place, kind = placeholder(names.parts[0].value if names.parts else "w", INT), node.value
+        law = self.quoted(measure, scope)
+        is_counted = kind == "sum" and not any(var.name.partition("#")[2] for var in law.free)
+        size = atom(r"\mathrm{terms}◌", law, sort=INT) if is_counted else POINTS
+        self._clauses.append(Clause(place, app("range", 1, size), TRUE))
+        points = {name.value: atom(POINT, atom("□◌◌", law, Num(n), ZERO), place) for n, name in enumerate(names.parts)}
+        is_hidden = not points or kind == "mean"
+        self._outcomes += [place] * is_hidden
+        value = self.number(body, {**scope, **points})
+        self._outcomes[:] = [outcome for outcome in self._outcomes if outcome is not place]
+        if is_counted:
+            return bind("sum", place, app("range", 1, size), TRUE, value)
+        weight = atom(WEIGHT, law, place)
+        mass = bind("sum", place, app("range", 1, size), TRUE, weight)
+        ends = [None if r"\infty" in end.value else self._scalar(end, scope) for end in limits]
+        low, high = ends or (None, None)
+        rises = le(low, high) if low and high else TRUE
+        if limits and (limits[0].value == r"\infty" or limits[1].value == r"-\infty"):
+            raise Opaque
+        self._laws.append(implies(rises, le(0, weight)))
+        for point in points.values():
+            if point in (part for part, _ in atoms_in(value)) and limits:
+                self._laws.append(implies(rises, conj(le(low, point) if low else TRUE, le(point, high) if high else TRUE)))
+        if kind == "mean" or (low and high):
+            self._laws.append(eq(mass, high - low if low and high else ONE))
+        return bind("sum", place, app("range", 1, size), TRUE, weight * value)

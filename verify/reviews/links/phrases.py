@@ -1,0 +1,409 @@
+"""What the formula reader lacks, as syntax: a paper's own symbols, and phrases that are unknown functions of theirs.
+
+A `phrase` node has a pattern, such as `f(□)`, for its value, and its arguments for its parts. A `gloss` has two parts:
+what some notation means, and the phrase to fall back on if the types of its symbols do not allow that meaning.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from verify.language.latex import symbols, trees
+from verify.language.latex.context import Context, Usage, Vocabulary
+from verify.language.latex.doubts import Doubt, doubt
+from verify.language.latex.factors import raised, take_scripts
+from verify.language.latex.formulas import formula
+from verify.language.latex.items import Item, has, is_bracket, kinds, span_of, split, values, walk
+from verify.language.latex.notation import ACCENTS, BIG, CALLED, FONTS, LINKS, ORDERS, SCRIPTS
+from verify.language.source import Node
+from verify.reviews.links import notation
+from verify.reviews.links.notation import SEPARATORS, Reach
+from verify.reviews.links.spelling import SLOT, UNSEEN, joined, latex_of, plain_text, spelt
+
+_ARITHMETIC = {"+", "-", "/", "digit", r"\frac", r"\sqrt", "'", *SCRIPTS, *symbols.STARTS, *CALLED}
+_OF_NUMBERS = {*_ARITHMETIC, "*", "...", "group", "!", r"\binom", *BIG}
+_OF_ELEMENTS = {*_OF_NUMBERS, r"\otimes", r"\circ", r"\odot", r"\oplus", "table", *notation.PREFIXES}
+_FUNCTION_LETTERS = ("f", "g", "h", "F", "G", "H", r"\phi", r"\varphi", r"\psi", r"\Phi", r"\Psi", r"\ell", r"\Gamma")
+
+
+class Form(NamedTuple):
+    """What a phrase shows of itself."""
+
+    head: str = ""  # the pattern of its symbol, without arguments in brackets; none if it is not led by a symbol
+    stem: str = ""  # the letter, with its font
+    kind: str = ""  # `number`, `element` or `other`, where the notation settles that
+    law: str = ""  # `nonnegative` or `probability`
+
+
+@dataclass
+class Habits:
+    """How the paper uses its symbols, by their patterns."""
+
+    forms: dict[str, Form] = field(default_factory=dict)
+    applied: set[str] = field(default_factory=set)  # seen before brackets that can only hold arguments
+    bare: set[str] = field(default_factory=set)  # seen in a calculation with no bracket after them
+    counted: set[str] = field(default_factory=set)  # letters seen with the superscript 0 or 1, so that it is no power
+
+    def note(self, items: Sequence[Item], is_calculation: bool = False) -> None:
+        is_calculation = is_calculation or has(items, ("+", "-", *ORDERS, "digit", r"\frac"))
+        pending = list(reversed(items))
+        while pending:
+            run = notation.take_symbol(pending) if symbols.is_lettering(pending[-1]) else [pending.pop()]
+            if symbols.is_lettering(run[0]):
+                if is_bracket(pending, ("()", "[]")) and notation.holds_arguments(pending[-1]):
+                    self.applied.add(pattern_of(run))
+                elif is_calculation and not is_bracket(pending):
+                    self.bare.add(pattern_of(run))
+                if any(item.kind == "^" and values(item.parts) in (["0"], ["1"]) for item in run):
+                    self.counted.add(latex_of(run[:1]))
+            for item in run:
+                if item.kind not in (*ACCENTS, *FONTS, "_"):
+                    self.note(item.parts, item.kind == "argument")
+
+
+def pattern_of(symbol: Sequence[Item]) -> str:
+    """Without its superscript, and with one slot for any subscript."""
+    marks = [item for item in symbol if item.kind not in SCRIPTS or (item.kind == "^" and notation.is_mark(item))]
+    return latex_of(marks) + "_" * has(symbol, ["_"])
+
+
+def stem_of(symbol: Sequence[Item]) -> str:
+    item = symbol[0]
+    while item.kind in ACCENTS and item.parts:
+        item = item.parts[0]
+    return latex_of([item])
+
+
+def written(phrase: Node) -> str:
+    return phrase.parts[-1].value
+
+
+class Undecided(Exception):
+    """Notation has two readings, and none was chosen."""
+
+    def __init__(self, key: int | str, readings: Sequence[str]) -> None:
+        self.key, self.readings = key, readings
+
+
+class Phraser:
+    """Reads one formula, through the formula reader."""
+
+    def __init__(self, habits: Habits, is_function: Callable[[str], bool | None], choices: Mapping[int | str, int]):
+        self.habits, self.is_function, self.choices = habits, is_function, choices
+        self.quoting = 0  # how many phrases we are inside
+        self.context: Context
+
+    def read(self, items: Sequence[Item]) -> Node:
+        names = {*symbols.letters(items)}
+        numbered = {key: choice for key, choice in self.choices.items() if isinstance(key, int)}
+        vocabulary = Vocabulary(lambda _: None, Usage(), names, names, choices=numbered, operand=self._operand)
+        self.context = Context(vocabulary, "part", self._formula)
+        return self._formula(items, self.context)
+
+    def _formula(self, items: Sequence[Item], context: Context) -> Node:
+        """What the reader refuses is one phrase, from the nearest brackets around it."""
+        bound = list(context.bound)
+        try:
+            return formula(notation.with_sums_bracketed(items, self._choose), context)
+        except Doubt as refusal:
+            if refusal.choice is not None and not self.quoting:
+                raise Undecided(refusal.choice, refusal.readings) from None
+        context.bound[:] = bound
+        used = set(kinds(items))
+        return self._phrase(items, "" if used <= _OF_NUMBERS else "element" if used <= _OF_ELEMENTS else "other")
+
+    def _choose(self, key: int | str, *readings: str) -> bool:
+        """Whether to take the second reading."""
+        if self.quoting or key in self.choices:
+            return not self.quoting and self.choices[key] == 1
+        raise Undecided(key, readings)
+
+    # Phrases
+
+    def _phrase(self, items: Sequence[Item], kind: str = "", law: str = "") -> Node:
+        arguments: list[Node] = []
+        pending, texts = list(reversed(notation.with_bound_letters_renamed(items, self.context.bound))), []
+        with self._quoted():
+            while pending:
+                if symbols.is_lettering(pending[-1]):
+                    arguments.append(self._symbol(notation.take_operand(pending)))
+                    texts.append(SLOT)
+                else:
+                    texts.append(self._slotted(pending.pop(), arguments))
+        return self._node(joined(texts), arguments, items, Form(kind=kind, law=law))
+
+    def _symbol(self, run: Sequence[Item]) -> Node:
+        """A letter with its scripts and its arguments."""
+        head = notation.take_symbol(list(reversed(run)))
+        bound, plain = self.context.bound, symbols.name_of(head)
+        if plain in bound and len(head) == len(run):
+            self.context.seen.append(plain)
+            return trees.name(plain, span_of(run))
+        arguments: list[Node] = []
+        order = sorted(head[1:], key=lambda script: ("'", "_", "^").index(script.kind))
+        with self._quoted():
+            texts = [latex_of(run[:1]), *(self._slotted(item, arguments) for item in (*order, *run[len(head) :]))]
+        for name in dict.fromkeys([plain, *symbols.letters(run[:1])]):
+            if name and name in bound:  # as `x_1` varies under `\int dx`
+                self.context.seen.append(name)
+                arguments.append(trees.name(name, run[0].span))
+                texts.append(UNSEEN)
+        return self._node(joined(texts), arguments, run, Form(pattern_of(head), stem_of(run)))
+
+    def _slotted(self, item: Item, arguments: list[Node]) -> str:
+        def inner(parts: Sequence[Item]) -> str:
+            runs, marks = split(parts, SEPARATORS)
+            if item.kind == "_" and len(parts) > 1 and set(kinds(parts)) == {"letter"}:  # `a_{ij}`
+                runs, marks = [[part] for part in parts], []
+            elif notation.binds(parts):
+                runs, marks = [list(parts)], []
+            texts = []
+            for place, run in enumerate(runs):
+                is_open = has(list(walk(run)), ("letter", "digit"))
+                arguments.extend([self._argument(run)] if is_open else [])
+                texts += [SLOT if is_open else latex_of(run), latex_of(marks[place : place + 1])]
+            return joined(texts)
+
+        return spelt(item, inner)
+
+    def _argument(self, items: Sequence[Item]) -> Node:
+        """Arithmetic is read, so that `x_{t+1}` is a term of `x`."""
+        plain = (item.kind in _ARITHMETIC or item.value in ("()", r"\cdot") for item in items)
+        return self._formula(items, self.context) if all(plain) else self._phrase(items)
+
+    def _node(self, pattern: str, arguments: Sequence[Node], items: Sequence[Item], form: Form) -> Node:
+        if form.kind or form.law or pattern not in self.habits.forms:
+            self.habits.forms[pattern] = form
+        span = span_of(items)
+        return Node("phrase", (*arguments, Node("LATEX", (), span, latex_of(items))), span, pattern)
+
+    @contextmanager
+    def _quoted(self) -> Iterator[None]:
+        self.quoting += 1
+        try:
+            yield
+        finally:
+            self.quoting -= 1
+
+    def _gloss(self, items: Sequence[Item], meaning: Callable[[], Node | None], kind: str = "", law: str = "") -> Node:
+        phrase, bound = self._phrase(items, kind, law), list(self.context.bound)
+        with suppress(Doubt):
+            if not self.quoting and (node := meaning()):
+                return Node("gloss", (node, phrase), phrase.span)
+        self.context.bound[:] = bound
+        return phrase
+
+    def _read(self, items: Sequence[Item]) -> Node:
+        return self._formula(items, self.context)
+
+    # Operands
+
+    def _operand(self, pending: list[Item], context: Context) -> Node | None:
+        """Take one factor off the end of the reversed list, unless the reader knows it."""
+        item, start = pending[-1], list(pending)
+        if item.kind in notation.OPERATORS or item.kind in BIG:
+            return self._operator(pending)
+        node = self._chance(pending) or self._prefixed(pending) or self._bracketed(pending)
+        if not node and symbols.is_lettering(item):
+            node = self._named(pending)
+        if not node:
+            return None
+        if has(pending[-1:], ("_", "'")):
+            notation.take_scripts_and_primes(pending)
+            return self._phrase(start[len(pending) :][::-1])
+        if has(pending[-1:], ["^"]):
+            node = self._raised(node, start[len(pending) :][::-1], pending)
+        return context.call("factorial", pending.pop(), node) if has(pending[-1:], ["!"]) else node
+
+    def _raised(self, node: Node, base: Sequence[Item], pending: list[Item]) -> Node:
+        above = pending.pop()
+        whole = [*base, above]
+        if notation.is_transpose(base, above, pending):
+            return self._gloss(whole, lambda: trees.tree("transpose", node), "element")
+        if kinds(above.parts) == ["+"] and base[0].kind == "group":
+            return raised(node, above, self.context)
+        if notation.is_label(above):
+            return self._phrase(whole, "element" if base[0].kind == "group" else "")
+        power = trees.tree("power", node, self._read(above.parts))
+        return power if self.quoting else self._gloss(whole, lambda: power)
+
+    def _named(self, pending: list[Item]) -> Node:
+        run = notation.take_symbol(pending)
+        above = next((item for item in run if item.kind == "^"), None)
+        base = [item for item in run if item is not above]
+        is_applied = is_bracket(pending) and self._is_applied(run, pending[-1], above)
+        is_own = above and (notation.is_label(above) or latex_of(run[:1]) in self.habits.counted)
+        if above and not is_applied and (not is_own or notation.is_transpose(base, above, pending)):
+            pending.append(above)
+            run = base
+        while is_applied:
+            run.append(pending.pop())
+            is_applied = is_bracket(pending, ["()"]) and notation.holds_arguments(pending[-1])
+        node = self._symbol(run)
+        if plain_text(run[0]).lower() in ("tr", "trace") and len(run) == 2 and run[1].kind == "group":
+            return self._gloss(run, lambda: trees.tree("trace", self._read(run[1].parts)), "number")
+        return node
+
+    def _is_applied(self, symbol: Sequence[Item], bracket: Item, above: Item | None) -> bool:
+        """`f(x)` is applied. `a(b + c)` is a product unless the paper applies `a`, and has two readings if in doubt."""
+        head, habits = pattern_of(symbol), self.habits
+        if has(bracket.parts, (*SEPARATORS, *LINKS)) or not bracket.parts:
+            return True
+        if head == "e" and above or above and notation.is_transpose(symbol[:1], above, [bracket]):
+            return False
+        if symbols.name_of(symbol[:1]) in self.context.bound:
+            return False
+        is_function = self.is_function(head)
+        if notation.holds_arguments(bracket) or symbol[0].kind == "word" or is_function:
+            return True
+        if is_function is False and head not in habits.applied:
+            return False
+        if head in habits.applied or stem_of(symbol) in _FUNCTION_LETTERS:
+            if head not in habits.bare:
+                return True
+        elif head in habits.bare:
+            return False
+        text = f"${latex_of(symbol)}$"
+        is_likely = head in habits.applied
+        readings = [f"{text} as a function", f"{text} as a factor"]
+        return self._choose(head, *(readings if is_likely else readings[::-1])) != is_likely
+
+    def _prefixed(self, pending: list[Item]) -> Node | None:
+        r"""`\nabla f(x)`, `\operatorname{tr} A`, `\frac{dy}{dx}`, a matrix."""
+        item = pending[-1]
+        if notation.is_derivative(item) or (item.kind == "table" and item.value not in ("cases", "dcases")):
+            run = notation.take_operand(pending)
+            return self._phrase(run, "element" if item.kind == "table" else "")
+        if not (run := notation.take_prefixed(pending)):
+            return None
+        if len(run) == 2 and plain_text(item).lower() == "tr":
+            return self._gloss(run, lambda: trees.tree("trace", self._read(run[1:])), "number")
+        return self._phrase(run, notation.PREFIXES.get(item.kind, ""))
+
+    def _bracketed(self, pending: list[Item]) -> Node | None:
+        item = pending[-1]
+        if item.kind != "group" or "floor" in item.value or "ceil" in item.value:
+            return None
+        pending.pop()
+        if item.value == "||" and values(item.parts) == ["||"]:
+            item = item.parts[0]._replace(value=r"\|\|")
+        if item.value in (r"\|\|", r"\langle\rangle"):
+            return self._geometric(item, pending)
+        if item.value == "||":
+            return self._gloss([item], lambda: trees.tree("abs", self._read(item.parts)), "number", "nonnegative")
+        is_sum = has(item.parts, ("+", "-", "group", r"\frac"))
+        if not item.parts or has(item.parts, (*SEPARATORS, *LINKS)) or (item.value != "()" and not is_sum):
+            pending.append(item)
+            return self._phrase(notation.take_operand(pending), "element" if item.value == "()" else "other")
+        if is_bracket(pending, ["()"]) and notation.holds_arguments(pending[-1]):  # `(f + g)(x)`
+            return self._phrase([item, pending.pop()])
+        node = trees.tree("group", self._read(item.parts))
+        if has(pending[-1:], ["_"]) and kinds(pending[-1].parts) == ["+"]:
+            return raised(node, pending.pop(), self.context)
+        return node
+
+    def _geometric(self, item: Item, pending: list[Item]) -> Node:
+        scripts = take_scripts(pending)
+        pending += [scripts["^"]] if "^" in scripts else []
+        below = [scripts["_"]] if "_" in scripts else []
+        sides = split(item.parts, (",", ";"))[0]
+
+        def meaning() -> Node | None:
+            if len(sides) != (1 if item.value == r"\|\|" else 2) or not all(sides):
+                return None
+            space = [self._phrase(below[0].parts)] if below and below[0].parts else []
+            node = trees.tree("norm" if len(sides) == 1 else "inner", *map(self._read, sides), *space)
+            return node._replace(value=written(space[0]) if space else "")
+
+        return self._gloss([item, *below], meaning, "number", "nonnegative" if item.value == r"\|\|" else "")
+
+    def _chance(self, pending: list[Item]) -> Node | None:
+        """A mean, a probability, a variance or an indicator."""
+        name = notation.chance_operator(pending)
+        if not name:
+            return None
+        head = notation.take_symbol(pending)
+        below = next((item.parts for item in head if item.kind == "_"), ())
+        if name == "indicator" and below and not is_bracket(pending):
+            argument, inside = [], notation.unbracketed(below)
+        elif is_bracket(pending):
+            argument = [pending.pop()]
+            inside = argument[0].parts
+        else:
+            argument = notation.take_product(pending, until=notation.chance_operator)
+            inside = argument if notation.take_operand(argument[::-1]) == argument else ()
+        if name == "E" and values(argument) == ["()"] and has(pending[-1:], ["^"]):
+            whole = latex_of([*argument, pending[-1]])
+            if self._choose(pending[-1].tokens[0], "the power outside the mean", f"the mean of ${whole}$"):
+                inside = argument = [*argument, pending.pop()]
+        (body, *given), _ = split(inside, [r"\mid"])
+
+        def meaning() -> Node | None:
+            if not body or has(head, ("^", "'")) or len(given) > 1 or (given and name != "E"):
+                return None
+            if name == "indicator":
+                return None if below and argument else trees.tree(name, self._event(body))
+            bar = [inside[len(body)], *given[0]] if given else []
+            law = self._phrase([head[0]._replace(kind=r"\E", parts=()), *head[1:], *bar])
+            if bar or has(below, [r"\sim"]):
+                return self._integral("mean", Reach(notation.subjects(below), law, body)) if name == "E" else None
+            return trees.tree(name, self._event(body) if name == "P" else self._read(body), law)
+
+        law = "" if has(head, ["^"]) else {"E": "", "Var": "nonnegative"}.get(name, "probability")
+        kind = "" if name in ("E", "Var") else "number"
+        return self._gloss([*head, *argument], meaning, kind, law)
+
+    def _event(self, items: Sequence[Item]) -> Node:
+        items = notation.unbracketed(items)
+        runs = [items] if has(items, ("...", "exists", "forall", ":", "or", ";")) else split(items, (",", "and"))[0]
+        if len(runs) > 1 and not all(has(run, LINKS) for run in runs):
+            runs = [items]
+        events = []
+        for run in runs:
+            is_order = has(run, ORDERS) and not has(run, (*SEPARATORS, "exists", "forall"))
+            events.append(trees.tree("event", self._phrase(run), *([self._read(run)] if is_order else [])))
+        return trees.all_of(events)
+
+    def _operator(self, pending: list[Item]) -> Node | None:
+        """A sum, an integral, a supremum or a limit."""
+        owner = pending[-1]
+        if notation.is_finite(pending, self.context.bound):
+            return None
+        head = notation.take_symbol(pending)
+        if owner.kind == r"\int" and (integral := notation.take_integral(head, pending)):
+            run, reach, differential = integral
+
+            def integrated() -> Node | None:
+                kind, measure, ends = notation.measure_of(head, reach.letters, differential)
+                limits = [self._phrase(end) if has(end, ["oo"]) else self._read(end) for end in ends]
+                return self._integral(kind, reach._replace(measure=self._phrase(measure)), limits) if kind else None
+
+            return self._gloss(run, integrated)
+        letters = notation.subjects(next((item.parts for item in head if item.kind == "_"), ()))
+        body = notation.take_body(pending, letters)
+        if not body:
+            raise doubt("layout", head, "this has nothing after it")
+
+        def summed() -> Node | None:
+            if owner.kind != r"\sum" or not letters:
+                return None
+            outer = [letter for letter in letters if letter not in self.context.bound]
+            return self._integral("sum", Reach(outer, self._phrase(head), body)) if outer else None
+
+        kind = "other" if owner.kind in notation.OF_SETS else ""
+        return self._gloss([*head, *body], summed, kind)
+
+    def _integral(self, kind: str, reach: Reach, limits: Collection[Node] = ()) -> Node:
+        """Its parts are the body, the measure, the names that it binds, and any limits."""
+        context, outer, start = self.context, len(self.context.bound), len(self.context.seen)
+        context.bound += reach.letters
+        body = self._read(reach.body)
+        del context.bound[outer:]
+        used = [letter for letter in reach.letters if letter in context.seen[start:] or kind == "sum"]
+        context.seen[start:] = [name for name in context.seen[start:] if name not in reach.letters]
+        names = Node("names", tuple(trees.name(letter, body.span) for letter in used), body.span)
+        assert reach.measure
+        return trees.tree("integral", body, reach.measure, names, *limits)._replace(value=kind)

@@ -1,0 +1,138 @@
+"""The links of one chain and the facts around it, as problems for the checker."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import replace
+
+from verify.language.sorts import is_integer
+from verify.language.terms import Term, Var, is_call, substitute, subterms, variables
+from verify.reviews.links.atoms import DIMENSION, ENTRY, POINT, POINTS, WEIGHT, parts_of
+from verify.reviews.links.facts import Known, instances
+from verify.reviews.links.link import Fact, Reading
+from verify.reviews.links.meanings import Interpreter, Meaning
+from verify.reviews.links.phrases import Form
+from verify.reviews.links.windows import Windows, made_random
+
+_MOST_FACTS = 12  # for one link
+_DEVICES = (DIMENSION.name, POINTS.name, WEIGHT, POINT, r"\mathrm{terms}◌")  # ours, and no symbols of the paper
+
+
+def readings_of(
+    goals: Sequence[tuple[Meaning, int]], known: Sequence[Known], interpreter: Interpreter, loose: Collection[str]
+) -> Iterator[Reading]:
+    """One for each goal, which comes with its number. `loose` has the symbols of which something was said that was not understood."""
+    kinds = interpreter.kinds
+    known = instances(known, [goal for goal, _ in goals], kinds)
+    formulas = [term for goal, _ in goals for term in (goal.formula, *goal.laws)]
+    formulas += [term for each in known for term in (each.fact.formula, *each.laws)]
+    windows = Windows(formulas, interpreter.around.spellings)
+    lowered = {term: windows.lowered(term) for term in dict.fromkeys(formulas)}
+    patterns = {var: parts_of(term)[0] for var, term in windows.atoms.items()}
+    forms = {
+        var: [kinds.forms.get(part.name, Form()) for part in term.free if part.name in kinds.forms]
+        for var, term in windows.atoms.items()
+    }
+    for goal, number in goals:
+        conclusion = lowered[goal.formula]
+        earlier = (each for each in known if each.fact.link is None or each.fact.link < number)
+        facts = [(replace(each.fact, formula=lowered[each.fact.formula]), each.laws) for each in earlier]
+        kept, left_out = _bearing(conclusion, [fact for fact, _ in facts])
+        used = {*variables(conclusion, *(fact.formula for fact in kept))}
+        laws = [lowered[law] for law in (*goal.laws, *(law for fact, own in facts if fact in kept for law in own))]
+        used.update(variables(*laws))
+        symbols = {var for var in used if _is_symbol(patterns[var], forms[var])}
+        twins = {var for var in symbols if sum(patterns[other] == patterns[var] for other in symbols) > 1}
+        tied = {var for var in used if any(form.head in loose for form in forms[var])}
+        reading = Reading(
+            conclusion,
+            tuple(kept),
+            goal.typings,
+            opaque=frozenset(used - symbols | {var for var in twins if windows.atoms[var].free - {*_heads(var, windows)}}),
+            loose=frozenset(used & (tied | {*variables(*(fact.formula for fact in left_out))})),
+            spellings={var.name: windows.spellings[var.name] for var in used},
+            laws=tuple(dict.fromkeys(laws)),
+            vectors=frozenset(var for var in used if patterns[var] in (ENTRY, *_DEVICES)),
+        )
+        yield _with_chance(reading, windows, interpreter)
+
+
+def _heads(var: Var, windows: Windows) -> Iterable[Var]:
+    term = windows.atoms[var]
+    return (part for part in term.free if part.name == parts_of(term)[0])
+
+
+def _is_symbol(pattern: str, forms: Sequence[Form]) -> bool:
+    """Whether it is a letter with at most a subscript, of which no more is known than what is said."""
+    is_plain = not any(mark in pattern for mark in "([◌^") or pattern.endswith("^{*}")
+    return is_plain and pattern != r"\pi" and bool(forms) and all(form.head for form in forms)
+
+
+def _quantities(term: Term) -> set[Var]:
+    """The variables, less those that only count."""
+    return {var for var in term.free if not is_integer(var)} or set(term.free)
+
+
+def _bearing(goal: Term, facts: Sequence[Fact]) -> tuple[list[Fact], list[Fact]]:
+    """The facts that bear on the goal most closely, in their order, and those of the rest that bear on it at all."""
+    reached, chosen = set(goal.free), list[Fact]()
+    waiting = list(dict.fromkeys(facts))
+    while touching := [fact for fact in waiting if _quantities(fact.formula) & reached]:
+        if len(chosen) == _MOST_FACTS:
+            break
+        best = min(touching, key=lambda fact: _distance(fact, reached))
+        chosen.append(best)
+        waiting.remove(best)
+        reached |= best.formula.free
+    return [fact for fact in dict.fromkeys(facts) if fact in chosen], touching
+
+
+def _distance(fact: Fact, reached: set[Var]) -> float:
+    own = _quantities(fact.formula)
+    return len(own - reached) / len(own)
+
+
+def _with_chance(reading: Reading, windows: Windows, interpreter: Interpreter) -> Reading:
+    """Where there is a mean, all is random but what is plainly constant, or stands outside the means of the link."""
+    formulas = [reading.goal, *(fact.formula for fact in reading.facts), *reading.laws]
+    means = [part for part in subterms(*formulas) if is_call(part, "E", "P")]
+    if not means:
+        return reading
+
+    def patterns(var: Var) -> list[str]:
+        return [part.name for part in windows.atoms[var].free]
+
+    every = variables(*formulas)
+    sizes = {end for var in every for bound in var.sort.bounds for end in bound.free}
+    sizes.update(var for part in subterms(*formulas) if is_call(part, "range") for var in part.free & {*every})
+    certain = sizes | {var for var in every if all(map(interpreter.is_constant, patterns(var)))}
+    outside = substitute(reading.goal, {mean: Var("#mean") for mean in means}).free if means else set()
+    supposed = {var for var in every if var in outside and var not in certain}
+    supposed -= {var for var in supposed if any(interpreter.kinds.has(each, "random") for each in patterns(var))}
+    for mean in means:  # nobody takes the mean of a constant
+        if mean.free & {*every} <= certain | supposed:
+            supposed -= mean.free
+    random = made_random(var for var in every if var not in certain | supposed)
+
+    def typings(formula: Term) -> tuple[str, ...]:
+        is_mixed = formula is not reading.goal and not formula.free.isdisjoint(random)
+        inside = variables(formula) if is_mixed else variables(*(m for m in means if m in {*subterms(formula)}))
+        return tuple(f"${reading.spellings[var.name]}$ is not random" for var in inside if var in supposed)
+
+    def changed(some: frozenset[Var]) -> frozenset[Var]:
+        return frozenset(new for var in some if isinstance(new := random.get(var, var), Var))
+
+    facts = (
+        replace(fact, formula=substitute(fact.formula, random), typings=fact.typings + typings(fact.formula))
+        for fact in reading.facts
+    )
+    return replace(
+        reading,
+        goal=substitute(reading.goal, random),
+        facts=tuple(facts),
+        typings=reading.typings + typings(reading.goal),
+        opaque=changed(reading.opaque | {*random}),  # how they depend on each other is seldom read in full
+        loose=changed(reading.loose),
+        laws=tuple(substitute(law, random) for law in reading.laws),
+        vectors=changed(reading.vectors),
+    )

@@ -1,0 +1,165 @@
+"""What a formula or a display states: its links, each with the conditions that are written beside it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from itertools import pairwise
+
+from verify.language.latex import conditions, remarks, symbols
+from verify.language.latex.doubts import Doubt
+from verify.language.latex.items import Item, Note, has, kinds, split, values, walk
+from verify.language.latex.notation import LINKS, QUALIFIERS
+from verify.language.latex.ranges import comma_parts
+from verify.language.latex.rows import Display
+from verify.reviews.links import notation
+
+_ARROWS = ("implies", "iff")
+
+
+@dataclass(eq=False)
+class Relation:
+    left: Sequence[Item]
+    sign: Item
+    right: Sequence[Item]
+    first: Relation | None = None  # of its chain, if that is another
+    given: list[Relation] = field(default_factory=list)  # its conditions, and the formula that it is derived from
+    general: list[str] = field(default_factory=list)  # the names that it is said to hold for all values of
+    is_condition: bool = False
+    is_step: bool = False  # it is said only to imply another formula, or to follow from one
+    is_qualified: bool = False  # by something that was not understood
+    is_inexact: bool = False  # a note on the sign may change what it means
+    converse: Relation | None = None  # that it is said to be equivalent to
+    fault: Item | None = None
+
+    @property
+    def items(self) -> list[Item]:
+        return [*self.left, self.sign, *self.right]
+
+
+def relations_in(display: Display) -> list[Relation]:
+    """In the order of the text."""
+    found: list[Relation] = []
+    for formula in _formulas(display):
+        if formula[0].kind == "fault" and not formula[0].tokens and found:  # it may be more of the row above
+            found[-1].fault = formula[0]
+        found += _steps(formula)
+    found.sort(key=lambda relation: relation.sign.tokens[0])
+    starts = [relation.sign.tokens[0] for relation in found]
+    for relation, start, end in zip(found, [0, *starts[1:]], [*starts[1:], len(display.sheet.tokens)]):
+        relation.fault = relation.fault or next((item for item in walk(relation.items) if item.kind == "fault"), None)
+        for note in display.sheet.notes:
+            if start <= note.token < end and not _is_harmless(note, display.sheet.notes):
+                relation.is_inexact |= note.place == "relation" and not has(note.items, ["reference"])
+                for other in found if note.place == "margin" else [relation]:
+                    other.is_qualified |= note.place != "brace"
+    if last := next((relation for relation in reversed(found) if not relation.is_condition), None):
+        for relation in found:  # a condition at the very end may be meant for every row
+            is_covered = relation.is_condition or relation.given or last.is_step
+            relation.is_qualified |= bool(last.given) and not is_covered
+    return found
+
+
+def _is_harmless(note: Note, notes: Sequence[Note]) -> bool:
+    with suppress(Doubt):
+        return not remarks.grounds(note, notes) or note.place != "relation"
+    return False
+
+
+def _formulas(display: Display) -> Iterator[list[Item]]:
+    """A brace around several rows makes no formula of them."""
+    for formula in display.formulas:
+        if kinds(formula) == ["table"] and formula[0].value in ("cases", "dcases"):
+            for row in formula[0].parts:
+                items: list[Item] = []
+                for cell in row.parts:
+                    is_new = has(items, LINKS) and has(cell.parts, LINKS) and not has(cell.parts[:1], QUALIFIERS)
+                    items += [cell._replace(kind="if", parts=()), *cell.parts] if is_new else cell.parts
+                yield _trimmed(items) or [row]
+        else:
+            yield formula
+
+
+def _trimmed(items: Sequence[Item]) -> list[Item]:
+    kept = list(items)
+    while has(kept[-1:], (",", ".", ";")):
+        kept.pop()
+    return kept[1:] if has(kept[:1], (",", ";")) else kept
+
+
+def _steps(formula: Sequence[Item]) -> list[Relation]:
+    runs, arrows = split(formula, _ARROWS)
+    stages = [_qualified(_trimmed(run)) for run in runs]
+    asserted = [[relation for relation in stage if not relation.is_condition] for stage in stages]
+    for place, arrow in enumerate(arrows):
+        earlier, later = [each for stage in stages[: place + 1] for each in stage], asserted[place + 1]
+        for relation in later:
+            relation.given += earlier
+            relation.is_qualified |= not stages[place]
+        if arrow.kind == "iff":
+            for relation in later:
+                relation.converse = asserted[place][0] if len(later) == len(asserted[place]) == 1 else None
+                relation.is_inexact |= not relation.converse
+    for relation in (relation for stage in asserted for relation in stage):
+        relation.is_step = bool(arrows)
+    return [relation for stage in stages for relation in stage]
+
+
+def _qualified(items: Sequence[Item]) -> list[Relation]:
+    if has(items[:1], QUALIFIERS):  # `\forall x \in A: ...`
+        end = next((n for n, item in enumerate(items) if item.kind == ":" or (item.kind == "," and item.is_apart)), 0)
+        end = end or len(_parts(items[1:])[0]) + 1
+        items = [*items[end + 1 :], *items[:end]]
+    (body, *scopes), marks = split(items, QUALIFIERS)
+    first, *others = _parts(_trimmed(body))
+    trailing = [part for part in others if _is_range(part) and not _is_range(first)]
+    stated = [relation for part in (first, *others) if part not in trailing for relation in _chain(part)]
+    parts = [*trailing, *(part for scope in scopes for part in _parts(_trimmed(scope)))]
+    given = [relation for part in parts for relation in _chain(part)]
+    general = [
+        name
+        for mark, scope in zip(marks, scopes)
+        for part in _parts(_trimmed(scope))
+        for name in notation.subjects(part)
+        if mark.kind == "forall"
+    ]
+    general += [name for part in trailing if has(part, ("...", "in")) for name in notation.subjects(part)]
+    is_vague = has(items, ("or", "exists", "not", "remark", "as", "->", ":")) or any(
+        not has(part, LINKS) and not symbols.symbols_listed(part) for part in (*parts, *others)
+    )
+    with suppress(Doubt):
+        is_plain = False
+        for before, after in pairwise([first, *others]):
+            conditions.check_comma(before, Item(",", (), items[0].span, is_apart=has(after[:1], ["x"])), after)
+        is_plain = True
+    for relation in stated:
+        relation.given, relation.general, relation.is_qualified = list(given), general, is_vague or not is_plain
+        relation.is_inexact = has(items, ("or", "exists", "not"))
+    for relation in given:
+        relation.is_condition = True
+    return [*stated, *given]
+
+
+def _is_range(part: Sequence[Item]) -> bool:
+    inside = notation.unbracketed(part)
+    return bool(inside) and conditions.is_bound(inside) and (len(list(walk(inside))) < 16 or has(inside, ["in"]))
+
+
+def _parts(items: Sequence[Item]) -> list[list[Item]]:
+    """The formulas between commas and connectives."""
+    parts = []
+    for run in split(items, ("and", "or"))[0]:
+        shadow, start = [item._replace(kind="=") if item.kind in LINKS else item for item in run], 0
+        for part in comma_parts(shadow):
+            parts.append(_trimmed(run[start : start + len(part)]))
+            start += len(part) + 1
+    return [part for part in parts if part] or [[]]
+
+
+def _chain(items: Sequence[Item]) -> list[Relation]:
+    if values(items) == ["()"]:
+        items = items[0].parts
+    sides, signs = split(items, LINKS)
+    chain = [Relation(left, sign, right) for (left, right), sign in zip(pairwise(sides), signs)]
+    return chain[:1] + [replace(relation, first=chain[0], given=[], general=[]) for relation in chain[1:]]
