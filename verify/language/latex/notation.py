@@ -18,7 +18,9 @@ SYNONYMS = _spellings({
     "iff": r"\iff \Leftrightarrow \Longleftrightarrow ⇔", "forall": r"\forall ∀", "exists": r"\exists ∃",
     "...": r"\dots \ldots \cdots \dotsc \dotsb \hdots …", "oo": r"\infty ∞", "->": r"\to \rightarrow \longrightarrow →",
     "|": r"\vert", r"\|": r"\Vert ‖", r"\{": r"\lbrace", r"\}": r"\rbrace", "[": r"\lbrack", "]": r"\rbrack",
-    "gap": r"\quad \qquad \hfill", "row": r"\\ \cr \newline", "thin": r"\, \; \: \> ~ \enspace \thinspace \medspace",
+    "gap": r"\quad \qquad \hfill \enskip",
+    "row": r"\\ \cr \newline", "thin": r"\, \; \: \> ~ \enspace \thinspace \medspace",
+    r"\xrightarrow": r"\xleftarrow \xmapsto \xRightarrow",
     r"\frac": r"\dfrac \tfrac \cfrac \nicefrac \sfrac", r"\binom": r"\dbinom \tbinom", r"\top": r"\intercal",
     r"\hat": r"\widehat", r"\tilde": r"\widetilde", r"\bar": r"\overline", r"\log": r"\ln",
     r"\mathbf": r"\boldsymbol \bm \vec \pmb \textbf", r"\mathbb": r"\mathbbm \mathds \Bbb", r"\mathcal": r"\mathscr",
@@ -26,7 +28,8 @@ SYNONYMS = _spellings({
     r"\intertext": r"\shortintertext", r"\phantom": r"\hphantom", r"\kern": r"\mkern \mskip \hskip",
     r"\mathrm": r"\operatorname \mathsf \mathit \mathtt",
     r"\text": r"\textrm \textit \textup \textnormal \textsf \texttt \textsc \emph \mbox \hbox",
-    r"\max": r"\sup", r"\min": r"\inf", r"\overset": r"\stackrel \underset", ":=": r"\coloneqq \triangleq \eqqcolon",
+    r"\max": r"\sup", r"\min": r"\inf", r"\overset": r"\stackrel \underset",
+    ":=": r"\coloneqq \triangleq \eqqcolon \colonequals \coloneq \equalscolon", r"\Set": r"\set",
 }) | {"\\ ": "thin", "\\\n": "thin"}  # fmt: skip
 
 RELATIONS = {"<": "<", "<=": "<=", ">": ">", ">=": ">=", "=": "==", "!=": "!=", "in": "in", "not in": "not in"}
@@ -53,9 +56,9 @@ BARE_FUNCTIONS = ("log", "ln", "exp", "sin", "cos", "tan", "min", "max")  # ofte
 _UNPRINTED = r"""\displaystyle \textstyle \scriptstyle \limits \nolimits \nonumber \notag \qedhere \qed
     \relax \strut \mathstrut \! \displaybreak \protect \middle \big \Big \bigg \Bigg \bigm \Bigm \biggm \Biggm
     \mathop \mathrel \mathbin \mathord \mathopen \mathclose \mathclap \mathllap \mathrlap \smash \boxed \lefteqn \hline
-    \MoveEqLeft \negthinspace \nobreak \allowbreak \xspace \ensuremath"""
+    \MoveEqLeft \negthinspace \nobreak \allowbreak \xspace \ensuremath \hiderel"""
 UNPRINTED = frozenset(_UNPRINTED.split())
-UNPRINTED_WITH_ARGUMENT = (r"\label", r"\vphantom", r"\vspace", r"\color", r"\textcolor")
+UNPRINTED_WITH_ARGUMENT = (r"\label", r"\vphantom", r"\vspace", r"\color", r"\textcolor", r"\stepcounter")
 OPENING = (r"\left", r"\mleft", r"\bigl", r"\Bigl", r"\biggl", r"\Biggl")
 CLOSING = (r"\right", r"\mright", r"\bigr", r"\Bigr", r"\biggr", r"\Biggr")
 LAYOUTS = ("split", "aligned", "alignedat", "gathered", "multlined")
@@ -64,7 +67,7 @@ LAYOUTS = ("split", "aligned", "alignedat", "gathered", "multlined")
 MEANINGLESS = frozenset([
     " ", "thin", "gap", "row", "&", "{", "}", "$", ",", ";", ".", ":", *UNPRINTED, *UNPRINTED_WITH_ARGUMENT, *OPENING,
     *CLOSING, *SWITCHES, r"\hspace", r"\phantom", r"\substack", r"\mathrm", r"\text", r"\begin", r"\end", r"\tag",
-    r"\intertext", r"\overset", r"\underbrace", r"\kern",
+    r"\intertext", r"\overset", r"\underbrace", r"\addtocounter", r"\kern",
 ])  # fmt: skip
 
 PHRASES = _spellings({

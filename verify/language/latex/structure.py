@@ -99,6 +99,19 @@ class _Reader:
             case _ if kind in notation.UNPRINTED_WITH_ARGUMENT:
                 self._setting(token)
                 return []
+            case r"\addtocounter":
+                self._setting(token)
+                self._setting(token)
+                return []
+            case r"\Set":
+                inside = self._nested(self._raw(token), token)
+                return [Item("group", inside.parts, inside.span, r"\{\}", (token.number,))]
+            case r"\xrightarrow":
+                below = [self._nested(self._optional(token), token)] if self._peek() == "[" else []
+                return [self._command(token, [*below, self._argument(token)])]
+            case r"\condition":  # of the package breqn
+                self._skip("*")
+                return [Item("if", (), span, "if", (token.number,)), *self._prose(token)]
             case r"\hspace":
                 return [] if self._setting(token).startswith("-") else [Item("gap", (), span)]
             case r"\kern" if length := _LENGTH.match(_text(self.pending[:-_LONGEST_LENGTH:-1])):
@@ -241,11 +254,12 @@ class _Reader:
 
     def _stacked(self, token: Token) -> list[Item]:
         note, items = self._nested(self._raw(token), token).parts, self._flat(self._raw(token), token)
-        if len(items) == 1 and items[0].kind in BIG:
+        is_operator = token.text == r"\underset" and has(items, (*CALLED, r"\mathbb"))
+        if len(items) == 1 and (items[0].kind in BIG or is_operator):
             return [*items, Item("_" if token.text == r"\underset" else "^", note, token.span)]
         if len(items) != 1 or items[0].kind not in (*LINKS, *notation.CONNECTIVES, "->"):
             return [self._command(token, [Item("argument", tuple(part), token.span) for part in (note, items)])]
-        if items[0].kind == "=" and "".join(values(note)).lower() in ("def", "def.", "delta", r"\triangle"):
+        if items[0].kind == "=" and "".join(values(note)).lower() in ("def", "def.", ".", "delta", r"\triangle"):
             return [items[0]._replace(kind=":=")]
         self.sheet.notes.append(Note("relation", note, items[0].tokens[0]))
         return items
