@@ -39,7 +39,10 @@ class Opaque(Exception):
 def atom(pattern: str, *arguments: Term, sort: Sort = REAL) -> Term:
     for _ in arguments:
         sort = Sort("seq", item=sort)
-    return reduce(lambda term, argument: app("index", term, argument), arguments, Var(pattern, sort))
+    term: Term = Var(pattern, sort)
+    for argument in arguments:
+        term = app("index", term, argument)
+    return term
 
 
 def parts_of(term: Term) -> tuple[str, list[Term]]:

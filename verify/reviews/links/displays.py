@@ -84,7 +84,7 @@ class _Display:
         is_plain = all(conditions) and not any(each.is_qualified or each.is_step or each.given for each in given)
         is_sure = not (said.display and _doubt(said.display)) and is_plain
         general = {name_for(head) for tokens in said.for_all for head in lexicon.heads(tokens)}
-        if not (relations and is_sure) or (said.display and lexicon.display(said.display.tokens).sheet.notes):
+        if not (relations and is_sure):
             self.loose |= lexicon.heads(said.tokens)
         for relation in relations if is_sure else ():
             if relation.is_step or relation.is_qualified:
@@ -92,14 +92,18 @@ class _Display:
             elif not relation.is_condition:
                 role = "derived" if said.role == "defined" and relation.first else said.role
                 text = said.text if len(relations) == 1 and not said.display else ""
-                yield _Premise(relation, role, (*given, *relation.given), frozenset({*general, *relation.general}), text)
+                yield _Premise(
+                    relation, role, (*given, *relation.given), frozenset({*general, *relation.general}), text
+                )
 
     def _defined(self, relation: Relation, is_definition: bool) -> Node | None:
         """The symbol that it introduces."""
         is_marked = relation.sign.kind == ":="
         if is_marked or (is_definition and relation.sign.kind == "=" and not relation.first):
             for node in self._nodes([relation]):
-                sides = (side.parts[1] if side.kind == "gloss" else side for side in node.parts[:: 2 if is_marked else 3])
+                sides = (
+                    side.parts[1] if side.kind == "gloss" else side for side in node.parts[:: 2 if is_marked else 3]
+                )
                 return next((side for side in sides if side.kind == "phrase" and node.kind == "comparison"), None)
         return None
 
@@ -161,7 +165,7 @@ class _Display:
         return [meaning for meaning in meanings if parameters & {part for part, _ in atoms_in(meaning.formula)}]
 
     def links(self) -> Iterator[Link]:
-        links = {}
+        links: dict[Relation, Link] = {}
         for _, chain in groupby(self.relations, key=lambda relation: relation.first or relation):
             links |= self._chain(list(chain))
         return (links[relation] for relation in self.relations)
@@ -173,7 +177,9 @@ class _Display:
         readings: dict[Relation, list[Reading]] = {relation: [] for relation in live}
         if goals:
             known = self._context(chain)
-            found = readings_of([(goal, self.numbers[each]) for each, goal, _ in goals], known, self.interpreter, self.loose)
+            found = readings_of(
+                [(goal, self.numbers[each]) for each, goal, _ in goals], known, self.interpreter, self.loose
+            )
             for (relation, _, choice), reading in zip(goals, found):
                 readings[relation].append(replace(reading, choice=choice))
         for relation, some in readings.items():
@@ -216,7 +222,11 @@ class _Display:
             self.loose |= self.lexicon.heads(self.formula.tokens)
         outer = [known for premise in self.premises if (known := self._know(premise))]
         rebound = {*first.general}
-        outer = [each for each in outer if not rebound & {name_for(var.name) for var in each.fact.formula.free - {*each.parameters}}]
+        outer = [
+            each
+            for each in outer
+            if not rebound & {name_for(var.name) for var in each.fact.formula.free - {*each.parameters}}
+        ]
         return [*(known for premise in local if (known := self._know(premise))), *outer]
 
     def _heading(self, relation: Relation) -> Link:

@@ -10,10 +10,8 @@ from verify.language.sorts import is_integer, is_number
 from verify.language.terms import ONE, Bind, Term, Unsupported, Var, is_call, substitute, subterms
 from verify.reviews.links.atoms import (
     ENTRY,
-    VARYING,
     atoms_in,
     collected,
-    is_element,
     parts_of,
     weights,
     word_of,

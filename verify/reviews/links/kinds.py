@@ -59,11 +59,10 @@ class Kinds:
 
     def said(self, pattern: str) -> list[Typed]:
         form = self.forms.get(pattern, Form())
-        is_applied = pattern.rstrip("◌").endswith((")", "]"))
-        found = self.typed.get(pattern, [])
-        if not is_applied:
-            return found + self.typed.get(form.head, [])
-        return found + [each for each in self.typed.get(form.head, []) if each.kind in ("random", None)]
+        if not form.is_applied:
+            return self.typed.get(form.head or pattern, [])
+        values = [each for each in self.typed.get(pattern, []) if each.kind != "function"]
+        return values + [each for each in self.typed.get(form.head, []) if each.kind == "random"]
 
     def has(self, pattern: str, *words: str) -> bool:
         return any(each.kind in words or {*words} & {*each.properties} for each in self.said(pattern))
@@ -88,7 +87,7 @@ class Kinds:
         if kind := self.here.kind(pattern):
             return kind
         relatives = [each.kind for name in (form.head, form.stem) for each in self.typed.get(name, [])]
-        if is_bold or {"vector", "matrix"} & {*relatives} or self.here.kind(form.stem) == "element":
+        if is_bold or {"vector", "matrix"} & {*relatives} or (form.stem in self.here.element and not form.is_applied):
             return "element"
         if pattern in self.elsewhere.element:
             return "" if pattern in self.elsewhere.number else "element"
@@ -166,7 +165,10 @@ class Kinds:
             for term in node.parts[::2]:
                 self._want_element(term, is_sure)
         elif node.kind == "product":
-            above = [node.parts[0], *(part for sign, part in zip(node.parts[1::2], node.parts[2::2]) if sign.value == "*")]
+            above = [
+                node.parts[0],
+                *(part for sign, part in zip(node.parts[1::2], node.parts[2::2]) if sign.value == "*"),
+            ]
             free = [part for part in above if _core(part).kind in ("phrase", "sum")]
             if free and not any(map(self.is_element, above)):
                 self._want_element(free[-1], is_sure)

@@ -11,12 +11,12 @@ from typing import NamedTuple
 
 from verify.language.errors import InputError
 from verify.language.latex import symbols
-from verify.language.latex.items import Item, has, kinds, walk
+from verify.language.latex.items import Item, has, walk
 from verify.language.latex.notation import RELATIONS
 from verify.language.latex.rows import Display, display_of
 from verify.language.source import Node
 from verify.language.tex import document
-from verify.language.tex.document import Formula, Paper, TexToken, Text
+from verify.language.tex.document import Formula, Paper, Text, TexToken
 from verify.reviews.context.setting import Tokens, Typed
 from verify.reviews.links import notation
 from verify.reviews.links.kinds import Kinds, Uses
@@ -60,7 +60,8 @@ class Lexicon:
         if (key := tuple(tokens)) not in self._displays:
             self._displays[key] = None
             with suppress(InputError, RecursionError):
-                self._displays[key] = display_of(key)
+                display = display_of(key)
+                self._displays[key] = replace(display, formulas=[notation.evened(row) for row in display.formulas])
         return self._displays[key]
 
     def _rows(self, tokens: Sequence[TexToken]) -> list[list[Item]]:

@@ -1,4 +1,4 @@
-"""From the syntax of a paper's formula to a term of atoms, with what had to be supposed and what is true by its form."""
+"""From a formula's syntax to a term of atoms, with what had to be supposed and what is true by its form."""
 
 from __future__ import annotations
 
@@ -11,9 +11,9 @@ from verify.language.binding import bind
 from verify.language.elaboration import Elaborator
 from verify.language.errors import InputError
 from verify.language.kinds import placeholder
-from verify.language.logic import conj, disj, eq, implies, le, lt
+from verify.language.logic import conj, eq, implies, le
 from verify.language.namespace import Scope
-from verify.language.sorts import is_formula, is_number
+from verify.language.sorts import is_formula
 from verify.language.source import Node
 from verify.language.syntax import subtrees
 from verify.language.terms import BOOL, INT, ONE, REAL, TRUE, ZERO, App, Num, Term, Unsupported, Var, app, substitute
@@ -29,9 +29,7 @@ from verify.reviews.links.atoms import (
     collected,
     entry,
     is_element,
-    parts_of,
     weights,
-    words_in,
 )
 from verify.reviews.links.kinds import Kinds, meant
 from verify.reviews.links.phrases import written
@@ -145,7 +143,7 @@ class Interpreter(Elaborator):
             case "trace":
                 return self.words.trace(self._element(parts[0], scope))
             case "inner":
-                return self._inner(node, *(self._element(part, scope) for part in parts[:2]), scope)
+                return self._inner(node, self._element(parts[0], scope), self._element(parts[1], scope), scope)
             case "norm":
                 return self._norm(node, scope)
             case "E" | "P" | "Var":
@@ -260,7 +258,8 @@ class Interpreter(Elaborator):
             self._suppose_numbers(nodes)
         if not any(map(is_element, factors)):
             return self._run(node, factors, node.parts[1::2])
-        total, row = ONE, list[Term]()  # a row vector, and the matrices after it, wait for a column
+        total: Term = ONE
+        row: list[Term] = []  # a row vector, and the matrices after it, wait for a column
         for sign, factor in zip(signs, factors):
             if not is_element(factor):
                 total = total / factor if sign == "/" else factor if total is ONE else total * factor
@@ -268,7 +267,9 @@ class Interpreter(Elaborator):
                 raise Opaque
             elif row and self.words.is_vector(factor):
                 self._suppose_real()
-                total = self._times(total, self.words.inner(self.words.transpose(row[0]), self._times(*row[1:], factor)))
+                total = self._times(
+                    total, self.words.inner(self.words.transpose(row[0]), self._times(*row[1:], factor))
+                )
                 row = []
             elif row or self.words.is_row(factor):
                 row.append(factor)
@@ -289,7 +290,7 @@ class Interpreter(Elaborator):
         if is_element(base) and exponent is Num(-1):
             return self.words.inverse(base)
         if is_element(base):
-            if self.words.is_vector(base) or exponent not in map(Num, range(2, _MOST_FACTORS + 1)):
+            if self.words.is_vector(base) or exponent not in [Num(n) for n in range(2, _MOST_FACTORS + 1)]:
                 raise Opaque
             assert isinstance(exponent, Num)
             return self._times(*[base] * int(exponent.value))
@@ -411,7 +412,9 @@ class Interpreter(Elaborator):
         self._laws.append(implies(rises, le(0, weight)))
         for point in points.values():
             if point in (part for part, _ in atoms_in(value)) and limits:
-                self._laws.append(implies(rises, conj(le(low, point) if low else TRUE, le(point, high) if high else TRUE)))
+                self._laws.append(
+                    implies(rises, conj(le(low, point) if low else TRUE, le(point, high) if high else TRUE))
+                )
         if kind == "mean" or (low and high):
             self._laws.append(eq(mass, high - low if low and high else ONE))
         return bind("sum", place, app("range", 1, size), TRUE, weight * value)

@@ -9,7 +9,18 @@ from collections.abc import Callable, Collection, Sequence
 from typing import NamedTuple
 
 from verify.language.latex import symbols
-from verify.language.latex.items import Item, has, is_bracket, kinds, span_of, split, starts_operand, values, walk
+from verify.language.latex.items import (
+    Item,
+    has,
+    is_bracket,
+    kinds,
+    merged,
+    span_of,
+    split,
+    starts_operand,
+    values,
+    walk,
+)
 from verify.language.latex.notation import ACCENTS, BIG, CALLED, FONTS, LINKS, SCRIPTS
 from verify.language.source import Node
 from verify.reviews.links.spelling import latex_of, plain_text
@@ -32,6 +43,21 @@ class Reach(NamedTuple):
     letters: Sequence[str]  # the names that an operator binds
     measure: Node | None
     body: Sequence[Item]
+
+
+def evened(items: Sequence[Item]) -> list[Item]:
+    r"""With `\hat{x_t}` as `\hat{x}_t`, and each word in a font as one item."""
+    result: list[Item] = []
+    for item in items:
+        parts = evened(item.parts)
+        is_styled = item.kind in (*ACCENTS, *FONTS) and has(parts[:1], symbols.STARTS)
+        if is_styled and set(kinds(parts[1:])) <= {"_", "'"}:
+            result += [item._replace(parts=(parts[0],)), *parts[1:]]
+        elif item.kind in FONTS and set(kinds(parts)) == {"letter"}:
+            result.append(item._replace(parts=(merged("word", parts, "".join(values(parts))),)))
+        else:
+            result.append(item._replace(parts=tuple(parts)))
+    return result
 
 
 def take_scripts_and_primes(pending: list[Item]) -> list[Item]:
@@ -212,7 +238,11 @@ def with_bound_letters_renamed(items: Sequence[Item], outer: Collection[str]) ->
         ahead, letters = list(pending), list[str]()
         if run[0].kind == r"\int" and (integral := take_integral(run, ahead)):
             whole, letters = integral[0], list(integral[1].letters)
-        elif run[0].kind in (*BIG, *OPERATORS) and run[0].kind != r"\int" and not has(below, ("<", "<=", ">", ">=", "!=")):
+        elif (
+            run[0].kind in (*BIG, *OPERATORS)
+            and run[0].kind != r"\int"
+            and not has(below, ("<", "<=", ">", ">=", "!="))
+        ):
             letters = subjects(below)
             whole = [*run, *take_body(ahead, letters)]
         letters = [letter for letter in letters if letter not in outer and _stands_alone(whole, letter)]
@@ -276,7 +306,9 @@ def is_label(above: Item) -> bool:
     if parts[0].value == "()" and len(parts) <= 2 and not has(parts[0].parts, ("/", r"\frac")):
         return len(parts) == 1 or latex_of(parts[1:]) == "T"
     known = {"+", "-", "*", "/", "digit", "letter", "group", r"\frac", r"\sqrt", "'", "!", *SCRIPTS, *ACCENTS, *FONTS}
-    is_known = all(item.kind in known or item.kind in CALLED or item.kind in BIG or item.kind == "word" for item in parts)
+    is_known = all(
+        item.kind in known or item.kind in CALLED or item.kind in BIG or item.kind == "word" for item in parts
+    )
     return not is_known or parts[0].kind in ("*", r"\mathrm", "word") or parts[-1].kind == "*"
 
 
@@ -292,8 +324,10 @@ def is_transpose(base: Sequence[Item], above: Item, following: Sequence[Item]) -
 
 def is_derivative(item: Item) -> bool:
     signs = (latex_of(part.parts[:1]) for part in item.parts)
-    return item.kind == r"\frac" and all(sign in ("d", r"\mathrm{d}", r"\partial") for sign in signs) and (
-        has(item.parts[1].parts[1:2], (*symbols.STARTS, "group"))
+    return (
+        item.kind == r"\frac"
+        and all(sign in ("d", r"\mathrm{d}", r"\partial") for sign in signs)
+        and (has(item.parts[1].parts[1:2], (*symbols.STARTS, "group")))
     )
 
 

@@ -36,6 +36,7 @@ class Form(NamedTuple):
     stem: str = ""  # the letter, with its font
     kind: str = ""  # `number`, `element` or `other`, where the notation settles that
     law: str = ""  # `nonnegative` or `probability`
+    is_applied: bool = False
 
 
 @dataclass
@@ -151,7 +152,9 @@ class Phraser:
                 self.context.seen.append(name)
                 arguments.append(trees.name(name, run[0].span))
                 texts.append(UNSEEN)
-        return self._node(joined(texts), arguments, run, Form(pattern_of(head), stem_of(run)))
+        return self._node(
+            joined(texts), arguments, run, Form(pattern_of(head), stem_of(run), is_applied=len(run) > len(head))
+        )
 
     def _slotted(self, item: Item, arguments: list[Node]) -> str:
         def inner(parts: Sequence[Item]) -> str:

@@ -21,7 +21,7 @@ _DEVICES = (DIMENSION.name, POINTS.name, WEIGHT, POINT, r"\mathrm{terms}◌")  #
 def readings_of(
     goals: Sequence[tuple[Meaning, int]], known: Sequence[Known], interpreter: Interpreter, loose: Collection[str]
 ) -> Iterator[Reading]:
-    """One for each goal, which comes with its number. `loose` has the symbols of which something was said that was not understood."""
+    """One for each goal, which comes with its link's number. `loose` has the symbols that unread text speaks of."""
     kinds = interpreter.kinds
     known = instances(known, [goal for goal, _ in goals], kinds)
     formulas = [term for goal, _ in goals for term in (goal.formula, *goal.laws)]
@@ -48,7 +48,9 @@ def readings_of(
             conclusion,
             tuple(kept),
             goal.typings,
-            opaque=frozenset(used - symbols | {var for var in twins if windows.atoms[var].free - {*_heads(var, windows)}}),
+            opaque=frozenset(
+                used - symbols | {var for var in twins if windows.atoms[var].free - {*_heads(var, windows)}}
+            ),
             loose=frozenset(used & (tied | {*variables(*(fact.formula for fact in left_out))})),
             spellings={var.name: windows.spellings[var.name] for var in used},
             laws=tuple(dict.fromkeys(laws)),

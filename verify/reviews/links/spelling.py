@@ -15,12 +15,14 @@ _SIGNS = {
     "<=": r"\le", ">=": r"\ge", "!=": r"\ne", "in": r"\in", "not in": r"\notin", "oo": r"\infty", "...": r"\dots",
     "->": r"\to", "and": r"\land", "or": r"\lor", "not": r"\lnot", "implies": r"\implies", "iff": r"\iff",
     "forall": r"\forall", "exists": r"\exists", "if": r"\text{ if }", "otherwise": r"\text{otherwise}",
-    "as": r"\text{ as }", "fault": "?", "reference": "", "..": r"\dots", r"\argmin": r"\arg\min", r"\argmax": r"\arg\max",
+    "as": r"\text{ as }", "fault": "?", "reference": "", "..": r"\dots",
+    r"\argmin": r"\arg\min", r"\argmax": r"\arg\max",
 }  # fmt: skip
 _BRACKET = re.compile(r"\\(?:l[a-z]+?(?=\\)|[{|])|.")
 _WORDS = {"+": "_plus_", "-": "_minus_", "*": "star", "(": "_of_", "[": "_of_", "/": "_over_", "^": "_"}
 _UNNAMED = r"\\(?:math(?:bf|rm|bb|sf)\w*|boldsymbol|bm|operatorname|text|left|right|cdot|begin|end)\b"
-_RESERVED = {*NAMES, *"e pi oo in if else for and or not iff implies as let real int reals ints True False".split()}
+_KEYWORDS = "e pi oo in if else for and or not iff implies as let real int reals ints True False"
+_RESERVED = {*NAMES, *_KEYWORDS.split()}
 
 
 def latex_of(items: Sequence[Item]) -> str:

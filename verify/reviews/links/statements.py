@@ -160,6 +160,6 @@ def _parts(items: Sequence[Item]) -> list[list[Item]]:
 def _chain(items: Sequence[Item]) -> list[Relation]:
     if values(items) == ["()"]:
         items = items[0].parts
-    sides, signs = split(items, LINKS)
-    chain = [Relation(left, sign, right) for (left, right), sign in zip(pairwise(sides), signs)]
+    sides, signs = split(items, LINKS if has(items, [":"]) else (*LINKS, "->", r"\xrightarrow"))
+    chain = [Relation(left, sign, right) for (left, right), sign in zip(pairwise(sides), signs) if sign.kind in LINKS]
     return chain[:1] + [replace(relation, first=chain[0], given=[], general=[]) for relation in chain[1:]]

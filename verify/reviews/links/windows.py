@@ -14,7 +14,7 @@ from verify.language.binding import bind
 from verify.language.constants import difference
 from verify.language.kinds import placeholder
 from verify.language.sorts import is_integer, sort_of
-from verify.language.terms import INT, ONE, App, Bind, Num, Sort, Term, Var, app, is_call, rebuild, substitute
+from verify.language.terms import INT, App, Bind, Sort, Term, Var, app, is_call, rebuild, substitute
 from verify.language.typesetting import latex
 from verify.reviews.links.atoms import atoms_in, collected, parts_of, weights
 from verify.reviews.links.spelling import SLOT, UNSEEN, name_for

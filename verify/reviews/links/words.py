@@ -1,4 +1,4 @@
-"""Products, transposes, inner products and traces of vectors and matrices, by the rules that hold whatever their sizes."""
+"""Products, transposes, inner products and traces, by the rules that hold for matrices of any sizes."""
 
 from __future__ import annotations
 
