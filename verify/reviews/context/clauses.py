@@ -295,7 +295,7 @@ class Parse:
         following = words[end] if end < len(words) else "."
         if "or" in (following, words[index - 1]) or (self._side and self.main in _DOUBTS and not follows_display):
             return "doubt"
-        if stance in _DOUBTS:
+        if stance in _DOUBTS or (stance in (*HYPOTHESES, "where") and re.match(cues.AT_TIMES, self._from(end))):
             return "doubt"
         if words[index] == DISPLAY:
             if stance in ("let", "where") and self._introduces and not shape.defined:

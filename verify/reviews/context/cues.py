@@ -80,6 +80,8 @@ ENDING = re.compile(r"[.,;:()]|and|we|holds?")
 # After a comma, these go on with a list of conditions.
 NEXT = r"(\$|and) "
 NAMED_NEXT = rf"{NEXT}|((?!we|then|and)\w+ ){{1,2}}\$ ([,.]|and)"
+# After a formula, these say that it holds only at times.
+AT_TIMES = r"(, |holds )?(with (\w+ )?probability|w \. (h \. )?p|otherwise|else\b|elsewhere|eventually|infinitely|on\b)"
 STILL_HOLDS = r"(\w+ ){1,2}(holds|true|valid)"
 PURPOSE = r"(in order )?to [^,]*"  # as in "To prove this, ...", where the goal ends at the comma
 # A condition that begins like this has something to lead to.
