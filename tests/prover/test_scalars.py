@@ -1,5 +1,6 @@
 """Each scalar tactic proves its own kind of claim, however spelt, and no false neighbour of it."""
 
+from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
@@ -7,13 +8,15 @@ import pytest
 from problems import problem
 
 from benchmarks.mutants import mutants
-from verify.budget import Budget
+from verify.budget import TICKS, Budget, spent
 from verify.kernel.statements import demand, premises
 from verify.kernel.theorems import assume
 from verify.language.logic import conjuncts
 from verify.language.terms import App, rebuild
 from verify.prover import numerical, prove
-from verify.prover.context import Context, OnlyWay, Session
+from verify.prover.context import Context, Session
+from verify.prover.rulebook import GENERAL
+from verify.prover.rules.logic import connectives, relevance
 from verify.prover.rules.reals import (
     am_gm,
     boxes,
@@ -25,22 +28,22 @@ from verify.prover.rules.reals import (
     equivalents,
     monotonicity,
     polynomial,
-    relevance,
     special_functions,
     tangents,
 )
-from verify.prover.strategy import DESCRIBERS, TURNS
+from verify.prover.strategy import Strategy
 from verify.search import probe
 
 SPECIMENS = [
-    (polynomial.evaluate, 0, "show exp(pi) >= pi^e"),
-    (polynomial.polynomial, 1, "assume a > 0 and b > 0; show 2/(1/a + 1/b) <= sqrt(a*b)"),
+    (polynomial.by_evaluation, 0, "show exp(pi) >= pi^e"),
+    (polynomial.by_arithmetic, 1, "assume a > 0 and b > 0; show 2/(1/a + 1/b) <= sqrt(a*b)"),
     (monotonicity.part_by_part, 1, "assume 1 <= k <= K and 0 < d < 1; show sqrt(log(k/d)/2) <= sqrt(log(K/d)/2)"),
     (relevance.on_plain_facts, 2, "assume x >= 0 and log(y) > x; show sin(x) <= x"),
+    (relevance.at_ordinary_sizes, 1, "assume 0 < x <= 10^(-20); show exp(x) > 1 + x"),
     (branches.at_zero, 1, "assume 0 <= x <= y and p > 0; show x^p <= y^p"),
     (branches.by_branches, 2, "assume abs(x) <= 1/2; show abs(log(1 + x)) <= 2*abs(x)"),
-    (branches.connectives, 2, "show x < 0 or exp(x) >= 1 + x + x^2/2"),
-    (branches.by_contraposition, 3, "assume x >= 0 and exp(x) <= 1 + x + c; show x^2 <= 2*c"),
+    (connectives.of_curves, 2, "show x < 0 or exp(x) >= 1 + x + x^2/2"),
+    (connectives.by_contraposition, 3, "assume x >= 0 and exp(x) <= 1 + x + c; show x^2 <= 2*c"),
     (special_functions.by_identities, 1, "show cos(2*x) == 1 - 2*sin(x)^2"),
     (
         special_functions.by_unfolding,
@@ -49,13 +52,13 @@ SPECIMENS = [
     ),
     (special_functions.by_library_bounds, 1, "let n: int; assume n >= 1; show log(factorial(n)) >= n*log(n) - n"),
     (special_functions.by_library_bounds, 1, "let n: int; assume n >= 0; show factorial(n) <= factorial(2*n)"),
-    (equivalents.cancel, 2, "assume c > 0 and x >= 0; show c*log(1 + x) >= c*x - c*x^2/2"),
-    (equivalents.simplify, 1, "assume n >= 1 and 0 < a <= b; show n^(-b) <= n^(-a)"),
+    (equivalents.by_cancellation, 2, "assume c > 0 and x >= 0; show c*log(1 + x) >= c*x - c*x^2/2"),
+    (equivalents.by_logarithms, 1, "assume n >= 1 and 0 < a <= b; show n^(-b) <= n^(-a)"),
     (equivalents.by_squaring, 2, "show sqrt((a + 1)^2 + (b + 2)^2) <= sqrt(a^2 + b^2) + sqrt(5)"),
     (am_gm.by_weighted_mean, 1, "assume h > 0 and n > 0 and s > 0; show h^s + 1/(n*h) >= n^(-s/(s + 1))"),
     (tangents.by_tangents, 1, "assume x > 0 and y > 0; show x*log(x/y) >= x - y"),
     (tangents.by_tangents, 3, "assume x > 0; show log(x) <= x/3 + 1/10"),
-    (dominance.by_matching, 2, "assume n >= 1 and 1 <= a <= b; show n^a + n^(a - 1)*2^(1 - a) <= 2*n^b"),
+    (dominance.by_dominant_terms, 2, "assume n >= 1 and 1 <= a <= b; show n^a + n^(a - 1)*2^(1 - a) <= 2*n^b"),
     (change_of_variable.by_naming, 2, "show exp(x^2*y + y) >= 1 + (x^2*y + y)"),
     (change_of_variable.from_infinity, 2, "assume x > 1; show log((x + 1)/(x - 1)) >= 2/x"),
     (derivatives.by_derivative, 2, "assume x >= 0; show log(1 + x) <= x - x^2/2 + x^3/3"),
@@ -70,17 +73,14 @@ each_specimen = pytest.mark.parametrize(
 )
 
 
-def alone(tactic, level, claimed, seconds):
+def alone(tactic, level, claimed, work):
     """The tactic's theorem for the conclusion, whose definedness it may take for granted."""
     *conditions, goal = conjuncts(demand(claimed.conclusion))
-    session = Session(TURNS, DESCRIBERS, Budget.of(seconds), True, set(claimed.variables))
-    with session.portion(1):
-        try:
-            theorem = tactic(Context(session, map(assume, premises(claimed) + conditions)), goal, level)
-        except OnlyWay:
-            return None
-        assert not theorem or theorem.conclusion is goal
-        return theorem
+    session = Session(Budget.of(work), True, set(claimed.variables))
+    rule = next(rule for rule in GENERAL.rules if rule.method is tactic)
+    with session.within(session.budget):
+        context = Context(session, GENERAL, map(assume, premises(claimed) + conditions))
+        return Strategy((replace(rule, levels=(level,), share=1),)).search(context, goal, level)
     return None
 
 
@@ -101,9 +101,12 @@ def test_a_tactic_proves_its_kind_in_either_spelling(tactic, level, claim):
 @each_specimen
 def test_a_tactic_proves_no_false_mutant_even_when_the_numbers_mislead_it(tactic, level, claim, monkeypatch):
     false = list(islice((mutant for mutant in mutants(problem(claim)) if probe(mutant) is not None), 0, 12, 3))
+    before = spent()
+    assert alone(tactic, level, problem(claim), 120)
+    enough = 0.1 + 1.5 * (spent() - before) / TICKS  # more than the true claim takes
     monkeypatch.setattr(numerical.Cases, "several", lambda self, marked: False)
     assert false
-    assert not any(alone(tactic, level, mutant, 0.25) for mutant in false)
+    assert not any(alone(tactic, level, mutant, enough) for mutant in false)
 
 
 @pytest.mark.parametrize(

@@ -1,14 +1,17 @@
 """Each method for sequences proves claims of its kind, and none of their false neighbours."""
 
+from dataclasses import replace
+
 import pytest
 from problems import grid_comparison, problem
 
 from benchmarks.mutants import mutants
-from verify.budget import Budget
-from verify.prover import prove
+from verify.budget import TICKS, Budget, spent
+from verify.prover import prove, rulebook
+from verify.prover.lemmas import Library
+from verify.prover.rules.logic import connectives
 from verify.prover.rules.sequences import (
     auxiliaries,
-    citing,
     ground,
     induction,
     pairs,
@@ -16,7 +19,6 @@ from verify.prover.rules.sequences import (
     recursions,
     reductions,
     series,
-    strategy,
     termwise,
     witnesses,
 )
@@ -72,19 +74,19 @@ ROWS = {
     ),
     "a subset": ([termwise.term_by_term], "w in simplex", "sum(w[i] for i in G) <= 1", "sum(w[i] for i in G) < 1"),
     "a gradient step": (
-        [reductions.by_parts, termwise.term_by_term],
+        [connectives.of_sums, termwise.term_by_term],
         "",
         "norm(x - a*w - y)^2 == norm(x - y)^2 - 2*a*dot(w, x - y) + a^2*norm(w)^2",
         "norm(x - a*w - y)^2 == norm(x - y)^2 - a*dot(w, x - y) + a^2*norm(w)^2",
     ),
     "swapping sums": (
-        [reductions.by_parts, termwise.term_by_term],
+        [connectives.of_sums, termwise.term_by_term],
         "w in simplex; all(sum(K[i][j] for j in 1..n) == 1 @)",
         "sum(w[i]*K[i][j] for j in 1..n @) == 1",
         "sum(w[j]*K[i][j] for j in 1..n @) == 1",
     ),
     "a triangle": (
-        [reductions.by_parts, termwise.term_by_term, induction.by_induction],
+        [connectives.of_sums, termwise.term_by_term, induction.by_induction],
         "all(x[i] >= 0 @)",
         "sum(x[j] @ for j in 1..i) <= n*sum(x)",
         "sum(x[j] @ for j in 1..i) <= (n - 1)*sum(x)",
@@ -183,7 +185,7 @@ ROWS = {
         "any(all(x[j] < x[i] @ if i != j) for j in 1..n)",
     ),
     "a function's argument": (
-        [witnesses.at_arguments],
+        [witnesses.at_matches],
         "all(factorial(k) <= a*k^k for k in ints if 1 <= k <= n)",
         "n >= 3 implies factorial(n - 2) <= a*(n - 2)^(n - 2)",
         "factorial(n + 1) <= a*(n - 1)^n",
@@ -195,7 +197,7 @@ ROWS = {
         "c <= sqrt(2*a*b)",
     ),
     "the library": (
-        [citing.by_library, termwise.term_by_term],
+        [Library(("sequences",), "sum", written=True), termwise.term_by_term],
         "a > 0",
         "sum(6*a/(pi*i)^2 @) <= a",
         "sum(6.1*a/(pi*i)^2 @) <= a",
@@ -209,7 +211,8 @@ PATIENT, BRIEF = 120, 0.3
 def only(monkeypatch):
     def restrict(methods):
         playing = [ground.nearby, *methods]
-        monkeypatch.setattr(strategy, "PLAYS", [play for play in strategy.PLAYS if play.method in playing])
+        rules = tuple(rule for rule in rulebook.SEQUENCES.rules if rule.method in playing)
+        monkeypatch.setattr(rulebook, "SEQUENCES", replace(rulebook.SEQUENCES, rules=rules))
 
     return restrict
 
@@ -218,8 +221,10 @@ def only(monkeypatch):
 def test_a_method_proves_its_kind_but_no_false_neighbour(name, only):
     methods, hypotheses, true, false = ROWS[name]
     only(methods)
+    before = spent()
     assert prove(claim(hypotheses, true), Budget.of(PATIENT)).theorem
-    assert not prove(claim(hypotheses, false), Budget.of(BRIEF)).theorem
+    enough = max(BRIEF, 2 * (spent() - before) / TICKS)  # twice what the true one took
+    assert not prove(claim(hypotheses, false), Budget.of(enough)).theorem
 
 
 @pytest.mark.parametrize("name", [name for name, row in ROWS.items() if row[0]][::4])

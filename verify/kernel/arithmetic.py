@@ -2,25 +2,29 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from typing import Literal, TypeAlias
+from weakref import WeakKeyDictionary
 
 import z3
 
-from verify.budget import TICKS, Budget, spend
+from verify.budget import TICKS, Budget, Origin, spend
 from verify.kernel.algebra import Algebra, genuine_algebra
 from verify.kernel.encoding import Encoding
 from verify.kernel.polynomials import Monomial
 from verify.kernel.signs import NONNEGATIVE, NONZERO, NULL, POSITIVE, Knowledge
-from verify.kernel.theorems import Inference, Theorem, grant
+from verify.kernel.theorems import Inference, Refused, Theorem, grant
 from verify.language.logic import equal, negate
 from verify.language.terms import FALSE, TRUE, App, Term
 
 Engine: TypeAlias = Literal["smt", "nlsat"]  # the first knows integers; the second is complete for reals
 
-_QUERY_TICKS = 1800
+_Answer: TypeAlias = Literal["sat", "unknown"] | tuple[int, ...]  # or the places of constraints that clash
+_answers: WeakKeyDictionary[Origin, dict[tuple[str, Engine, int], _Answer]] = WeakKeyDictionary()  # by claim
+
+_ENCODING_TICKS, _QUERY_TICKS = 300, 1700
 _STEPS_A_TICK = {"smt": 1, "nlsat": 5}
 _FEWEST_STEPS = 20_000  # these it gets however little is left, so that a small step of a proof is never cut short
 # Z3 does not count its work on algebraic numbers, which can take minutes. So a query has a backstop of its own.
@@ -31,7 +35,7 @@ _SPARE_SECONDS, _SLOWDOWN = 3, 5
 class Countermodel:
     """Values of the atoms at which the facts hold and the goal fails. The true atoms may never take them."""
 
-    model: z3.ModelRef
+    model: Callable[[], z3.ModelRef]
     names: Mapping[Monomial, str]
 
 
@@ -92,36 +96,65 @@ def solved(
 
     encoding = genuine_algebra(algebra).steadily(encoded)
     script = "".join(encoding.declarations) + "".join(f"(assert {each.text})" for each in encoding.constraints)
-    context = z3.Context()  # its own, so that no earlier query can change the answer or the count
-    formulas = list(z3.parse_smt2_string(script, ctx=context))
-    spend(_QUERY_TICKS + len(script) // 4)
-
-    allowed = min(steps, max(_FEWEST_STEPS, budget.left * TICKS * _STEPS_A_TICK[engine]))
-
-    def check(some: list[z3.BoolRef]) -> tuple[z3.CheckSatResult, z3.Solver]:
-        solver = z3.SimpleSolver(context) if engine == "smt" else _nlsat(context).solver()
-        seconds = min(budget.seconds_left, _SPARE_SECONDS + _SLOWDOWN * allowed / _STEPS_A_TICK[engine] / TICKS)
-        solver.set(rlimit=int(allowed), timeout=max(1, int(1000 * seconds)), unsat_core=True)
-        before, outcome = _steps_taken(solver), solver.check(*some)
-        taken = int(allowed) if outcome == z3.unknown else _steps_taken(solver) - before
-        spend(taken // _STEPS_A_TICK[engine])
-        return outcome, solver
-
-    outcome, solver = check(formulas)
-    if outcome == z3.sat:
-        return Countermodel(solver.model(), encoding.names)
-    if outcome != z3.unsat:
+    spend(_ENCODING_TICKS + len(script) // 5)
+    allowed = int(min(steps, max(_FEWEST_STEPS, budget.left * TICKS * _STEPS_A_TICK[engine])))
+    query, answers = _Query(script, engine, allowed, budget), _answers.setdefault(budget.origin, {})
+    answer = answers.get((script, engine, allowed)) or query.answer()
+    if not budget.is_late:
+        answers[script, engine, allowed] = answer
+    if answer == "sat":
+        return Countermodel(query.model, encoding.names)
+    if answer == "unknown":
         budget.check()
         return None
-    core = {formula.get_id() for formula in solver.unsat_core()}
-    places = [place for place, formula in enumerate(formulas) if formula.get_id() in core]
-    needed = [encoding.constraints[place] for place in places]
-    if len(places) < len(formulas) and check([formulas[place] for place in places])[0] != z3.unsat:
-        needed = encoding.constraints  # a core is only a hint until it is found contradictory by itself
+    needed = [encoding.constraints[place] for place in answer]
     used = tuple(each.fact for each in needed if each.fact is not None)
     knowledge = Knowledge.of(reason for each in needed for reason in each.reasons)
     arguments = (knowledge, goal, used, engine, steps, tuple(sorted(lumped, key=lambda atom: atom.order)))
     return grant(goal, [*used, *knowledge.theorems], by=Inference("solved", arguments))
+
+
+@dataclass
+class _Query:
+    script: str
+    engine: Engine
+    steps: int
+    budget: Budget
+
+    @cached_property
+    def _formulas(self) -> list[z3.BoolRef]:
+        """In a context of their own, so that no earlier query can change the answer or the count."""
+        spend(_QUERY_TICKS)
+        return list(z3.parse_smt2_string(self.script, ctx=z3.Context()))
+
+    @cached_property
+    def _checked(self) -> tuple[z3.CheckSatResult, z3.Solver]:
+        return self._check(self._formulas)
+
+    def _check(self, formulas: list[z3.BoolRef]) -> tuple[z3.CheckSatResult, z3.Solver]:
+        context, rate = self._formulas[0].ctx, _STEPS_A_TICK[self.engine]
+        solver = z3.SimpleSolver(context) if self.engine == "smt" else _nlsat(context).solver()
+        seconds = min(self.budget.seconds_left, _SPARE_SECONDS + _SLOWDOWN * self.steps / rate / TICKS)
+        solver.set(rlimit=self.steps, timeout=max(1, int(1000 * seconds)), unsat_core=True)
+        before, outcome = _steps_taken(solver), solver.check(*formulas)
+        spend((self.steps if outcome == z3.unknown else _steps_taken(solver) - before) // rate)
+        return outcome, solver
+
+    def answer(self) -> _Answer:
+        (outcome, solver), formulas = self._checked, self._formulas
+        if outcome != z3.unsat:
+            return "sat" if outcome == z3.sat else "unknown"
+        core = {formula.get_id() for formula in solver.unsat_core()}
+        places = tuple(place for place, formula in enumerate(formulas) if formula.get_id() in core)
+        if len(places) < len(formulas) and self._check([formulas[place] for place in places])[0] != z3.unsat:
+            return tuple(range(len(formulas)))  # a core is only a hint until it is found contradictory by itself
+        return places
+
+    def model(self) -> z3.ModelRef:
+        outcome, solver = self._checked
+        if outcome != z3.sat:
+            raise Refused("the clock has cut the query short")
+        return solver.model()
 
 
 def _steps_taken(solver: z3.Solver) -> int:

@@ -13,7 +13,7 @@ from verify.language.definedness import Unsupported
 from verify.language.terms import Term
 from verify.prover.context import Context, Session
 from verify.prover.inference import apart
-from verify.prover.strategy import DESCRIBERS, TOP_LEVEL, TURNS
+from verify.prover.rulebook import GENERAL, TOP_LEVEL
 
 
 @dataclass(frozen=True)
@@ -47,7 +47,7 @@ def prove_formula(
     given: Sequence[Term], goal: Term, budget: Budget, library: bool = True, level: int = TOP_LEVEL
 ) -> Attempt:
     """The same for formulas of the kernel's language."""
-    session, remaining = Session(TURNS, DESCRIBERS, budget, library, set(goal.free)), goal
+    session, remaining = Session(budget, library, set(goal.free)), goal
 
     def leaf(context: Context, part: Term) -> Theorem | None:
         nonlocal remaining
@@ -55,6 +55,6 @@ def prove_formula(
         return context.prove(part, level)
 
     with session.within(budget):
-        if theorem := apart(Context(session, map(assume, given)), goal, leaf):
+        if theorem := apart(Context(session, GENERAL, map(assume, given)), goal, leaf):
             return Attempt(theorem, tuple(place for place, each in enumerate(given) if each in theorem.hypotheses))
     return Attempt(remaining=remaining)

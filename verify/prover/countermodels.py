@@ -18,7 +18,8 @@ from verify.prover.context import Context
 class Values:
     def __init__(self, context: Context, found: Countermodel, lumped: Collection[Term] = ()) -> None:
         self._algebra, self._lumped = context.algebra, lumped
-        numbers = {name.name(): _number(found.model[name]) for name in found.model.decls() if not name.arity()}
+        model = found.model()
+        numbers = {name.name(): _number(model[name]) for name in model.decls() if not name.arity()}
         self._known = {powers: numbers.get(name, 0.0) for powers, name in found.names.items()}
 
     def of(self, term: Term) -> float:

@@ -6,6 +6,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from verify.language.definedness import EXTREMA
+from verify.language.logic import le
 from verify.language.sorts import sort_of
 from verify.language.terms import App, Bind, Term, is_binder, is_call
 
@@ -59,7 +60,8 @@ def places(term: Term) -> tuple[Place, ...]:
     found = [place for part in term.parts for place in places(part)]
     match term:
         case App("index", (sequence, index)):
-            found.append(Place(_slot(sequence), index))
+            root, before = lookup(sequence)
+            found.append(Place((root, len(before)), index))
         case App("in", (element, domain)):
             found.append(Place(domain, element))
         case Bind(op, var, domain, condition, body):
@@ -68,12 +70,6 @@ def places(term: Term) -> tuple[Place, ...]:
             if op in (*FOLDS, *EXTREMA) and (span := ends(domain)):
                 found.append(Place(END, span[1]))
     return tuple(dict.fromkeys(found))
-
-
-def _slot(sequence: Term, depth: int = 0) -> tuple[Term, int]:
-    if is_call(sequence, "index"):
-        return _slot(sequence.args[0], depth + 1)
-    return sequence, depth
 
 
 def patterns(binder: Bind) -> list[Place]:
@@ -90,3 +86,31 @@ def recurring(fact: Term) -> list[object]:
 
 def ends(domain: Term) -> tuple[Term, Term] | None:
     return (domain.args[0], domain.args[1]) if is_call(domain, "range") else None
+
+
+def lookup(term: Term) -> tuple[Term, tuple[Term, ...]]:
+    """`A[i][j]` as A and (i, j)."""
+    if not is_call(term, "index"):
+        return term, ()
+    root, indices = lookup(term.args[0])
+    return root, (*indices, term.args[1])
+
+
+@lru_cache(maxsize=1 << 14)
+def operators(term: Term) -> frozenset[str]:
+    """By which rules and lemmas are indexed."""
+    own = [term.op] if isinstance(term, App | Bind) else []
+    return frozenset(own).union(*map(operators, term.parts))
+
+
+def branches(atom: Term) -> tuple[Term, Term, Term] | None:
+    """For `abs`, `min`, `max` and `if`: a test, and the value where it holds and where it fails."""
+    match atom:
+        case App("abs", (inner,)):
+            return le(0, inner), inner, -inner
+        case App("min" | "max" as op, (a, *others)):
+            b = others[0] if len(others) == 1 else App(op, tuple(others))
+            return le(a, b) if op == "min" else le(b, a), a, b
+        case App("if", (test, then, otherwise)):
+            return test, then, otherwise
+    return None

@@ -1,65 +1,172 @@
-"""Using the shipped library unasked. A claim about a value such as `sin(x)` serves every such value.
+"""A proved claim is a rule with no code of its own: it is applied wherever the matcher finds its terms.
 
 Whoever reports a verdict checks the claims that its theorem cites.
 """
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
-from functools import cache
-from itertools import permutations
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache, partial
 
+from verify.kernel.lowering import plain
+from verify.kernel.outcomes import OUTCOME, surely
 from verify.kernel.statements import cite
-from verify.kernel.theorems import Theorem, explained, tautology
-from verify.language.claims import Claim
-from verify.language.functions import FUNCTIONS, log
+from verify.kernel.theorems import Theorem, assume, explained, tautology
+from verify.language.claims import Claim, Point
+from verify.language.definedness import indices
 from verify.language.library import shelf
-from verify.language.terms import App, Term, Var, app, subterms
-from verify.prover.context import Context, parts
-from verify.prover.countermodels import Values
+from verify.language.logic import comparison, conj, conjuncts
+from verify.language.sorts import is_integer, is_number
+from verify.language.terms import INT, TRUE, Bind, Term, Var, fresh, is_binder, is_call, substitute
+from verify.prover.context import Context
+from verify.prover.display import readable, with_powers
+from verify.prover.indices import operators
+from verify.prover.inference import apart, as_binder, at_level, consequence, detached, premise
+from verify.prover.matches import Match, Matcher, Value
 
-SHELF = "bounds.md"
-
-
-@cache
-def _shelf() -> list[tuple[Claim, list[App]]]:
-    """Each claim, with the first calls in it whose arguments are its variables, if these name them all."""
-    found = []
-    for claim in shelf(SHELF):
-        calls, unnamed = [], set[Term](claim.variables)
-        for call in subterms(claim.conclusion.formula):
-            if isinstance(call, App) and call.op in FUNCTIONS and unnamed.issuperset(call.args):
-                calls.append(call)
-                unnamed.difference_update(call.args)
-        found += [(claim, calls)] * (not unnamed)
-    return found
+EARLY_SHARE = 0.12  # of the work left, for the lemmas that play before the other rules
+MOST_ALONE, MOST_TOGETHER = 3, 10  # instances that are tried on a goal
+# A lemma is looked at only if the goal or the facts have each of these that its conclusion has.
+_KEYS = frozenset({"sum", "prod", "exp", "log", "sin", "cos", "factorial", "binomial", "if", "iid"})
 
 
-def lemma(claim: Claim, values: dict[Var, Term]) -> Theorem:
+def lemma(claim: Claim, values: Point) -> Theorem:
     return explained(cite(claim, values), f"by {claim.name} of the library")
 
 
-def _bounds_on(context: Context, call: App, others: Sequence[App] = ()) -> Iterator[Theorem]:
-    """The claims about a value, or about it and another."""
-    for claim, patterns in _shelf() if context.session.library else ():
-        for rest in permutations([other for other in others if other is not call], len(patterns) - 1):
-            if [pattern.op for pattern in patterns] == [value.op for value in (call, *rest)]:
-                pairs = (pair for both in zip(patterns, (call, *rest)) for pair in zip(both[0].args, both[1].args))
-                values = {var: value for var, value in pairs if isinstance(var, Var)}
-                yield lemma(claim, values)
+def matches_of(matcher: Matcher, claim: Claim, given: Point) -> Iterator[tuple[Match, Point]]:
+    """With the values that `cite` takes. Of those that are `given`, the plain numbers guide the search for the rest."""
+    numbers = {var: plain(value) for var, value in given.items() if is_number(var) and not var.sort.chance}
+    unknowns = {var: _unknown(var) for var in claim.variables}
+    hypotheses = [surely(plain(formula)) for formula in claim.problem.hypotheses]
+    for match in matcher.matches(list(unknowns.values()), plain(claim.conclusion.formula), hypotheses, numbers):
+        found = {var: match.values[unknown] for var, unknown in unknowns.items()}
+        if all(_is_fit(var, value) for var, value in found.items()):
+            scalars = {var: value.term for var, value in found.items() if not value.indices}
+            yield match, {var: _as_term(var, value, scalars) for var, value in found.items()}
 
 
-def broken_bounds(context: Context, points: Sequence[Term], values: Values) -> Iterator[Theorem]:
-    """The bounds on exp and log that a countermodel breaks at these positive points."""
-    for point in (point for point in points if point.free):
-        for bound in (*_bounds_on(context, app("log", point)), *_bounds_on(context, app("exp", log(point)))):
-            if values.breaks(bound.conclusion):
-                yield bound
+def _unknown(var: Var) -> Var:
+    (lowered,) = plain(var).free - {OUTCOME}
+    return lowered
 
 
-def usable(context: Context, call: App, others: Sequence[App]) -> Iterator[Theorem]:
-    """Each part of each bound on a value whose hypotheses plainly hold."""
-    for bound in _bounds_on(context, call, others):
-        premise, conclusion = bound.conclusion.parts
-        if met := context.deduce(premise):
-            yield from parts(tautology(conclusion, bound, met))
+def _is_fit(var: Var, value: Value) -> bool:
+    is_a_row = var.sort.kind == "seq" and len(value.indices) - bool(var.sort.chance) != 1
+    return not is_a_row and (var.sort.kind != "int" or is_integer(value.term))
+
+
+def _as_term(var: Var, value: Value, scalars: Point) -> Term:
+    """A random variable's first index is the outcome."""
+    term = substitute(value.term, {value.indices[0]: OUTCOME}) if var.sort.chance else value.term
+    if var.sort.kind != "seq":
+        return term
+    index, span = fresh(Var("i", INT), term.free), substitute(indices(var), scalars)
+    return Bind("seq", index, span, TRUE, substitute(term, {value.indices[-1]: index}))
+
+
+def applications(
+    context: Context, claims: Iterable[Claim], terms: Sequence[Term], facts: Sequence[Term] = (), exact: bool = False
+) -> list[Theorem]:
+    """`hypotheses implies conclusion` for each match with the terms, first those that bring in the least."""
+    present = frozenset[str]().union(*map(operators, (*terms, *facts)))
+    claims = [claim for claim in claims if _keys(claim) & present]
+    if not claims or not context.session.library:
+        return []
+    matcher = Matcher([*terms, *facts])
+    found = [(match, claim, values) for claim in claims for match, values in matches_of(matcher, claim, {})]
+    found = [row for row in found if _are_distinct(row[2]) and not (exact and row[0].foreign)]
+    found.sort(key=lambda row: (row[0].foreign, -row[0].shared, -row[1].conclusion.formula.size))
+    return [lemma(claim, values) for _, claim, values in found[: 3 * MOST_TOGETHER]]
+
+
+def _keys(claim: Claim) -> frozenset[str]:
+    return (operators(plain(claim.conclusion.formula)) | {var.sort.chance for var in claim.variables}) & _KEYS
+
+
+def _are_distinct(values: Point) -> bool:
+    varying = [value for value in values.values() if value.free]
+    return len(set(varying)) == len(varying)
+
+
+def spellings(context: Context, formula: Term) -> list[Term]:
+    """As it is written, and with what the algebra has split or gathered."""
+    return [formula, readable(with_powers(context, context.normal(formula)))]
+
+
+@cache
+def proved_on(*shelves: str) -> list[Claim]:
+    return [claim for name in shelves for claim in shelf(f"{name}.md") if not (claim.is_fact or claim.limit)]
+
+
+@dataclass(frozen=True)
+class Library:
+    """The method that applies the claims of some shelves."""
+
+    shelves: tuple[str, ...]
+    about: str = ""  # only those whose conclusion has this operator
+    written: bool = False  # only those with a written proof, which the rules would not find again
+    exact: bool = False  # only where they bring in no new term, and give the goal by arithmetic
+
+    def __call__(self, context: Context, goal: Term, level: int) -> Theorem | None:
+        if not context.session.library or context.session.is_citing:
+            return None
+        present = operators(goal) | operators(context.normal(goal)) | context.operators
+        present |= {var.sort.chance for var in goal.free}
+        claims = [claim for claim in proved_on(*self.shelves) if self._takes(claim) and _keys(claim) <= present]
+        find = partial(applications, context, claims, spellings(context, goal), context.formulas, self.exact)
+        rules = context.recall((self, goal), find)
+        context.session.is_citing = True
+        theorem = None
+        with context.session.within(context.budget.share(EARLY_SHARE if self.written else 1)):
+            theorem = _by_any(context, goal, rules, 0 if self.exact else 1)
+        context.session.is_citing = False
+        return theorem
+
+    def _takes(self, claim: Claim) -> bool:
+        return bool(claim.proof or not self.written) and (not self.about or self.about in _keys(claim))
+
+
+def _by_any(context: Context, goal: Term, rules: Iterable[Theorem], level: int) -> Theorem | None:
+    known: list[Theorem] = []
+    for rule in rules:
+        with context.trying(0.3):
+            if not level and not context.deduce(goal, assume(conjuncts(consequence(rule))[-1])):
+                continue
+            if len(known) < MOST_TOGETHER and (met := apart(context, premise(rule), at_level(1))):
+                known.append(_comparisons(detached(rule, met)))
+                if len(known) <= MOST_ALONE and (theorem := context.knowing(known[-1]).prove(goal, level)):
+                    return theorem
+    return context.knowing(*known).prove(goal, level) if len(known) > 1 else None
+
+
+def _comparisons(theorem: Theorem) -> Theorem:
+    """Without the quantified formulas which only say that the conclusion is defined."""
+    parts = conjuncts(theorem.conclusion)
+    return tautology(conj(*filter(comparison, parts), parts[-1]), theorem)
+
+
+def bounds_on(context: Context, calls: Sequence[Term]) -> list[Theorem]:
+    """The library's bounds on the values of functions, at these values."""
+    return context.recall((bounds_on, *calls), lambda: applications(context, proved_on("bounds"), calls))
+
+
+def usable(context: Context, rule: Theorem) -> list[Theorem]:
+    """Each part of an instance whose hypotheses plainly hold."""
+    met = context.deduce(premise(rule))
+    return [tautology(part, rule, met) for part in conjuncts(consequence(rule))] if met else []
+
+
+def matching_values(context: Context, statement: Term, goal: Term) -> list[Term]:
+    """Those of its variable at which an `all` speaks of something that the goal has."""
+    every = as_binder(statement)
+    if every.var not in every.body.free or is_call(every.body, "in"):
+        return []
+    matcher = context.shared((Matcher, goal), lambda: Matcher(spellings(context, goal)))
+    body, unknowns = every.body, [every.var]
+    while is_binder(body, "all"):
+        unknowns.append(body.var)
+        body = body.body
+    found = context.shared((every, goal, Matcher), lambda: matcher.matches(unknowns, body))
+    return list(dict.fromkeys(context.normal(match.values[every.var].term) for match in found))

@@ -87,7 +87,7 @@ def _where_equal(context: Context, powers: Monomial, value: Term, x: Term, depth
 
     match powers:
         case ((atom, power),) if atom is x:
-            yield context.algebra.normal(value ** (1 / Num(power).value))
+            yield context.normal(value ** (1 / Num(power).value))
         case ((App("log", (inner,)), 1),):
             yield from solving(inner - exp(value))
         case ((App("abs", (inner,)), 1),):

@@ -7,7 +7,7 @@ tactics, which see no further, cannot prove it.
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
-from functools import lru_cache, wraps
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -17,14 +17,14 @@ from verify.evaluate.batch import Batch
 from verify.evaluate.batch_forms import lowered
 from verify.evaluate.batch_numbers import Array
 from verify.kernel.polynomials import Poly
-from verify.kernel.theorems import Theorem
-from verify.language.logic import RATES
+from verify.language.logic import RATES, conjuncts
 from verify.language.sorts import is_number, sort_of
-from verify.language.terms import Bind, Term, Var, app, is_call, rebuild, subterms, variables
+from verify.language.terms import Term, Var, app, is_call, rebuild, subterms, variables
+from verify.prover.indices import is_opaque
 from verify.search import samples
 
 if TYPE_CHECKING:
-    from verify.prover.context import Context, Tactic
+    from verify.prover.context import Context
 
 FEWEST = 50  # with this many cases of moderate size the extreme ones, at which floats mislead, are left out
 DOUBT = 1e-7  # a smaller failure may be one of rounding, in the facts if not in the formula
@@ -83,7 +83,7 @@ class Cases:
 
 def cases(context: Context, goal: Term) -> Cases:
     def unknowns(*terms: Term) -> list[Term]:
-        return [atom for atom in context.atoms(*terms) if _is_opaque(atom) or isinstance(atom, Var)]
+        return [atom for atom in context.atoms(*terms) if _is_unknown(atom) or isinstance(atom, Var)]
 
     stated = context.recall(unknowns.__name__, lambda: unknowns(*(fact.conclusion for fact in context.facts)))
     atoms = list(dict.fromkeys(stated + unknowns(goal)))
@@ -91,23 +91,12 @@ def cases(context: Context, goal: Term) -> Cases:
 
 
 def _stated(context: Context, atoms: Sequence[Term]) -> list[Term]:
-    stated = context.facts + [fact for atom in atoms if _is_opaque(atom) for fact in context.described(atom)]
-    return [_cleared(context, part) for fact in stated for part in context.normal_parts(fact.conclusion)]
+    stated = context.facts + [fact for atom in atoms if _is_unknown(atom) for fact in context.described(atom)]
+    return [_cleared(context, part) for fact in stated for part in conjuncts(context.normal(fact.conclusion))]
 
 
 def plausible(context: Context, goal: Term) -> bool:
     return cases(context, goal).holds(context.algebra.formula(goal))
-
-
-def screened(tactic: Tactic) -> Tactic:
-    """The tactic, kept to goals that are already taken apart and hold on numbers."""
-
-    @wraps(tactic)
-    def guarded(context: Context, goal: Term, level: int) -> Theorem | None:
-        composite = isinstance(goal, Bind) or is_call(goal, "and", "implies")
-        return tactic(context, goal, level) if not composite and plausible(context, goal) else None
-
-    return guarded
 
 
 def _cleared(context: Context, fact: Term) -> Term:
@@ -122,10 +111,10 @@ def _is_tame(values: Array, digits: int) -> Array:
     return (values == 0) | ((np.abs(values) >= 10.0**-digits) & (np.abs(values) <= 10.0**digits))
 
 
-def _is_opaque(term: Term) -> bool:
-    return isinstance(term, Bind) or is_call(term, "index", "in", *RATES)
-
-
 @lru_cache(maxsize=1 << 14)
 def _scalar(term: Term) -> Term:
-    return Var(f"atom{term.order}", sort_of(term)) if _is_opaque(term) else rebuild(term, _scalar)
+    return Var(f"atom{term.order}", sort_of(term)) if _is_unknown(term) else rebuild(term, _scalar)
+
+
+def _is_unknown(term: Term) -> bool:
+    return is_opaque(term) or is_call(term, *RATES)

@@ -13,10 +13,18 @@ from verify.prover import numerical, solver
 if TYPE_CHECKING:
     from verify.prover.context import Context
 
+WORK = 0.5  # units
 LARGEST, LARGEST_CURVED = 80, 18  # nodes, and with exp or log; the sign of a larger atom is a goal in its own right
 
 
 def find(context: Context, atom: Term) -> Theorem | None:
+    """The algebra asks only once, so the answer must not depend on how much work the asking rule has left."""
+    with context.session.within(context.budget.renewed(WORK)):
+        return _strongest(context, atom)
+    return None
+
+
+def _strongest(context: Context, atom: Term) -> Theorem | None:
     """The strongest sign that the facts plainly give the atom."""
     context.unsigned.add(atom)
     if context.parent and atom in context.parent.unsigned and not _news_of(context, atom):
@@ -56,4 +64,4 @@ def find(context: Context, atom: Term) -> Theorem | None:
 def _news_of(context: Context, atom: Term) -> bool:
     """Whether what this context adds to its parent's facts may bear on the atom."""
     near = atom.free.union(*(fact.conclusion.free for fact in context.facts if fact.conclusion.free & atom.free))
-    return bool(near & context.news)
+    return any(near & fact.conclusion.free for fact in context.added)

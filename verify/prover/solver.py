@@ -17,6 +17,7 @@ STEPS = (20_000, 150_000, 600_000, 2_500_000, 100_000_000)  # by Z3's own count,
 
 
 def deduce(context: Context, goal: Term, lemmas: Sequence[Theorem], level: int) -> Theorem | None:
+    context.budget.check()
     if theorem := evident(context.algebra, goal, [*lemmas, *context.facts]):
         return theorem
     outcome = attempt(context, goal, described(context, goal, [*lemmas, *connected(context, goal, lemmas)]), level)
@@ -31,7 +32,6 @@ def attempt(
     countermodel = None
     for steps in STEPS[: level + 1] if level < 4 else STEPS[4:]:
         for engine in list(engines) if steps == STEPS[0] else engines[::-1]:  # on hard goals nlsat is the quicker
-            context.budget.check()
             outcome = solved(context.algebra, goal, facts, engine, steps, context.budget, lumped)
             if (
                 isinstance(outcome, Countermodel)

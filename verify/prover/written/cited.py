@@ -2,17 +2,23 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 from verify.kernel.lowering import plain, typing
+from verify.kernel.outcomes import surely
 from verify.kernel.statements import cite
 from verify.kernel.theorems import Refused, Theorem, tautology
 from verify.language.claims import Citation, Claim, Point
 from verify.language.definedness import Unsupported, defined, indices
 from verify.language.logic import conj, forall, implies, member
 from verify.language.printing import show_sort
-from verify.language.terms import FALSE, INT, TRUE, Term, Var, fresh, is_call, substitute
+from verify.language.sorts import is_number
+from verify.language.terms import FALSE, INT, TRUE, Term, Var, fresh, is_call, substitute, subterms
 from verify.language.vectors import restricted
+from verify.prover.lemmas import matches_of
+from verify.prover.matches import Matcher
 from verify.prover.written.obligations import lowered
 
 
@@ -46,6 +52,19 @@ def instance_of(citation: Citation, goal: Term) -> Instance:
         return Instance(needs, lowered(needs), gives, TRUE)
     wanted, given = (implies(lowered(premise), part) for part in rule.conclusion.parts)
     return Instance(needs, wanted, gives, given, rule)
+
+
+def completed(claim: Claim, values: Point, goal: Term, known: Sequence[Term]) -> Iterator[Point]:
+    """Guesses at the variables that a citation leaves out: those at which the claim speaks of the goal's terms."""
+    if claim.limit or claim.derivations:
+        return
+    with suppress(Unsupported):
+        written = {plain(part): part for part in subterms(goal, *known) if is_number(part) or isinstance(part, Var)}
+        matcher = Matcher([plain(goal), *(surely(plain(formula)) for formula in known)])
+        for _, found in matches_of(matcher, claim, values):
+            guesses = {var: substitute(value, written) for var, value in found.items() if var not in values}
+            if all(value.free <= conj(goal, *known).free for value in guesses.values()):
+                yield {var: values.get(var) or guesses[var] for var in claim.variables}
 
 
 def requirements(claim: Claim, values: Point) -> list[tuple[str, Term]]:

@@ -8,13 +8,13 @@ from typing import TypeAlias
 
 from verify.budget import Budget, unmetered
 from verify.kernel.algebra import allowed
-from verify.kernel.binders import congruence, induction, instance
+from verify.kernel.binders import congruence
 from verify.kernel.lowering import plain, without_ranges
 from verify.kernel.theorems import Refused, Theorem, assume, discharge, instantiate, tautology
-from verify.language.logic import body_at, conj, conjuncts, eq, implies, member, ne
+from verify.language.logic import body_at, conj, conjuncts, eq, implies, member
 from verify.language.terms import INTS, REALS, App, Bind, Term, Var, app, fresh, names_in
 from verify.prover.attempts import prove_formula
-from verify.prover.inference import cut, generalised
+from verify.prover.inference import cut, inducted
 
 Proof: TypeAlias = Callable[[], Theorem]  # to be called once every obligation has its theorem
 Closer: TypeAlias = Callable[[Theorem], Theorem]  # takes what one step made known out of a theorem's hypotheses
@@ -74,30 +74,21 @@ def _transitivity(one: str, other: str) -> Theorem:
     return routine(implies(conj(app(one, a, b), app(other, b, c)), app(joined, a, c)))
 
 
-def inducted(statement: Bind, start: Term, index: Var, base: Theorem, step: Theorem) -> Theorem:
+def by_steps(statement: Bind, start: Term, index: Var, base: Theorem, step: Theorem) -> Theorem:
     """An `all` over the integers from `start`.
 
     `base` assumes that `start` is in the domain.
     `step` assumes that `index` and `index + 1` are, and the body at `index`.
     """
-    rule = induction(statement, start)
-    bounded, (strong_step, _) = rule.conclusion.parts[0], rule.conclusion.parts[1].parts
-    assert isinstance(strong_step, Bind)
-    now = fresh(index, [index, *names_in(rule.conclusion, *base.hypotheses, *step.hypotheses)])
-    inside, (earlier, goal) = allowed(strong_step, now), body_at(strong_step, now).parts
-    assert isinstance(earlier, Bind)
-    for assumed in (body_at(statement, index), allowed(statement, index + 1), allowed(statement, index)):
-        step = discharge(step, assumed)
+    now = fresh(index, [index, *names_in(statement, start, *base.hypotheses, *step.hypotheses)])
     previous, template = now - 1, body_at(statement, index)
-    reaches = conj(allowed(earlier, previous), allowed(statement, previous), allowed(statement, previous + 1))
-    theorem = tautology(
-        goal,
-        routine(conj(allowed(statement, start), eq(previous + 1, now), implies(ne(start, now), reaches)), inside),
-        discharge(base, allowed(statement, start)),
-        congruence(template, {index: (start, now)}),
-        assume(earlier),
-        instance(earlier, previous),
+    for assumed in (template, allowed(statement, index + 1), allowed(statement, index)):
+        step = discharge(step, assumed)
+    guard = conj(allowed(statement, previous), allowed(statement, previous + 1), eq(previous + 1, now))
+    step = tautology(
+        implies(guard, implies(body_at(statement, previous), body_at(statement, now))),
         instantiate(step, {index: previous}),
         congruence(template, {index: (previous + 1, now)}),
     )
-    return tautology(statement, rule, routine(bounded), generalised(discharge(theorem, earlier), strong_step, now))
+    bases = {start: discharge(base, allowed(statement, start))}
+    return inducted(statement, bases, now, step, [1], lambda goal, fact: routine(goal, fact.conclusion))

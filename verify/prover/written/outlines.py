@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial, reduce
+from itertools import islice
 
 from verify.kernel.algebra import allowed
 from verify.kernel.binders import choose, instance, release
@@ -13,7 +14,21 @@ from verify.kernel.lowering import plain
 from verify.kernel.outcomes import surely
 from verify.kernel.statements import background, certifies, premises
 from verify.kernel.theorems import Refused, Theorem, assume, discharge, tautology
-from verify.language.claims import Calc, Case, Cases, Citation, Claim, For, Have, Induct, Problem, Statement, Step, Take
+from verify.language.claims import (
+    Calc,
+    Case,
+    Cases,
+    Citation,
+    Claim,
+    For,
+    Have,
+    Induct,
+    Point,
+    Problem,
+    Statement,
+    Step,
+    Take,
+)
 from verify.language.definedness import Unsupported, holds
 from verify.language.logic import body_at, conj, disj, exists, forall, member
 from verify.language.terms import TRUE, Bind, Term, Var
@@ -21,10 +36,13 @@ from verify.prover.attempts import Attempt
 from verify.prover.inference import cut, generalised
 from verify.prover.rules.probability.expectation import from_surely
 from verify.prover.written import joints
-from verify.prover.written.cited import instance_of
+from verify.prover.written.cited import completed, instance_of
 from verify.prover.written.induct_step import induction_for
 from verify.prover.written.joints import Closer, Proof, closed, cutting
 from verify.prover.written.obligations import Goal, Known, Obligation, Role, Scope, lowered
+from verify.search import probe
+
+MOST_GUESSES = 6  # at the values of a cited claim's variables
 
 
 @dataclass(frozen=True)
@@ -118,9 +136,15 @@ class _Outliner:
     def cite(self, citation: Citation, claim: Claim, scope: Scope, goal: Goal) -> Closer:
         values = {var: scope.read(value) for var, value in citation.values.items()}
         written = replace(citation, claim=self.stand_ins.get(claim, claim))
+        if written.claim and len(values) < len(claim.variables):
+            values = _matched(written.claim, values, scope, goal)
         citation = replace(written, values=values)
         cited = instance_of(citation, goal.formula)
-        if scope.pinned and (as_written := instance_of(written, goal.formula)).refusal:
+        if (
+            scope.pinned
+            and len(written.values) == len(values)
+            and (as_written := instance_of(written, goal.formula)).refusal
+        ):
             cited = as_written  # a value that was taken at random is a constant only at its own outcome
         needs = replace(goal, formula=cited.needs, wanted=cited.wanted, role="citation")
         proof = self.owe(needs, scope, citation=citation)
@@ -217,11 +241,22 @@ class _Outliner:
         inductive = self.block(step.steps, inner, next_goal)
 
         def general() -> Theorem:
-            return joints.inducted(plan.kernel, plain(plan.start), plan.index, base(), closed(inductive(), closers))
+            return joints.by_steps(plan.kernel, plain(plan.start), plan.index, base(), closed(inductive(), closers))
 
         after = [cutting(plan.kernel, general), *plan.conclude(scope)]
         proof = self.owe(replace(goal, role="outside") if goal.role == "step" else goal, scope)
         return lambda: closed(proof(), after)
+
+
+def _matched(claim: Claim, values: Point, scope: Scope, goal: Goal) -> Point:
+    """With the rest of the claim's variables, if some match with the step has hypotheses that seem to hold."""
+    trial = Obligation(goal, scope)
+    known = [each.formula for each in trial.near]
+    for guess in islice(completed(claim, values, goal.formula, known), MOST_GUESSES):
+        cited = instance_of(Citation(claim.name, claim.place, claim, guess), goal.formula)
+        if not cited.refusal and probe(trial.problem(trial.near, cited.needs)) is None:
+            return guess
+    return values
 
 
 def _some_value(take: Take, about: Sequence[tuple[Known, Proof]]) -> list[tuple[Known, Proof]]:

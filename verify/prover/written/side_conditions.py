@@ -2,25 +2,29 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import reduce
+from itertools import islice
 
 from verify.budget import Budget
 from verify.kernel.algebra import allowed
-from verify.kernel.binders import extreme_place, instance
+from verify.kernel.binders import instance
 from verify.kernel.theorems import Theorem, assume, tautology
-from verify.language.logic import body_at, comparison, conj, conjuncts
-from verify.language.terms import INTS, REALS, TRUE, Bind, Term, is_binder, is_call, subterms, variables
+from verify.language.logic import body_at, conj, conjuncts
+from verify.language.terms import TRUE, Bind, Term, subterms, variables
 from verify.prover.attempts import Attempt, prove_formula
 from verify.prover.inference import cut
+from verify.prover.rules.sequences.witnesses import extreme_places
+
+MOST_PLACES = 2  # that are tried as a witness
 
 
 def prove_among(setting: Sequence[Term], steps: Sequence[Term], goal: Term, budget: Budget, library: bool) -> Attempt:
     """`setting` is the claim's hypotheses and types, and `steps` all else that is known."""
-    facts, time = _Facts(setting, steps), budget.share(0.4)
+    facts, early = _Facts(setting, steps), budget.share(0.4)
     *conditions, core = conjuncts(goal) or [TRUE]
-    found = [facts.stated(part) or facts.side_condition(part, time) for part in conditions]
-    found.append(facts.stated(core) or facts.example(core, time))
+    found = [facts.stated(part) or facts.side_condition(part, early) for part in conditions]
+    found.append(facts.stated(core) or facts.example(core, early))
     done = [theorem for theorem in found if theorem]
     if rest := [part for part, theorem in zip([*conditions, core], found) if not theorem]:
         attempt = prove_formula([*steps, *setting], conj(*rest), budget, library)
@@ -51,7 +55,7 @@ class _Facts:
             shown = [self.stated(part) for part in conjuncts(body_at(goal, var))]
             if all(shown) and (inside := self._easily(allowed(goal, var), budget)):
                 return tautology(goal, instance(goal, var), inside, *filter(None, shown))
-        for best in _optimisers(goal):
+        for best in islice(extreme_places(goal), MOST_PLACES):
             if theorem := self._easily(conj(allowed(goal, best), body_at(goal, best)), budget):
                 return tautology(goal, instance(goal, best), theorem)
         return None
@@ -60,19 +64,6 @@ class _Facts:
         attempt = prove_formula(self._lean, goal, budget, library=False, level=1)
         parts = filter(None, (self.stated(self._lean[place]) for place in attempt.uses))
         return attempt.theorem and reduce(cut, parts, attempt.theorem)
-
-
-def _optimisers(some: Bind) -> Iterator[Term]:
-    """For `f(x) == min(f(i) ...)` and `all(f(x) <= f(i) ...)`, the place where the extreme is attained."""
-    for part in conjuncts(some.body):
-        if is_call(part, "eq"):
-            extrema = (side for side in part.args if is_binder(side, "min", "max"))
-            yield from (extreme_place(side) for side in extrema if some.var not in side.free)
-        elif is_binder(part, "all") and (order := comparison([TRUE, *conjuncts(part.body)][-1])):
-            for op, other in (("argmax", order[1]), ("argmin", order[2])):
-                place = Bind(op, part.var, part.domain, part.condition, other)
-                if order[0] == "le" and some.var not in place.free and part.domain not in (REALS, INTS):
-                    yield place
 
 
 def _has_binder(formula: Term) -> bool:

@@ -10,17 +10,20 @@ from typing import NamedTuple
 from verify.kernel.outcomes import mean
 from verify.kernel.polynomials import Poly
 from verify.kernel.theorems import Theorem, tautology
+from verify.language.functions import exp
 from verify.language.library import shelf
 from verify.language.logic import body_at, conj, conjuncts, le, lt, negate
-from verify.language.terms import ONE, TRUE, ZERO, App, Bind, Term, is_call, substitute, subterms
+from verify.language.sorts import is_number
+from verify.language.terms import ONE, TRUE, ZERO, Bind, Term, Var, is_call, substitute, subterms
 from verify.prover.indices import ends
-from verify.prover.inference import apart
-from verify.prover.lemmas import lemma
+from verify.prover.inference import apart, at_level, first_proved
+from verify.prover.lemmas import lemma, spellings
+from verify.prover.matches import Matcher
 from verify.prover.monomials import transcendentals
 from verify.prover.rules.probability import markov
 from verify.prover.rules.probability.events import likely
 from verify.prover.rules.probability.exact_means import expand
-from verify.prover.rules.probability.ledger import Bench
+from verify.prover.rules.probability.ledger import Ledger
 from verify.prover.rules.probability.random_terms import event_of, has_chance, is_plain_sum, samples, varies
 
 
@@ -33,26 +36,26 @@ class Tail(NamedTuple):
     distance: Term
 
 
-def tails(bench: Bench) -> None:
+def tails(ledger: Ledger) -> None:
     """An exponential bound is worth having only where the claim has an `exp` or a `log` in it."""
-    context, formulas = bench.context, [bench.goal, *bench.events, *(fact.conclusion for fact in bench.given)]
-    if not (context.session.library and samples(bench.goal) and transcendentals(context, *formulas)):
+    context, formulas = ledger.context, [ledger.goal, *ledger.events, *(fact.conclusion for fact in ledger.given)]
+    if not (context.session.library and samples(ledger.goal) and transcendentals(context, *formulas)):
         return
-    for event in likely(context, negate(bench.goal)):
-        for tail in context.recall((tails, event), partial(_tails_in, bench, event)):
-            way = _by_variance if bench.knows(tail.first**2) and not event_of(tail.first) else _by_range
-            if theorem := context.recall((way, tail), partial(_first_of, bench, tail, way, _by_range)):
-                bench.add([theorem])
-                bench.unions += [theorem] * (theorem not in bench.unions)
+    for event in likely(context, negate(ledger.goal)):
+        for tail in context.recall((tails, event), partial(_tails_in, ledger, event)):
+            way = _by_variance if ledger.knows(tail.first**2) and not event_of(tail.first) else _by_range
+            if theorem := context.recall((way, tail), partial(_first_of, ledger, tail, way, _by_range)):
+                ledger.add([theorem])
+                ledger.unions += [theorem] * (theorem not in ledger.unions)
 
 
-def _first_of(bench: Bench, tail: Tail, *ways: Callable[[Bench, Tail], Theorem | None]) -> Theorem | None:
-    return next(filter(None, (way(bench, tail) for way in ways)), None)
+def _first_of(ledger: Ledger, tail: Tail, *ways: Callable[[Ledger, Tail], Theorem | None]) -> Theorem | None:
+    return first_proved(way(ledger, tail) for way in ways)
 
 
-def _tails_in(bench: Bench, event: Term) -> list[Tail]:
+def _tails_in(ledger: Ledger, event: Term) -> list[Tail]:
     """Tails of which one happens if the event does."""
-    context, found = bench.context, []
+    context, found = ledger.context, []
     expand(context, event)
     op, gap = context.gap(event) or ("eq", Poly())
     sizes = [atom for atom in gap.atoms if is_call(atom, "abs") and varies(atom)]
@@ -63,51 +66,50 @@ def _tails_in(bench: Bench, event: Term) -> list[Tail]:
         if totals and totals == random and (span := ends(totals[0].domain)) and span[0] is ONE:
             var, rest = context.fresh(totals[0].var), substitute(side.term, dict.fromkeys(totals, ZERO))
             opened = substitute(side.term, {total: body_at(total, var) for total in totals})
-            term = context.algebra.normal(span[1] * (opened - rest))
-            first = context.algebra.normal(substitute(term, {var: ONE}))
-            distance = context.algebra.normal(-rest - mean(first))
+            term = context.normal(span[1] * (opened - rest))
+            first = context.normal(substitute(term, {var: ONE}))
+            distance = context.normal(-rest - mean(first))
             found.append(Tail(Bind("seq", var, totals[0].domain, TRUE, term), span[1], first, distance))
     return found
 
 
-def _ranges(bench: Bench, term: Term) -> Iterator[tuple[Term, Term]]:
-    tests = [atom for atom in bench.context.algebra.value(term).atoms if event_of(atom)]
-    either = (markov.at(bench, term, test, value) for test in tests for value in (ZERO, ONE))
-    levels = [level for level in dict.fromkeys([*either, *markov.extremes(bench, term)]) if not varies(level)]
-    return (pair for pair in permutations(levels, 2) if bench.pointwise(conj(le(pair[0], term), le(term, pair[1]))))
+def _ranges(ledger: Ledger, term: Term) -> Iterator[tuple[Term, Term]]:
+    tests = [atom for atom in ledger.context.algebra.value(term).atoms if event_of(atom)]
+    either = (markov.at(ledger, term, test, value) for test in tests for value in (ZERO, ONE))
+    levels = [level for level in dict.fromkeys([*either, *markov.extremes(ledger, term)]) if not varies(level)]
+    return (pair for pair in permutations(levels, 2) if ledger.pointwise(conj(le(pair[0], term), le(term, pair[1]))))
 
 
-def _by_range(bench: Bench, tail: Tail) -> Theorem | None:
-    for low, high in _ranges(bench, tail.first):
-        return _cited(bench, "bounded_tail", m=tail.size, X=tail.copies, a=low, b=high, eps=tail.distance)
+def _by_range(ledger: Ledger, tail: Tail) -> Theorem | None:
+    for low, high in _ranges(ledger, tail.first):
+        return _cited(ledger, "bounded_tail", m=tail.size, X=tail.copies, a=low, b=high, eps=tail.distance)
     return None
 
 
-def _by_variance(bench: Bench, tail: Tail) -> Theorem | None:
-    exponent = next(_exponents(bench), None)
-    for low, high in _ranges(bench, tail.first) if exponent else ():
-        tight = bench.context.algebra.normal(high - mean(tail.first))
+def _by_variance(ledger: Ledger, tail: Tail) -> Theorem | None:
+    exponent = next(_exponents(ledger), None)
+    for low, high in _ranges(ledger, tail.first) if exponent else ():
+        tight = ledger.context.normal(high - mean(tail.first))
         room = high - low if has_chance(tight) else tight
-        if exponent and bench.pointwise(lt(0, room)):
-            return _cited(bench, "variance_tail", m=tail.size, X=tail.copies, B=room, t=exponent)
+        if exponent and ledger.pointwise(lt(0, room)):
+            return _cited(ledger, "variance_tail", m=tail.size, X=tail.copies, B=room, t=exponent)
     return None
 
 
-def _exponents(bench: Bench) -> Iterator[Term]:
+def _exponents(ledger: Ledger) -> Iterator[Term]:
     """The t of a bound `exp(-t)`, if the event is written in terms of it, or else the logarithm in the event."""
-    inside = list(subterms(*bench.events))
-    for part in subterms(bench.goal):
-        match part:
-            case App("exp", (App("neg", (t,)),)) if t in inside:
-                yield t
+    inside, t = list(subterms(*ledger.events)), Var("t")
+    for match in Matcher(spellings(ledger.context, ledger.goal)).matches([t], exp(-t)):
+        if ledger.context.normal(match.values[t].term) in map(ledger.context.normal, filter(is_number, inside)):
+            yield match.values[t].term
     yield from (part for part in inside if is_call(part, "log") and not has_chance(part))
 
 
-def _cited(bench: Bench, name: str, **values: Term) -> Theorem | None:
+def _cited(ledger: Ledger, name: str, **values: Term) -> Theorem | None:
     claim = next(claim for claim in shelf("probability.md") if claim.name == name)
     rule = lemma(claim, {var: values[var.name] for var in claim.variables})
     needs, gives = rule.conclusion.parts
 
-    markov.ranges(bench)
-    theorem = apart(bench.context.knowing(*bench.lemmas.values()), needs, lambda inner, part: inner.prove(part, 2))
+    markov.ranges(ledger)
+    theorem = apart(ledger.context.knowing(*ledger.lemmas.values()), needs, at_level(2))
     return theorem and tautology(conjuncts(gives)[-1], rule, theorem)

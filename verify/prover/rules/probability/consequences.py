@@ -6,19 +6,19 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 
 from verify.kernel.algebra import allowed
-from verify.kernel.binders import instance
 from verify.kernel.calculus import slope
 from verify.kernel.chance import reads
 from verify.kernel.outcomes import OUTCOME, indicator, mean
 from verify.kernel.theorems import Refused, Theorem, explained, tautology
 from verify.language.functions import log
-from verify.language.logic import body_at, comparison, conj, eq, forall, implies, le, member, negate
+from verify.language.logic import comparison, conj, eq, forall, implies, le, member, negate
 from verify.language.terms import INT, ONE, REAL, REALS, ZERO, App, Bind, Term, Var, is_binder, subterms, variables
 from verify.prover.context import Context, parts
-from verify.prover.inference import generalised
+from verify.prover.inference import generalised, needed, specialised
+from verify.prover.lemmas import matching_values
 from verify.prover.monomials import roots
 from verify.prover.rules.probability.exact_means import copies_fact, traded
-from verify.prover.rules.probability.expectation import at_any, averaged, everywhere, follows, needed, vanishing
+from verify.prover.rules.probability.expectation import averaged, everywhere, vanishing
 from verify.prover.rules.probability.random_terms import (
     closed_parts,
     event_of,
@@ -48,15 +48,14 @@ def tuned(context: Context, fact: Theorem, goal: Term) -> Iterator[Theorem]:
         elif statement.domain is REALS:
             for value in list(dict.fromkeys(_values(context, statement, goal)))[:MOST_VALUES]:
                 if inside := context.prove(allowed(statement, value), 1):
-                    yield from tuned(
-                        context, tautology(body_at(statement, value), part, instance(statement, value), inside), goal
-                    )
+                    yield from tuned(context, specialised(part, value, inside), goal)
         else:
             yield from _at_each(context, part, lambda inner, example: tuned(inner, example, goal))
 
 
 def _values(context: Context, statement: Bind, goal: Term) -> Iterator[Term]:
     t, averages = statement.var, list(outer_means(statement.body))
+    yield from matching_values(context, statement, goal)
     if any(event_of(integrand(average)) for average in averages):
         yield from _thresholds(goal)
         return
@@ -65,7 +64,7 @@ def _values(context: Context, statement: Bind, goal: Term) -> Iterator[Term]:
     for bound in (side[2] for side in sides if side and side[1] in averages):
         for threshold in _thresholds(goal):  # the best exponent for Chernoff's method
             with suppress(Refused):
-                falling = slope(context.algebra.normal(log(bound) - t * threshold), t).derivative
+                falling = slope(context.normal(log(bound) - t * threshold), t).derivative
                 for root in roots(context, context.algebra.value(falling), t):
                     yield from (root, -root)
 
@@ -84,7 +83,7 @@ def mean_by_mean(context: Context, fact: Theorem) -> Iterator[Theorem]:
         if is_binder(statement, "all") and varies(statement) and not varies(conj(*statement.parts[:2])):
             yield from _at_each(context, part, mean_by_mean)
         elif varies(statement) and (sides := comparison(statement)) and sides[0] in ("lt", "le"):
-            yield averaged(follows(context, le(0, sides[2] - sides[1]), part))
+            yield averaged(context.follows(le(0, sides[2] - sides[1]), part))
 
 
 def _at_each(
@@ -94,7 +93,7 @@ def _at_each(
     statement = fact.conclusion
     assert isinstance(statement, Bind)
     var = context.fresh(statement.var)
-    for each in derive(context.assuming(allowed(statement, var)), at_any(fact, var)):
+    for each in derive(context.assuming(allowed(statement, var)), specialised(fact, var)):
         yield generalised(each, over(statement, var, "all", each.conclusion), var)
 
 
@@ -117,7 +116,7 @@ def for_every_copy(context: Context, fact: Theorem, goal: Term) -> Iterator[Theo
     """What surely holds of one copy holds of each, if the goal reads any other."""
     if not is_sure(fact.conclusion):
         return
-    here = at_any(fact, OUTCOME)
+    here = specialised(fact, OUTCOME)
     for sample in samples(here.conclusion):
         match reads(here.conclusion).get(sample), copies_fact(context, sample):
             case App("eq", (_, one)), Theorem() as copies if not varies(one):
@@ -129,8 +128,8 @@ def _spread(context: Context, here: Theorem, sample: Var, one: Term, span: Term)
     var, fails = context.fresh(Var("i", INT)), indicator(negate(here.conclusion))
     equation = needed(traded(context.assuming(member(var, span)), fails, sample, one, var))
     other = integrand(equation.conclusion.parts[1])
-    first = averaged(follows(context, le(0, -fails), here))
-    null = follows(context, le(mean(other), 0), first, equation)
+    first = averaged(context.follows(le(0, -fails), here))
+    null = context.follows(le(mean(other), 0), first, equation)
     theorem = _absent(other.parts[0], null)
     sure = everywhere(generalised(theorem, forall(var, span, theorem.conclusion), var))
     return explained(sure, f"the copies of {sample.name} have one law")

@@ -14,10 +14,10 @@ from verify.language.logic import body_at, conj, implies, le, negate
 from verify.language.terms import Bind, Term, Var, substitute
 from verify.prover.context import Context
 from verify.prover.elimination import linear_in
-from verify.prover.inference import generalised
+from verify.prover.inference import as_binder, detached, for_each, needed
 from verify.prover.monomials import strict_sign
-from verify.prover.rules.probability.expectation import averaged, follows, interchange, needed
-from verify.prover.rules.probability.ledger import Bench
+from verify.prover.rules.probability.expectation import averaged, interchange
+from verify.prover.rules.probability.ledger import Ledger
 from verify.prover.rules.probability.random_terms import event_of, integrand, means, outer_means, over
 from verify.prover.schemas import by_schema
 
@@ -35,25 +35,25 @@ def likely(context: Context, formula: Term) -> Iterator[Term]:
             yield from [event] * (sign >= 0) + [negate(event)] * (sign <= 0)
 
 
-def good_event(bench: Bench) -> None:
+def good_event(ledger: Ledger) -> None:
     """If some events cannot all happen, the probabilities of their complements sum to at least 1."""
-    formulas = [negate(bench.goal), *(fact.conclusion for fact in (*bench.unions, *bench.given))]
-    for some in formulas[: 1 + len(bench.unions)], formulas:
-        for events in _choices(event for formula in some for event in likely(bench.context, formula)):
-            if len(events) > 1 and bench.pointwise(_clash(*events), deep=True):
-                _learn_fewest(bench, events)
-                if bench.conclude(0):
+    formulas = [negate(ledger.goal), *(fact.conclusion for fact in (*ledger.unions, *ledger.given))]
+    for some in formulas[: 1 + len(ledger.unions)], formulas:
+        for events in _choices(event for formula in some for event in likely(ledger.context, formula)):
+            if len(events) > 1 and ledger.pointwise(_clash(*events), deep=True):
+                _learn_fewest(ledger, events)
+                if ledger.conclude(0):
                     return
 
 
-def _learn_fewest(bench: Bench, events: list[Term]) -> None:
+def _learn_fewest(ledger: Ledger, events: list[Term]) -> None:
     for event in events[:0:-1]:
         fewer = [other for other in events if other is not event]
-        if len(fewer) > 1 and bench.pointwise(_clash(*fewer), deep=True):
+        if len(fewer) > 1 and ledger.pointwise(_clash(*fewer), deep=True):
             events = fewer
     rule = by_schema(lambda *events: implies(_clash(*events), _one_fails(*events)), *events)
-    theorem = tautology(_one_fails(*events), rule, needed(bench.pointwise(_clash(*events), deep=True)))
-    bench.add([averaged(theorem)], f"at each outcome, {_clash(*events)}")
+    theorem = tautology(_one_fails(*events), rule, needed(ledger.pointwise(_clash(*events), deep=True)))
+    ledger.add([averaged(theorem)], f"at each outcome, {_clash(*events)}")
 
 
 def _clash(first: Term, *others: Term) -> Term:
@@ -77,18 +77,16 @@ def boole(context: Context, event: Bind) -> Theorem:
     var = context.fresh(event.var)
     case = body_at(event, var)
     count = over(event, var, "sum", indicator(case))
-    rule = nonnegative(count)
-    every, (_, each) = rule.conclusion.parts[0], rule.conclusion.parts[1].parts
-    assert isinstance(every, Bind) and isinstance(each, Bind)
-    signs = generalised(by_schema(lambda a: le(0, indicator(a)), case), every, var)
+    bounds = for_each(nonnegative(count), by_schema(lambda a: le(0, indicator(a)), case), var)
+    each = as_binder(bounds.conclusion.parts[1])
 
     def schema(whole: Term, case: Term, count: Term) -> Term:
         covered = implies(whole, conj(case, le(indicator(case), count)))
         return implies(conj(le(0, count), covered), le(0, count - indicator(whole)))
 
     step = by_schema(schema, event, case, count)
-    theorem = tautology(step.conclusion.parts[1], step, rule, signs, choose(event, var), instance(each, var))
+    theorem = detached(step, bounds, choose(event, var), instance(each, var))
     happens = mean(theorem.conclusion.parts[1].parts[1])
     total = over(event, var, "sum", mean(count.body))
-    bound = follows(context, le(happens, total), averaged(release(theorem, event, var)), interchange(count))
+    bound = context.follows(le(happens, total), averaged(release(theorem, event, var)), interchange(count))
     return explained(bound, "by the union bound")

@@ -21,18 +21,9 @@ from verify.language.terms import INT, TRUE, App, Bind, Term, Var, is_binder, is
 from verify.prover.context import Context
 from verify.prover.elimination import solved_for
 from verify.prover.indices import Place
-from verify.prover.inference import apart
+from verify.prover.inference import apart, halves, nonnegative_sum
 from verify.prover.rules.probability import product_laws
-from verify.prover.rules.probability.expectation import (
-    equal_means,
-    follows,
-    halves,
-    here,
-    instances,
-    interchange,
-    restated,
-    summed,
-)
+from verify.prover.rules.probability.expectation import equal_means, here, instances, interchange
 from verify.prover.rules.probability.random_terms import (
     closed_parts,
     event_of,
@@ -55,7 +46,7 @@ DEEPEST = 4  # nested sums, as in a fourth moment
 def expand(context: Context, term: Term) -> None:
     tried: set[Term] = context.recall(expand, set)
     while has_means(term):
-        normal = context.algebra.normal(term)
+        normal = context.normal(term)
         pending = [part for part in closed_parts(normal) if _is_reducible(part) and part not in tried]
         if not pending:
             return
@@ -63,7 +54,7 @@ def expand(context: Context, term: Term) -> None:
         stated = min(pending, key=lambda part: part.order)
         tried.add(stated)
         with suppress(Refused):
-            if context.algebra.normal(stated) is stated and (equation := _value(context, stated)):
+            if context.normal(stated) is stated and (equation := _value(context, stated)):
                 _learn(context, equation)
 
 
@@ -73,7 +64,7 @@ def _is_reducible(term: Term) -> bool:
 
 def _learn(context: Context, equation: Theorem) -> None:
     atom, value = equation.conclusion.parts
-    if atom not in subterms(context.algebra.normal(value)):
+    if atom not in subterms(context.normal(value)):
         context.rewrite(equation)
 
 
@@ -107,7 +98,7 @@ def _interchanged(context: Context, atom: Bind) -> Theorem | None:
     var = context.fresh(total.var)
     rest = _product([(base, power - int(base is total)) for base, power in powers])
     swap = interchange(Bind("sum", var, total.domain, TRUE, rest * body_at(total, var)))
-    return explained(restated(context, eq(atom, swap.conclusion.parts[1]), swap), "take sums out of E")
+    return explained(context.restated(eq(atom, swap.conclusion.parts[1]), swap), "take sums out of E")
 
 
 def _parted(context: Context, atom: Bind) -> Theorem | None:
@@ -124,7 +115,7 @@ def _parted(context: Context, atom: Bind) -> Theorem | None:
     if not (theorem := _independent(context, f, g)):
         return None
     return explained(
-        restated(context, eq(atom, mean(f) * mean(g)), theorem), "multiply the means of independent factors"
+        context.restated(eq(atom, mean(f) * mean(g)), theorem), "multiply the means of independent factors"
     )
 
 
@@ -171,9 +162,9 @@ def _first_copy(context: Context, atom: Bind) -> Theorem | None:
     for sample in samples(atom):
         first = first_copy(context, sample)
         match reads(term).get(sample):
-            case App("eq", (_, place)) if first and not varies(place) and place is not context.algebra.normal(first):
+            case App("eq", (_, place)) if first and not varies(place) and place is not context.normal(first):
                 if theorem := traded(context, term, sample, place, first):
-                    equation = restated(context, eq(atom, theorem.conclusion.parts[1]), theorem)
+                    equation = context.restated(eq(atom, theorem.conclusion.parts[1]), theorem)
                     return explained(equation, f"the copies of {sample.name} have one law")
     return None
 
@@ -185,7 +176,7 @@ def _simplified(context: Context, atom: Bind) -> Theorem | None:
         return None
     there = context.recall(_simplified, lambda: context.knowing(*map(here, sure)))
     equation = normal_form(there.algebra, term)
-    if context.algebra.normal(mean(equation.conclusion.parts[1])) is atom:
+    if context.normal(mean(equation.conclusion.parts[1])) is atom:
         return None
     return equal_means(context, atom, equation)
 
@@ -225,7 +216,7 @@ def _term_by_term(context: Context, fold: Bind) -> Theorem | None:
     expand(inner, term)
     equation = normal_form(inner.algebra, term)
     generic = equation.conclusion.parts[1]
-    if context.algebra.normal(generic) is context.algebra.normal(term):
+    if context.normal(generic) is context.normal(term):
         return None
     if fold.op == "prod":
         return product_laws.of_equals(fold, var, equation) if var not in generic.free else None
@@ -239,6 +230,7 @@ def _term_by_term(context: Context, fold: Bind) -> Theorem | None:
             steps.append(inside)
         value, rest = value + (taken.parts[1] if inside else taken), others
     steps += [
-        summed(Bind("sum", var, fold.domain, usual, half.conclusion.parts[1]), var, half) for half in halves(equation)
+        nonnegative_sum(Bind("sum", var, fold.domain, usual, half.conclusion.parts[1]), var, half)
+        for half in halves(equation)
     ]
-    return follows(context, eq(fold, value), *steps)
+    return context.follows(eq(fold, value), *steps)

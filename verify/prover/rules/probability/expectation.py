@@ -5,17 +5,15 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from verify.kernel.algebra import allowed
-from verify.kernel.binders import instance
 from verify.kernel.chance import positivity
 from verify.kernel.outcomes import OUTCOME, OUTCOMES, indicator, mean, surely
-from verify.kernel.sums import nonnegative, swapped
-from verify.kernel.theorems import Refused, Theorem, assume, discharge, tautology
-from verify.language.logic import body_at, conj, conjuncts, eq, forall, implies, le, lt, member
+from verify.kernel.sums import swapped
+from verify.kernel.theorems import Theorem, assume, discharge, tautology
+from verify.language.logic import conj, conjuncts, eq, forall, implies, le, lt, member
 from verify.language.terms import TRUE, App, Bind, Term, Var, fresh, is_binder, is_call, subterms
-from verify.prover import solver
 from verify.prover.context import Context, parts
 from verify.prover.indices import Place
-from verify.prover.inference import generalised
+from verify.prover.inference import generalised, halves, specialised
 from verify.prover.rules.probability.random_terms import has_chance, is_sure, matching, over, varies
 from verify.prover.schemas import by_schema
 
@@ -35,7 +33,7 @@ def here(theorem: Theorem, outcome: Var = OUTCOME) -> Theorem:
     """What holds at every outcome holds at this one, also under `and` and `all`."""
     statement = theorem.conclusion
     if is_sure(statement):
-        return at_any(theorem, outcome)
+        return specialised(theorem, outcome)
     if not any(map(is_sure, subterms(statement))):
         return theorem
     if is_call(statement, "and"):
@@ -44,15 +42,8 @@ def here(theorem: Theorem, outcome: Var = OUTCOME) -> Theorem:
     if not is_binder(statement, "all"):
         return theorem
     var = fresh(statement.var, statement.free.union(*(formula.free for formula in theorem.hypotheses)))
-    example = here(at_any(theorem, var), outcome)
+    example = here(specialised(theorem, var), outcome)
     return generalised(example, over(statement, var, "all", example.conclusion), var)
-
-
-def at_any(theorem: Theorem, var: Var) -> Theorem:
-    """The body of an `all`, at a variable that is assumed to be in its domain."""
-    statement = theorem.conclusion
-    assert isinstance(statement, Bind)
-    return tautology(body_at(statement, var), theorem, instance(statement, var), assume(allowed(statement, var)))
 
 
 def from_surely(formula: Term) -> Theorem:
@@ -60,7 +51,9 @@ def from_surely(formula: Term) -> Theorem:
     return tautology(
         formula,
         *(
-            at_any(part, OUTCOME) if is_sure(part.conclusion) and part.conclusion not in conjuncts(formula) else part
+            specialised(part, OUTCOME)
+            if is_sure(part.conclusion) and part.conclusion not in conjuncts(formula)
+            else part
             for part in parts(assume(surely(formula)))
         ),
     )
@@ -102,61 +95,13 @@ def on_event(event: Term, theorem: Theorem) -> list[Theorem]:
     return [averaged(part), discharge(averaged(never), null)]
 
 
-def halves(equation: Theorem) -> list[Theorem]:
-    """From `a == b`, that `0 <= a - b` and that `0 <= b - a`."""
-    a, b = equation.conclusion.parts
-    rule = by_schema(lambda a, b: implies(eq(a, b), conj(le(0, a - b), le(0, b - a))), a, b)
-    return [tautology(le(0, gap), rule, equation) for gap in (a - b, b - a)]
-
-
 def equal_means(context: Context, atom: Term, equation: Theorem) -> Theorem:
     """From `a == b` at `OUTCOME`, that the atom, which is the mean of a, is the mean of b."""
-    return follows(context, eq(atom, mean(equation.conclusion.parts[1])), *map(averaged, halves(equation)))
+    return context.follows(eq(atom, mean(equation.conclusion.parts[1])), *map(averaged, halves(equation)))
 
 
 def square(term: Term) -> Theorem:
     return averaged(by_schema(lambda x: le(0, x**2), term))
-
-
-def cauchy_schwarz(context: Context, u: Term, v: Term) -> Theorem:
-    a, b, c = mean(u**2), mean(v**2), mean(u * v)
-
-    def signs(a: Term, b: Term, c: Term) -> list[Term]:
-        return [le(0, each) for each in (a, b, a + b + 2 * c, a + b - 2 * c, a * (a * b - c**2), b * (a * b - c**2))]
-
-    squares = map(square, (u, v, u + v, u - v, a * v - c * u, b * u - c * v))
-    steps = [restated(context, sign, theorem) for sign, theorem in zip(signs(a, b, c), squares)]
-    rule = by_schema(lambda a, b, c: implies(conj(*signs(a, b, c)), le(c**2, a * b)), a, b, c)
-    return tautology(le(c**2, a * b), rule, *steps)
-
-
-def restated(context: Context, goal: Term, theorem: Theorem) -> Theorem:
-    """The goal, from the same in other words. Fractions have no one normal form, so it may take arithmetic."""
-    if theorem.conclusion is goal:
-        return theorem
-    same = context.algebra.formula(goal) is context.algebra.formula(theorem.conclusion)
-    return needed(context.restated(goal, theorem)) if same else follows(context, goal, theorem)
-
-
-def follows(context: Context, goal: Term, *steps: Theorem) -> Theorem:
-    """The goal, by arithmetic from these steps alone."""
-    outcome = solver.attempt(context, goal, steps, 1)
-    return needed(outcome if isinstance(outcome, Theorem) else None)
-
-
-def needed(theorem: Theorem | None) -> Theorem:
-    """For a step that a whole method depends on."""
-    if theorem is None:
-        raise Refused("a step was not proved")
-    return theorem
-
-
-def summed(total: Bind, var: Var, theorem: Theorem) -> Theorem:
-    """That a sum is nonnegative, since its term at a new variable is."""
-    rule = nonnegative(total)
-    every = rule.conclusion.parts[0]
-    assert isinstance(every, Bind)
-    return tautology(le(0, total), rule, generalised(theorem, every, var))
 
 
 def interchange(total: Bind) -> Theorem:
@@ -175,8 +120,7 @@ def instances(context: Context, fact: Theorem, places: Sequence[Place]) -> Itera
         for place in matching(statement, places):
             guard = allowed(statement, place)
             if inside := context.recall((instances, guard), lambda: _inside(context, guard)):  # noqa: B023
-                example = tautology(body_at(statement, place), part, instance(statement, place), inside)
-                yield from instances(context, example, places)
+                yield from instances(context, specialised(part, place, inside), places)
 
 
 def _inside(context: Context, guard: Term) -> Theorem | None:

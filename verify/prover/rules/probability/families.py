@@ -14,9 +14,9 @@ from verify.language.logic import body_at, comparison, eq, le, negate
 from verify.language.terms import INTS, ONE, REALS, App, Bind, Num, Term, is_binder, substitute, subterms
 from verify.prover.context import Context, parts
 from verify.prover.elimination import solved_for
+from verify.prover.inference import needed, nonnegative_sum, specialised
 from verify.prover.rules.probability.events import HOLE, boole, likely
-from verify.prover.rules.probability.expectation import at_any, follows, needed, summed
-from verify.prover.rules.probability.ledger import Bench
+from verify.prover.rules.probability.ledger import Ledger
 from verify.prover.rules.probability.random_terms import (
     closed_parts,
     event_of,
@@ -41,7 +41,7 @@ def _joined(context: Context, fact: Theorem, join: Join) -> Iterator[Theorem]:
             yield part
         elif is_binder(statement, "all") and statement.domain not in (INTS, REALS):
             var = context.fresh(statement.var)
-            example = at_any(part, var)
+            example = specialised(part, var)
             inner = context.assuming(allowed(statement, var))
             for each in _joined(inner, example, join):
                 with suppress(Refused):
@@ -54,7 +54,7 @@ def _over(shape: Bind, op: str, body: Term) -> Bind:
 
 def _sum(context: Context, shape: Bind, fact: Theorem) -> Iterator[Theorem]:
     for gap in nonnegative_gaps(fact.conclusion):
-        yield summed(_over(shape, "sum", gap), shape.var, follows(context, le(0, gap), fact))
+        yield nonnegative_sum(_over(shape, "sum", gap), shape.var, context.follows(le(0, gap), fact))
 
 
 def _union(context: Context, shape: Bind, fact: Theorem) -> Iterator[Theorem]:
@@ -66,64 +66,66 @@ def _union(context: Context, shape: Bind, fact: Theorem) -> Iterator[Theorem]:
             risk = 1 - edge.term if good is event_of(integrand(probability)) else edge.term
             bad = _over(shape, "any", negate(good))
             spare = risk - mean(indicator(bad.body))
-            total = summed(_over(shape, "sum", spare), shape.var, needed(context.deduce(le(0, spare), fact)))
+            total = nonnegative_sum(_over(shape, "sum", spare), shape.var, needed(context.deduce(le(0, spare), fact)))
             outer = context.parent or context
             union = boole(outer, bad)
-            yield follows(outer, le(mean(indicator(bad)), _over(shape, "sum", risk)), total, union)
+            yield outer.follows(le(mean(indicator(bad)), _over(shape, "sum", risk)), total, union)
 
 
-def unions(bench: Bench) -> None:
-    if not bench.unions:
-        bench.unions = [union for fact in bench.families for union in _joined(bench.context, fact, _union)]
-        bench.add(bench.unions)
+def unions(ledger: Ledger) -> None:
+    if not ledger.unions:
+        ledger.unions = [union for fact in ledger.families for union in _joined(ledger.context, fact, _union)]
+        ledger.add(ledger.unions)
 
 
-def sums(bench: Bench) -> None:
-    if not bench.totals:
-        bench.totals = [total for fact in bench.families for total in _joined(bench.context, fact, _sum)]
-        bench.add(bench.totals, "sum a hypothesis over its indices")
+def sums(ledger: Ledger) -> None:
+    if not ledger.totals:
+        ledger.totals = [total for fact in ledger.families for total in _joined(ledger.context, fact, _sum)]
+        ledger.add(ledger.totals, "sum a hypothesis over its indices")
 
 
-def averages(bench: Bench) -> None:
+def averages(ledger: Ledger) -> None:
     """Given the mean of each of many squares: the square of an average is at most the average of the squares."""
-    for total in (fact.conclusion.parts[1] for fact in bench.totals):
+    for total in (fact.conclusion.parts[1] for fact in ledger.totals):
         assert isinstance(total, Bind)
         for average in outer_means(total.body):
             match integrand(average):
                 case App("pow", (root, Num(2))) if total.var in root.free:
                     deviation = root - _over(total, "sum", root) / _over(total, "sum", ONE)
                     square = by_schema(lambda x: le(0, x**2), deviation)
-                    spread = summed(_over(total, "sum", deviation**2), total.var, square)
-                    bench.learn(spread, "the square of an average is at most the average of the squares")
+                    spread = nonnegative_sum(_over(total, "sum", deviation**2), total.var, square)
+                    ledger.learn(spread, "the square of an average is at most the average of the squares")
 
 
-def by_values(bench: Bench) -> None:
+def by_values(ledger: Ledger) -> None:
     """Given `P(J == t)` for each t, a function of J is a sum over those events."""
-    for fact in bench.families:
+    for fact in ledger.families:
         statement = fact.conclusion
         assert isinstance(statement, Bind)
         for average in outer_means(statement.body):
             match event_of(integrand(average)):
                 case App("eq", (value, var)) as event if var is statement.var and var not in value.free:
-                    for feature in bench.features:
+                    for feature in ledger.features:
                         total = _over(statement, "sum", indicator(event) * substitute(feature, {value: var}))
                         if value in subterms(feature) and var not in feature.free:
                             for gap in total - feature, feature - total:
-                                bench.bound(gap, f"sum over the values of {value}", deep=True)
+                                ledger.bound(gap, f"sum over the values of {value}", deep=True)
 
 
-def chosen(bench: Bench) -> None:
+def chosen(ledger: Ledger) -> None:
     """A nonnegative term at the index of an extremum is at most the sum of all such terms."""
-    extrema = [part for part in closed_parts(*bench.features) if isinstance(part, Bind) and part.op in EXTREMA]
+    extrema = [part for part in closed_parts(*ledger.features) if isinstance(part, Bind) and part.op in EXTREMA]
     for extremum in filter(varies, extrema):
         place = extreme_place(extremum)
-        for fact in bench.totals:
+        for fact in ledger.totals:
             total = fact.conclusion.parts[1]
             for average in outer_means(total) if isinstance(total, Bind) and total.domain is place.domain else ():
                 assert isinstance(total, Bind)
                 term = integrand(average)
                 picked = substitute(term, {total.var: place})
                 why = "the term at the extremum is at most the sum of them all"
-                if not event_of(term) and bench.bound(_over(total, "sum", term) - picked, why, deep=True):
-                    value = place is not extremum and bench.pointwise(eq(extremum, body_at(extremum, place)), deep=True)
-                    bench.notice(picked, [value] if value else [])
+                if not event_of(term) and ledger.bound(_over(total, "sum", term) - picked, why, deep=True):
+                    value = place is not extremum and ledger.pointwise(
+                        eq(extremum, body_at(extremum, place)), deep=True
+                    )
+                    ledger.notice(picked, [value] if value else [])

@@ -2,54 +2,94 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import filterfalse
 
-from verify.kernel.outcomes import mean
-from verify.kernel.theorems import Theorem, explained
-from verify.language.logic import implies, le, lt
-from verify.language.terms import TRUE, Bind, Term, is_binder, is_call
-from verify.prover.context import Context
-from verify.prover.rules.probability.consequences import mean_by_mean
-from verify.prover.rules.probability.exact_means import expand
-from verify.prover.rules.probability.expectation import everywhere, here, on_event, vanishing
+from verify.kernel.binders import extreme_place
+from verify.kernel.outcomes import OUTCOME, OUTCOMES, mean
+from verify.kernel.theorems import Refused, Theorem, explained
+from verify.language.definedness import EXTREMA
+from verify.language.logic import implies, le, lt, member
+from verify.language.sorts import is_integer
+from verify.language.terms import REALS, TRUE, Bind, Term, Var, is_binder, is_call, subterms, variables
+from verify.prover.abstraction import Abstraction, Scalars
+from verify.prover.context import Context, parts
+from verify.prover.elimination import linear_in
+from verify.prover.indices import Place, ends, is_opaque
+from verify.prover.rules.probability.consequences import for_every_copy, mean_by_mean, never, tuned
+from verify.prover.rules.probability.exact_means import expand, first_copy
+from verify.prover.rules.probability.expectation import DRAWN, everywhere, here, instances, on_event, vanishing
 from verify.prover.rules.probability.random_terms import (
     closed_parts,
     event_of,
+    fixed_places,
+    has_chance,
     has_means,
     integrand,
     is_mean,
+    is_of_means,
     means,
+    samples,
     varies,
 )
-from verify.prover.rules.probability.scalars import Names, Scalars
-from verify.prover.rules.probability.sorting import Facts
 
 
-class Bench(Facts):
+class Ledger:
+    """The facts that bear on one goal, sorted by what they speak of, and the lemmas gathered so far."""
+
     def __init__(self, outer: Context, goal: Term) -> None:
-        super().__init__(outer, goal)
-        self.level = 1  # of the proofs at one outcome
+        general = outer.recall(_general, lambda: _general(outer))
+        self.goal, self.context = goal, general.knowing(*_implied(general, goal))
+        self.local = [fact for fact in outer.facts if _is_local(fact)]  # true at the goal's own outcome only
+        self.given: list[Theorem] = []  # nonrandom, with instances in place of what is said of all indices
+        self.sure: list[Theorem] = []  # the same, at `OUTCOME`
+        self.families: list[Theorem] = []  # about a mean at each index
+        formulas = [fact.conclusion for fact in (*self.context.facts, *self.local)]
+        stated = [formula for formula in formulas if not isinstance(formula, Bind)]
+        named = variables(goal, *(fact.conclusion for fact in self.local))
+        self.outcomes = [var for var in named if is_integer(var) and member(var, OUTCOMES) in stated]
+        self._places = self._places_read(stated) or self._some_place(formulas)
+        for fact in (part for whole in self.context.facts for part in parts(here(whole))):
+            if isinstance(fact.conclusion, Bind) and has_means(fact.conclusion):
+                self.families.append(fact)
+            for each in self.at_places(fact):
+                (self.sure if varies(each.conclusion) else self.given).append(each)
+
         self.lemmas: dict[Term, Theorem] = {}
         self.unions: list[Theorem] = []  # the union bound over each family
         self.totals: list[Theorem] = []  # the sum of each family
         self.written = means(goal, *(fact.conclusion for fact in (*self.given, *self.sure, *self.local)))
         self.features = list(dict.fromkeys(map(integrand, self.written)))  # the random terms whose means matter
-        self.names = Names(self.context, self.written)
-        self._nonrandom, self._learnt = Scalars(self.names, self.given), 0
+        self.abstraction = _Means(self.context, self.written)
         self._usable = self.given  # at one outcome
         self._vanishing: list[Theorem] = []  # that what is never negative is 0 if its mean is
         self._tried: dict[tuple[Term, bool], tuple[int, Theorem | None]] = {}
+
+    def at_places(self, fact: Theorem, outcome: Var = OUTCOME) -> list[Theorem]:
+        if not has_chance(fact.conclusion):
+            return [fact]
+        found = instances(self.context, here(fact, outcome), self._places)
+        return [each for each in found if not _is_guard(each.conclusion)]
+
+    def _places_read(self, stated: list[Term]) -> list[Place]:
+        firsts = [Place((var, 1), first) for var in samples(self.goal) if (first := first_copy(self.context, var))]
+        extrema = [part for part in closed_parts(self.goal) if is_binder(part, *EXTREMA) and not varies(part)]
+        best = [Place(None, extreme_place(extremum)) for extremum in extrema]
+        return list(dict.fromkeys([*fixed_places(self.goal, *stated), *firsts, *best]))
+
+    def _some_place(self, formulas: list[Term]) -> list[Place]:
+        """A goal such as `v >= 0` may follow from `E(Z[k]^2) <= v` at any one index."""
+        span = next(filter(None, map(ends, subterms(*formulas))), None)
+        return [Place(None, span[0])] if span and not has_means(self.goal) else []
 
     def atoms(self, *terms: Term) -> list[Term]:
         """The means, and sums of means, that the terms are worked out into."""
         terms = tuple(filter(has_means, terms))
         for term in terms:
             expand(self.context, term)
-        return [
-            atom
-            for atom in self.context.atoms(*terms)
-            if is_binder(atom, "sum") and has_means(atom) and not varies(atom)
-        ]
+        return [atom for atom in self.context.atoms(*terms) if is_of_means(atom) and not varies(atom)]
 
     @property
     def known_atoms(self) -> list[Term]:
@@ -81,15 +121,13 @@ class Bench(Facts):
     @property
     def nonrandom(self) -> Scalars:
         """The facts and the lemmas so far."""
-        if news := list(self.lemmas.values())[self._learnt :]:
-            self._nonrandom, self._learnt = self._nonrandom.knowing(news), len(self.lemmas)
-        return self._nonrandom
+        return Scalars(self.abstraction, [*self.given, *self.lemmas.values()])
 
     def about(self, formula: Term, facts: Iterable[Theorem], *more: Theorem) -> Scalars:
         """A context of those facts that have no mean but the formula's. The scalar tactics do best with few."""
         named = set(self.atoms(formula))
-        few = (*(fact for fact in facts if named.issuperset(self.atoms(fact.conclusion))), *more)
-        return self.context.recall((self, few), lambda: Scalars(self.names, few))
+        few = (fact for fact in facts if named.issuperset(self.atoms(fact.conclusion)))
+        return Scalars(self.abstraction, [*few, *more])
 
     def drawn(self, formula: Term) -> Scalars:
         """The same for a formula at `OUTCOME`."""
@@ -101,7 +139,7 @@ class Bench(Facts):
 
     def pointwise(self, formula: Term, deep: bool = False, level: int | None = None) -> Theorem | None:
         """A formula at `OUTCOME`. Only a `deep` attempt looks inside sums, extrema and quantifiers."""
-        level = level or self.level
+        level = level or self.abstraction.level
         done, theorem = self._tried.get((formula, deep), (0, None))
         if not theorem and done < level:
             with self.context.session.within(self.context.budget.share(0.9 if deep else 0.3)):
@@ -120,7 +158,7 @@ class Bench(Facts):
                 return self.context.knowing(*facts)
             return self.context.only(fact for fact in facts if not has_means(fact.conclusion))
 
-        return self.context.recall((Bench, has_means(formula)), build)
+        return self.context.recall((Ledger, has_means(formula)), build)
 
     def conclude(self, level: int) -> Theorem | None:
         """The goal, by arithmetic. One that speaks of an outcome also has the facts about that outcome."""
@@ -148,5 +186,101 @@ class Bench(Facts):
             self._vanishing.append(everywhere(vanishing(theorem)))
 
 
+def ledger_of(context: Context, goal: Term) -> Ledger:
+    return context.recall((Ledger, goal), lambda: Ledger(context, goal))
+
+
+class Gather:
+    """The method that adds some kinds of lemma to the goal's ledger, and then tries the goal by arithmetic."""
+
+    def __init__(self, *kinds: Callable[[Ledger], None]) -> None:
+        self.kinds = kinds
+
+    def __call__(self, context: Context, goal: Term, level: int) -> Theorem | None:
+        ledger = ledger_of(context, goal)
+        before = len(ledger.lemmas)
+        for gather in self.kinds:
+            with context.session.within(context.budget.share(0.7)):
+                gather(ledger)
+        if not self.kinds or len(ledger.lemmas) > before:
+            with context.session.within(context.budget.share(0.5)):
+                return ledger.conclude(1)
+        return None
+
+
+@dataclass(frozen=True)
+class Conclude:
+    """The method that tries the goal from its ledger in one way."""
+
+    way: Callable[[Ledger, int], Theorem | None]
+
+    def __call__(self, context: Context, goal: Term, level: int) -> Theorem | None:
+        return self.way(ledger_of(context, goal), level)
+
+
+def is_about_means(context: Context, goal: Term, level: int) -> bool:
+    """What may be plain from instances of the facts goes to the rules for sequences first."""
+    if is_binder(goal, "all") or is_call(goal, "and", "implies"):
+        return False
+    if is_call(goal, "in") and not (level > 1 and samples(goal)):
+        return False
+    if level > 1:
+        return has_means(goal) or any(map(has_chance, context.formulas))
+    closed = means(goal)
+    chosen = any(is_binder(part, *EXTREMA) and has_means(part) and not varies(part) for part in closed_parts(goal))
+    return bool(closed) and not varies(goal) and (not chosen or any(event_of(integrand(each)) for each in closed))
+
+
 def _is_plain_binder(term: Term) -> bool:
     return isinstance(term, Bind) and not is_mean(term)
+
+
+def _general(context: Context) -> Context:
+    """A new context with the facts that do not speak of one outcome. It keeps what signs it can, which are dear."""
+    base: Context | None = context
+    while base and any(map(_is_local, base.facts)):
+        base = base.parent
+    return Context(context.session, context.strategy.for_subgoals, filterfalse(_is_local, context.facts), base)
+
+
+def _implied(context: Context, goal: Term) -> Iterator[Theorem]:
+    for fact in context.facts:
+        with suppress(Refused):
+            yield from never(context, fact)
+            yield from for_every_copy(context, fact, goal)
+            if has_means(fact.conclusion) and REALS in subterms(fact.conclusion):
+                yield from tuned(context, fact, goal)
+
+
+def _is_local(fact: Theorem) -> bool:
+    return any(varies(formula) and formula is not DRAWN for formula in (fact.conclusion, *fact.hypotheses))
+
+
+def _is_guard(formula: Term) -> bool:
+    return is_call(formula, "in") and (has_chance(formula.parts[1]) or not has_chance(formula))
+
+
+class _Means(Abstraction):
+    """Where it can, a variable stands for a mean as the user wrote it: `E(X^2)` reads `Var(X) + E(X)^2`."""
+
+    def __init__(self, context: Context, written: Iterable[Term]) -> None:
+        super().__init__(context)
+        for average in sorted(written, key=lambda average: average.order):
+            expand(context, average)
+            poly = context.algebra.value(average)
+            for atom in reversed(poly.atoms):
+                line = is_mean(atom) and atom not in self._hidden and linear_in(poly, atom)
+                if line and line[0].number:
+                    own, rest = self._variable(average), self.hidden(line[1].term)
+                    self._hidden[atom] = own if poly.term is atom else (own - rest) / line[0].term
+                    self._hidden[average] = own
+                    break
+
+    def _hide(self, term: Term) -> Term:
+        if not has_chance(term):
+            return term
+        if is_opaque(term):
+            expand(self.context, term)
+            if (normal := self.context.normal(term)) is not term:
+                return self.hidden(normal)
+        return super()._hide(term)

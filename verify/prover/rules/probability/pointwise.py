@@ -14,7 +14,7 @@ from verify.language.terms import ONE, ZERO, Term, Var, is_binder, is_call, rebu
 from verify.prover.display import readable
 from verify.prover.elimination import linear_in
 from verify.prover.monomials import grouped
-from verify.prover.rules.probability.ledger import Bench
+from verify.prover.rules.probability.ledger import Ledger
 from verify.prover.rules.probability.random_terms import (
     closed_parts,
     has_means,
@@ -54,33 +54,35 @@ def _gaps(formula: Term) -> list[Term]:
     return nonnegative_gaps(formula) if has_means(formula) else []
 
 
-def as_stated(bench: Bench) -> None:
-    for gap in _gaps(bench.goal):
-        _try(bench, opened(gap), deep=not bench.is_about_events)
+def as_stated(ledger: Ledger) -> None:
+    for gap in _gaps(ledger.goal):
+        _try(ledger, opened(gap), deep=not ledger.is_about_events)
 
 
-def with_hypotheses(bench: Bench) -> None:
-    formulas = [fact.conclusion for fact in (*bench.given, *bench.totals)]
+def with_hypotheses(ledger: Ledger) -> None:
+    formulas = [fact.conclusion for fact in (*ledger.given, *ledger.totals)]
     hypotheses = [(opened(gap), is_call(formula, "eq")) for formula in formulas for gap in _gaps(formula)[:1]]
-    for gap in _gaps(bench.goal):
+    for gap in _gaps(ledger.goal):
         starts = list(dict.fromkeys([opened(gap), _uncentred(gap)]))
-        for place, rest in enumerate(islice(_remainders(bench, starts, hypotheses), MOST_TRIED)):
+        for place, rest in enumerate(islice(_remainders(ledger, starts, hypotheses), MOST_TRIED)):
             if _try(
-                bench, rest, deep=bool(bench.totals) and not bench.is_about_events and place < len(starts) + MOST_DEEP
+                ledger,
+                rest,
+                deep=bool(ledger.totals) and not ledger.is_about_events and place < len(starts) + MOST_DEEP,
             ):
                 break
 
 
-def _try(bench: Bench, term: Term, deep: bool) -> bool:
-    normal = bench.context.algebra.normal(term)
-    strict = (comparison(bench.goal) or ("le",))[0] == "lt"
-    return varies(normal) and bench.bound(
+def _try(ledger: Ledger, term: Term, deep: bool) -> bool:
+    normal = ledger.context.normal(term)
+    strict = (comparison(ledger.goal) or ("le",))[0] == "lt"
+    return varies(normal) and ledger.bound(
         normal, f"take the mean of {readable(le(0, normal))}", strict=strict, deep=deep
     )
 
 
-def _remainders(bench: Bench, starts: list[Term], hypotheses: list[tuple[Term, bool]]) -> Iterator[Term]:
-    algebra = bench.context.algebra
+def _remainders(ledger: Ledger, starts: list[Term], hypotheses: list[tuple[Term, bool]]) -> Iterator[Term]:
+    algebra = ledger.context.algebra
     layer = {algebra.normal(start): -1 for start in starts}
     seen = set(layer)
     yield from layer
@@ -88,8 +90,8 @@ def _remainders(bench: Bench, starts: list[Term], hypotheses: list[tuple[Term, b
         layer, earlier = {}, layer
         for term, last in earlier.items():
             for place, (hypothesis, is_equation) in list(enumerate(hypotheses))[last + 1 :]:
-                for multiple in _multiples(bench, algebra.value(term), algebra.value(hypothesis)):
-                    if not (is_equation or bench.nonrandom.plausible(le(0, multiple))):
+                for multiple in _multiples(ledger, algebra.value(term), algebra.value(hypothesis)):
+                    if not (is_equation or ledger.nonrandom.plausible(le(0, multiple))):
                         continue
                     if (rest := algebra.normal(term - multiple * hypothesis)) not in seen:
                         seen.add(rest)
@@ -97,11 +99,11 @@ def _remainders(bench: Bench, starts: list[Term], hypotheses: list[tuple[Term, b
                         yield rest
 
 
-def _multiples(bench: Bench, poly: Poly, hypothesis: Poly) -> list[Term]:
+def _multiples(ledger: Ledger, poly: Poly, hypothesis: Poly) -> list[Term]:
     """Those that cancel a parameter or a random term, and 1."""
     lines = [(linear_in(poly, atom), linear_in(hypothesis, atom)) for atom in hypothesis.atoms if isinstance(atom, Var)]
     pairs = [(mine[0], theirs[0]) for mine, theirs in lines if mine and theirs and mine[0].terms]
     mine, theirs = grouped(poly, varies), grouped(hypothesis, varies)
     pairs += [(mine[powers], theirs[powers]) for powers in theirs if powers in mine]
-    ratios = dict.fromkeys([*(bench.context.algebra.normal(a.term / b.term) for a, b in pairs), ONE, -ONE])
+    ratios = dict.fromkeys([*(ledger.context.normal(a.term / b.term) for a, b in pairs), ONE, -ONE])
     return [ratio for ratio in ratios if not varies(ratio)]

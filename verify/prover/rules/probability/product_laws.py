@@ -12,13 +12,13 @@ from verify.kernel.polynomials import Poly
 from verify.kernel.sums import as_exponential, of_constants, taken_out
 from verify.kernel.theorems import Theorem, assume, discharge, explained, tautology
 from verify.language.functions import exp
-from verify.language.logic import body_at, conj, disj, eq, iff, implies, negate
+from verify.language.logic import body_at, conj, disj, eq, iff, implies, lt, negate
 from verify.language.terms import ONE, TRUE, App, Bind, Term, Var, app, is_binder, is_call, substitute
 from verify.prover.context import Context
 from verify.prover.elimination import linear_in
-from verify.prover.inference import generalised
+from verify.prover.inference import for_each, needed
 from verify.prover.monomials import strict_sign
-from verify.prover.rules.probability.expectation import equal_means, follows, needed
+from verify.prover.rules.probability.expectation import equal_means
 from verify.prover.rules.probability.random_terms import event_of, factors, integrand, over, samples, varies
 from verify.prover.schemas import by_schema
 
@@ -49,13 +49,13 @@ def split(context: Context, atom: Bind) -> Theorem | None:
     for base, _ in factors(context, atom) if samples(atom) else ():
         match event := event_of(base):
             case App("and", args) if len({tuple(reads(arg).items()) for arg in args}) > 1:
-                step = follows(context, eq(base, reduce(Term.__mul__, map(indicator, args))))
+                step = context.follows(eq(base, reduce(Term.__mul__, map(indicator, args))))
             case App() if (other := quantified(context, event)) is not event:
                 step = _same_indicator(context, event, other)
             case _:
                 continue
         value = substitute(term, {base: step.conclusion.parts[1]})
-        return equal_means(context, atom, follows(context, eq(term, value), step))
+        return equal_means(context, atom, context.follows(eq(term, value), step))
     return None
 
 
@@ -74,8 +74,8 @@ def powered(context: Context, atom: Bind) -> Theorem | None:
             return None
     rule = independent_product(product)
     before, after = (1 - each if is_complement else each for each in (product, rule.conclusion.parts[1]))
-    pointwise = equal_means(context, atom, follows(context, eq(integrand(atom), before), *steps))
-    return explained(follows(context, eq(atom, after), pointwise, rule), "multiply over the independent copies")
+    pointwise = equal_means(context, atom, context.follows(eq(integrand(atom), before), *steps))
+    return explained(context.follows(eq(atom, after), pointwise, rule), "multiply over the independent copies")
 
 
 def _is_copy_by_copy(event: Bind) -> bool:
@@ -84,10 +84,7 @@ def _is_copy_by_copy(event: Bind) -> bool:
 
 def of_equals(product: Bind, var: Var, equation: Theorem) -> Theorem:
     """A product is a power, since its factor at a new variable equals one fixed number."""
-    rule = of_constants(product, equation.conclusion.parts[1])
-    every, result = rule.conclusion.parts
-    assert isinstance(every, Bind)
-    return tautology(result, rule, generalised(equation, every, var))
+    return for_each(of_constants(product, equation.conclusion.parts[1]), equation, var)
 
 
 def _sums_in(context: Context, term: Term) -> list[Bind]:
@@ -95,20 +92,18 @@ def _sums_in(context: Context, term: Term) -> list[Bind]:
 
 
 def _of_exponentials(context: Context, exponent: Term) -> tuple[Bind, list[Theorem]]:
-    exponent = context.algebra.normal(exponent)
+    exponent = context.normal(exponent)
     sums = _sums_in(context, exponent)
     var = context.fresh(sums[0].var)
     factor = exp(substitute(exponent, {total: body_at(total, var) for total in sums}))
     rule = as_exponential(product := Bind("prod", var, sums[0].domain, TRUE, factor))
-    every, result = rule.conclusion.parts
-    assert isinstance(every, Bind)
-    return product, [tautology(result, rule, generalised(follows(context, body_at(every, var)), every, var))]
+    return product, [for_each(rule, context.follows(lt(0, factor)), var)]
 
 
 def _of_indicators(context: Context, event: Bind) -> tuple[Bind, list[Theorem]]:
     """The product that is 0 if an `any` holds, and otherwise 1."""
     var, none = context.fresh(event.var), negate(event)
     product = over(event, var, "prod", 1 - indicator(body_at(event, var)))
-    one = follows(context, eq(product.body, 1), instance(event, var), assume(none), assume(allowed(event, var)))
-    zero = follows(context, implies(event, eq(product, 0)), choose(event, var), taken_out(product, var))
+    one = context.follows(eq(product.body, 1), instance(event, var), assume(none), assume(allowed(event, var)))
+    zero = context.follows(implies(event, eq(product, 0)), choose(event, var), taken_out(product, var))
     return product, [discharge(of_equals(product, var, one), none), release(zero, event, var)]

@@ -10,7 +10,7 @@ from verify.kernel.outcomes import OUTCOME, OUTCOMES, WEIGHT
 from verify.language.logic import body_at, comparison
 from verify.language.terms import ONE, ZERO, App, Bind, Num, Term, Var, app, is_binder, is_call, substitute, subterms
 from verify.prover.context import Context
-from verify.prover.indices import Place
+from verify.prover.indices import Place, lookup
 
 
 def is_mean(term: Term) -> bool:
@@ -76,7 +76,8 @@ def event_of(term: Term) -> Term | None:
     return term.args[0] if is_call(term, "if") and term.args[1:] == (ONE, ZERO) else None
 
 
-def closed_parts(*terms: Term) -> list[Term]:
+@lru_cache(maxsize=1 << 12)
+def closed_parts(*terms: Term) -> tuple[Term, ...]:
     """The subterms that name no bound variable but the outcome of a mean around them, which becomes `OUTCOME`."""
     found: dict[Term, None] = {}
     seen: set[tuple[Term, frozenset[Var]]] = set()
@@ -100,7 +101,7 @@ def closed_parts(*terms: Term) -> list[Term]:
 
     for term in terms:
         visit(term, frozenset())
-    return list(found)
+    return tuple(found)
 
 
 def means(*terms: Term) -> list[Term]:
@@ -116,19 +117,16 @@ def outer_means(term: Term) -> Iterator[Term]:
             yield from outer_means(part)
 
 
-def lookup(term: Term) -> tuple[Var, tuple[Term, ...]] | None:
-    """`X[outcome][i][j]` as X and (i, j)."""
-    match term:
-        case App("index", (Var() as var, _)) if var.sort.chance and var is not WEIGHT:
-            return var, ()
-        case App("index", (sequence, index)) if inner := lookup(sequence):
-            return inner[0], (*inner[1], index)
-    return None
+def is_of_means(term: Term) -> TypeGuard[Bind]:
+    """A mean, or a sum of means."""
+    return is_mean(term) or is_binder(term, "sum") and has_means(term)
 
 
 def readings(*terms: Term) -> list[Place]:
-    found = (found for part in subterms(*terms) if (found := lookup(part)) and found[1])
-    return list(dict.fromkeys(Place((var, len(indices)), indices[-1]) for var, indices in found))
+    """Where random sequences are read. The first index of each is the outcome."""
+    found = (lookup(part) for part in subterms(*terms))
+    random = ((root, at) for root, at in found if isinstance(root, Var) and root.sort.chance and len(at) > 1)
+    return list(dict.fromkeys(Place((root, len(at) - 1), at[-1]) for root, at in random))
 
 
 def fixed_places(*terms: Term) -> list[Place]:

@@ -20,14 +20,13 @@ from verify.prover.display import with_powers
 from verify.prover.elimination import linear_in
 from verify.prover.inference import all_proved
 from verify.prover.monomials import grouped, mentions, strict_sign
-from verify.prover.numerical import plausible, screened
+from verify.prover.numerical import plausible
 from verify.prover.rules.reals import equivalents
 from verify.prover.rules.reals.curves import varying
 from verify.prover.rules.reals.equivalents import Form
 from verify.prover.schemas import by_schema
 
 
-@screened
 def by_weighted_mean(context: Context, goal: Term, level: int) -> Theorem | None:
     stated = equivalents.as_stated(context, goal)
     if not stated or stated.op == "eq" or not any(is_call(atom, "exp") for atom in context.atoms(goal)):

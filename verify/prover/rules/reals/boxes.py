@@ -17,9 +17,9 @@ from verify.language.terms import Bind, Term, Var, app, variables
 from verify.prover import solver
 from verify.prover.context import Context
 from verify.prover.display import with_powers
-from verify.prover.inference import by_cases
+from verify.prover.inference import at_level, by_cases
 from verify.prover.monomials import transcendentals
-from verify.prover.numerical import cases, plausible, screened
+from verify.prover.numerical import cases, plausible
 
 MOST_POINTS, MOST_CASES = 20_000, 8
 BOXES = {2: 300, 3: 3000, 4: 30_000}
@@ -47,7 +47,7 @@ def by_enumeration(context: Context, goal: Term, level: int) -> Theorem | None:
         if not 0 < high - low < MOST_CASES or not plausible(context, goal):
             return None
         tests = [eq(var, value) for value in range(int(low), int(high) + 1)]
-        theorem = by_cases(context, goal, tests, lambda branch, goal: branch.prove(goal, level))
+        theorem = by_cases(context, goal, tests, at_level(level))
         return theorem and explained(theorem, f"take each value of {var} in turn")
     if np.prod([float(high - low + 1) for low, high, _ in extents.values()]) > MOST_POINTS:
         return None
@@ -64,7 +64,6 @@ def by_enumeration(context: Context, goal: Term, level: int) -> Theorem | None:
     return theorem and explained(tautology(goal, theorem, *facts), "check each of the finitely many cases exactly")
 
 
-@screened
 def by_balls(context: Context, goal: Term, level: int) -> Theorem | None:
     found = context.gap(goal)
     if not found or found[0] == "eq" or not transcendentals(context, goal):

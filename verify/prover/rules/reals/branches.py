@@ -1,24 +1,24 @@
-"""Case splits that remove an awkward atom, and goals made of `or`, `==` and `!=`."""
+"""Case splits that remove an awkward atom."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
 
 from verify.kernel.signs import NONNEGATIVE, NONZERO
-from verify.kernel.theorems import Theorem, discharge, explained, tautology
-from verify.language.logic import conj, eq, implies, le, lt, negate
-from verify.language.terms import App, Num, Term, is_call, substitute
+from verify.kernel.theorems import Theorem, explained
+from verify.language.logic import conj, eq, lt, negate
+from verify.language.terms import Num, Term, is_call, substitute
 from verify.prover import elimination, solver
-from verify.prover.context import Context, OnlyWay
-from verify.prover.inference import by_cases
+from verify.prover.context import Context
+from verify.prover.indices import branches
+from verify.prover.inference import at_level, by_cases
 from verify.prover.monomials import transcendentals
-from verify.prover.numerical import plausible, screened
-from verify.prover.schemas import by_schema
+from verify.prover.numerical import plausible
+from verify.prover.strategy import OnlyWay
 
 DEEPEST = 14
 
 
-@screened
 def at_zero(context: Context, goal: Term, level: int) -> Theorem | None:
     """A power whose base may be 0, or negative, obeys no laws until that is settled."""
     atoms = solver.connected_atoms(context, goal)
@@ -45,7 +45,6 @@ def at_zero(context: Context, goal: Term, level: int) -> Theorem | None:
     return explained(theorem, f"treat the case {vanishes} by itself")
 
 
-@screened
 def by_branches(context: Context, goal: Term, level: int) -> Theorem | None:
     """Split on an `abs`, `min`, `max` or `if`, so that calculus can go on."""
     if context.depth > DEEPEST or not (level > 2 or transcendentals(context, goal)):
@@ -57,31 +56,23 @@ def by_branches(context: Context, goal: Term, level: int) -> Theorem | None:
             return theorem and context.deduce(goal, theorem, level=1)
     if not (test := next((test for test in _tests(context, goal) if _is_open(context, test)), None)):
         return None
-    theorem = by_cases(context, goal, [test], lambda branch, goal: branch.prove(goal, level))
+    theorem = by_cases(context, goal, [test], at_level(level))
     return theorem and explained(theorem, f"by cases on {test}")
 
 
 def _choices(context: Context, goal: Term) -> Iterator[tuple[Term, tuple[Term, ...]]]:
-    """Atoms that equal one of a few values. If the goal holds at each, nothing need be assumed about which."""
+    """Atoms that equal one of two values. If the goal holds at each, nothing need be assumed about which."""
     for atom in context.atoms(goal):
-        match atom:
-            case App("abs", (inner,)):
-                yield atom, (inner, -inner)
-            case App("min" | "max", values) if len(values) < 4:
-                yield atom, values
+        if not is_call(atom, "if") and (found := branches(atom)):
+            yield atom, found[1:]
 
 
 def _tests(context: Context, goal: Term) -> Iterator[Term]:
     for atom in reversed(context.atoms(goal)):  # the innermost first
-        match atom:
-            case App("abs", (inner,)):
-                yield le(0, inner)
-            case App("min" | "max", (a, b, *_)):
-                yield le(a, b)
-            case App("if", (test, _, _)):
-                yield test
-            case App("pow", (base, Num())):
-                yield eq(base, 0)
+        if found := branches(atom):
+            yield found[0]
+        elif is_call(atom, "pow") and isinstance(atom.args[1], Num):
+            yield eq(atom.args[0], 0)
     for fact in context.normal_facts:
         options = fact.conclusion.parts if is_call(fact.conclusion, "or") and fact.conclusion.free & goal.free else ()
         if options and not any(plausible(context, option) for option in options):
@@ -90,50 +81,3 @@ def _tests(context: Context, goal: Term) -> Iterator[Term]:
 
 def _is_open(context: Context, test: Term) -> bool:
     return not any(fact.conclusion in (test, negate(test)) for fact in context.facts)
-
-
-@screened
-def connectives(context: Context, goal: Term, level: int) -> Theorem | None:
-    if not transcendentals(context, goal, *(fact.conclusion for fact in solver.connected(context, goal))):
-        return None
-    match normal := context.algebra.formula(goal):
-        case App("and"):
-            return context.restated(goal, context.prove(normal, level))
-        case App("or", options):
-            return context.restated(goal, _one_of(context, normal, options, level))
-        case App("eq", (_, gap)):
-            both = context.prove(conj(le(0, gap), le(gap, 0)), level)
-            step = by_schema(lambda u: implies(conj(le(0, u), le(u, 0)), eq(0, u)), gap)
-            return both and context.restated(goal, tautology(normal, both, step))
-        case App("not", (App("eq", (_, gap)),)):
-            for strict in (lt(0, gap), lt(gap, 0)):
-                if plausible(context, strict) and (theorem := context.prove(strict, level)):
-                    return context.deduce(goal, theorem)
-    return None
-
-
-def _one_of(context: Context, goal: Term, options: tuple[Term, ...], level: int) -> Theorem | None:
-    for option in options:
-        if plausible(context, option) and (theorem := context.prove(option, level)):
-            return tautology(goal, theorem)
-    for option in sorted(options, key=lambda option: -len(transcendentals(context, option)))[:2]:
-        others = conj(*(negate(other) for other in options if other is not option))
-        if theorem := context.assuming(others).prove(option, level):
-            return tautology(goal, discharge(theorem, others))
-    return None
-
-
-@screened
-def by_contraposition(context: Context, goal: Term, level: int) -> Theorem | None:
-    """Deny the goal and refute a fact that has exp or log in it, where calculus has more to work on."""
-    if context.depth > 3:
-        return None
-    denial = negate(context.algebra.formula(goal))
-    for fact in context.normal_facts:
-        if context.gap(fact.conclusion) and transcendentals(context, fact.conclusion):
-            others = context.only(other for other in context.normal_facts if other is not fact).assuming(denial)
-            with context.session.portion(0.6):
-                if theorem := others.prove(negate(fact.conclusion), level - 1):
-                    whole = tautology(context.algebra.formula(goal), discharge(theorem, denial), fact)
-                    return context.restated(goal, explained(whole, "by contraposition"))
-    return None

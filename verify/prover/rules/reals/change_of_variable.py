@@ -3,33 +3,26 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
 from verify.kernel.signs import POSITIVE, sign_formulas
-from verify.kernel.theorems import Refused, Theorem, assume, discharge, explained, instantiate, tautology
+from verify.kernel.theorems import Refused, Theorem, assume, explained
 from verify.language.functions import exp, log
 from verify.language.logic import lt
 from verify.language.sorts import is_integer, is_number, sort_of
 from verify.language.terms import App, Term, Var, is_call, substitute
 from verify.prover import solver
 from verify.prover.context import Context
+from verify.prover.inference import translated
 from verify.prover.monomials import mentions, transcendentals
-from verify.prover.numerical import cases, plausible, screened
+from verify.prover.numerical import cases, plausible
 from verify.prover.rules.reals.curves import varying
 
 DEEPEST = 8
 FAR = 1000
 NEAR = "u\N{PRIME}"  # names the new variable, which is not to be changed again
-
-
-def translated(theorem: Theorem, meanings: Mapping[Var, Term], source: Callable[[Term], Theorem | None]) -> Theorem:
-    """From a theorem about new variables to one about their meanings. `source` proves each hypothesis, so read."""
-    wanted, used = substitute(theorem.conclusion, meanings), sorted(theorem.hypotheses, key=lambda each: each.order)
-    for formula in used:
-        theorem = discharge(theorem, formula)
-    return tautology(wanted, instantiate(theorem, meanings), *filter(None, map(source, used)))
 
 
 def renamed(
@@ -41,7 +34,6 @@ def renamed(
     return theorem and translated(theorem, meanings, lambda fact: context.deduce(substitute(fact, meanings), *lemmas))
 
 
-@screened
 def by_naming(context: Context, goal: Term, level: int) -> Theorem | None:
     """Forget all but the sign of each large term that occurs twice."""
     facts = [fact.conclusion for fact in solver.connected(context, goal)]
@@ -80,7 +72,6 @@ def _repeated(goal: Term, facts: Sequence[Term]) -> Iterator[Term]:
     return iter(dict.fromkeys(largest(goal)))
 
 
-@screened
 def from_infinity(context: Context, goal: Term, level: int) -> Theorem | None:
     """A variable with no bound is replaced by one that tends to 0, where calculus may find an anchor."""
     if context.depth > DEEPEST or not transcendentals(context, goal) or _is_tight_far_out(context, goal) == (level > 2):
@@ -90,7 +81,7 @@ def from_infinity(context: Context, goal: Term, level: int) -> Theorem | None:
         u = context.fresh(Var(NEAR))
         for value, meaning in _ways_to_infinity(context, goal, x, u):
             new, *known = (substitute(formula, {x: value}) for formula in (normal, lt(0, u), *facts))
-            with context.session.portion(0.5):
+            with context.trying(0.5):
                 if theorem := renamed(context, known, new, {u: meaning}, 2):
                     return context.deduce(goal, explained(theorem, f"put {x} = {value}"))
     return None

@@ -14,7 +14,7 @@ from verify.language.terms import ONE, ZERO, Term, Var, app
 from verify.prover.context import Context
 from verify.prover.display import with_powers
 from verify.prover.monomials import transcendentals
-from verify.prover.numerical import DOUBT, Cases, cases, screened
+from verify.prover.numerical import DOUBT, Cases, cases
 from verify.prover.rules.reals.curves import WAYPOINTS, Curve, Passage, T, along, at_anchor, bounds, carried, curves
 from verify.prover.schemas import by_schema
 
@@ -22,13 +22,12 @@ LATER = Var("'u")
 DEEPEST = 7
 
 
-@screened
 def between_ends(context: Context, goal: Term, level: int) -> Theorem | None:
     if context.depth > DEEPEST or not transcendentals(context, goal):
         return None
     plans = context.recall((between_ends, goal), lambda: sorted(_plans(context, goal), key=lambda plan: plan[0]))
     for _, curve, low, high in plans[: level - 1]:
-        with context.session.portion(0.7):
+        with context.trying(0.7):
             if theorem := _follow(context, cases(context, goal), curve, low, high, level):
                 return theorem
     return None

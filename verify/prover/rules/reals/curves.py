@@ -22,7 +22,7 @@ from verify.language.terms import App, Bind, Term, Var, app, is_call, substitute
 from verify.prover import solver
 from verify.prover.context import Context, parts
 from verify.prover.display import with_powers
-from verify.prover.inference import apart
+from verify.prover.inference import apart, at_level
 from verify.prover.monomials import gaps, mentions, roots
 from verify.prover.numerical import DOUBT, Cases
 from verify.prover.rules.reals import equivalents
@@ -107,7 +107,7 @@ class Passage:
 
     def closed(self, context: Context, theorem: Theorem) -> Theorem | None:
         """From `known implies c`, where c does not speak of the point, to `order implies c`."""
-        regular = apart(context, self._regular, lambda inner, part: inner.prove(part, 1))
+        regular = apart(context, self._regular, at_level(1))
         goal = implies(self.order, theorem.conclusion.parts[1])
         steps = [theorem, self._rule, choose(self._somewhere, self.point)]
         return regular and release(tautology(goal, regular, *steps), self._somewhere, self.point)

@@ -22,7 +22,7 @@ from verify.language.terms import ONE, ZERO, App, Num, Term, app, is_call, subst
 from verify.prover.context import Context
 from verify.prover.display import with_powers
 from verify.prover.monomials import mentions, roots, transcendentals
-from verify.prover.numerical import DOUBT, Cases, cases, screened
+from verify.prover.numerical import DOUBT, Cases, cases
 from verify.prover.rules.reals.curves import Curve, Passage, T, along, at_anchor, bounds, carried, curves, varying
 from verify.prover.schemas import by_schema
 
@@ -39,13 +39,12 @@ class Plan(NamedTuple):
     progress: bool  # whether the slope is a simpler goal
 
 
-@screened
 def by_derivative(context: Context, goal: Term, level: int) -> Theorem | None:
     if context.depth > DEEPEST:
         return None
     plans = context.recall((by_derivative, goal), lambda: sorted(_plans(context, goal), key=lambda plan: plan.cost))
     for plan in [plan for plan in plans if level > 2 or not plan.failing][: WIDTH[level]]:
-        with context.session.portion(0.7):
+        with context.trying(0.7):
             if theorem := _follow(context, goal, plan, level):
                 return theorem
     return None

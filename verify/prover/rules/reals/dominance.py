@@ -18,7 +18,7 @@ from verify.prover import solver
 from verify.prover.context import Context
 from verify.prover.inference import by_cases
 from verify.prover.monomials import by_exponentials, has_exp, strict_sign
-from verify.prover.numerical import DOUBT, Cases, cases, screened
+from verify.prover.numerical import DOUBT, Cases, cases
 
 Pair: TypeAlias = tuple[Term, Term, Fraction]  # a small term, and the share of a large one that covers it
 
@@ -26,8 +26,7 @@ MOST_TERMS = 4
 SHARES = 60  # a share is a multiple of its reciprocal
 
 
-@screened
-def by_matching(context: Context, goal: Term, level: int) -> Theorem | None:
+def by_dominant_terms(context: Context, goal: Term, level: int) -> Theorem | None:
     found = context.gap(goal)
     if not found or found[0] == "eq" or not has_exp(found[1]):
         return None
@@ -40,7 +39,9 @@ def by_matching(context: Context, goal: Term, level: int) -> Theorem | None:
         for small, big in product(smaller, larger):
             below = numbers.margins(le(small, big)) > 0
             if 0 < below.mean() < 1 and all(_assignment(numbers, larger, smaller, side) for side in (below, ~below)):
-                return by_cases(context, goal, [le(small, big)], lambda branch, goal: by_matching(branch, goal, level))
+                return by_cases(
+                    context, goal, [le(small, big)], lambda branch, goal: by_dominant_terms(branch, goal, level)
+                )
     return None
 
 

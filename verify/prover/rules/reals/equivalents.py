@@ -12,7 +12,7 @@ from verify.kernel.theorems import Theorem, explained, tautology
 from verify.language.functions import log, same_sign
 from verify.language.logic import conj, implies, le, lt
 from verify.language.terms import Term, app, is_call
-from verify.prover.context import Context, OnlyWay
+from verify.prover.context import Context
 from verify.prover.monomials import (
     TRANSCENDENTAL,
     by_exponentials,
@@ -22,8 +22,9 @@ from verify.prover.monomials import (
     strict_sign,
     transcendentals,
 )
-from verify.prover.numerical import plausible, screened
+from verify.prover.numerical import plausible
 from verify.prover.schemas import by_schema
+from verify.prover.strategy import OnlyWay
 
 
 class Form(NamedTuple):
@@ -58,14 +59,14 @@ def without_factors(context: Context, form: Form, weak: bool = True) -> Form | N
     flips = sum(signs[power] <= NONPOSITIVE for power in dropped)
     factor = Poly.of(dropped).scaled(abs(constant) * (-1) ** flips)
     rest = Poly.of(monomial(powers + raised(dropped, -1))).scaled(constant / abs(constant) * (-1) ** flips)
-    return _multiple(context, form, factor.term, context.algebra.normal(rest.term))
+    return _multiple(context, form, factor.term, context.normal(rest.term))
 
 
 def divided(context: Context, form: Form, divisor: Poly) -> Form | None:
     if divisor.number is not None or not (sign := strict_sign(context, divisor)):
         return None
     factor = (divisor if sign > 0 else -divisor).term
-    return _multiple(context, form, factor, context.algebra.normal(form.gap / factor))
+    return _multiple(context, form, factor, context.normal(form.gap / factor))
 
 
 def _multiple(context: Context, form: Form, factor: Term, rest: Term) -> Form:
@@ -110,7 +111,7 @@ def in_logarithms(context: Context, form: Form) -> Form | None:
         whole = context.restated(form.goal, tautology(app(form.op, 0, a - b), *known))
         return whole and form.lift(explained(whole, "take logarithms"))
 
-    return Form(form.op, context.algebra.normal(log(a) - log(b)), lift)
+    return Form(form.op, context.normal(log(a) - log(b)), lift)
 
 
 def squared(context: Context, form: Form) -> Form | None:
@@ -146,7 +147,7 @@ def squared(context: Context, form: Form) -> Form | None:
         restated = context.restated(form.goal, explained(whole, "square both sides"))
         return restated and form.lift(restated)
 
-    return Form(form.op, context.algebra.normal(larger * larger - smaller * smaller), lift)
+    return Form(form.op, context.normal(larger * larger - smaller * smaller), lift)
 
 
 def isolations(context: Context, form: Form, depends: Callable[[Term], bool]) -> Iterator[Form]:
@@ -162,8 +163,7 @@ def isolations(context: Context, form: Form, depends: Callable[[Term], bool]) ->
             yield result
 
 
-@screened
-def cancel(context: Context, goal: Term, level: int) -> Theorem | None:
+def by_cancellation(context: Context, goal: Term, level: int) -> Theorem | None:
     """Divide by the positive factors, if that leaves fewer variables."""
     form = as_stated(context, goal)
     lighter = form and without_factors(context, form, weak=False)
@@ -174,9 +174,8 @@ def cancel(context: Context, goal: Term, level: int) -> Theorem | None:
     raise OnlyWay
 
 
-@screened
-def simplify(context: Context, goal: Term, level: int) -> Theorem | None:
-    """The tactic: prove the goal without its positive factors, and between logarithms."""
+def by_logarithms(context: Context, goal: Term, level: int) -> Theorem | None:
+    """Prove the goal without its positive factors, and between logarithms."""
     if not (form := as_stated(context, goal)):
         return None
     lighter = without_factors(context, form)
@@ -186,7 +185,6 @@ def simplify(context: Context, goal: Term, level: int) -> Theorem | None:
     return simpler and simpler.proved(context, level - of_a_sum)
 
 
-@screened
 def by_squaring(context: Context, goal: Term, level: int) -> Theorem | None:
     form = as_stated(context, goal)
     bare = form and any(is_call(atom, *TRANSCENDENTAL) and atom.free for atom in context.algebra.value(form.gap).atoms)

@@ -5,10 +5,10 @@ from __future__ import annotations
 from verify.budget import Budget, unmetered
 from verify.kernel.theorems import Theorem, explained, instantiate, tautology
 from verify.language.logic import comparison, conj, conjuncts, eq, implies, le, lt
-from verify.language.terms import App, Term, Var, app, is_call, substitute, subterms
+from verify.language.terms import App, Term, Var, app, substitute
 from verify.prover.context import Context, Session
-from verify.prover.inference import all_proved, apart
-from verify.prover.numerical import plausible, screened
+from verify.prover.inference import all_proved, apart, at_level
+from verify.prover.numerical import plausible
 
 A, B, C, D = (Var(f"'{name}") for name in "abcd")
 BOTH_RISE = conj(le(A, C), le(B, D))
@@ -38,10 +38,8 @@ SMALLEST = 14  # nodes; a smaller goal is quicker left whole
 _proved: dict[Term, Theorem | None] = {}
 
 
-@screened
 def part_by_part(context: Context, goal: Term, level: int) -> Theorem | None:
-    curved = any(is_call(part, "exp", "log", "sqrt", "pow") for part in subterms(goal))
-    theorem = _compared(context, goal, level) if curved and goal.size >= SMALLEST else None
+    theorem = _compared(context, goal, level) if goal.size >= SMALLEST else None
     return theorem and explained(theorem, "compare the two sides part by part")
 
 
@@ -61,14 +59,14 @@ def _compared(context: Context, goal: Term, level: int) -> Theorem | None:
             if not steps:
                 return None
             statement = implies(premise, le(app(op, *(A, B)[: len(small)]), app(op, *(C, D)[: len(small)])))
-            rule = _rule(context.session, statement)
+            rule = _rule(context, statement)
             return rule and tautology(goal, instantiate(rule, values), *steps)
     return None
 
 
 @unmetered()
-def _rule(session: Session, statement: Term) -> Theorem | None:
+def _rule(context: Context, statement: Term) -> Theorem | None:
     if statement not in _proved:
-        own = Context(Session(session.turns, session.describers, Budget.of(10), library=False), [])
-        _proved[statement] = apart(own, statement, lambda context, goal: context.prove(goal, 1))
+        own = Context(Session(Budget.of(10), library=False), context.strategy, [])
+        _proved[statement] = apart(own, statement, at_level(1))
     return _proved[statement]

@@ -8,9 +8,9 @@ from verify.language.terms import Term
 from verify.prover.context import Context
 
 
-def evaluate(context: Context, goal: Term, level: int) -> Theorem | None:
+def by_evaluation(context: Context, goal: Term, level: int) -> Theorem | None:
     return computed(goal)
 
 
-def polynomial(context: Context, goal: Term, level: int) -> Theorem | None:
+def by_arithmetic(context: Context, goal: Term, level: int) -> Theorem | None:
     return context.deduce(goal, level=level)

@@ -14,12 +14,14 @@ from verify.language.functions import FUNCTIONS, factorial
 from verify.language.logic import eq, lt
 from verify.language.sorts import is_number
 from verify.language.terms import App, Bind, Num, Term, Var, is_call, substitute
-from verify.prover import lemmas, solver
-from verify.prover.context import Context, OnlyWay
+from verify.prover import solver
+from verify.prover.context import Context
 from verify.prover.elimination import linear_in
-from verify.prover.inference import by_cases
-from verify.prover.numerical import plausible, screened
+from verify.prover.inference import at_level, by_cases
+from verify.prover.lemmas import bounds_on, usable
+from verify.prover.numerical import plausible
 from verify.prover.rules.reals.change_of_variable import renamed, sign_of
+from verify.prover.strategy import OnlyWay
 
 BITS = 24
 DEEPEST = 14
@@ -50,7 +52,6 @@ def _whole_power(context: Context, exponent: Term) -> Iterator[Theorem]:
                 yield law("power", atom.args[0], line[0].term)
 
 
-@screened
 def by_identities(context: Context, goal: Term, level: int) -> Theorem | None:
     """Link neighbouring factorials and powers, and expand sines and cosines of sums."""
     facts = solver.described(context, goal, solver.connected(context, goal))
@@ -61,7 +62,6 @@ def by_identities(context: Context, goal: Term, level: int) -> Theorem | None:
     return theorem and explained(theorem, "by the identities of the functions")
 
 
-@screened
 def by_unfolding(context: Context, goal: Term, level: int) -> Theorem | None:
     """Write a binomial by factorials, and a factorial by a smaller one, for the tactics that know exp and log."""
     atoms = solver.connected_atoms(context, goal)
@@ -93,7 +93,7 @@ def _by_size_of_choice(context: Context, goal: Term, binomial: Term, level: int)
     test = lt(*binomial.parts)
     if plausible(context, test):
         return None
-    return by_cases(context, goal, [test], lambda branch, goal: branch.prove(goal, level))
+    return by_cases(context, goal, [test], at_level(level))
 
 
 def _steps(context: Context, atoms: list[Term]) -> Iterator[Theorem]:
@@ -136,21 +136,21 @@ def _angles(context: Context, atoms: list[Term]) -> Iterator[Theorem]:
         pending += [piece.term for piece in pieces if piece.term not in pending]
 
 
-@screened
 def by_library_bounds(context: Context, goal: Term, level: int) -> Theorem | None:
     """Put in what the library says of each sine, cosine, factorial and binomial."""
     ops = ("factorial", "binomial") + ("sin", "cos") * (level > 1)  # for the last two, calculus comes first
     atoms = solver.connected_atoms(context, goal)
     calls = [atom for atom in atoms if isinstance(atom, App) and atom.free and atom.op in ops]
-    bounds = [(call, bound) for call in calls for bound in lemmas.usable(context, call, calls)]
-    if bounds and (theorem := context.deduce(goal, *(bound for _, bound in bounds), level=1)):
+    found = [bound for rule in bounds_on(context, calls) for bound in usable(context, rule)]
+    bounds = [(call, bound) for bound in found for call in calls if call in context.atoms(bound.conclusion)]
+    if found and (theorem := context.deduce(goal, *found, level=1)):
         return theorem
     for call, bound in bounds if level > 1 or len(calls) == 1 else ():
         name = context.fresh(Var("u"))
         known = [fact.conclusion for fact in (*context.normal_facts, context.normalised(bound))]
         known += filter(None, [sign_of(context, call)])
         named, *facts = (substitute(formula, {call: name}) for formula in (context.algebra.formula(goal), *known))
-        with context.session.portion(0.5):
+        with context.trying(0.5):
             if theorem := renamed(context, facts, named, {name: call}, level, bound):
                 return context.restated(goal, theorem)
     return None

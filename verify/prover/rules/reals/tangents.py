@@ -22,13 +22,14 @@ from verify.kernel.laws import law
 from verify.kernel.polynomials import Monomial, Poly, is_compound, monomial
 from verify.kernel.signs import POSITIVE
 from verify.kernel.theorems import Theorem, explained
-from verify.language.functions import log
+from verify.language.functions import exp, log
 from verify.language.terms import ONE, Num, Term, app, is_call
-from verify.prover import lemmas, solver
+from verify.prover import solver
 from verify.prover.context import Context
 from verify.prover.countermodels import Values
+from verify.prover.lemmas import bounds_on
 from verify.prover.monomials import by_exponentials, gaps, grouped, has_exp, sides
-from verify.prover.numerical import cases, screened
+from verify.prover.numerical import cases
 
 MOST_POINTS = 16
 ROUNDS = {1: 6, 3: 10, 4: 25}
@@ -41,7 +42,6 @@ class Point(NamedTuple):
     log: float
 
 
-@screened
 def by_tangents(context: Context, goal: Term, level: int) -> Theorem | None:
     if (
         level == 1
@@ -66,7 +66,7 @@ def by_tangents(context: Context, goal: Term, level: int) -> Theorem | None:
     facts += [law("log_ratio", a, b) for a, b in combinations(points, 2) if _in_ratio(context, a, b)]
     lumped = _lumped(context, formulas, curved)
     for lumps in [lumped, []] if lumped else [[]]:
-        with context.session.portion(0.6 if lumps else 1):
+        with context.trying(0.6 if lumps else 1):
             if theorem := _refined(context, goal, facts, points, lumps, level):
                 return explained(theorem, "compare exponentials and logarithms by monotonicity and tangent lines")
     return None
@@ -91,6 +91,7 @@ def _refined(
 ) -> Theorem | None:
     used, ordered = {fact.conclusion for fact in facts}, _always_ordered(context, goal, points)
     for _ in range(ROUNDS[level]):
+        context.budget.check()
         constants = [atom for atom in context.atoms(*(fact.conclusion for fact in facts)) if not atom.free]
         bounds = [fact for atom in constants for fact in context.described(atom) if fact.conclusion not in used]
         outcome = solver.attempt(context, goal, facts + bounds, level // 3, lumped)
@@ -104,14 +105,21 @@ def _refined(
             chain(islice(_misordered(placed, lambda a, b: True), 6), _above_tangents(placed)),
         ]
         if level > 1:
-            tiers.append(lemmas.broken_bounds(context, [point.term for point in placed], values))
-        tiers += [_off_curve(placed)] * (level > 1)
+            tiers += [_broken_bounds(context, placed, values), _off_curve(placed)]
         new = next(filter(None, (_unused(tier, used) for tier in tiers)), None)
         if not new:
             return None
         facts = facts + new
         used.update(lemma.conclusion for lemma in new)
     return None
+
+
+def _broken_bounds(context: Context, points: Sequence[Point], values: Values) -> Iterator[Theorem]:
+    """The library's bounds on exp and log that a countermodel breaks at these points."""
+    for point in points:
+        if point.term.free:
+            bounds = (bound for call in (log(point.term), exp(log(point.term))) for bound in bounds_on(context, [call]))
+            yield from (bound for bound in bounds if values.breaks(bound.conclusion))
 
 
 def _unused(lemmas: Iterator[Theorem], used: Collection[Term]) -> list[Theorem]:

@@ -2,7 +2,3 @@
 
 `ground` turns a goal into a scalar one, about the instances that bear on it. Every other method ends there.
 """
-
-from verify.prover.rules.sequences.strategy import by_instances, by_methods
-
-__all__ = ["by_instances", "by_methods"]

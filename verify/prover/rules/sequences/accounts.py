@@ -4,30 +4,32 @@ from __future__ import annotations
 
 from verify.kernel.polynomials import Poly
 from verify.language.terms import App, Term, Var, is_call, subterms
+from verify.prover.context import Context
 from verify.prover.display import readable, with_powers
 from verify.prover.rules.sequences.ground import Ground, ground
-from verify.prover.rules.sequences.scope import Scope
 
 
-def spelt(scope: Scope, term: Term) -> Term:
-    facts = ground(scope, term)
+def spelt(context: Context, term: Term) -> Term:
+    facts = ground(context, term)
     return _revealed(facts, facts.algebra.normal(facts.scalar(term)))
 
 
-def sides(scope: Scope, formula: Term) -> Term:
+def sides(context: Context, formula: Term) -> Term:
     """`0 <= b - a` as `a <= b`."""
-    if not (stated := scope.gap(formula)):
+    if not (stated := context.gap(formula)):
         return readable(formula)
-    facts = ground(scope, formula)
+    facts = ground(context, formula)
     terms = facts.algebra.value(facts.scalar(stated[1].term)).terms.items()
     halves = (Poly((powers, sign * c) for powers, c in terms if sign * c > 0).term for sign in (-1, 1))
     return App(stated[0], tuple(_revealed(facts, half) for half in halves))
 
 
-def summing_line(inner: Scope, comparison: Term, index: Var, domain: Term) -> str:
+def summing_line(inner: Context, comparison: Term, index: Var, domain: Term) -> str:
     return f"add up {sides(inner, comparison)} for {index} in {readable(domain)}"
 
 
 def _revealed(facts: Ground, scalar: Term) -> Term:
     powers = any(is_call(part, "exp") and is_call(atom, "log") for part in subterms(scalar) for atom in subterms(part))
-    return readable(facts.scope.shop.revealed(with_powers(facts.context, scalar) if powers else scalar))
+    return readable(
+        facts.context.abstraction.revealed(with_powers(facts.scalars.context, scalar) if powers else scalar)
+    )

@@ -6,11 +6,12 @@ from collections.abc import Callable, Iterable
 
 from verify.kernel.algebra import Algebra
 from verify.kernel.calculus import slope
-from verify.kernel.polynomials import Poly, monomial, raised
+from verify.kernel.polynomials import Poly, monomial
 from verify.kernel.theorems import Refused
 from verify.language.functions import log
 from verify.language.terms import ONE, ZERO, App, Term, Var, is_call, substitute, subterms
 from verify.prover.elimination import linear_in
+from verify.prover.matches import quotient
 from verify.prover.monomials import grouped
 
 MOST_STEPS = 10
@@ -99,10 +100,8 @@ def _scaled(
     algebra: Algebra, term: Term, guesses: Iterable[Term], change: Callable[[Term], Term], x: Var
 ) -> Term | None:
     """The multiple of a guess whose change is the term."""
-    a, above = algebra.factored(term)
     for guess in guesses:
-        b, below = algebra.factored(change(algebra.normal(guess)))
-        powers = monomial(above + raised(below, -1))
-        if b and not any(x in atom.free for atom, _ in powers):
-            return algebra.normal(Poly([(powers, a / b)]).term * guess)
+        changed = change(algebra.normal(guess))
+        if algebra.factored(changed)[0] and x not in (factor := quotient(algebra, term, changed)).free:
+            return algebra.normal(factor * guess)
     return None

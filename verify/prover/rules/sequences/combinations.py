@@ -46,7 +46,7 @@ class Mixer:
 
     def __init__(self, facts: Ground, like: Bind) -> None:
         self.facts, self.like, self.algebra = facts, like, facts.algebra
-        self.revealed = facts.scope.shop.revealed
+        self.revealed = facts.context.abstraction.revealed
         self.ones = Bind("sum", like.var, like.domain, TRUE, ONE)
         self.size = self.algebra.value(facts.scalar(self.ones))
 
@@ -99,7 +99,7 @@ class Mixer:
         """The facts that are linear in the sums, and the number of terms."""
         found = []
         for fact in self.facts.facts:
-            stated = self.facts.scope.gap(fact.conclusion)
+            stated = self.facts.context.gap(fact.conclusion)
             if stated and len(stated[1].terms) > 1 and (totals := self.variables(fact.conclusion)):
                 if self.facts.instances.is_about_one_term(fact):
                     continue

@@ -14,14 +14,26 @@ from verify.kernel.theorems import Theorem, assume, discharge, explained, tautol
 from verify.language.definedness import EXTREMA
 from verify.language.functions import FUNCTIONS
 from verify.language.logic import lt, negate
-from verify.language.terms import FALSE, TRUE, App, Num, Term, Var, is_binder, is_call, substitute, subterms, variables
+from verify.language.terms import (
+    FALSE,
+    TRUE,
+    App,
+    Bind,
+    Num,
+    Term,
+    Var,
+    is_binder,
+    is_call,
+    substitute,
+    subterms,
+    variables,
+)
+from verify.prover.abstraction import Scalars
 from verify.prover.context import Context
 from verify.prover.elimination import linear_in
-from verify.prover.indices import binders, has_binder, outer_parts, quantifiers_in, sums_in
+from verify.prover.indices import binders, outer_parts, quantifiers_in, sums_in
 from verify.prover.numerical import Cases
-from verify.prover.rules.reals.change_of_variable import translated
 from verify.prover.rules.sequences.instances import Instances
-from verify.prover.rules.sequences.scope import Scope
 from verify.prover.solver import STEPS
 
 PATIENCE = (0.5, 1, 2.5, 3, 6)  # work for a scalar goal at each level, since the next guess may be a better one
@@ -31,9 +43,9 @@ MOST_CONDITIONS = 16  # that go to the tactics for exp and log
 class Ground:
     """The scalar facts that bear on some normal forms. A formula among them is a goal."""
 
-    def __init__(self, scope: Scope, terms: Sequence[Term], wide: bool = False, only: Sequence[Term] | None = None):
-        self.scope, self._hidden = scope, scope.shop.hidden
-        self.instances = Instances(scope, terms, wide, only)
+    def __init__(self, context: Context, terms: Sequence[Term], wide: bool = False, only: Sequence[Term] | None = None):
+        self.context, self._hidden = context, context.abstraction.hidden
+        self.instances = Instances(context, terms, wide, only)
         known = [fact for fact in self.instances.known.values() if fact.conclusion is not TRUE]
         self.facts = [fact for fact in known if not quantifiers_in(fact.conclusion)]
         self._conditions = [fact for fact in known if fact not in self.facts and not is_binder(fact.conclusion, "all")]
@@ -58,19 +70,14 @@ class Ground:
         """1 if the formula holds once the variable is large enough, -1 if small enough, and otherwise 0."""
         if not is_call(formula, "lt", "le"):
             return 0
-        atom = self.scope.shop.revealed(var)
-        line = linear_in(self.scope.algebra.value(self.scope.shop.revealed(formula.parts[1])), atom)
+        atom = self.context.abstraction.revealed(var)
+        line = linear_in(self.context.algebra.value(self.context.abstraction.revealed(formula.parts[1])), atom)
         slope = line and line[0].number
         return (1 if slope > 0 else -1) if slope else 0
 
     @cached_property
-    def context(self) -> Context:
-        contexts, key = self.scope.shop.scalar_contexts, frozenset(self._bearing)
-        if key not in contexts:
-            base = max((facts for facts in contexts if facts < key), key=len, default=None)
-            contexts[key] = Context(self.scope.session, map(assume, self._bearing), contexts[base] if base else None)
-            contexts[key].depth = 0
-        return contexts[key]
+    def scalars(self) -> Scalars:
+        return Scalars(self.context.abstraction, self._bearing.values())
 
     @cached_property
     def algebra(self) -> Algebra:
@@ -80,8 +87,8 @@ class Ground:
     def _sign(self, atom: Term) -> Theorem | None:
         if lt(0, atom) in self._bearing:
             return assume(lt(0, atom))
-        constant, powers = self.context.algebra.factored(atom)
-        sign = times(POSITIVE if constant > 0 else NEGATIVE, self.context.algebra.monomial_sign(powers))
+        constant, powers = self.scalars.context.algebra.factored(atom)
+        sign = times(POSITIVE if constant > 0 else NEGATIVE, self.scalars.context.algebra.monomial_sign(powers))
         formula = sign_formulas(atom).get(sign if constant else NONNEGATIVE)
         return assume(formula) if formula else None
 
@@ -92,7 +99,7 @@ class Ground:
         return Cases(map(_numeric, facts), variables(*map(_numeric, self._names)))
 
     def scalar(self, term: Term) -> Term:
-        return self._hidden(self.scope.normal(term))
+        return self._hidden(self.context.normal(term))
 
     def plausible(self, goal: Term) -> bool:
         """Whether numbers that meet the facts leave it open that the scalar tactics prove a goal."""
@@ -100,36 +107,30 @@ class Ground:
 
     def prove(self, goal: Term, level: int | None = None) -> Theorem | None:
         """A goal about the terms that has no quantifier."""
-        normal, level = self.scope.normal(goal), self.scope.shop.level if level is None else level
+        normal, level = self.context.normal(goal), self.context.abstraction.level if level is None else level
         theorem = self.instances.known.get(normal) or self._proof(normal, level)
-        return theorem and tautology(goal, self.instances.closed(theorem), self.scope.equivalence(goal))
+        return theorem and tautology(goal, self.instances.closed(theorem), self.context.equivalence(goal))
 
     def _proof(self, goal: Term, level: int) -> Theorem | None:
-        facts, budget = [*self.facts, *self._conditions], self.scope.session.budget
-        outcome = solved(self.scope.algebra, goal, facts, "smt", STEPS[0], budget)
+        facts, budget = [*self.facts, *self._conditions], self.context.budget
+        outcome = solved(self.context.algebra, goal, facts, "smt", STEPS[0], budget)
         if isinstance(outcome, Theorem):
             return outcome
         curved = _is_curved(self._hidden(goal), *self._bearing)
         if isinstance(outcome, Countermodel) and not curved:
             return None
-        with self.scope.session.within(budget.at_most(max(PATIENCE[level], budget.left / 2))):
-            if self.plausible(goal) and (theorem := self.context.prove(self._hidden(goal), level)):
-                return self._revealed(theorem, self._bearing)
+        with self.context.session.within(budget.at_most(max(PATIENCE[level], budget.left / 2))):
+            if self.plausible(goal) and (theorem := self.scalars.prove(goal, level)):
+                return theorem
         if not level or not self._conditions:
             return None
         if not outcome and isinstance(
-            outcome := solved(self.scope.algebra, goal, facts, "smt", STEPS[min(level, 3)], budget), Theorem
+            outcome := solved(self.context.algebra, goal, facts, "smt", STEPS[min(level, 3)], budget), Theorem
         ):
             return outcome
         if not curved or len(self._conditions) > MOST_CONDITIONS or quantifiers_in(*(f.conclusion for f in facts)):
             return None
-        every = {self._hidden(fact.conclusion): fact for fact in facts}
-        theorem = self.context.assuming(*every).prove(self._hidden(goal), 1)
-        return theorem and self._revealed(theorem, every)
-
-    def _revealed(self, theorem: Theorem, sources: dict[Term, Theorem]) -> Theorem:
-        named, meanings = variables(theorem.conclusion, *theorem.hypotheses), self.scope.shop.meanings
-        return translated(theorem, {var: meanings[var] for var in named if var in meanings}, sources.__getitem__)
+        return self.scalars.knowing(facts).prove(goal, 1)
 
 
 def _numeric(scalar: Term) -> Term:
@@ -148,49 +149,53 @@ def _is_curved(*scalars: Term) -> bool:
     return False
 
 
-def ground(scope: Scope, *terms: Term, wide: bool = False) -> Ground:
+def ground(context: Context, *terms: Term, wide: bool = False) -> Ground:
     """The same one serves all terms with the same opaque parts and variables."""
-    normals = [scope.normal(term) for term in terms]
+    normals = [context.normal(term) for term in terms]
     atoms = frozenset(part for term in normals for part in (*outer_parts(term), *term.free))
     key = tuple(normals) if binders(EXTREMA, *normals) else atoms
-    return scope.recall((Ground, key, wide), lambda: Ground(scope, normals, wide))
+    return context.recall((Ground, key, wide), lambda: Ground(context, normals, wide))
 
 
-def directly(scope: Scope, goal: Term, wide: bool = False, level: int | None = None) -> Theorem | None:
+def directly(context: Context, goal: Term, wide: bool = False, level: int | None = None) -> Theorem | None:
     """The goal from instances alone. One with quantifiers is denied, and the denial refuted."""
-    if not quantifiers_in(scope.normal(goal)):
-        return ground(scope, goal, wide=wide).prove(goal, level)
+    if not quantifiers_in(context.normal(goal)):
+        return ground(context, goal, wide=wide).prove(goal, level)
     denial = negate(goal)
     indices = [var for var in variables(goal) if var.sort.kind == "int"]
-    theorem = ground(scope.assuming(denial), *indices, wide=wide).prove(FALSE, level)
+    theorem = ground(context.assuming(denial), *indices, wide=wide).prove(FALSE, level)
     return theorem and tautology(goal, discharge(theorem, denial))
 
 
-def likely(scope: Scope, goal: Term) -> bool:
-    return ground(scope, goal).plausible(goal)
+def likely(context: Context, goal: Term) -> bool:
+    return ground(context, goal).plausible(goal)
 
 
-def plainly(scope: Scope, goal: Term, depth: int) -> Theorem | None:
-    """A goal with no binder, such as that an index is in range, without the facts that have sums or extrema."""
-    if has_binder(scope.normal(goal)) or not binders((*EXTREMA, "sum"), *(fact.conclusion for fact in scope.facts)):
+def plainly(context: Context, goal: Term, level: int) -> Theorem | None:
+    """That an index is in range, or a sum positive, without the facts that have other sums or extrema."""
+    normal, stated = context.normal(goal), context.gap(goal)
+    is_a_sign = stated and len(stated[1].terms) == 1 and not binders(EXTREMA, normal)
+    own = [part for part in subterms(normal) if isinstance(part, Bind)]
+    others = (part for part in subterms(*map(context.normal, context.formulas)) if is_binder(part, *EXTREMA, "sum"))
+    if own and not is_a_sign or all(part in own for part in others):
         return None
-    return Ground(scope, [scope.normal(goal)], only=[]).prove(goal, 0)
+    return Ground(context, [normal], only=own).prove(goal, 0)
 
 
-def nearby(scope: Scope, goal: Term, depth: int) -> Theorem | None:
-    return scope.recall((nearby, goal, scope.shop.level), lambda: _told(scope, directly(scope, goal)))
+def nearby(context: Context, goal: Term, level: int) -> Theorem | None:
+    return context.recall((nearby, goal, context.scalar_level), lambda: _told(context, directly(context, goal)))
 
 
-def without_sums(scope: Scope, goal: Term, depth: int) -> Theorem | None:
+def without_sums(context: Context, goal: Term, level: int) -> Theorem | None:
     """Where there are sums, other methods are likelier than a wide search."""
-    return None if sums_in(scope.normal(goal)) else widely(scope, goal, depth)
+    return None if sums_in(context.normal(goal)) else widely(context, goal, level)
 
 
-def widely(scope: Scope, goal: Term, depth: int) -> Theorem | None:
-    return _told(scope, directly(scope, goal, wide=True, level=min(scope.shop.level, 1)))
+def widely(context: Context, goal: Term, level: int) -> Theorem | None:
+    return _told(context, directly(context, goal, wide=True, level=min(context.abstraction.level, 1)))
 
 
-def _told(scope: Scope, theorem: Theorem | None) -> Theorem | None:
-    if theorem and scope.gap(theorem.conclusion) and binders(EXTREMA, scope.normal(theorem.conclusion)):
+def _told(context: Context, theorem: Theorem | None) -> Theorem | None:
+    if theorem and context.gap(theorem.conclusion) and binders(EXTREMA, context.normal(theorem.conclusion)):
         return explained(theorem, "apply the hypotheses where the extrema are attained")
     return theorem

@@ -17,17 +17,18 @@ from verify.language.definedness import EXTREMA
 from verify.language.logic import conjuncts, disj, negate
 from verify.language.sorts import is_integer, is_number
 from verify.language.terms import FALSE, INTS, REALS, TRUE, App, Bind, Term, is_binder, is_call, subterms, variables
+from verify.prover.context import Context
 from verify.prover.elimination import linear_in
 from verify.prover.indices import END, FOLDS, binders, ends, is_opaque, outer_parts, patterns, places, quantifiers_in
 from verify.prover.inference import cut
+from verify.prover.matches import solutions
 from verify.prover.rules.sequences.orders import Orders
 from verify.prover.rules.sequences.ranges import relations
-from verify.prover.rules.sequences.scope import Scope
 
-ROUNDS, MOST_RULES = 7, 400
+ROUNDS, MOST_CLAUSES = 7, 400
 
 
-class Rule(NamedTuple):
+class Clause(NamedTuple):
     """Normal formulas such that the source and the premises give the conclusion, by logic from the reasons."""
 
     source: Term
@@ -40,30 +41,30 @@ class Instances:
     """Given `only`, facts about any other sum, product or extremum are left out."""
 
     def __init__(
-        self, scope: Scope, terms: Sequence[Term], wide: bool = False, only: Sequence[Term] | None = None
+        self, context: Context, terms: Sequence[Term], wide: bool = False, only: Sequence[Term] | None = None
     ) -> None:
-        self._scope, self._wide, self._only = scope, wide, only
+        self._context, self._wide, self._only = context, wide, only
         self.known: dict[Term, Theorem] = {TRUE: tautology(TRUE)}
-        self.orders = Orders(scope.algebra)
+        self.orders = Orders(context.algebra)
         self.atoms: dict[Term, None] = {}
-        self._pending: list[Rule] = []
+        self._pending: list[Clause] = []
         self._slots: defaultdict[object, dict[Term, None]] = defaultdict(dict)
         self._indices: dict[Term, None] = dict.fromkeys(var for var in variables(*terms) if is_integer(var))
         self._witnesses: dict[Term, Bind] = {}
-        self._taken = set(variables(*terms, *scope.written))
+        self._taken = set(variables(*terms, *context.formulas))
         self._done: set[object] = set()
         self._by_products: set[Term] = set()
         self._bounds: defaultdict[Term, set[int]] = defaultdict(set)  # 1: a lower bound is of use; -1: an upper one
         self._term_bounds: set[Term] = set()
         self._debts: list[Callable[[Theorem], Theorem]] = []
         for term in terms:
-            self._see(scope.normal(negate(term)) if not is_number(term) and not quantifiers_in(term) else term)
-        for fact in scope.facts:
+            self._see(context.normal(negate(term)) if not is_number(term) and not quantifiers_in(term) else term)
+        for fact in context.normal_facts:
             if self._is_wanted(fact.conclusion):
                 self._see(fact.conclusion)
                 self._know(fact)
         for round in range(ROUNDS):
-            scope.session.budget.check()
+            context.budget.check()
             before = len(self._done)
             self._describe()
             self._match(freely=wide and round < 1)
@@ -74,11 +75,11 @@ class Instances:
     def conditional(self) -> list[Theorem]:
         """The instances whose conditions are left to the solver."""
         found = []
-        for rule in self._pending:
-            denials = [negate(premise) for premise in rule.premises if premise not in self.known]
-            source = FALSE if rule.source in self.known else App("not", (rule.source,))
-            clause = disj(source, *map(self._scope.normal, denials), rule.conclusion)
-            found.append(tautology(clause, *self._support(rule), *map(self._scope.equivalence, denials)))
+        for clause in self._pending:
+            denials = [negate(premise) for premise in clause.premises if premise not in self.known]
+            source = FALSE if clause.source in self.known else App("not", (clause.source,))
+            whole = disj(source, *map(self._context.normal, denials), clause.conclusion)
+            found.append(tautology(whole, *self._support(clause), *map(self._context.equivalence, denials)))
         return found
 
     def is_about_one_term(self, fact: Theorem) -> bool:
@@ -108,8 +109,8 @@ class Instances:
         """Which bounds on an extremum might contradict a formula."""
         if self._wide or extremum.op not in ("min", "max") or not is_call(formula, "lt", "le"):
             return 1, -1
-        line = linear_in(self._scope.algebra.value(formula.parts[1]), extremum)
-        return (-sign for sign in self._scope.algebra.sign_of(line[0])) if line else (1, -1)
+        line = linear_in(self._context.algebra.value(formula.parts[1]), extremum)
+        return (-sign for sign in self._context.algebra.sign_of(line[0])) if line else (1, -1)
 
     def _know(self, fact: Theorem) -> None:
         if fact.conclusion not in self.known:
@@ -117,7 +118,7 @@ class Instances:
             self.orders.learn(fact)
 
     def _is_new(self, task: object) -> bool:
-        new = task not in self._done and len(self._done) < MOST_RULES
+        new = task not in self._done and len(self._done) < MOST_CLAUSES
         if new:
             self._done.add(task)
         return new
@@ -130,7 +131,7 @@ class Instances:
         folds = [atom for atom in binders(FOLDS, *self.atoms) if atom not in self._by_products]
         if self._only is None and self._is_new(tuple(folds)):
             before = set(self.atoms)
-            for lemma in relations(self._scope, folds):
+            for lemma in relations(self._context, folds):
                 if self._is_new(lemma.conclusion):
                     self._state(lemma)
             self._by_products.update(self.atoms.keys() - before)
@@ -140,17 +141,17 @@ class Instances:
             case App("if", (test, _, _)) if quantifiers_in(test):
                 self._state(tautology(disj(test, negate(test))))
             case Bind("sum" | "prod"):
-                for lemma in self._scope.described(atom):
+                for lemma in self._context.described(atom):
                     self._state(lemma, origin=atom)
             case Bind("any") if self._depth(atom) <= 2 + self._wide and (self._wide or atom.body is not TRUE):
-                var = self._scope.shared((choose, atom), lambda: self._scope.fresh(atom.var))
-                var = self._scope.fresh(var) if var in self._taken else var
+                var = self._context.shared((choose, atom), lambda: self._context.fresh(atom.var))
+                var = self._context.fresh(var) if var in self._taken else var
                 self._witnesses[var], self._indices[var] = atom, None
                 self._debts.append(lambda theorem: release(theorem, atom, var))
                 self._state(choose(atom, var), atom)
 
     def _attain(self, extremum: Bind) -> None:
-        place = self._scope.normal(extreme_place(extremum))
+        place = self._context.normal(extreme_place(extremum))
         if place not in self.atoms:
             self._by_products.add(place)
         self._indices[place] = None
@@ -177,16 +178,14 @@ class Instances:
                     continue
             for value in list(self._values(binder)) if binder.domain is not REALS else ():
                 if self._is_new((binder, value)):
-                    for rule in self._instance(binder, value):
-                        if freely or self._stays_near(rule.conclusion):
-                            self._add(rule, binder)
+                    for clause in self._instance(binder, value):
+                        if freely or self._stays_near(clause.conclusion):
+                            self._add(clause, binder)
 
     def _values(self, binder: Bind) -> Iterator[Term]:
-        algebra, wanted, span = self._scope.algebra, patterns(binder), ends(binder.domain)
+        algebra, wanted, span = self._context.algebra, patterns(binder), ends(binder.domain)
         for slot, pattern in wanted:
-            line = linear_in(algebra.value(pattern), binder.var)
-            if line and line[0].number in (1, -1):
-                yield from (algebra.normal((index - line[1].term) * line[0].term) for index in self._slots[slot])
+            yield from filter(is_integer, solutions(algebra, pattern, binder.var, self._slots[slot]))
         yield from self._slots[binder.domain]
         if self._wide or (span or binder.domain is INTS) and not any(slot != END for slot, _ in wanted):
             idle = span if span and not self._wide and binders(("any",), binder.body) else ()
@@ -194,7 +193,7 @@ class Instances:
         if self._wide:
             yield from span or ()
             for limit in conjuncts(binder.condition):
-                line = (stated := self._scope.gap(limit)) and linear_in(stated[1], binder.var)
+                line = (stated := self._context.gap(limit)) and linear_in(stated[1], binder.var)
                 if stated and line and line[0].number in (1, -1) and line[1].is_integer:
                     yield algebra.normal((int(stated[0] == "lt") - line[1].term) * line[0].term)
 
@@ -204,58 +203,61 @@ class Instances:
             for slot, index in places(formula)
         )
 
-    def _instance(self, binder: Bind, value: Term) -> list[Rule]:
+    def _instance(self, binder: Bind, value: Term) -> list[Clause]:
         source = binder if binder.op == "all" else TRUE
-        return self._scope.shared((binder, value), lambda: self._rules(instance(binder, value), source))
+        return self._context.shared((binder, value), lambda: self._clauses(instance(binder, value), source))
 
     def _state(self, theorem: Theorem, source: Term = TRUE, origin: Term = TRUE) -> None:
-        for rule in self._rules(theorem, source):
-            self._add(rule, origin)
+        for clause in self._clauses(theorem, source):
+            self._add(clause, origin)
 
-    def _rules(self, theorem: Theorem, source: Term) -> list[Rule]:
-        scope = self._scope
+    def _clauses(self, theorem: Theorem, source: Term) -> list[Clause]:
+        context = self._context
 
-        def taken_apart(formula: Term, premises: tuple[Term, ...], reasons: tuple[Theorem, ...]) -> Iterator[Rule]:
+        def taken_apart(formula: Term, premises: tuple[Term, ...], reasons: tuple[Theorem, ...]) -> Iterator[Clause]:
             for part in conjuncts(formula):
                 if is_call(part, "implies"):
                     premise, rest = part.args
-                    more = conjuncts(scope.normal(premise))
+                    more = conjuncts(context.normal(premise))
                     if FALSE not in more:
-                        yield from taken_apart(rest, (*premises, *more), (*reasons, scope.equivalence(premise)))
+                        yield from taken_apart(rest, (*premises, *more), (*reasons, context.equivalence(premise)))
                 else:
-                    for conclusion in conjuncts(scope.normal(part)):
-                        yield Rule(source, premises, conclusion, (*reasons, scope.equivalence(part)))
+                    for conclusion in conjuncts(context.normal(part)):
+                        yield Clause(source, premises, conclusion, (*reasons, context.equivalence(part)))
 
         stated = theorem.conclusion if source is TRUE else theorem.conclusion.parts[1]
         return list(taken_apart(stated, (), (theorem,)))
 
-    def _add(self, rule: Rule, origin: Term) -> None:
-        if rule.conclusion in self.known or not self._is_wanted(rule.conclusion) or self._is_idle(rule):
+    def _add(self, clause: Clause, origin: Term) -> None:
+        if clause.conclusion in self.known or not self._is_wanted(clause.conclusion) or self._is_idle(clause):
             return
-        self._see(rule.conclusion, origin)
+        self._see(clause.conclusion, origin)
         if origin in self._term_bounds or is_binder(origin, *FOLDS):
-            self._term_bounds.add(rule.conclusion)
-        if not self._fires(rule):
-            self._pending.append(rule)
-            for premise in rule.premises:
+            self._term_bounds.add(clause.conclusion)
+        if not self._fires(clause):
+            self._pending.append(clause)
+            for premise in clause.premises:
                 if premise not in self.known and quantifiers_in(premise):
-                    self._see(self._scope.normal(negate(premise)))
+                    self._see(self._context.normal(negate(premise)))
                 self.atoms.update((part, None) for part in outer_parts(premise) if not is_binder(part, "all", "any"))
 
-    def _is_idle(self, rule: Rule) -> bool:
-        denials = (self._scope.normal(negate(premise)) for premise in rule.premises if premise not in self.known)
+    def _is_idle(self, clause: Clause) -> bool:
+        denials = (self._context.normal(negate(premise)) for premise in clause.premises if premise not in self.known)
         return any(denial in self.known or self.orders.reasons(denial) is not None for denial in denials)
 
-    def _fires(self, rule: Rule) -> bool:
-        if rule.conclusion in self.known:
+    def _fires(self, clause: Clause) -> bool:
+        if clause.conclusion in self.known:
             return True
-        met = [self._holds(premise) for premise in (rule.source, *rule.premises)]  # each one, to shorten the clause
+        met = [self._holds(premise) for premise in (clause.source, *clause.premises)]  # each one, to shorten the clause
         if fires := all(met):
-            self._know(tautology(rule.conclusion, *self._support(rule)))
+            self._know(tautology(clause.conclusion, *self._support(clause)))
         return fires
 
-    def _support(self, rule: Rule) -> list[Theorem]:
-        return [*rule.reasons, *(self.known[part] for part in (rule.source, *rule.premises) if part in self.known)]
+    def _support(self, clause: Clause) -> list[Theorem]:
+        return [
+            *clause.reasons,
+            *(self.known[part] for part in (clause.source, *clause.premises) if part in self.known),
+        ]
 
     def _holds(self, premise: Term) -> bool:
         """Whether a premise is known. An order of indices is assumed for now, and proved only if it gets used."""
@@ -265,11 +267,13 @@ class Instances:
         return premise in self.known
 
     def _paid(self, theorem: Theorem, premise: Term, reasons: Iterable[Theorem]) -> Theorem:
-        return cut(theorem, self._scope.routine(premise, *reasons)) if premise in theorem.hypotheses else theorem
+        return cut(theorem, self._context.follows(premise, *reasons)) if premise in theorem.hypotheses else theorem
 
     def _resolve(self) -> None:
         while True:
             before = len(self.known)
-            self._pending = [rule for rule in self._pending if not self._is_idle(rule) and not self._fires(rule)]
+            self._pending = [
+                clause for clause in self._pending if not self._is_idle(clause) and not self._fires(clause)
+            ]
             if len(self.known) == before:
                 return

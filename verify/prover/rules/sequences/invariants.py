@@ -25,11 +25,11 @@ from verify.language.terms import (
     substitute,
     subterms,
 )
+from verify.prover.context import Context
 from verify.prover.indices import END, FOLDS, binders, ends, outer_parts, places, recurring, sums_in
 from verify.prover.monomials import grouped
 from verify.prover.rules.sequences.combinations import Mixer
 from verify.prover.rules.sequences.ground import ground
-from verify.prover.rules.sequences.scope import Scope
 from verify.prover.rules.sequences.telescopes import bodies_at, lookaheads
 
 
@@ -40,35 +40,37 @@ class Invariant(NamedTuple):
     start: Term
 
 
-def invariants(scope: Scope, goal: Term) -> Iterator[Invariant]:
-    normal, var = scope.normal(goal), scope.fresh(Var("m", INT))
+def invariants(context: Context, goal: Term) -> Iterator[Invariant]:
+    normal, var = context.normal(goal), context.fresh(Var("m", INT))
     found: dict[Invariant, None] = {}
     for strengthen in (_as_it_is, _by_bound, _by_lookahead):
-        for length in _lengths(scope, normal):
-            for stronger in strengthen(scope, normal, length):
+        for length in _lengths(context, normal):
+            for stronger in strengthen(context, normal, length):
                 for formula in (substitute(stronger, {length: var}), _in_places(stronger, length, var)):
-                    for start in _starts(scope, normal, length) if var in formula.free else ():
-                        if (invariant := Invariant(scope.normal(formula), var, length, start)) not in found:
+                    for start in _starts(context, normal, length) if var in formula.free else ():
+                        if (invariant := Invariant(context.normal(formula), var, length, start)) not in found:
                             found[invariant] = None
                             yield invariant
 
 
-def _lengths(scope: Scope, goal: Term) -> list[Term]:
+def _lengths(context: Context, goal: Term) -> list[Term]:
     """The integer atoms of the upper ends of ranges, of indices into recursions, and of arguments that count."""
-    stepped = {slot for fact in scope.facts for slot in recurring(fact.conclusion)}
+    stepped = {slot for fact in context.normal_facts for slot in recurring(fact.conclusion)}
     wanted = [at for slot, at in places(goal) if slot == END or slot in stepped]
     wanted += [arg for part in subterms(goal) if is_call(part, "factorial", "binomial") for arg in part.parts[::-1]]
     wanted += [part.parts[-1] for part in subterms(goal) if is_call(part, "pow", "exp")]
-    atoms = (atom for term in wanted if term.free <= goal.free for atom in scope.algebra.value(term).atoms)
+    atoms = (atom for term in wanted if term.free <= goal.free for atom in context.algebra.value(term).atoms)
     return list(dict.fromkeys(atom for atom in atoms if is_integer(atom) and not isinstance(atom, Bind)))[:3]
 
 
-def _starts(scope: Scope, goal: Term, length: Term) -> list[Term]:
-    orders = ground(scope, goal).instances.orders
+def _starts(context: Context, goal: Term, length: Term) -> list[Term]:
+    orders = ground(context, goal).instances.orders
     lows = [span[0] for fold in binders(FOLDS, goal) if (span := ends(fold.domain)) and span[1] is length]
-    moving = [scope.normal(low - (orders.reasons(scope.normal(le(low, length))) is None)) for low in lows if low.free]
+    moving = [
+        context.normal(low - (orders.reasons(context.normal(le(low, length))) is None)) for low in lows if low.free
+    ]
     earlier = (at for slot, at in places(goal) if slot != END and at.free and not at.free & length.free)
-    moving += [at for at in earlier if orders.reasons(scope.normal(le(at, length))) is not None]
+    moving += [at for at in earlier if orders.reasons(context.normal(le(at, length))) is not None]
     least = orders.least(length)
     return list(dict.fromkeys([*moving[:1], ZERO if least is None else Num(least)]))
 
@@ -85,14 +87,14 @@ def _in_places(term: Term, length: Term, var: Var) -> Term:
     return rebuild(term, lambda part: _in_places(part, length, var))
 
 
-def _as_it_is(scope: Scope, goal: Term, length: Term) -> Iterator[Term]:
+def _as_it_is(context: Context, goal: Term, length: Term) -> Iterator[Term]:
     yield goal
 
 
-def _by_bound(scope: Scope, goal: Term, length: Term) -> Iterator[Term]:
+def _by_bound(context: Context, goal: Term, length: Term) -> Iterator[Term]:
     """With an element replaced by what a hypothesis bounds it by, if that has a partial sum, as in Grönwall's lemma."""
-    for bound in filter(sums_in, bodies_at(scope, length)):
-        if not (stated := scope.gap(bound)):
+    for bound in filter(sums_in, bodies_at(context, length)):
+        if not (stated := context.gap(bound)):
             continue
         for element in (atom for atom in outer_parts(goal) if is_call(atom, "index")):
             groups = grouped(stated[1], lambda atom: atom is element)  # noqa: B023
@@ -102,16 +104,16 @@ def _by_bound(scope: Scope, goal: Term, length: Term) -> Iterator[Term]:
                     yield substitute(goal, {element: value if power == 1 else sqrt(value)})
 
 
-def _by_lookahead(scope: Scope, goal: Term, length: Term) -> Iterator[Term]:
+def _by_lookahead(context: Context, goal: Term, length: Term) -> Iterator[Term]:
     """With the last term of a telescoping sum kept, where the goal has dropped it."""
-    stated = scope.gap(goal)
+    stated = context.gap(goal)
     totals = [total for total in sums_in(goal) if length in subterms(total.domain) and ends(total.domain)]
     if not stated or not totals:
         return
-    mixer = Mixer(ground(scope, goal), totals[0])
-    _, index = scope.inside(totals[0])
+    mixer = Mixer(ground(context, goal), totals[0])
+    _, index = context.inside(totals[0])
     for combination in islice(mixer.linearised(stated[1].term), 1):
         whole = Bind("sum", index, totals[0].domain, TRUE, mixer.term(combination, index))
-        for ahead in lookaheads(scope, whole.body, index):
+        for ahead in lookaheads(context, whole.body, index):
             last = substitute(ahead.term, {index: totals[0].domain.parts[1]})
-            yield scope.normal(app(stated[0], 0, whole + mixer.revealed(combination.rest.term) - last))
+            yield context.normal(app(stated[0], 0, whole + mixer.revealed(combination.rest.term) - last))

@@ -8,27 +8,27 @@ from verify.kernel.polynomials import Poly
 from verify.kernel.theorems import Theorem, explained
 from verify.language.logic import body_at, le
 from verify.language.terms import ZERO, Bind, Term, Var
+from verify.prover.context import Context
 from verify.prover.indices import sums_in
 from verify.prover.monomials import grouped
 from verify.prover.rules.sequences.accounts import sides
 from verify.prover.rules.sequences.combinations import Mixer
 from verify.prover.rules.sequences.ground import directly, ground, likely
-from verify.prover.rules.sequences.scope import Scope
 from verify.prover.rules.sequences.summation import summed
 
 
-def pair_by_pair(scope: Scope, goal: Term, depth: int) -> Theorem | None:
-    stated = scope.gap(goal)
+def pair_by_pair(context: Context, goal: Term, level: int) -> Theorem | None:
+    stated = context.gap(goal)
     if not stated or stated[0] != "le" or not (totals := sums_in(stated[1].term)):
         return None
     like = totals[0]
-    mixer = Mixer(ground(scope, goal), like)
-    rows, i = scope.inside(like)
+    mixer = Mixer(ground(context, goal), like)
+    rows, i = context.inside(like)
     cells, j = rows.inside(like)
     for term in _paired(mixer, stated[1].term, i, j):
         if likely(cells, le(0, term)) and (each := directly(cells, le(0, term))):
             whole = summed(summed(each, j, like.domain, False), i, like.domain, False)
-            if theorem := directly(scope.knowing(whole), goal):
+            if theorem := directly(context.knowing(whole), goal):
                 return explained(theorem, f"add up {sides(cells, each.conclusion)} for all pairs {i}, {j}")
     return None
 
@@ -53,4 +53,4 @@ def _paired(mixer: Mixer, gap: Term, i: Var, j: Var) -> Iterator[Term]:
             for coefficient, factors in products:
                 (a, b), (c, d) = [*([body_at(total, i), body_at(total, j)] for total in factors), unit, unit][:2]
                 term += mixer.revealed(coefficient.term) * (a * d + b * c)
-            yield mixer.facts.scope.normal(term)
+            yield mixer.facts.context.normal(term)

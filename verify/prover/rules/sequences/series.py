@@ -10,22 +10,22 @@ from typing import NamedTuple
 
 from verify.kernel import sums
 from verify.kernel.numerics import computed
-from verify.kernel.polynomials import Poly, monomial, raised
 from verify.kernel.theorems import Theorem, explained
 from verify.language.definedness import defined
 from verify.language.functions import exp
 from verify.language.logic import body_at, conj, implies, le
 from verify.language.terms import TRUE, ZERO, Bind, Term, Var, app, is_call, substitute, subterms
+from verify.prover.context import Context
 from verify.prover.display import with_powers
 from verify.prover.elimination import linear_in
 from verify.prover.indices import ends, is_opaque, outer_parts, sums_in
 from verify.prover.inference import by_cases
+from verify.prover.matches import quotient
 from verify.prover.rules.sequences.accounts import spelt
 from verify.prover.rules.sequences.antiderivatives import antiderivative, antidifference
 from verify.prover.rules.sequences.auxiliaries import Lemma, using
 from verify.prover.rules.sequences.combinations import Mixer
 from verify.prover.rules.sequences.ground import Ground, directly, ground
-from verify.prover.rules.sequences.scope import Scope
 from verify.prover.rules.sequences.summation import summed
 from verify.prover.rules.sequences.telescopes import bodies_at, telescope
 
@@ -73,35 +73,35 @@ class Estimate(NamedTuple):
         return le(*(self.total, self.value)[:: self.side])
 
 
-def by_series(scope: Scope, goal: Term, depth: int) -> Theorem | None:
-    stated = scope.gap(goal)
-    totals = [total for total in sums_in(scope.normal(goal)) if ends(total.domain)]
+def by_series(context: Context, goal: Term, level: int) -> Theorem | None:
+    stated = context.gap(goal)
+    totals = [total for total in sums_in(context.normal(goal)) if ends(total.domain)]
     if not stated or not totals:
         return None
-    if theorem := _estimating(scope, goal, scope.normal(goal), totals):
+    if theorem := _estimating(context, goal, context.normal(goal), totals):
         return theorem
     if sum(total.domain is totals[0].domain for total in totals) == 1:
         return None
-    mixer, index = Mixer(ground(scope, goal), totals[0]), scope.inside(totals[0])[1]
+    mixer, index = Mixer(ground(context, goal), totals[0]), context.inside(totals[0])[1]
     for merged in islice(mixer.linearised(stated[1].term), 1):
-        whole = Bind("sum", index, totals[0].domain, TRUE, scope.normal(-mixer.term(merged, index)))
-        theorem = _estimating(scope, goal, app(stated[0], 0, mixer.revealed(merged.rest.term) - whole), [whole])
+        whole = Bind("sum", index, totals[0].domain, TRUE, context.normal(-mixer.term(merged, index)))
+        theorem = _estimating(context, goal, app(stated[0], 0, mixer.revealed(merged.rest.term) - whole), [whole])
     return theorem
 
 
-def _estimating(scope: Scope, goal: Term, form: Term, totals: Sequence[Bind]) -> Theorem | None:
+def _estimating(context: Context, goal: Term, form: Term, totals: Sequence[Bind]) -> Theorem | None:
     """`form` says what the goal does, in terms of the totals."""
-    facts, gap = ground(scope, goal), form.parts[1]
+    facts, gap = ground(context, goal), form.parts[1]
     options = []
     for total in totals:
         sides = [side for side in (1, -1) if facts.plausible(le(0, side * (gap - substitute(gap, {total: total + 1}))))]
-        if found := list(_estimates(scope, total, sides[0] if sides else 1)):
+        if found := list(_estimates(context, total, sides[0] if sides else 1)):
             options.append(found)
     choices = sorted(product(*options[:3]), key=lambda choice: sum(each.cost for each in choice))
     promising = (choice for choice in choices[:MOST_SCREENED] if choice and _would_do(facts, form, choice))
     for choice in islice(promising, MOST_TRIED):
-        with scope.trying(0.6):
-            if theorem := _by_estimates(scope, goal, choice):
+        with context.trying(0.6):
+            if theorem := _by_estimates(context, goal, choice):
                 return theorem
     return None
 
@@ -111,42 +111,42 @@ def _would_do(facts: Ground, form: Term, choice: tuple[Estimate, ...]) -> bool:
     return facts.plausible(implies(conj(*(each.reached for each in choice)), replaced))
 
 
-def _by_estimates(scope: Scope, goal: Term, choice: tuple[Estimate, ...]) -> Theorem | None:
-    short = next((each for each in choice if not directly(scope, each.reached, level=0)), None)
+def _by_estimates(context: Context, goal: Term, choice: tuple[Estimate, ...]) -> Theorem | None:
+    short = next((each for each in choice if not directly(context, each.reached, level=0)), None)
     if short is None:
-        return using(scope, goal, [Lemma(each.statement, partial(_proof, scope, each)) for each in choice])
+        return using(context, goal, [Lemma(each.statement, partial(_proof, context, each)) for each in choice])
 
-    def prover(branch: Scope, goal: Term) -> Theorem | None:
-        if short.reached in branch.written:
+    def prover(branch: Context, goal: Term) -> Theorem | None:
+        if short.reached in branch.formulas:
             return _by_estimates(branch, goal, choice)
         return branch.knowing(sums.split(short.head, short.high)).prove(goal, 0)
 
-    return by_cases(scope, goal, [short.reached], prover)
+    return by_cases(context, goal, [short.reached], prover)
 
 
-def _proof(scope: Scope, estimate: Estimate) -> Theorem | None:
-    start, high = scope.normal(estimate.start), estimate.high
+def _proof(context: Context, estimate: Estimate) -> Theorem | None:
+    start, high = context.normal(estimate.start), estimate.high
     tail = estimate.over(start, high)
-    inner, index = scope.inside(tail)
+    inner, index = context.inside(tail)
     if not (each := directly(inner, estimate.step(index))):
         return None
     potential = estimate.at(index)
-    steps = [summed(each, index, tail.domain, False), telescope(scope, potential, index, start, high)]
-    known = scope.knowing(*steps, sums.split(estimate.total, start - 1))
+    steps = [summed(each, index, tail.domain, False), telescope(context, potential, index, start, high)]
+    known = context.knowing(*steps, sums.split(estimate.total, start - 1))
     theorem = directly(known, estimate.statement, level=0)
     term, sign = spelt(inner, body_at(estimate.total, index)), "<=" if estimate.side > 0 else ">="
     line = f"{term} {sign} F({index} + 1) - F({index}), where F({index}) = {spelt(inner, potential)}"
     return theorem and explained(theorem, f"telescope from {index} = {start}: {line}")
 
 
-def _estimates(scope: Scope, total: Bind, side: int) -> Iterator[Estimate]:
-    inner, index = scope.inside(total)
-    term, low = scope.normal(body_at(total, index)), total.domain.parts[0]
+def _estimates(context: Context, total: Bind, side: int) -> Iterator[Estimate]:
+    inner, index = context.inside(total)
+    term, low = context.normal(body_at(total, index)), total.domain.parts[0]
     for rank, potential in enumerate(dict.fromkeys(_potentials(inner, term, index))):
         first = Estimate(total, side, potential, index, low)
         facts = ground(inner, first.step(index), index)
         for count in FIRST_TERMS[: 2 if any(map(is_opaque, subterms(potential))) else None]:
-            estimate = first._replace(start=scope.normal(low + count), cost=count + 3 * rank)
+            estimate = first._replace(start=context.normal(low + count), cost=count + 3 * rank)
             if facts.plausible(implies(le(estimate.start, index), first.step(index))) and _has_value(estimate):
                 yield estimate
 
@@ -159,11 +159,11 @@ def _has_value(estimate: Estimate) -> bool:
     return True
 
 
-def _potentials(inner: Scope, term: Term, index: Var) -> Iterator[Term]:
+def _potentials(inner: Context, term: Term, index: Var) -> Iterator[Term]:
     """From the term itself, and from what the hypotheses bound it by."""
     for bound in dict.fromkeys(_explicit(inner, term, index)):
         facts = ground(inner, bound, index)
-        algebra, scalar, revealed = facts.algebra, facts.scalar(bound), inner.shop.revealed
+        algebra, scalar, revealed = facts.algebra, facts.scalar(bound), inner.abstraction.revealed
         if exact := antidifference(algebra, scalar, index):
             yield revealed(exact)
         elif integral := _integral(facts, scalar, index):
@@ -171,26 +171,21 @@ def _potentials(inner: Scope, term: Term, index: Var) -> Iterator[Term]:
     for partial_sum in sums_in(term):
         if (span := ends(partial_sum.domain)) and index in span[1].free and index not in partial_sum.body.free:
             facts = ground(inner, term, increment := body_at(partial_sum, index))
-            rate, x = _cancelled(facts, term, increment), facts.scalar(partial_sum)
+            rate, x = quotient(facts.algebra, facts.scalar(term), facts.scalar(increment)), facts.scalar(partial_sum)
             if isinstance(x, Var) and (integral := _integral(facts, rate, x)):
                 earlier = Bind("sum", partial_sum.var, app("range", span[0], index - 1), TRUE, partial_sum.body)
-                yield inner.shop.revealed(integral(earlier))
-
-
-def _cancelled(facts: Ground, top: Term, bottom: Term) -> Term:
-    (a, above), (b, below) = (facts.algebra.factored(facts.scalar(term)) for term in (top, bottom))
-    return Poly([(monomial(above + raised(below, -1)), a / (b or 1))]).term
+                yield inner.abstraction.revealed(integral(earlier))
 
 
 def _integral(facts: Ground, scalar: Term, var: Var) -> Callable[[Term], Term] | None:
     found = antiderivative(facts.algebra, scalar, var)
     if found is None:
         return None
-    primitive = with_powers(facts.context, found)
+    primitive = with_powers(facts.scalars.context, found)
     return lambda value: substitute(primitive, {var: value})
 
 
-def _explicit(inner: Scope, term: Term, index: Var) -> Iterator[Term]:
+def _explicit(inner: Context, term: Term, index: Var) -> Iterator[Term]:
     """Terms with no sequence at the index in them, which may lie on one side of this one."""
     elements = [part for part in outer_parts(term) if index in part.free and is_opaque(part)]
     bounds = [list(dict.fromkeys(_bounds(inner, element, index))) for element in elements]
@@ -202,7 +197,7 @@ def _explicit(inner: Scope, term: Term, index: Var) -> Iterator[Term]:
                 yield inner.normal(exp(bound) - 1)
 
 
-def _bounds(inner: Scope, element: Term, index: Var) -> Iterator[Term]:
+def _bounds(inner: Context, element: Term, index: Var) -> Iterator[Term]:
     for body in bodies_at(inner, index):
         for atom in (element, app("abs", element)):
             line = (stated := inner.gap(body)) and linear_in(stated[1], atom)

@@ -2,18 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from verify.kernel import sums
 from verify.kernel.binders import choose, instance, release
-from verify.kernel.outcomes import OUTCOMES
 from verify.kernel.signs import NONNEGATIVE, NONPOSITIVE, NONZERO
 from verify.kernel.theorems import Theorem, discharge, tautology
 from verify.language.logic import body_at, conj, exists, forall, implies, le, lt, member, negate
-from verify.language.terms import TRUE, Bind, Term, Var, is_call, subterms
-from verify.prover.inference import generalised
+from verify.language.terms import TRUE, Bind, Term, Var, is_binder, is_call, subterms
+from verify.prover.context import Context
+from verify.prover.indices import FOLDS, binders
+from verify.prover.inference import for_each
+from verify.prover.rules.probability.random_terms import is_mean
 from verify.prover.rules.sequences.ground import Ground
-from verify.prover.rules.sequences.scope import Scope
 from verify.prover.schemas import by_schema
 
 
@@ -30,8 +31,7 @@ def summed(theorem: Theorem, var: Var, domain: Term, termwise: bool = True) -> T
     term = theorem.conclusion.parts[1]
     total, strict = Bind("sum", var, domain, TRUE, term), theorem.conclusion is lt(0, term)
     weak = tautology(le(0, term), theorem, by_schema(lambda x: implies(lt(0, x), le(0, x)), term))
-    rule = sums.nonnegative(total)
-    bounds = tautology(rule.conclusion.parts[1], rule, generalised(weak, forall(var, domain, le(0, term)), var))
+    bounds = for_each(sums.nonnegative(total), weak, var)
     wanted = as_summed(theorem.conclusion, var, domain, termwise)
     if not strict:
         return tautology(wanted, bounds)
@@ -42,14 +42,24 @@ def summed(theorem: Theorem, var: Var, domain: Term, termwise: bool = True) -> T
     return release(tautology(wanted, *reasons), some, var)
 
 
-def signs(scope: Scope, fold: Bind) -> Iterator[Theorem]:
-    if fold.domain is OUTCOMES:  # the tactics for probability give the signs of means
-        return
+def describe(context: Context, fold: Term) -> Iterable[Theorem]:
+    """The signs of a sum or product. They are sought in the outermost context that knows as much of its terms."""
+    if not is_binder(fold, *FOLDS) or is_mean(fold):  # the rules for probability give the signs of means
+        return []
+    if context.parent:
+        older = frozenset[Var]().union(*(formula.free for formula in context.parent.formulas))
+        news = [context.normal(fact.conclusion) for fact in context.added]
+        if not any(binders(("all",), formula) or formula.free & fold.free - older for formula in news):
+            return context.parent.described(fold)
+    return _signs(context, fold)
+
+
+def _signs(context: Context, fold: Bind) -> Iterator[Theorem]:
     yield _if_empty(fold)
     if fold.condition is not TRUE:
         return
-    inner, var = scope.inside(fold)
-    term = scope.normal(body_at(fold, var))
+    inner, var = context.inside(fold)
+    term = context.normal(body_at(fold, var))
     facts = Ground(inner, [term, var], only=[part for part in subterms(term) if isinstance(part, Bind)])
     algebra = facts.algebra
     constant, powers = algebra.factored(facts.scalar(term))
@@ -61,7 +71,7 @@ def signs(scope: Scope, fold: Bind) -> Iterator[Theorem]:
     if theorem and fold.op == "sum":
         yield summed(theorem, var, fold.domain)
     elif theorem and size is term:
-        yield _product_sign(scope, fold, theorem, var)
+        yield _product_sign(context, fold, theorem, var)
 
 
 def _if_empty(fold: Bind) -> Theorem:
@@ -70,7 +80,7 @@ def _if_empty(fold: Bind) -> Theorem:
     return tautology(implies(negate(some), value), rule)
 
 
-def _product_sign(scope: Scope, product: Bind, theorem: Theorem, var: Var) -> Theorem:
+def _product_sign(context: Context, product: Bind, theorem: Theorem, var: Var) -> Theorem:
     """A product of nonnegative factors is an exponential, unless one of them is 0."""
     strict = is_call(theorem.conclusion, "lt")
     rule, inside = sums.as_exponential(product), member(var, product.domain)
@@ -78,6 +88,6 @@ def _product_sign(scope: Scope, product: Bind, theorem: Theorem, var: Var) -> Th
     assert isinstance(positive, Bind)
     wanted, factor = (lt if strict else le)(0, product), body_at(positive, var)
     vanishing = implies(conj(inside, theorem.conclusion, negate(factor)), wanted)
-    steps = [scope.routine(implies(equation, wanted)), scope.routine(vanishing, sums.taken_out(product, var))]
+    steps = [context.follows(implies(equation, wanted)), context.follows(vanishing, sums.taken_out(product, var))]
     reasons = [rule, choose(positive, var), discharge(theorem, inside), *steps]
     return release(tautology(wanted, *reasons), positive, var)
