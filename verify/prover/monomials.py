@@ -11,6 +11,7 @@ from verify.language.functions import FUNCTIONS, exp, log
 from verify.language.terms import App, Num, Term, is_call, subterms
 from verify.prover.context import Context
 
+MOST_PARTS = 4
 TRANSCENDENTAL = tuple(name for name, entry in FUNCTIONS.items() if entry.derivative and name not in ("sqrt", "abs"))
 
 
@@ -52,7 +53,9 @@ def sides(context: Context, poly: Poly) -> tuple[Term, Term] | None:
     if not has_exp(poly) and (len(poly.terms) != 2 or any(is_call(atom, "log") and atom.free for atom in poly.atoms)):
         return None
     parts = by_exponentials(poly) if has_exp(poly) else [Poly([term]) for term in poly.ordered]
-    for part in parts if 1 < len(parts) < 5 else ():
+    if not 1 < len(parts) <= MOST_PARTS:
+        return None
+    for part in parts:
         if (sign := strict_sign(context, part)) and strict_sign(context, part - poly) == sign:
             return (part.term, (part - poly).term) if sign > 0 else ((poly - part).term, (-part).term)
     return None
@@ -70,7 +73,9 @@ def gaps(context: Context, formula: Term) -> Iterator[Poly]:
 
 def roots(context: Context, poly: Poly, x: Term, depth: int = 3) -> Iterator[Term]:
     """Guesses at the values of the atom x at which a polynomial vanishes."""
-    for factor, times in context.algebra.factored(poly.term)[1] if depth else ():
+    if not depth:
+        return
+    for factor, times in context.algebra.factored(poly.term)[1]:
         if times < 0 or not mentions(factor, x):
             continue
         groups = grouped(context.algebra.value(factor), lambda atom: mentions(atom, x))

@@ -16,7 +16,7 @@ from verify.language.logic import body_at, conj, conjuncts, le, lt, negate
 from verify.language.sorts import is_number
 from verify.language.terms import ONE, TRUE, ZERO, Bind, Term, Var, is_call, substitute, subterms
 from verify.prover.indices import ends
-from verify.prover.inference import apart, at_level, first_proved
+from verify.prover.inference import apart, at_level
 from verify.prover.lemmas import lemma, spellings
 from verify.prover.matches import Matcher
 from verify.prover.monomials import transcendentals
@@ -44,13 +44,13 @@ def tails(ledger: Ledger) -> None:
     for event in likely(context, negate(ledger.goal)):
         for tail in context.recall((tails, event), partial(_tails_in, ledger, event)):
             way = _by_variance if ledger.knows(tail.first**2) and not event_of(tail.first) else _by_range
-            if theorem := context.recall((way, tail), partial(_first_of, ledger, tail, way, _by_range)):
+            if theorem := context.recall((way, tail), partial(_bound, ledger, tail, way)):
                 ledger.add([theorem])
-                ledger.unions += [theorem] * (theorem not in ledger.unions)
+                ledger.unions = list(dict.fromkeys([*ledger.unions, theorem]))
 
 
-def _first_of(ledger: Ledger, tail: Tail, *ways: Callable[[Ledger, Tail], Theorem | None]) -> Theorem | None:
-    return first_proved(way(ledger, tail) for way in ways)
+def _bound(ledger: Ledger, tail: Tail, way: Callable[[Ledger, Tail], Theorem | None]) -> Theorem | None:
+    return way(ledger, tail) or _by_range(ledger, tail)
 
 
 def _tails_in(ledger: Ledger, event: Term) -> list[Tail]:
@@ -58,8 +58,10 @@ def _tails_in(ledger: Ledger, event: Term) -> list[Tail]:
     context, found = ledger.context, []
     expand(context, event)
     op, gap = context.gap(event) or ("eq", Poly())
+    if op == "eq":
+        return []
     sizes = [atom for atom in gap.atoms if is_call(atom, "abs") and varies(atom)]
-    for sign in (1, -1)[: 1 + bool(sizes)] if op != "eq" else ():
+    for sign in (1, -1) if sizes else (1,):
         side = context.algebra.value(substitute(gap.term, {size: sign * size.parts[0] for size in sizes}))
         random = [atom for atom in side.atoms if varies(atom)]
         totals = [total for total in random if isinstance(total, Bind) and is_plain_sum(total)]
@@ -88,10 +90,12 @@ def _by_range(ledger: Ledger, tail: Tail) -> Theorem | None:
 
 def _by_variance(ledger: Ledger, tail: Tail) -> Theorem | None:
     exponent = next(_exponents(ledger), None)
-    for low, high in _ranges(ledger, tail.first) if exponent else ():
+    if not exponent:
+        return None
+    for low, high in _ranges(ledger, tail.first):
         tight = ledger.context.normal(high - mean(tail.first))
         room = high - low if has_chance(tight) else tight
-        if exponent and ledger.pointwise(lt(0, room)):
+        if ledger.pointwise(lt(0, room)):
             return _cited(ledger, "variance_tail", m=tail.size, X=tail.copies, B=room, t=exponent)
     return None
 

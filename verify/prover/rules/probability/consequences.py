@@ -12,7 +12,7 @@ from verify.kernel.outcomes import OUTCOME, indicator, mean
 from verify.kernel.theorems import Refused, Theorem, explained, tautology
 from verify.language.functions import log
 from verify.language.logic import comparison, conj, eq, forall, implies, le, member, negate
-from verify.language.terms import INT, ONE, REAL, REALS, ZERO, App, Bind, Term, Var, is_binder, subterms, variables
+from verify.language.terms import INT, REAL, REALS, App, Bind, Term, Var, is_binder, subterms, variables
 from verify.prover.context import Context, parts
 from verify.prover.inference import generalised, needed, specialised
 from verify.prover.lemmas import matching_values
@@ -25,7 +25,6 @@ from verify.prover.rules.probability.random_terms import (
     has_chance,
     has_means,
     integrand,
-    is_mean,
     is_sure,
     means,
     outer_means,
@@ -98,10 +97,12 @@ def _at_each(
 
 
 def never(context: Context, fact: Theorem) -> Iterator[Theorem]:
-    """An event of probability 0 does not happen."""
-    sides = fact.conclusion.parts if comparison(fact.conclusion) else ()
-    for average in filter(is_mean, sides) if ZERO in sides or ONE in sides else ():
-        for event in (happens, negate(happens)) if (happens := event_of(integrand(average))) else ():
+    """An event of probability 0 does not happen, in whatever way the fact says so."""
+    averages = list(dict.fromkeys(outer_means(fact.conclusion)))
+    if not comparison(fact.conclusion) or len(averages) != 1 or varies(fact.conclusion):
+        return
+    if (happens := event_of(integrand(averages[0]))) and fact.conclusion.free <= averages[0].free:
+        for event in (happens, negate(happens)):
             if null := context.only([fact]).deduce(le(mean(indicator(event)), 0)):
                 yield everywhere(_absent(event, null))
 

@@ -32,13 +32,16 @@ def likely(context: Context, formula: Term) -> Iterator[Term]:
             op, gap = context.gap(substitute(formula, {probability: HOLE})) or ("eq", None)
             line = linear_in(gap, HOLE) if gap and op != "eq" else None
             sign = strict_sign(context, line[0]) if line else 0
-            yield from [event] * (sign >= 0) + [negate(event)] * (sign <= 0)
+            if sign >= 0:
+                yield event
+            if sign <= 0:
+                yield negate(event)
 
 
 def good_event(ledger: Ledger) -> None:
     """If some events cannot all happen, the probabilities of their complements sum to at least 1."""
-    formulas = [negate(ledger.goal), *(fact.conclusion for fact in (*ledger.unions, *ledger.given))]
-    for some in formulas[: 1 + len(ledger.unions)], formulas:
+    few = [negate(ledger.goal), *(fact.conclusion for fact in ledger.unions)]
+    for some in few, [*few, *(fact.conclusion for fact in ledger.given)]:
         for events in _choices(event for formula in some for event in likely(ledger.context, formula)):
             if len(events) > 1 and ledger.pointwise(_clash(*events), deep=True):
                 _learn_fewest(ledger, events)

@@ -59,7 +59,8 @@ def expand(context: Context, term: Term) -> None:
 
 
 def _is_reducible(term: Term) -> bool:
-    return is_binder(term, "sum", "prod", "min", "max") and has_means(term) and not varies(term)
+    is_bound = is_mean(term) or is_binder(term, "sum", "prod", "min", "max")
+    return is_bound and has_means(term) and not varies(term)
 
 
 def _learn(context: Context, equation: Theorem) -> None:
@@ -184,7 +185,9 @@ def _simplified(context: Context, atom: Bind) -> Theorem | None:
 def _as_assumed(context: Context, atom: Bind) -> Theorem | None:
     """A hypothesis such as `all(E(Z[k]) == 0 for k in 1..n)` gives the value of its largest mean."""
     places = fixed_places(atom) or [Place(None, var) for var in variables(atom) if var.sort == INT]
-    for fact in context.facts if places else ():
+    if not places:
+        return None
+    for fact in context.facts:
         if not (isinstance(fact.conclusion, Bind) and has_means(fact.conclusion) and _says_equal(fact.conclusion)):
             continue
         for example in instances(context, fact, places):

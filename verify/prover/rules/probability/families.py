@@ -14,7 +14,7 @@ from verify.language.logic import body_at, comparison, eq, le, negate
 from verify.language.terms import INTS, ONE, REALS, App, Bind, Num, Term, is_binder, substitute, subterms
 from verify.prover.context import Context, parts
 from verify.prover.elimination import solved_for
-from verify.prover.inference import needed, nonnegative_sum, specialised
+from verify.prover.inference import as_binder, needed, nonnegative_sum, specialised
 from verify.prover.rules.probability.events import HOLE, boole, likely
 from verify.prover.rules.probability.ledger import Ledger
 from verify.prover.rules.probability.random_terms import (
@@ -59,10 +59,12 @@ def _sum(context: Context, shape: Bind, fact: Theorem) -> Iterator[Theorem]:
 
 def _union(context: Context, shape: Bind, fact: Theorem) -> Iterator[Theorem]:
     probabilities = list(dict.fromkeys(outer_means(fact.conclusion)))
-    for good in list(likely(context, fact.conclusion)) if len(probabilities) == 1 else ():
-        hole, (probability,) = HOLE, probabilities
-        gap = context.gap(substitute(fact.conclusion, {probability: hole}))
-        if gap and (edge := solved_for(context, gap[1], hole)):
+    if len(probabilities) != 1:
+        return
+    for good in likely(context, fact.conclusion):
+        probability = probabilities[0]
+        gap = context.gap(substitute(fact.conclusion, {probability: HOLE}))
+        if gap and (edge := solved_for(context, gap[1], HOLE)):
             risk = 1 - edge.term if good is event_of(integrand(probability)) else edge.term
             bad = _over(shape, "any", negate(good))
             spare = risk - mean(indicator(bad.body))
@@ -86,8 +88,7 @@ def sums(ledger: Ledger) -> None:
 
 def averages(ledger: Ledger) -> None:
     """Given the mean of each of many squares: the square of an average is at most the average of the squares."""
-    for total in (fact.conclusion.parts[1] for fact in ledger.totals):
-        assert isinstance(total, Bind)
+    for total in (as_binder(fact.conclusion.parts[1]) for fact in ledger.totals):
         for average in outer_means(total.body):
             match integrand(average):
                 case App("pow", (root, Num(2))) if total.var in root.free:
@@ -100,8 +101,7 @@ def averages(ledger: Ledger) -> None:
 def by_values(ledger: Ledger) -> None:
     """Given `P(J == t)` for each t, a function of J is a sum over those events."""
     for fact in ledger.families:
-        statement = fact.conclusion
-        assert isinstance(statement, Bind)
+        statement = as_binder(fact.conclusion)
         for average in outer_means(statement.body):
             match event_of(integrand(average)):
                 case App("eq", (value, var)) as event if var is statement.var and var not in value.free:
@@ -118,9 +118,10 @@ def chosen(ledger: Ledger) -> None:
     for extremum in filter(varies, extrema):
         place = extreme_place(extremum)
         for fact in ledger.totals:
-            total = fact.conclusion.parts[1]
-            for average in outer_means(total) if isinstance(total, Bind) and total.domain is place.domain else ():
-                assert isinstance(total, Bind)
+            total = as_binder(fact.conclusion.parts[1])
+            if total.domain is not place.domain:
+                continue
+            for average in outer_means(total):
                 term = integrand(average)
                 picked = substitute(term, {total.var: place})
                 why = "the term at the extremum is at most the sum of them all"

@@ -55,7 +55,9 @@ def chords(ledger: Ledger) -> None:
     for feature in markov.features_of(ledger):
         for value in markov.values(ledger, feature)[:1]:
             shape = substitute(ledger.context.normal(feature), {value: HOLE})
-            for a, b in combinations(markov.ends(ledger, value), 2) if not varies(shape) else ():
+            if varies(shape):
+                continue
+            for a, b in combinations(markov.ends(ledger, value), 2):
                 low, high = (substitute(shape, {HOLE: end}) for end in (a, b))
                 gap = (b - value) * low + (value - a) * high - (b - a) * feature
                 why = f"bound {feature} by its chord from {a} to {b}"

@@ -8,11 +8,10 @@ from dataclasses import dataclass
 from itertools import filterfalse
 
 from verify.kernel.binders import extreme_place
-from verify.kernel.outcomes import OUTCOME, OUTCOMES, mean
+from verify.kernel.outcomes import OUTCOME, mean
 from verify.kernel.theorems import Refused, Theorem, explained
 from verify.language.definedness import EXTREMA
-from verify.language.logic import implies, le, lt, member
-from verify.language.sorts import is_integer
+from verify.language.logic import implies, le, lt
 from verify.language.terms import REALS, TRUE, Bind, Term, Var, is_binder, is_call, subterms, variables
 from verify.prover.abstraction import Abstraction, Scalars
 from verify.prover.context import Context, parts
@@ -28,6 +27,7 @@ from verify.prover.rules.probability.random_terms import (
     has_chance,
     has_means,
     integrand,
+    is_drawn,
     is_mean,
     is_of_means,
     means,
@@ -49,7 +49,7 @@ class Ledger:
         formulas = [fact.conclusion for fact in (*self.context.facts, *self.local)]
         stated = [formula for formula in formulas if not isinstance(formula, Bind)]
         named = variables(goal, *(fact.conclusion for fact in self.local))
-        self.outcomes = [var for var in named if is_integer(var) and member(var, OUTCOMES) in stated]
+        self.outcomes = [var for var in named if is_drawn(var, stated)]
         self._places = self._places_read(stated) or self._some_place(formulas)
         for fact in (part for whole in self.context.facts for part in parts(here(whole))):
             if isinstance(fact.conclusion, Bind) and has_means(fact.conclusion):

@@ -7,12 +7,12 @@ from itertools import islice
 
 from verify.kernel.polynomials import Poly
 from verify.kernel.theorems import Theorem
-from verify.language.terms import app, is_binder
+from verify.language.terms import app
 from verify.prover.context import Context
 from verify.prover.elimination import linear_in
 from verify.prover.monomials import strict_sign
 from verify.prover.rules.probability.ledger import Ledger
-from verify.prover.rules.probability.random_terms import has_means, is_of_means
+from verify.prover.rules.probability.random_terms import has_means, is_of_means, is_plain_sum
 
 MOST_STEPS, MOST_VISITED, MOST_TRIED = 4, 60, 3
 
@@ -28,7 +28,7 @@ def by_bounds(ledger: Ledger, level: int) -> Theorem | None:
     for poly in _eliminations(context, start, bounds):
         rest = app(op, 0, poly.term)
         scalars = ledger.about(rest, facts)
-        has_sums = any(is_binder(atom, "sum") and not has_means(atom) for atom in poly.atoms)
+        has_sums = any(is_plain_sum(atom) and not has_means(atom) for atom in poly.atoms)
         if tried < MOST_TRIED and (has_sums or scalars.plausible(rest)):
             tried += 1
             with context.session.within(context.budget.share(0.6)):

@@ -13,20 +13,30 @@ from verify.kernel.sums import as_exponential, of_constants, taken_out
 from verify.kernel.theorems import Theorem, assume, discharge, explained, tautology
 from verify.language.functions import exp
 from verify.language.logic import body_at, conj, disj, eq, iff, implies, lt, negate
-from verify.language.terms import ONE, TRUE, App, Bind, Term, Var, app, is_binder, is_call, substitute
+from verify.language.terms import ONE, TRUE, App, Bind, Term, Var, app, is_call, substitute
 from verify.prover.context import Context
 from verify.prover.elimination import linear_in
 from verify.prover.inference import for_each, needed
 from verify.prover.monomials import strict_sign
 from verify.prover.rules.probability.expectation import equal_means
-from verify.prover.rules.probability.random_terms import event_of, factors, integrand, over, samples, varies
+from verify.prover.rules.probability.random_terms import (
+    event_of,
+    factors,
+    integrand,
+    is_plain_sum,
+    over,
+    samples,
+    varies,
+)
 from verify.prover.schemas import by_schema
 
 
 def quantified(context: Context, event: Term) -> Term:
     """An event with `max(...) > t` spelt as "some term exceeds t", and likewise for other bounds on an extremum."""
     op, gap = context.gap(event) or ("eq", Poly())
-    for atom in gap.atoms if op != "eq" else ():
+    if op == "eq":
+        return event
+    for atom in gap.atoms:
         if not (isinstance(atom, App | Bind) and atom.op in ("min", "max") and varies(atom)):
             continue
         if (line := linear_in(gap, atom)) and (sign := strict_sign(context, line[0])):
@@ -46,7 +56,9 @@ def _same_indicator(context: Context, event: Term, other: Term) -> Theorem:
 def split(context: Context, atom: Bind) -> Theorem | None:
     """An event about several copies, as one about each."""
     term = integrand(atom)
-    for base, _ in factors(context, atom) if samples(atom) else ():
+    if not samples(atom):
+        return None
+    for base, _ in factors(context, atom):
         match event := event_of(base):
             case App("and", args) if len({tuple(reads(arg).items()) for arg in args}) > 1:
                 step = context.follows(eq(base, reduce(Term.__mul__, map(indicator, args))))
@@ -88,7 +100,7 @@ def of_equals(product: Bind, var: Var, equation: Theorem) -> Theorem:
 
 
 def _sums_in(context: Context, term: Term) -> list[Bind]:
-    return [atom for atom in context.algebra.value(term).atoms if is_binder(atom, "sum") and varies(atom)]
+    return [atom for atom in context.algebra.value(term).atoms if is_plain_sum(atom) and varies(atom)]
 
 
 def _of_exponentials(context: Context, exponent: Term) -> tuple[Bind, list[Theorem]]:

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from functools import lru_cache
 from typing import TypeGuard
 
 from verify.kernel.outcomes import OUTCOME, OUTCOMES, WEIGHT
-from verify.language.logic import body_at, comparison
+from verify.language.logic import body_at, comparison, member
+from verify.language.sorts import is_integer
 from verify.language.terms import ONE, ZERO, App, Bind, Num, Term, Var, app, is_binder, is_call, substitute, subterms
 from verify.prover.context import Context
 from verify.prover.indices import Place, lookup
@@ -17,7 +18,7 @@ def is_mean(term: Term) -> bool:
     return is_binder(term, "sum") and term.domain is OUTCOMES
 
 
-def is_plain_sum(term: Term) -> bool:
+def is_plain_sum(term: Term) -> TypeGuard[Bind]:
     return is_binder(term, "sum") and not is_mean(term) and not varies(term.domain)
 
 
@@ -143,3 +144,8 @@ def matching(binder: Bind, places: Iterable[Place]) -> list[Term]:
 
 def samples(term: Term) -> list[Var]:
     return sorted((var for var in term.free if var.sort.chance == "iid"), key=lambda var: var.name)
+
+
+def is_drawn(var: Var, facts: Collection[Term]) -> bool:
+    """Whether the facts make a variable an outcome."""
+    return is_integer(var) and member(var, OUTCOMES) in facts

@@ -6,13 +6,13 @@ from verify.kernel.algebra import allowed
 from verify.kernel.outcomes import indicator, mean
 from verify.kernel.theorems import Theorem, explained
 from verify.language.logic import body_at, le, negate
-from verify.language.terms import ONE, TRUE, ZERO, App, Bind, Term, is_binder, substitute
+from verify.language.terms import ONE, TRUE, ZERO, App, Bind, Term, substitute
 from verify.prover.inference import nonnegative_sum
 from verify.prover.rules.probability.events import boole, likely
 from verify.prover.rules.probability.exact_means import expand
 from verify.prover.rules.probability.ledger import Ledger
 from verify.prover.rules.probability.product_laws import quantified
-from verify.prover.rules.probability.random_terms import has_means, integrand, is_mean
+from verify.prover.rules.probability.random_terms import has_means, integrand, is_plain_sum
 from verify.prover.strategy import Method
 
 
@@ -30,7 +30,7 @@ def _add_up(by_means: Method, ledger: Ledger, level: int) -> None:
             goal = _bounded(ledger, goal, event, lemma)
     expand(context, goal)
     op, gap = context.gap(goal) or ("eq", None)
-    totals = [atom for atom in gap.atoms if is_binder(atom, "sum") and not is_mean(atom)] if gap and op != "eq" else []
+    totals = [atom for atom in gap.atoms if is_plain_sum(atom)] if gap and op != "eq" else []
     if not gap or not any(map(has_means, totals)):
         return
     first = next(filter(has_means, totals))

@@ -62,13 +62,11 @@ def _balanced(context: Context, form: Form, u: Term, v: Term, product: Term, w: 
     logs = [log(term) - log(share) for term, share in shares]
     left = w * logs[0] + (1 - w) * logs[1]
     with_room = form.op == "lt" and context.algebra.factored(left)[0] != 0
-    needs = [
-        lt(0, product),
-        *(lt(0, term) for pair in shares for term in pair),
-        app("lt" if with_room else "le", 0, left),
-    ]
-    needs += [ne(*shares[0])] * (form.op == "lt" and not with_room)
-    if not plausible(context, needs[5]) or not (steps := all_proved(context.prove(need, level) for need in needs)):
+    remainder = lt(0, left) if with_room else le(0, left)
+    needs = [lt(0, product), *(lt(0, term) for pair in shares for term in pair), remainder]
+    if form.op == "lt" and not with_room:
+        needs.append(ne(*shares[0]))
+    if not plausible(context, remainder) or not (steps := all_proved(context.prove(need, level) for need in needs)):
         return None
 
     def schema(u: Term, v: Term, p: Term, w: Term, first: Term, second: Term) -> Term:

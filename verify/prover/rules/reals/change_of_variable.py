@@ -21,7 +21,7 @@ from verify.prover.numerical import cases, plausible
 from verify.prover.rules.reals.curves import varying
 
 DEEPEST = 8
-FAR = 1000
+FAR, FAR_EXPONENT = 1000, 20
 NEAR = "u\N{PRIME}"  # names the new variable, which is not to be changed again
 
 
@@ -56,8 +56,9 @@ def sign_of(context: Context, term: Term) -> Term | None:
 def _repeated(goal: Term, facts: Sequence[Term]) -> Iterator[Term]:
     def occurrences(term: Term) -> Iterator[Term]:
         yield term
-        for part in term.args if isinstance(term, App) else ():
-            yield from occurrences(part)
+        if isinstance(term, App):
+            for part in term.args:
+                yield from occurrences(part)
 
     def largest(term: Term) -> Iterator[Term]:
         if counts[term] > 1 and term.size > 4 and term.free and is_number(term):
@@ -97,6 +98,11 @@ def _ways_to_infinity(context: Context, goal: Term, x: Term, u: Var) -> Iterator
     """x in terms of u, and u in terms of x."""
     values = cases(context, goal).values(x)
     if any(is_call(atom, "exp") and atom.parts[0] is x for atom in context.atoms(goal)) and not is_integer(x):
-        yield from [(-log(u), exp(-x))] * bool((values > 20).any()) + [(log(u), exp(x))] * bool((values < -20).any())
-    elif any(mentions(atom, x) for atom in transcendentals(context, goal)) and context.algebra.sign(x) == POSITIVE:
-        yield from [(1 / u, 1 / x)] * bool((values > FAR).any())
+        if (values > FAR_EXPONENT).any():
+            yield -log(u), exp(-x)
+        if (values < -FAR_EXPONENT).any():
+            yield log(u), exp(x)
+    elif (values > FAR).any() and context.algebra.sign(x) == POSITIVE:
+        is_curved = any(mentions(atom, x) for atom in transcendentals(context, goal))
+        if is_curved:
+            yield 1 / u, 1 / x

@@ -35,13 +35,16 @@ def between_ends(context: Context, goal: Term, level: int) -> Theorem | None:
 
 def _plans(context: Context, goal: Term) -> Iterator[tuple[tuple[bool, int], Curve, Term, Term]]:
     numbers = cases(context, goal)
-    for curve in curves(context, goal) if numbers.count else ():
+    if not numbers.count:
+        return
+    for curve in curves(context, goal):
         ends = [
             end
             for end in dict.fromkeys([*bounds(context, goal, curve.x), ZERO, ONE])
             if _is_good_end(numbers, curve, end)
         ]
-        lows, highs = ([end for end in ends if numbers.holds(le(*(end, curve.x)[::side]))] for side in (1, -1))
+        lows = [end for end in ends if numbers.holds(le(end, curve.x))]
+        highs = [end for end in ends if numbers.holds(le(curve.x, end))]
         for low, high in product(lows, highs):
             if _holds_along(numbers, low, high, _turn(curve, "le", T, LATER)):
                 concave = _holds_along(numbers, low, high, le(curve.slope_at(LATER), curve.slope_at(T)))

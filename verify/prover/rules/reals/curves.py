@@ -18,7 +18,7 @@ from verify.kernel.theorems import Refused, Theorem, discharge, tautology
 from verify.language.functions import same_sign
 from verify.language.logic import conj, eq, implies, lt, ne
 from verify.language.sorts import is_number
-from verify.language.terms import App, Bind, Term, Var, app, is_call, substitute
+from verify.language.terms import TRUE, App, Bind, Term, Var, app, is_call, substitute
 from verify.prover import solver
 from verify.prover.context import Context, parts
 from verify.prover.display import with_powers
@@ -50,7 +50,7 @@ class Curve:
 
     def breaks(self, cases: Cases, at: Array, inside: bool) -> Array:
         """In which cases the curve is not continuous at the given places, or, inside an interval, not smooth."""
-        margins = cases.margins(conj(self.slope.continuous, *[self.slope.smooth] * inside), {T: at})
+        margins = cases.margins(conj(self.slope.continuous, self.slope.smooth if inside else TRUE), {T: at})
         return margins < (0 if (margins < 0).mean() > 0.3 else -DOUBT)  # a few ties are a matter of rounding
 
     def conclude(self, context: Context, theorem: Theorem) -> Theorem | None:

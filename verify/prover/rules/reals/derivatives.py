@@ -145,7 +145,7 @@ def _follow(context: Context, goal: Term, plan: Plan, level: int) -> Theorem | N
 
 def _one_side(context: Context, goal: Term, plan: Plan, side: int, there: Theorem, level: int) -> Theorem | None:
     curve, a, x = plan.curve, plan.anchor, plan.curve.x
-    passage = Passage(context, curve, *(a, x)[::side])
+    passage = Passage(context, curve, a, x) if side > 0 else Passage(context, curve, x, a)
     numbers = cases(context, goal)
     start, end = numbers.values(a), numbers.values(x)
 
@@ -155,7 +155,8 @@ def _one_side(context: Context, goal: Term, plan: Plan, side: int, there: Theore
         )
 
     def rising(slope: Term) -> Term:
-        return app("lt" if plan.strict else "le", *(ZERO, slope)[::side])
+        order = lt if plan.strict else le
+        return order(0, slope) if side > 0 else order(slope, 0)
 
     def schema(first: Term, last: Term, slope: Term) -> Term:
         change = last - first if side > 0 else first - last

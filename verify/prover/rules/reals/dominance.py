@@ -35,7 +35,9 @@ def by_dominant_terms(context: Context, goal: Term, level: int) -> Theorem | Non
     for larger, smaller in filter(None, groupings):
         if pairs := _assignment(numbers, larger, smaller):
             return _summed(context, goal, pairs, level)
-    for larger, smaller in filter(None, groupings) if context.depth < 2 else ():
+    if context.depth > 1:
+        return None
+    for larger, smaller in filter(None, groupings):
         for small, big in product(smaller, larger):
             below = numbers.margins(le(small, big)) > 0
             if 0 < below.mean() < 1 and all(_assignment(numbers, larger, smaller, side) for side in (below, ~below)):

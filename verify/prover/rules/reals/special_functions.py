@@ -66,7 +66,9 @@ def by_unfolding(context: Context, goal: Term, level: int) -> Theorem | None:
     """Write a binomial by factorials, and a factorial by a smaller one, for the tactics that know exp and log."""
     atoms = solver.connected_atoms(context, goal)
     atoms = [atom for atom in atoms if level > 1 or not is_call(atom, "binomial")]
-    for atom, value in _unfoldings(context, atoms) if context.depth < DEEPEST else ():
+    if context.depth >= DEEPEST:
+        return None
+    for atom, value in _unfoldings(context, atoms):
         if equation := context.deduce(eq(atom, value), *_steps(context, atoms)):
             inner = context.knowing(equation)
             inner.rewrite(equation)
@@ -138,14 +140,18 @@ def _angles(context: Context, atoms: list[Term]) -> Iterator[Theorem]:
 
 def by_library_bounds(context: Context, goal: Term, level: int) -> Theorem | None:
     """Put in what the library says of each sine, cosine, factorial and binomial."""
-    ops = ("factorial", "binomial") + ("sin", "cos") * (level > 1)  # for the last two, calculus comes first
+    ops = ["factorial", "binomial"]
+    if level > 1:  # for these, calculus comes first
+        ops += "sin", "cos"
     atoms = solver.connected_atoms(context, goal)
     calls = [atom for atom in atoms if isinstance(atom, App) and atom.free and atom.op in ops]
     found = [bound for rule in bounds_on(context, calls) for bound in usable(context, rule)]
     bounds = [(call, bound) for bound in found for call in calls if call in context.atoms(bound.conclusion)]
     if found and (theorem := context.deduce(goal, *found, level=1)):
         return theorem
-    for call, bound in bounds if level > 1 or len(calls) == 1 else ():
+    if level == 1 and len(calls) > 1:
+        return None
+    for call, bound in bounds:
         name = context.fresh(Var("u"))
         known = [fact.conclusion for fact in (*context.normal_facts, context.normalised(bound))]
         known += filter(None, [sign_of(context, call)])

@@ -110,7 +110,9 @@ class _Pool:
         claims = [le(0, term) for term in self.squares if len(self.context.algebra.value(term).terms) > 1]
         between = [("le", a * b) for (_, a), (_, b) in combinations(hypotheses, 2) if set(a.atoms) & set(b.atoms)]
         for op, gap in hypotheses + between:
-            for side in (gap.term, -gap.term)[: 1 + (op == "eq")] if len(gap.terms) > 1 else ():
+            if len(gap.terms) < 2:
+                continue
+            for side in [gap.term, -gap.term] if op == "eq" else [gap.term]:
                 claims.append(app("le" if op == "eq" else op, 0, side))
                 claims += (le(0, weight * side) for weight in self.squares if weight is not ONE)
         claims += (le(0, b - a) for a, b in permutations(self.terms, 2) if self._sums(a) != self._sums(b))

@@ -176,7 +176,9 @@ class Instances:
                     self._attain(binder)
                 if -inward not in wanted:
                     continue
-            for value in list(self._values(binder)) if binder.domain is not REALS else ():
+            if binder.domain is REALS:
+                continue
+            for value in list(self._values(binder)):
                 if self._is_new((binder, value)):
                     for clause in self._instance(binder, value):
                         if freely or self._stays_near(clause.conclusion):

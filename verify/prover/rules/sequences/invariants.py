@@ -47,7 +47,9 @@ def invariants(context: Context, goal: Term) -> Iterator[Invariant]:
         for length in _lengths(context, normal):
             for stronger in strengthen(context, normal, length):
                 for formula in (substitute(stronger, {length: var}), _in_places(stronger, length, var)):
-                    for start in _starts(context, normal, length) if var in formula.free else ():
+                    if var not in formula.free:
+                        continue
+                    for start in _starts(context, normal, length):
                         if (invariant := Invariant(context.normal(formula), var, length, start)) not in found:
                             found[invariant] = None
                             yield invariant

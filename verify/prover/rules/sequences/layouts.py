@@ -35,9 +35,10 @@ def layouts(context: Context, gap: Term, swapping: bool) -> Iterator[Layout]:
         others = [total for total in totals if total.domain is not like.domain]
         moved = {total: equation for total in others if (equation := _onto(context, total, like.domain, swapping))}
         found = [_layout(context, gap, like, moved, f"write the sums over {like.domain}")] if moved else []
-        found += [Layout(gap, like)] * (len(others) < len(totals) or not totals)
-        for total in totals if swapping else ():
-            if total not in others and (turned := _swapped(context, total, like.domain)):
+        if len(others) < len(totals) or not totals:
+            found.append(Layout(gap, like))
+        for total in totals:
+            if swapping and total not in others and (turned := _swapped(context, total, like.domain)):
                 swap = _layout(context, gap, like, moved | {total: turned}, "change the order of summation")
                 found.insert(0 if about_rows else len(found), swap)
         yield from found[:1]
@@ -73,7 +74,9 @@ def _simplified(context: Context, total: Bind) -> Theorem | None:
         return None
     plain = context.normal(spelt(inner, term))
     value = context.normal(Bind("sum", index, total.domain, TRUE, plain))
-    for fact in context.normal_facts if value is not total else ():
+    if value is total:
+        return None
+    for fact in context.normal_facts:
         stated = context.gap(fact.conclusion)
         if stated and stated[0] == "eq" and (line := linear_in(stated[1], value)) and line[0].number:
             equation = directly(inner, eq(term, plain), level=1)

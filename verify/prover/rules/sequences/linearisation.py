@@ -15,14 +15,15 @@ from verify.prover.monomials import grouped
 def forms(algebra: Algebra, gap: Term, sums: Collection[Var]) -> list[Poly]:
     """The linear ones come first. They are guesses: the goal has still to be shown to follow."""
     poly = algebra.value(gap)
-    found = [algebra.cleared(poly), poly][:: 1 if is_linear(poly, sums) else -1]
+    found = [algebra.cleared(poly), poly]
     if not is_linear(poly, sums):
-        found += map(algebra.value, _undone(algebra, poly, sums))
-        found += [algebra.cleared(form) for form in found[2:]]
+        undone = list(map(algebra.value, _undone(algebra, poly, sums)))
+        found = [poly, algebra.cleared(poly), *undone, *map(algebra.cleared, undone)]
     for powers, weight in grouped(poly, lambda atom: not atom.free.isdisjoint(sums)).items():
         if powers and is_linear(Poly.of(powers), sums) and weight.atoms and len(weight.terms) == 1:
             scale = Poly.of(next(iter(weight.terms)))
-            found += [algebra.value(poly.term / scale.term)] * (algebra.sign_of(scale) == POSITIVE)
+            if algebra.sign_of(scale) == POSITIVE:
+                found.append(algebra.value(poly.term / scale.term))
             break
     distinct: dict[Term, Poly] = {}
     for form in found:

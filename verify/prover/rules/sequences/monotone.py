@@ -21,9 +21,11 @@ def orderings(context: Context) -> list[Theorem]:
 
 def _orderings(context: Context, rule: Term) -> Iterator[Theorem]:
     assert isinstance(rule, Bind)
-    for part in conjuncts(rule.body) if (span := ends(rule.domain)) and rule.condition is TRUE else ():
+    if not (span := ends(rule.domain)) or rule.condition is not TRUE:
+        return
+    for part in conjuncts(rule.body):
         stated = context.gap(part)
-        if not span or not stated or sorted(stated[1].terms.values()) != [-1, 1] or len(stated[1].atoms) != 2:
+        if not stated or sorted(stated[1].terms.values()) != [-1, 1] or len(stated[1].atoms) != 2:
             continue
         smaller, larger = (
             powers[0][0] for sign in (-1, 1) for powers, c in stated[1].terms.items() if c == sign and powers
@@ -40,7 +42,8 @@ def _pairwise(context: Context, element: Bind, rising: bool) -> Theorem | None:
     i, j, m = (context.fresh(Var(name, INT)) for name in "ijm")
 
     def ordered(late: Term) -> Term:
-        return le(*(body_at(element, i), body_at(element, late))[:: 1 if rising else -1])
+        first, second = body_at(element, i), body_at(element, late)
+        return le(first, second) if rising else le(second, first)
 
     later = forall(j, app("range", i, element.domain.parts[1]), ordered(j))
     inner = context.assuming(member(i, element.domain)).assuming(member(j, later.domain))

@@ -69,5 +69,5 @@ def _steps(algebra: Algebra, formula: Term) -> list[Step]:
                 for sign in (1, -1)
             )
             slack = int(poly.terms.get((), 0)) - (op == "lt")
-            return [(below, above, slack)] + [(above, below, -slack)] * (op == "eq")
+            return [(below, above, slack), (above, below, -slack)] if op == "eq" else [(below, above, slack)]
     return []

@@ -95,7 +95,9 @@ def _offsets(context: Context, fold: Bind, target: Bind) -> Iterator[tuple[Term,
 
 def _single_terms(context: Context, fold: Bind) -> Iterator[Theorem]:
     """For a sum with a factor `1 if i == k else 0`, the term at k."""
-    for atom in context.algebra.value(fold.body).atoms if fold.op == "sum" else ():
+    if fold.op != "sum":
+        return
+    for atom in context.algebra.value(fold.body).atoms:
         match atom:
             case App("if", (App("eq", (_, gap)), _, _)):
                 line = linear_in(context.algebra.value(gap), fold.var)

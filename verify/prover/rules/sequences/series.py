@@ -70,7 +70,7 @@ class Estimate(NamedTuple):
 
     @property
     def statement(self) -> Term:
-        return le(*(self.total, self.value)[:: self.side])
+        return le(self.total, self.value) if self.side > 0 else le(self.value, self.total)
 
 
 def by_series(context: Context, goal: Term, level: int) -> Theorem | None:
@@ -203,4 +203,4 @@ def _bounds(inner: Context, element: Term, index: Var) -> Iterator[Term]:
             line = (stated := inner.gap(body)) and linear_in(stated[1], atom)
             if line and line[0].terms and not any(index in part.free for part in outer_parts(line[1].term)):
                 value = -line[1].term / line[0].term
-                yield from (value, -value)[: 1 + (atom is not element)]
+                yield from [value] if atom is element else [value, -value]

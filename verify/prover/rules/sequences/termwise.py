@@ -55,7 +55,8 @@ def _in_layouts(context: Context, goal: Term, level: int, thoroughly: bool = Tru
                 layout, mixer, combination, partial(_termwise_alone, level - 1) if nested else directly
             ):
                 return theorem
-            postponed += [(place, layout, mixer, combination)] * (nested and thoroughly)
+            if nested and thoroughly:
+                postponed.append((place, layout, mixer, combination))
     for _, layout, mixer, combination in sorted(postponed, key=lambda row: row[0])[:MOST_TRIED]:
         if theorem := attempt(layout, mixer, combination, lambda context, claim: context.prove(claim, level - 1)):
             return theorem
