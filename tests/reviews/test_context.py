@@ -245,6 +245,10 @@ def test_a_proof_has_the_hypotheses_of_its_own_statement_alone(body):
     [
         ("If $x>0$, then $y>0$.", {"x>0"}),
         ("For $x>0$, $y>0$.", {"x>0"}),
+        ("For $x>0$, $y>x$. In particular, $z>x$.", {"x>0"}),
+        ("For $x>0$, $y>x$. For $x<0$, $z>x$.", set()),
+        ("For $x>0$, $y>x$. We always have $z>x$.", set()),
+        ("The method has rate $z$, where $z=2y$.", set()),
         (r"Given $n>0$, the bound \[ y>0 \] holds for every $x>0$.", {"n>0", "x>0"}),
         (r"Let $x>0$. There is $z$, defined as a function of $x$, such that \[ y<z. \]", {"x>0"}),
         ("Let $x>0$. We can choose $z$ such that $y<z$.", {"x>0"}),

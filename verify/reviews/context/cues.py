@@ -118,6 +118,7 @@ NEW_CASE = (
 )
 NEW_SUPPOSITION = r"^(\w+ ){0,4}(, )?(suppose|assume|if|when|the case)|^on (the|this) (\w+ )?event"
 OPENS_CASE = r"^(\w+ ){0,4}(, )?(suppose|assume)|^case|^otherwise|^on (the|this) (\w+ )?event"
+CONSEQUENCE = r"^(in particular|consequently|as a consequence|hence|thus|therefore|moreover|furthermore)"
 FURTHER = r"also|further|furthermore|moreover|in addition|additionally"
 ENDS_CASE = r"trivial(ly)?|are done|nothing to|completes|concludes|settles|(claim|result) (follows|holds)|as \w+ed \."
 CONTRADICTION = r"contradict\w*|absurd|impossible"

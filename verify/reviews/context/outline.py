@@ -20,8 +20,9 @@ from verify.language.tex.document import (
     Reference,
     walk,
 )
-from verify.reviews.context import corrections
-from verify.reviews.context.passage import Genre, Passage, Statement, Visit
+from verify.reviews.context import corrections, cues
+from verify.reviews.context.clauses import Clause
+from verify.reviews.context.passage import Conclusion, Genre, Passage, Statement, Visit
 from verify.reviews.context.scope import PAPER, PARAGRAPH, PART, Entry, Scope
 from verify.reviews.context.sentences import DISPLAY, LISTINGS, LISTS, Sentence, flattened, sentences
 from verify.reviews.context.setting import Mention, Said
@@ -275,21 +276,33 @@ def _prepare_for_proof(statement: Statement, time: int) -> None:
                 entry.reach = PART
     scope.end(PART, time=time)
     for conclusion in conclusions:
-        parse = conclusion.parse
-        others = [other.parse for other in conclusions if other is not conclusion]
-        elsewhere = {symbol.name for other in others for clause in other.clauses for symbol in clause.shape.symbols}
-        goals = [clause for clause in parse.clauses if clause.stance == "goal" and clause.shape.has_relation]
         for clause, entries in conclusion.conditions.items():
-            names = {symbol.name for symbol in clause.shape.subjects}
-            is_shared = all(clause in goal.conditions for goal in goals) and not parse.sentence.has(
-                "otherwise|only|iff"
-            )
-            is_own = not others or (clause.stance != "if" and bool(names) and not names & elsewhere)
-            if is_shared and is_own and not conclusion.is_in_list:
-                if clause.stance != "if" and clause.introduces:
-                    is_new = clause.stance == "all" or bool(clause.description.kind)
-                    subjects = [s for s in clause.shape.subjects if is_new or s.name in scope.definitions]
-                    scope.bind(subjects, entries[0].time if entries else time, afresh=is_new, keeps_users=True)
-                for entry in entries:
-                    entry.reach = PAPER
-                    scope.add(entry)
+            if not _bears_on_all(clause, conclusion, statement):
+                continue
+            if clause.stance != "if" and clause.introduces:
+                is_new = clause.stance == "all" or bool(clause.description.kind)
+                subjects = [symbol for symbol in clause.shape.subjects if is_new or symbol.name in scope.definitions]
+                scope.bind(subjects, conclusion.time, afresh=is_new, keeps_users=True)
+            for entry in entries:
+                entry.reach = PAPER
+                scope.add(entry)
+
+
+def _bears_on_all(condition: Clause, conclusion: Conclusion, statement: Statement) -> bool:
+    """Whether no part of the statement needs a value that the condition excludes."""
+    parse, names = conclusion.parse, {symbol.name for symbol in condition.shape.subjects}
+    goals = (clause for clause in parse.clauses if clause.stance == "goal" and clause.shape.has_relation)
+    if conclusion.is_in_list or parse.sentence.has("otherwise") or any(condition not in g.conditions for g in goals):
+        return False
+    own = {clause.shape.text for clause in conclusion.conditions}
+    for other in statement.conclusions:
+        if other is conclusion:
+            continue
+        if condition.stance == "if" or not names:
+            return False
+        uses = [clause for clause in other.parse.clauses if any(s.name in names for s in clause.shape.symbols)]
+        theirs = [c.shape.text for c in other.conditions if any(s.name in names for s in c.shape.subjects)]
+        goes_on = other.time > conclusion.time and other.parse.sentence.has(cues.CONSEQUENCE)
+        if uses and not (own.issuperset(theirs) and (theirs or goes_on)):
+            return False
+    return True

@@ -26,6 +26,7 @@ _MOST_CONDITIONS = 8
 @dataclass(eq=False)
 class Conclusion:
     parse: Parse
+    time: int
     entries: list[Entry]
     conditions: dict[Clause, list[Entry]]
     is_in_list: bool
@@ -112,13 +113,16 @@ class _SentenceReader:
             statement.is_plain &= parse.is_plain
             if passage.genre == "theorem" and ("claim" in parse.stances or parse.main in ("none", "if", "doubt")):
                 conditions = {clause: self._entries(clause) for clause in parse.conditions}
-                statement.conclusions.append(Conclusion(parse, self.concluded, conditions, passage.is_in_list))
+                statement.conclusions.append(
+                    Conclusion(parse, self.time, self.concluded, conditions, passage.is_in_list)
+                )
         return visits
 
     def _settle_stances(self) -> None:
         """By what the sentence alone does not tell."""
         sentence, genre = self.sentence, self.passage.genre
         restates = self.passage.is_goal_open and sentence.has(cues.RESTATES) and not sentence.has(cues.JUSTIFIES)
+        relations = sum(clause.shape.has_relation for clause in self.parse.clauses)
         for clause in self.parse.clauses:
             is_unannounced = clause.formula.is_display and clause.stance == "none"
             is_notation = clause.shape.says_it_defines or (genre in ("text", "definition") and is_unannounced)
@@ -128,6 +132,8 @@ class _SentenceReader:
                 clause.stance = "goal"
             elif clause.stance == "let" and genre == "theorem" and sentence.has(cues.PROMISES) and not clause.defines:
                 clause.stance = "doubt"
+            elif clause.stance == "where" and genre == "theorem" and self.parse.main == "claim" and relations == 1:
+                clause.stance = "goal"  # "it has rate $r$, where $r = 1/2$"
             elif clause.stance in _ASSERTIONS and genre == "assumption":
                 clause.stance, clause.introduces = "grant", False
             elif clause.stance in _ASSERTIONS and genre == "definition":
