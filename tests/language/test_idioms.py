@@ -42,6 +42,7 @@ REFUSED = {
     "usual constant": ["assume e == y - z ;; show y > z", "assume abs(e) <= c ;; show c > 2", "show pi*(1 - pi) < 0"],
     "not a value": ["show x < inf"],
     "an integer or with it real": [r"let n: int ;; \exists k: n = 2k", r"let k: int ;; \forall 0 < k < 1: k > 7"],
+    "for one `t`": [RANDOM + r"assume $\Pr(X > t) \le e^{-t}, \quad t > 0$ ;; \Pr(X > 1) \le 1/2"],
     "for one `i`": [SEQUENCE + r"assume $a_i > 0, \quad 1 \le i \le n$ ;; a_1 > 0"],
     "outside the indices": [SEQUENCE + r"a_i = 0 \quad \forall i > n", SEQUENCE + r"\sum_{i \le n+1} a_i = \sum_i a_i"],
     "downwards": [
@@ -100,3 +101,8 @@ def test_what_is_still_read(written, reading):
 @pytest.mark.parametrize(("written", "names"), TIED.items())
 def test_what_may_move_with_the_limit(written, names):
     assert [var.name for var in claim(written).limit.tied] == names.split()
+
+
+def test_a_bound_by_cases_asserts_each_row():
+    written = r"x \le \begin{cases} x + 1 & x \ge 0 \\ 0 & x \ge 1 \\ 0 & \text{otherwise} \end{cases}"
+    assert "x >= 1 implies x <= 0" in str(claim(written).conclusion.formula)

@@ -91,6 +91,13 @@ def may_constrain(items: Sequence[Item], formula: Sequence[Item]) -> bool:
     return is_simple and bool(own) and own <= others and any(kinds(side) == ["digit"] for side in sides)
 
 
+def ranging_name(items: Sequence[Item], formula: Sequence[Item]) -> str | None:
+    """The `t` of `P(X > t) \\le e^{-t}, \\quad t > 0`: it is given a range, and is on both sides of the formula."""
+    sides = split(formula, RELATIONS)[0]
+    names = [name_of(side) for side in split(items, RELATIONS)[0]] if is_bound(items) and len(sides) > 1 else []
+    return next((name for name in names if name and all(name in symbols.letters(side) for side in sides)), None)
+
+
 def _without_bars(side: Sequence[Item]) -> Sequence[Item]:
     return side[0].parts if values(side) == ["||"] else side
 

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from verify.language.latex import conditions, symbols, trees
 from verify.language.latex.context import Context
 from verify.language.latex.doubts import Doubt, doubt, two_ways, unknown
 from verify.language.latex.items import Item, has, span_of, split, unpunctuated, values
-from verify.language.latex.notation import BIG, CALLED, CONNECTIVES, QUALIFIERS, RELATIONS, SCRIPTS
+from verify.language.latex.notation import BIG, CALLED, CONNECTIVES, ORDERS, QUALIFIERS, RELATIONS, SCRIPTS
 from verify.language.latex.products import sum_of
 from verify.language.latex.ranges import Ranging, binding, comma_parts, domain_of, dotted, in_interval, is_discrete
 from verify.language.latex.trees import all_of, citing, infix, sign_of, tree
@@ -182,6 +182,10 @@ def _separated(items: Sequence[Item], context: Context, is_outermost: bool) -> N
         for part, node in zip(parts[1:], nodes[1:]):
             if conditions.may_be_condition(part) or conditions.may_constrain(part, parts[0]):
                 context.conditions.append(node._replace(span=span_of(part)))
+    name = conditions.ranging_name(parts[-1], parts[0]) if is_assumed and commas[-1].is_apart else None
+    if name and not context.meaning(name):
+        remedy = f"Write `\\forall` before its range, or add `let {name}: real`."
+        raise two_ways("condition", items, f"for every such `{name}`", f"for one `{name}`", remedy, name)
     return all_of(nodes)
 
 
@@ -207,7 +211,18 @@ def _chain(items: Sequence[Item], context: Context) -> Node:
     for sign, side in zip(signs, sides[1:-1] if is_membership else sides[1:]):
         parts += [sign_of(sign), _term(side, context)]
     nodes = [tree("comparison", *parts)] if len(parts) > 1 else []
-    return all_of([*nodes, _membership(parts[-1], last, sides[-1], context)] if is_membership else nodes)
+    if is_membership:
+        nodes.append(_membership(parts[-1], last, sides[-1], context))
+    elif context.role == "conclusion" and last.kind in ORDERS and parts[-1].kind == "conditional":
+        nodes += _later_cases(*parts[-3:])
+    return all_of(nodes)
+
+
+def _later_cases(left: Node, sign: Node, cases: Node) -> Iterator[Node]:
+    """A bound by cases asserts each of its rows, also where an earlier one applies too."""
+    while (cases := cases.parts[2]).kind == "conditional":
+        value, condition, _ = cases.parts
+        yield tree("implication", condition, tree("comparison", left, sign, value))
 
 
 def _membership(element: Node, sign: Item, side: list[Item], context: Context) -> Node:
