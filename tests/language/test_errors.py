@@ -125,7 +125,7 @@ DOUBLING = "define f0(x) = x + 1\n" + "".join(f" define f{k + 1}(x) = f{k}(x) + 
         ("show " + "x^" * 50_000 + "x > 0", "nested more than"),
         ("show " + "x*" * 5_000 + "x > 0", "nested more than"),
         ("show x" + "[1]" * 5_000 + " > 0", "nested more than"),
-        ("show $" + "{" * 9_000 + "x" + "}" * 9_000 + " > 0$", "nested more than"),
+        ("show $" + "{" * 9_000 + "x" + "}" * 9_000 + " > 0$", "nests too deeply"),
         ("show $" + r"\log " * 5_000 + "x > 0$", "nested more than"),
         ("show $" + "(" * 50_000 + "x > 0$", "tokens"),
         (DOUBLING + " show f60(x) > 0", "expand"),
