@@ -142,6 +142,18 @@ def test_without_a_small_edit_only_a_plain_link_is_a_suspect():
         assert examined(reading(goal), mood=mood).status == "open"
 
 
+def test_an_inequality_is_not_mended_or_rescued_by_making_it_trivial():
+    let = ["X: random real"]
+    assert examined(reading("P(X > t) <= exp(-t)", "t > 0", let=let, opaque="X")).status == "open"
+    assert examined(reading("P(X > t) <= 2*exp(-t)", "t > 0", let=let, opaque="X")).status == "open"
+    assert examined(reading("c + a^2 <= c + b^2", opaque="a b c")).status == "open"
+
+
+def test_the_tightest_repair_is_given():
+    found = examined(reading("exp(4)*n/(n/2 + 1)^2 <= exp(4)/n", "n >= 4"))
+    assert "exp(8)" not in found.repair.text
+
+
 def test_of_two_readings_the_true_one_is_reported():
     false, true = reading("1/2*x == 1/(2*x)", "x > 0"), reading("1/(2*x) == 1/x/2", "x > 0", choice="all under the bar")
     found = examined(false, true)

@@ -124,9 +124,9 @@ def weak(formula: Term) -> Term:
 
 def bounds(inquiry: Inquiry) -> Iterator[Term]:
     """Ranges and orders that the link itself suggests. Enough others would make any link true."""
-    goal, opaque = inquiry.reading.goal, inquiry.reading.opaque
+    goal, opaque, devices = inquiry.reading.goal, inquiry.reading.opaque, inquiry.reading.vectors
     left, right = sides(goal)
-    numbers = [var for var in variables(goal) if is_number(var) and not is_random(var)]
+    numbers = [var for var in variables(goal) if is_number(var) and not is_random(var) and var not in devices]
 
     def is_tight(var: Var, value: Term) -> bool:
         return bool(comparison(goal)) and not inquiry.breaks(

@@ -6,16 +6,18 @@ import re
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from math import inf
 
 from verify.budget import Budget, OutOfTime
 from verify.evaluate.errors import Undecided, Undefined
-from verify.evaluate.exact import truth
+from verify.evaluate.exact import truth, value
 from verify.evaluate.judging import witness
 from verify.language.claims import Point
 from verify.language.definedness import Unsupported
 from verify.language.logic import comparison
 from verify.language.printing import show
-from verify.language.terms import Term, Var, is_call, subterms, variables
+from verify.language.sorts import is_integer, is_random
+from verify.language.terms import App, Term, Var, is_call, subterms, variables
 from verify.language.typesetting import latex_as_written, latex_name
 from verify.results import Math
 from verify.reviews.conditions import (
@@ -33,6 +35,7 @@ from verify.reviews.findings import Assumption, Finding
 from verify.reviews.inquiry import Inquiry, Proof
 from verify.reviews.links.link import Fact, Link, Mood, Reading
 from verify.reviews.slips import Edit, larger_edits, slips
+from verify.search.points import approximately
 
 _READING_WORK = 4.0  # units for all the questions about one reading
 _REPAIR_WORK = 2.0  # and for mending a suspect
@@ -72,6 +75,8 @@ def examine(link: Link, heading: Finding, own_chain: frozenset[int], seconds: fl
 
 def _examined(inquiry: Inquiry, mood: Mood, start: Finding) -> Finding:
     goal = inquiry.reading.goal
+    if goal in inquiry.reading.opaque:
+        return replace(start, remark="it is not a relation between numbers or vectors")
     if proof := inquiry.proof(goal):
         return _settled(inquiry.reading, proof, start)
     if mood == "assumed":
@@ -81,12 +86,14 @@ def _examined(inquiry: Inquiry, mood: Mood, start: Finding) -> Finding:
         return _conditional(inquiry, given, start)
     natural = [*given, *signs(inquiry, given)]
     # An equation that one sign or digit would mend is a slip, even if it happens to hold for positive values.
-    if _is_equation(goal) and (slip := _slip(inquiry, mood, [natural, given], start)):
+    if _is_equation(goal) and (slip := _slip(inquiry, [natural, given], start)):
         return slip
     for conditions in _candidates(inquiry, natural):
         if not inquiry.breaks(goal, conditions) and has_room(inquiry, conditions):
-            return _conditional(inquiry, conditions, start) if are_related(inquiry) else _unexplained(start)
-    if not _is_equation(goal) and mood == "asserted" and (slip := _slip(inquiry, mood, [natural], start)):
+            is_meant = are_related(inquiry) and (conditions is natural or not _strays(inquiry, conditions[-1]))
+            return _conditional(inquiry, conditions, start) if is_meant else _unexplained(start)
+    may_be_slip = mood == "asserted" and not _strays(inquiry, *(fact.formula for fact in inquiry.citable))
+    if not _is_equation(goal) and may_be_slip and (slip := _slip(inquiry, [natural], start)):
         return slip
     point = inquiry.counterexample(weak(goal), natural)
     if point is None:
@@ -109,6 +116,16 @@ def _candidates(inquiry: Inquiry, natural: list[Term]) -> Iterable[list[Term]]:
     has_branches = any(is_call(part, "abs", "min", "max", "if", "sqrt", "floor", "ceil") for part in subterms(goal))
     if has_branches or not _is_equation(goal):  # an identity that holds on an interval holds beyond it
         yield from ([*natural, bound] for bound in bounds(inquiry))
+
+
+def _strays(inquiry: Inquiry, *formulas: Term) -> set[Var]:
+    """The opaque phrases that stand on one side alone, and of which these formulas say nothing.
+
+    An inequality that holds whatever they are, as a probability is at most 2, is not the one that was meant.
+    """
+    reading = inquiry.reading
+    left, right = sides(reading.goal)
+    return {var for var in (left.free ^ right.free) & reading.opaque - {*variables(*formulas)} if not is_integer(var)}
 
 
 def _unexplained(start: Finding) -> Finding:
@@ -161,7 +178,7 @@ def _says_the_same(fact: Term, goal: Term) -> bool:
     return first == second or (first[0] == "eq" and {*first[1:]} == {*second[1:]})
 
 
-def _slip(inquiry: Inquiry, mood: Mood, settings: Sequence[list[Term]], start: Finding) -> Finding | None:
+def _slip(inquiry: Inquiry, settings: Sequence[list[Term]], start: Finding) -> Finding | None:
     """In the first of the settings in which the link is false."""
     for conditions in settings:
         if (point := inquiry.counterexample(weak(inquiry.reading.goal), conditions)) is not None:
@@ -173,16 +190,34 @@ def _slip(inquiry: Inquiry, mood: Mood, settings: Sequence[list[Term]], start: F
 def _mended(
     inquiry: Inquiry, edits: Iterable[Edit], conditions: list[Term], point: Point, start: Finding
 ) -> Finding | None:
-    """With the first edit that is proved."""
-    for words, goal in edits:
-        inquiry.budget.check()
-        with suppress(Undefined, Undecided):
-            if goal.free <= point.keys() and not truth(goal, point):
-                continue
-        if not inquiry.breaks(goal, conditions) and (proof := with_fewest(inquiry, goal, conditions)):
-            reading = inquiry.reading
+    """With the first edit that is proved. For an inequality: the tightest, and on the right if that will do."""
+    reading = inquiry.reading
+    is_equation = _is_equation(reading.goal)
+    hopeful = (edit for edit in edits if _may_hold(edit.goal, point))
+
+    def rank(edit: Edit) -> tuple[bool, float]:
+        return sides(edit.goal)[0] is not sides(reading.goal)[0], _slack(edit.goal, point)
+
+    for words, goal in hopeful if is_equation else sorted(hopeful, key=rank):
+        if inquiry.breaks(goal, conditions) or not (proof := with_fewest(inquiry, goal, conditions)):
+            continue
+        if is_equation or not _strays(inquiry, *(fact.formula for fact in proof.facts)):
             return replace(start, repair=_written(reading, goal), edit=words, conditions=_conditions(reading, proof))
     return None
+
+
+def _may_hold(goal: Term, point: Point) -> bool:
+    try:
+        return not goal.free <= point.keys() or truth(goal, point)
+    except (Undefined, Undecided):
+        return False
+
+
+def _slack(goal: Term, point: Point) -> float:
+    with suppress(Undefined, Undecided, OverflowError):
+        if comparison(goal) and goal.free <= point.keys() and not is_random(goal):
+            return abs(approximately(value(App("sub", goal.parts), point)))
+    return inf
 
 
 def _suspect(inquiry: Inquiry, finding: Finding) -> Finding:
