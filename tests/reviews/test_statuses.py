@@ -86,6 +86,11 @@ def test_natural_conditions(goal, given, conditions):
     assert (found.status, [each.text for each in found.conditions]) == ("conditional", conditions)
 
 
+def test_a_denominator_is_named_by_itself_even_under_a_quantifier():
+    found = examined(reading("all(x[i]*a^(-1)*a == x[i] for i in 1..d)", let=["d: int", "x: seq(1..d)"]))
+    assert [each.text for each in found.conditions] == ["a != 0"]
+
+
 def test_a_sign_of_every_term():
     found = examined(reading("sum(a[i] for i in 1..n) <= sum(2*a[i] for i in 1..n)", let=["n: int", "a: seq(1..n)"]))
     assert [each.text for each in found.conditions] == ["all(a[i] >= 0 for i in 1..n)"]

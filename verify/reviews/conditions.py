@@ -13,13 +13,14 @@ import numpy as np
 from verify.audits.edits import comparisons, whole
 from verify.budget import OutOfTime
 from verify.language.definedness import defined
-from verify.language.logic import comparison, conj, conjuncts, eq, forall, le, lt, ne
+from verify.language.logic import comparison, conj, eq, forall, le, lt, ne
 from verify.language.sorts import is_number, is_random
 from verify.language.terms import (
     INT,
     ONE,
     REAL,
     App,
+    Bind,
     Num,
     Sort,
     Term,
@@ -45,27 +46,38 @@ def sides(goal: Term) -> tuple[Term, ...]:
 
 
 def needs(inquiry: Inquiry, goal: Term) -> list[Term]:
-    """What gives the goal a value: nonzero denominators, positive arguments, and indices in range."""
-    return _possible(inquiry, [], [_plainer(need) for need in conjuncts(defined(goal))])
+    """What gives the goal a value, such as nonzero denominators and positive arguments."""
+    return _possible(inquiry, [], list(_one_by_one(defined(goal))))
 
 
-def _plainer(need: Term) -> Term:
+def _one_by_one(need: Term) -> Iterator[Term]:
+    """Each as a person would say it, which may ask for a little more."""
     match need:
-        case App("or", (App("lt") as positive_base, *_)):
-            return _plainer(positive_base)
-        case App("lt" | "le" as op, (Num() as limit, term)):
-            return app("gt" if op == "lt" else "ge", term, limit)
+        case App("and", parts):
+            yield from (each for part in parts for each in _one_by_one(part))
+        case Bind("all", var, domain, condition, body):
+            yield from (
+                forall(var, domain, each, condition) if var in each.free else each for each in _one_by_one(body)
+            )
+        case App("or", (of_base, *_)) if is_call(of_base, "lt", "ne"):
+            yield from _one_by_one(of_base)
+        case App("lt" | "le" as op, (Num() as limit, term)) if term.free:
+            yield app("gt" if op == "lt" else "ge", term, limit)
         case App("ne", (App("sqrt", (inner,)), zero)):
-            return app("gt", inner, zero)
-        case App("ne", (App("pow" | "abs", (inner, *_)), zero)):
-            return _plainer(ne(inner, zero))
-    return need
+            yield from _one_by_one(lt(zero, inner))
+        case App("ne", (App("pow" | "abs" | "mul" | "div" as op, args), zero)):
+            yield from (each for arg in (args if op == "mul" else args[:1]) for each in _one_by_one(ne(arg, zero)))
+        case App("in", (_, App("range"))):
+            return  # a sequence has a term wherever the paper reads one
+        case _ if need.free:
+            yield need
 
 
 def signs(inquiry: Inquiry, given: Sequence[Term]) -> list[Term]:
     """That each quantity is positive, as far as the context leaves room for that."""
     reading = inquiry.reading
     definitions = [fact.formula for fact in inquiry.citable if fact.role == "defined"]
+    definitions = [formula for formula in definitions if sides(formula)[0].free <= reading.goal.free]
     quantities = [var for var in variables(reading.goal, *definitions) if var not in reading.vectors]
     wanted = [sign for var in quantities if (sign := _positive(var, var.sort)) and sign not in given]
     for part in subterms(reading.goal):

@@ -43,8 +43,8 @@ def slips(reading: Reading) -> Iterator[Edit]:
         if is_call(site.term, "add", "sub"):
             op, words = ("sub", "- in place of a +") if site.term.op == "add" else ("add", "+ in place of a -")
             yield Edit(f"with a {words}", site.put(App(op, site.term.args)))
-        elif is_call(site.term, "neg"):
-            yield Edit("without a minus sign", site.put(site.term.args[0]))
+        elif not (site.around and is_call(site.around, "pow")):  # `A^{-1} B A^{-1} = B` has another reason
+            yield from _unsigned(site)
     for top in tops:
         for constant in (constant for constant in constants(top) if constant.scaled):
             for factor in (Fraction(-1), *_FACTORS) if is_call(top.term, "eq") else _FACTORS:
@@ -53,6 +53,14 @@ def slips(reading: Reading) -> Iterator[Edit]:
         # A step whose whole substance is to pass from one phrase to the other has a reason that we cannot see.
         if _differ_in_digit_or_sign(*_spellings(reading, site.term, new)) and not _is_trivial(site.put(new)):
             yield _exchanged(reading, site, new)
+
+
+def _unsigned(site: Site) -> Iterator[Edit]:
+    match site.term:
+        case App("neg", (inner,)):
+            yield Edit("without a minus sign", site.put(inner))
+        case Num(value) if value < 0:
+            yield _renumbered(site, -value)
 
 
 def _part(name: str) -> str:
@@ -66,7 +74,7 @@ def _mistaken_for(value: Fraction) -> list[Fraction]:
         near += [Fraction(top, bottom + step) for step in (-1, 1)]
         near += [value + step * unit for unit in (1, Fraction(1, 10), Fraction(1, 100)) for step in (-1, 1)]
     near += [value * factor for factor in _FACTORS]
-    return [new for new in dict.fromkeys([*near, abs(value)]) if new and new != value]
+    return [new for new in dict.fromkeys(near) if new and new != value]
 
 
 def _renumbered(site: Site, new: Fraction) -> Edit:
@@ -111,6 +119,7 @@ def larger_edits(inquiry: Inquiry, conditions: list[Term]) -> Iterator[Edit]:
         for site, new in _exchanges(reading, list(_sites(top))):
             if not _is_trivial(site.put(new)):
                 yield _exchanged(reading, site, new)
+        yield from (edit for site in _sites(top) for edit in _unsigned(site))
         for op in _REVERSED.get(top.term.op, ()):
             yield Edit(f"with {_SIGNS[op]} in place of {_SIGNS[top.term.op]}", top.put(App(op, top.term.args)))
         for constant in constants(top) if top.term.op != "eq" else ():

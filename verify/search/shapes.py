@@ -107,9 +107,8 @@ class Shape:
 def _sources(old: int, new: int, count: int, rng: np.random.Generator) -> Array:
     """For each new place the old place that fills it, in `count` different ways."""
     at, kind = np.arange(new)[:, None], rng.integers(0, 5, count)
-    cut = np.where(
-        rng.random(count) < 0.4, rng.choice([0, min(old, new)], count), rng.integers(0, min(old, new), count)
-    )
+    shorter = min(old, new)
+    cut = np.where(rng.random(count) < 0.4, rng.choice([0, shorter], count), rng.integers(0, max(shorter, 1), count))
     period = np.minimum(rng.choice([2, 2, 3, old], count), old)
     spliced = np.where(at < cut, at, np.maximum(at + old - new, np.minimum(cut, old - 1)))
     stretched = np.floor((at + rng.random(count)) * (old / max(new, 1))).astype(np.intp)
