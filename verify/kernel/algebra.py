@@ -99,7 +99,7 @@ class Algebra(Powers):
                 return self.tidy(self.value(term))
             case _, App(op, args):
                 return App(op, tuple(map(self.normal, args)))
-            case "seq", Bind("seq"):
+            case _, Bind("seq" | "fun"):
                 return self._bound(term)
         return term
 

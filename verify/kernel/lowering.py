@@ -9,9 +9,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import lru_cache
 
+from verify.kernel import mappings
 from verify.kernel.outcomes import by_outcome
+from verify.language.convexity import is_convex_set
 from verify.language.definedness import indices
 from verify.language.logic import admits, body_at, conj, eq, exists, forall, le, member
+from verify.language.mappings import space
 from verify.language.sorts import element_sort, sort_of, universe
 from verify.language.terms import INT, ONE, TRUE, ZERO, App, Bind, Sort, Term, Var, app, fresh, rebuild, substitute
 from verify.language.unfolding import unfolded
@@ -27,6 +30,11 @@ def _simple(term: Term) -> Term:
     match term:
         case Var():
             return without_ranges(term)
+        case App(op, args) if op in mappings.OPERATORS or (op == "in" and is_convex_set(args[1])):
+            return mappings.lowered(term, _simple)
+        case Bind("all" | "any" as op, var, domain, condition, body) if mappings.is_region(domain):
+            whole = space(element_sort(sort_of(domain)))
+            return _simple(Bind(op, var, whole, conj(member(var, domain), condition), body))
         case App("vec" | "mat"):
             return universe(element_sort(sort_of(term)))
         case App("chain", links):
@@ -59,7 +67,8 @@ def without_ranges(var: Var) -> Var:
 
 
 def _without_ranges(sort: Sort) -> Sort:
-    return replace(sort, low=None, high=None, item=sort.item and _without_ranges(sort.item))
+    item, argument = (part and _without_ranges(part) for part in (sort.item, sort.argument))
+    return replace(sort, low=None, high=None, item=item, argument=argument)
 
 
 def _element(sequence: Term, index: Term) -> Term:

@@ -22,12 +22,16 @@ def cited_values(node: Node, cited: Claim, reader: Elaborator, scope: Scope) -> 
         if name not in known:
             remedy = suggestion(name, known, f"Its variables are: {', '.join(known) or 'none'}.")
             raise value.error(f"`{cited.name}` has no variable `{name}`", remedy)
-    explicit = {known[name]: _meaning(value, reader, scope) for name, value in given.items()}
+    explicit = {
+        known[name]: _meaning(value, reader, scope) for name, value in given.items() if not known[name].sort.argument
+    }
     implied = _ends_implied_by(explicit)
     values: Point = {}
     for var in cited.variables:
         sort = var.sort.mapped(lambda end: substitute(end, values))
         has_range = all(end.free <= set(values) for end in var.sort.bounds)
+        if sort.argument and var.name in given:
+            explicit[var] = reader.typed(given[var.name], scope, sort if has_range else Sort("fun"))
         meaning = explicit.get(var) or implied.get(var) or _same_named(var.name, node, reader, scope)
         if isinstance(meaning, Definition) and var in explicit:
             if not has_range:
@@ -36,6 +40,8 @@ def cited_values(node: Node, cited: Claim, reader: Elaborator, scope: Scope) -> 
         elif isinstance(meaning, Definition):
             if has_range and meaning.is_indexed and len(meaning.parameters) == len(sort.bounds) // 2:
                 values[var] = reader.tabulate(meaning, sort, node)
+        elif meaning and sort.argument and var in explicit and not has_range:
+            raise node.error(f"the size of `{var.name}` is not known", f"Give `{cited.name}` its dimension too.")
         elif meaning and var in explicit:
             values[var] = fitted(meaning, var.name, sort, given[var.name])
         elif (

@@ -5,7 +5,9 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import replace
 
+from verify.language import function_calls
 from verify.language.constants import small_constant
+from verify.language.convexity import convex_sets
 from verify.language.errors import suggestion
 from verify.language.kinds import range_end, require_integer, shape
 from verify.language.sorts import includes, is_random, sort_of
@@ -16,19 +18,23 @@ from verify.language.vectors import of_sizes, rebased
 _PLAIN = {"real": REAL, "int": INT, "bool": BOOL}
 _RANGED = ("seq", "set", "iid")
 _TYPES = (
-    "The types are real, int, bool, seq(a..b), seq(a..b) of TYPE, vec(d), mat(m, n), set(a..b), random TYPE "
-    "and iid(a..b) of TYPE."
+    "The types are real, int, bool, seq(a..b), seq(a..b) of TYPE, vec(d), mat(m, n), set(a..b), random TYPE, "
+    "iid(a..b) of TYPE, convex_set(d) and TYPE -> TYPE."
 )
 # The types that are written with sizes: how many, and the sort for them.
 SIZED: dict[str, tuple[int, Callable[..., Sort]]] = {
     "vec": (1, of_sizes),
     "mat": (2, of_sizes),
+    "convex_set": (1, lambda d: convex_sets(of_sizes(d))),
 }
 
 
 def declared_sort(node: Node, term_of: Callable[[Node], Term]) -> Sort:
-    word, *rest = (part for part in node.parts if part.kind not in ("random", "type"))
-    name, inner = word.value, node.find("type")
+    if node.kind == "arrow":
+        *sources, result = (declared_sort(part, term_of) for part in node.parts)
+        return function_calls.declared(sources, result, node)
+    word, *rest = (part for part in node.parts if part.kind not in ("random", "type", "arrow"))
+    name, inner = word.value, node.find("type") or node.find("arrow")
     if name not in (*_PLAIN, *_RANGED, *SIZED):
         raise word.error(f"{word.quoted} is not a type", suggestion(name, [*_PLAIN, *_RANGED, *SIZED], _TYPES))
     count = SIZED[name][0] if name in SIZED else int(name in _RANGED)
@@ -48,7 +54,10 @@ def declared_sort(node: Node, term_of: Callable[[Node], Term]) -> Sort:
                 "randomness belongs to the whole variable", "Write `random seq(..) of T` or `iid(..) of T`."
             )
         sort = Sort("set" if name == "set" else "seq", ends.args[0], ends.args[1], item, "iid" if name == "iid" else "")
-    return replace(sort, chance=sort.chance or "random") if node.find("random") else sort
+    sort = replace(sort, chance=sort.chance or "random") if node.find("random") else sort
+    if sort.chance and (name == "convex_set" or node.span.text.count("->")):
+        raise node.error("a function or a convex set cannot be random")
+    return sort
 
 
 def size(term: Term, node: Node) -> Term:
@@ -62,6 +71,8 @@ def fitted(term: Term, name: str, sort: Sort, node: Node) -> Term:
     """The term as a value for a name of this type. A list takes the type's index range."""
     if sort.kind == "int" and shape(sort_of(term)) == "number":
         return require_integer(term, node, f"the value of `{name}`")
+    if sort.kind == "fun" == sort_of(term).kind:
+        return function_calls.as_declared(term, sort, node)
     if not includes(sort, sort_of(term)) and term is not App("list"):
         found, needed = shape(sort_of(term)), shape(sort)
         detail = f"is a {found}" if found != needed else "holds reals"

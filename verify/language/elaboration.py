@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from verify.language import builtins, limits, relations, vectors
+from verify.language import builtins, function_calls, limits, relations, vectors
 from verify.language.arguments import by_value, stand_in
 from verify.language.binders import Clause, nest
 from verify.language.binding import bind
@@ -17,8 +17,9 @@ from verify.language.errors import InputError, quoted
 from verify.language.functions import FUNCTIONS
 from verify.language.kinds import kind_of, placeholder, range_end, require, require_alike
 from verify.language.logic import RATES, comparison, conjuncts
+from verify.language.mappings import is_function, space
 from verify.language.namespace import Definition, Namespace, Scope
-from verify.language.sorts import element_sort, sort_of
+from verify.language.sorts import element_sort, is_finite, sort_of
 from verify.language.source import Node, Span
 from verify.language.syntax import printed
 from verify.language.terms import FALSE, INT, INTS, REAL, REALS, TRUE, App, Sort, Term, Var, app
@@ -64,6 +65,15 @@ class Elaborator:
             raise node.error(f"with its definitions expanded, this has more than {limits.TERM_SIZE:,} parts")
         return term
 
+    def typed(self, node: Node, scope: Scope, sort: Sort) -> Term:
+        """A term for a name of this type, which says what a `fun` takes."""
+        if sort.argument:
+            return function_calls.function(self, node, scope, function_calls.sources_of(sort))
+        if node.kind == "list" and sort.item and sort.item.argument and not node.find("generator"):
+            items = (fitted(self.typed(part, scope, sort.item), "each term", sort.item, part) for part in node.parts)
+            return App("list", tuple(items))
+        return self.term(node, scope)
+
     def number(self, node: Node, scope: Scope) -> Term:
         return require("number", self.term(node, scope), node)
 
@@ -71,7 +81,7 @@ class Elaborator:
         return require("formula", self.term(node, scope), node)
 
     def domain(self, node: Node, scope: Scope) -> Term:
-        if node.value in _DOMAINS and self._is_builtin(node, scope):
+        if node.value in _DOMAINS and self.is_builtin(node, scope):
             return _DOMAINS[node.value]
         return require("set", self.term(node, scope), node)
 
@@ -163,16 +173,20 @@ class Elaborator:
         """`define J[m]` as a sequence over the ranges of this type."""
         clauses = []
         for parameter in definition.parameters:
+            if sort.argument:
+                clauses.append(Clause(placeholder(parameter, sort.argument), space(sort.argument), TRUE))
+                sort = element_sort(sort)
+                continue
             if sort.kind != "seq" or sort.low is None or sort.high is None:
                 raise node.error(f"`{definition.head}` has more indices than its type", "Declare it as a `seq`.")
             clauses.append(Clause(placeholder(parameter, INT), app("range", sort.low, sort.high), TRUE))
             sort = element_sort(sort)
         scope = {**definition.scope, **{name: clause.var for name, clause in zip(definition.parameters, clauses)}}
-        body = fitted(self.term(definition.body, scope), definition.head, sort, definition.body)
+        body = fitted(self.typed(definition.body, scope, sort), definition.head, sort, definition.body)
         if any(clause.var in end.free for clause in clauses for end in sort_of(body).bounds):
             raise definition.body.error(f"the length of `{definition.head}` changes with its index")
         for clause in reversed(clauses):
-            body = bind("seq", *clause, body)
+            body = bind("seq" if is_finite(clause.domain) else "fun", *clause, body)
         return body
 
     def arguments_of(self, definition: Definition) -> tuple[Term, ...] | None:
@@ -189,7 +203,7 @@ class Elaborator:
             own, sort = element_sort(own), element_sort(sort)
         return value
 
-    def _is_builtin(self, node: Node, scope: Scope) -> bool:
+    def is_builtin(self, node: Node, scope: Scope) -> bool:
         return node.kind == "NAME" and node.value not in scope and not self.names.declares(node.value)
 
     def _read(self, node: Node, scope: Scope) -> Term:
@@ -281,7 +295,7 @@ class Elaborator:
         result = operands[0]
         for position, (sign, operand) in enumerate(zip(signs, operands[1:])):
             for term, part in ((result, 0), (operand, 2 * position + 2)):
-                if kind_of(term) in ("formula", "set"):
+                if kind_of(term) in ("formula", "set", "function"):
                     require("number", term, node.parts[part])
             if sign.value == "@":
                 raise sign.error("unexpected `@`")
@@ -315,12 +329,15 @@ class Elaborator:
 
     def _last_link(self, op: str, left: Term, left_node: Node, side: Node, scope: Scope) -> Term | None:
         """`x in simplex` and `f == g + O(h)`, whose right sides are not terms."""
-        if op == "in" and side.value == "simplex" and self._is_builtin(side, scope):
+        if op == "in" and side.value == "simplex" and self.is_builtin(side, scope):
             return vectors.of_vectors("in_simplex", left_node, require("sequence", left, left_node))
+        if op == "in" and side.kind == "call" and side.parts[0].value == "subgrad":
+            if self.is_builtin(side.parts[0], scope):
+                return function_calls.subgradient(self, left, side, scope)
         last = side.parts[-1] if side.kind == "sum" and side.parts[-2].value == "+" else side
         if last.kind != "call" or len(last.parts) != 2:
             return None
-        if last.parts[0].value not in RATES or not self._is_builtin(last.parts[0], scope):
+        if last.parts[0].value not in RATES or not self.is_builtin(last.parts[0], scope):
             return None
         rest = None if last is side else self.number(side._replace(parts=side.parts[:-2]), scope)
         bound, whole = self.number(last.parts[1], scope), side._replace(span=left_node.span.to(side.span))
@@ -339,7 +356,7 @@ class Elaborator:
         while head.kind in ("call", "index"):
             brackets.insert(0, head)
             head = head.parts[0]
-        if self._is_builtin(head, scope) and brackets[0].kind == "call":
+        if self.is_builtin(head, scope) and brackets[0].kind == "call":
             result = self._builtin(head.value, brackets.pop(0), scope)
             indices = [part for bracket in brackets for part in bracket.parts[1:]]
         else:
@@ -349,13 +366,16 @@ class Elaborator:
                 count = len(meaning.parameters)
                 if len(indices) < count or (brackets[0].kind == "call" and len(brackets[0].parts) - 1 > count):
                     raise node.error(f"`{meaning.head}` takes {builtins.arguments(count)}, not {len(indices)}")
-                result = self._call(meaning, [self.term(part, scope) for part in indices[:count]], node)
+                result = self.call(meaning, [self._argument(part, scope) for part in indices[:count]], node)
                 indices = indices[count:]
             else:
                 result = self.term(head, scope)
         if any(len(bracket.parts) == 1 for bracket in brackets):
             raise node.error(f"{node.quoted} has nothing between its brackets")
         for index in indices:
+            if is_function(result):
+                result = function_calls.applied(result, self.term(index, scope), node)
+                continue
             if kind_of(result) != "sequence":
                 before = head._replace(span=head.span._replace(end=index.span.start - 1))
                 if kind_of(result) == "number" and brackets[-1].kind == "call":
@@ -370,11 +390,19 @@ class Elaborator:
             result = vectors.element(result, position)
         return result
 
+    def _argument(self, node: Node, scope: Scope) -> Term:
+        """Of a definition, which may be given the name of another."""
+        meaning = self.lookup(node.value, node, scope) if node.kind == "NAME" else None
+        is_map = isinstance(meaning, Definition) and not meaning.is_indexed
+        return function_calls.function(self, node, scope) if is_map else self.term(node, scope)
+
     def _builtin(self, name: str, call: Node, scope: Scope) -> Term:
         nodes = call.parts[1:]
+        if name in function_calls.NAMES and (term := function_calls.read(self, name, call, scope)):
+            return term
         if name in builtins.BINDERS and call.find("generator"):
             return self._generator(name, nodes[0], scope)
-        if name == "norm" and len(nodes) == 2 and nodes[1].value in ("oo", "inf") and self._is_builtin(nodes[1], scope):
+        if name == "norm" and len(nodes) == 2 and nodes[1].value in ("oo", "inf") and self.is_builtin(nodes[1], scope):
             return builtins.apply(name, call, [self.term(nodes[0], scope), builtins.INFINITY], nodes)
         args = [self.term(part, scope) for part in nodes] if name in builtins.NAMES else []
         result = builtins.apply(name, call, args, nodes)
@@ -385,7 +413,7 @@ class Elaborator:
                     raise call.error(f"nothing in {(call if len(args) == 1 else part).quoted} is random", remedy)
         return result
 
-    def _call(self, definition: Definition, args: list[Term], node: Node) -> Term:
+    def call(self, definition: Definition, args: list[Term], node: Node) -> Term:
         """A definition at these arguments, which it takes by value."""
         key = (definition, tuple(args))
         if key not in self._expansions:

@@ -11,6 +11,7 @@ from verify.language.constants import small_constant
 from verify.language.declarations import length
 from verify.language.elaboration import Elaborator
 from verify.language.errors import suggestion
+from verify.language.function_calls import as_declared
 from verify.language.kinds import KINDS, require, written
 from verify.language.logic import body_at
 from verify.language.sorts import element_sort, sort_of
@@ -62,7 +63,7 @@ class _Value:
     def read(self, node: Node, sort: Sort) -> Term:
         if sort.chance:
             return self._law(node, element_sort(sort) if sort.chance == "iid" else replace(sort, chance=""))
-        term = self.reader.term(node, self.scope)
+        term = self.reader.typed(node, self.scope, sort)
         if term.free:
             name = variables(term)[0].name
             raise node.error(f"the value of `{self.name}` depends on `{name}`", "Give each value in numbers alone.")
@@ -81,6 +82,8 @@ class _Value:
 
     def _checked(self, term: Term, sort: Sort, node: Node) -> Term:
         term = _listed(require(KINDS[sort.kind], term, node), node)
+        if sort.argument:
+            return as_declared(term, sort, node)
         value = small_constant(term)
         if sort.kind == "int" and value is not None and value.denominator != 1:
             raise node.error(f"`{self.name}` takes integers, but {written(term)} is not one")

@@ -15,7 +15,7 @@ _RULES = r"""
 ?start: "claim" NAME _heading?                                  -> claim
       | "fact" NAME _heading?                                   -> fact
       | "use" STRING                                            -> use
-      | "let" names ":" type                                    -> let
+      | "let" names ":" _type                                   -> let
       | "define" _name (indices | parameters)? "=" formula      -> define
       | BARE formula limit?                                     -> bare
       | "define" LATEX                                          -> define
@@ -41,7 +41,9 @@ _name: NAME | LATEX
 names: _name ("," _name)*
 indices: ("[" names "]")+
 parameters: "(" names ")"
-type: random? NAME ("(" expression ("," expression)* ")")? ("of" type)?
+_type: type | arrow
+type: random? NAME ("(" expression ("," expression)* ")")? ("of" (type | "(" _type ")"))?
+arrow: (type | "(" type ("," type)* ")") "->" type
 random: "random"
 goal: "solving" | "minimizing" | "maximizing" | "minimising" | "maximising"
 extreme: "least" | "greatest"

@@ -11,7 +11,7 @@ from verify.language.source import Node
 from verify.language.terms import Sort, Term, Var, app, is_call, variables
 
 _serials = count()
-KINDS = {"real": "number", "int": "number", "bool": "formula", "seq": "sequence", "set": "set"}
+KINDS = {"real": "number", "int": "number", "bool": "formula", "seq": "sequence", "set": "set", "fun": "function"}
 _REMEDIES = {
     ("formula", "number"): "`indicator(FORMULA)` is 1 where a formula holds and 0 elsewhere.",
     ("number", "formula"): "Compare it with something, as in `x > 0`, or declare it with `let NAME: bool`.",
@@ -19,6 +19,8 @@ _REMEDIES = {
     ("number", "sequence"): "Declare it, as in `let x: seq(1..n)`.",
     ("number", "set"): "Write a range such as `1..n`, or declare it, as in `let G: set(1..n)`.",
     ("sequence", "set"): "Range over its indices instead, as in `x[i] for i in 1..n`.",
+    ("function", "number"): "Apply it, as in `f(x)`.",
+    ("number", "function"): "Declare it, as in `let f: real -> real`, or write `fun(x: EXPR)`.",
     ("set", "number"): "`len(G)` is the size of a set.",
 }
 

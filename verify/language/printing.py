@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from decimal import Decimal
 from fractions import Fraction
 from itertools import pairwise
@@ -15,6 +16,8 @@ from verify.language.terms import ONE, TRUE, App, Bind, Num, Sort, Term, Var, is
 __all__ = ["RELATIONS", "Level", "digits", "is_chain", "scientific", "shorthand", "show", "show_sort", "spelt"]
 
 RELATIONS = {op: OPERATORS[op].text.joint.strip() for op in (*COMPARISONS, "in")}
+_HEAD = (Level.ATOM, Level.IF)
+_OF_TWO = Spelling("{0}({1}, {2})", operands=_HEAD), Spelling(r"{0}\left({1}, {2}\right)", operands=_HEAD)
 _INDICATOR = call("indicator")[0], Spelling(r"\mathbf{{1}}\left\{{{0}\right\}}")
 
 
@@ -24,6 +27,16 @@ def show(term: Term) -> str:
 
 def show_sort(sort: Sort) -> str:
     """A type as it is written after `let`."""
+    if sort.argument and sort.item:
+        sources = [show_sort(sort.argument)]
+        while sort.item and sort.item.argument:
+            sources.append(show_sort(sort.item.argument))
+            sort = sort.item
+        return f"{sources[0] if len(sources) == 1 else '(' + ', '.join(sources) + ')'} -> {show_sort(sort.item or sort)}"
+    if sort.kind == "set" and sort.infinite and sort.item and sort.item.high:
+        return f"convex_set({show(sort.item.high)})"
+    if sort.kind == "seq" and sort.item and sort.item.argument:
+        return f"{show_sort(replace(sort, item=Sort('real')))} of ({show_sort(sort.item)})"
     name = "iid" if sort.chance == "iid" else f"{sort.chance} {sort.kind}".strip()
     ends = f"({show(App('range', (sort.low, sort.high)))})" if sort.low and sort.high else ""
     is_plain = sort.kind != "seq" or (sort.item == Sort("real") and sort.chance != "iid")
@@ -35,6 +48,8 @@ def shorthand(term: App) -> tuple[Spelling, Spelling, Sequence[Term]]:
     match term:
         case App("if", (condition, Num(1), Num(0))):
             return *_INDICATOR, [condition]
+        case App("apply", (App("apply", (function, first)), second)):
+            return *_OF_TWO, [function, first, second]
         case App("E", (App("pow", (App("sub", (x, App("E", (mean,)))), Num(2))),)) if x is mean:
             return *call("Var"), [x]
         case App("E", (App("mul", (App("sub", (x, App("E", (a,)))), App("sub", (y, App("E", (b,)))))),)):
@@ -57,6 +72,15 @@ def spelt(spelling: Spelling, operands: Sequence[Term], at: Callable[[Level, Ter
         follows_sign = place > 0 and spelling.level == Level.SUM and text.startswith("-")
         texts.append(at(Level.ATOM, operand) if follows_sign else text)
     return spelling.form.format(*texts, all=spelling.joint.join(texts)), spelling.level
+
+
+def parameters_of(function: Term) -> tuple[list[Var], Term]:
+    """The variables of a `fun`, and its body."""
+    names = []
+    while isinstance(function, Bind) and function.op == "fun":
+        names.append(function.var)
+        function = function.body
+    return names, function
 
 
 def digits(number: int) -> str:
@@ -104,6 +128,9 @@ def _text(term: Term) -> tuple[str, Level]:
 
 
 def _binder(binder: Bind) -> str:
+    if binder.op == "fun":
+        names, body = parameters_of(binder)
+        return f"fun({', '.join(map(show, names))}: {show(body)})"
     inside = f"{show(binder.body)} for {binder.var.name} in {_at(Level.RANGE, binder.domain)}"
     if binder.condition is not TRUE:
         inside += f" if {_at(Level.IMPLIES, binder.condition)}"

@@ -26,6 +26,8 @@ def compare(op: str, left: Term, right: Term, left_node: Node, right_node: Node)
     if op not in ("eq", "ne") or kind == "number":
         return app(op, require("number", left, left_node), require("number", right, right_node))
     require(kind, right, right_node)
+    if kind == "function":
+        raise left_node.error("functions cannot be compared", "Write `all(f(x) == g(x) for x in ...)`.")
     if kind == "formula":
         same: Term = app("and", app("implies", left, right), app("implies", right, left))
     elif kind == "set":

@@ -60,10 +60,16 @@ def element_sort(container: Sort) -> Sort:
     return container.item or (INT if container.kind == "set" else REAL)
 
 
+def mapping(argument: Sort, result: Sort) -> Sort:
+    return Sort("fun", item=result, argument=argument)
+
+
 def includes(wide: Sort, narrow: Sort) -> bool:
     """Whether every value of one sort is also of the other, index ranges aside."""
     if wide.kind == narrow.kind and wide.kind in ("seq", "set"):
         return (wide.infinite or not narrow.infinite) and includes(element_sort(wide), element_sort(narrow))
+    if wide.argument and narrow.argument:
+        return wide.argument.kind == narrow.argument.kind and includes(element_sort(wide), element_sort(narrow))
     return wide.kind == narrow.kind or (wide.kind, narrow.kind) == ("real", "int")
 
 
@@ -71,6 +77,8 @@ def universe(sort: Sort) -> Term:
     """The domain of all the values of a sort, index ranges aside."""
     if sort.kind in ("seq", "set"):
         return app("sequences" if sort.kind == "seq" else "sets", universe(element_sort(sort)))
+    if sort.argument:
+        return app("functions", universe(sort.argument), universe(element_sort(sort)))
     return {"real": REALS, "int": INTS, "bool": App("bools")}[sort.kind]
 
 
@@ -91,6 +99,9 @@ def join(a: Sort, b: Sort) -> Sort | None:
         return a
     if a.kind != b.kind:
         return REAL if {a.kind, b.kind} == {"real", "int"} else None
+    if a.argument and b.argument:
+        argument, item = join(a.argument, b.argument), join(element_sort(a), element_sort(b))
+        return argument and item and mapping(argument, item)
     if a.kind not in ("seq", "set") or not (item := join(element_sort(a), element_sort(b))):
         return None
     low, high = (a.low, a.high) if (a.low, a.high) == (b.low, b.high) else (None, None)

@@ -32,24 +32,26 @@ class IllSorted(Unsupported):
 class Sort:
     """A type. Sequences and sets have the index range `low..high`, and sequences an `item` type."""
 
-    kind: Literal["real", "int", "bool", "seq", "set", "law"]
+    kind: Literal["real", "int", "bool", "seq", "set", "law", "fun"]
     low: Term | None = None
     high: Term | None = None
     item: Sort | None = None
     chance: Literal["", "random", "iid"] = ""  # on the outermost sort of a variable; an iid variable is a `seq`
     infinite: bool = False  # of a domain that cannot be gone through, such as `reals`
+    argument: Sort | None = None  # of a function, whose values are of the `item` type
 
     @property
     def bounds(self) -> tuple[Term, ...]:
         """The ends of every range in this type."""
         own = tuple(end for end in (self.low, self.high) if end is not None)
-        return own + (self.item.bounds if self.item else ())
+        return own + (self.item.bounds if self.item else ()) + (self.argument.bounds if self.argument else ())
 
     def mapped(self, change: Callable[[Term], Term]) -> Sort:
         if not self.bounds:
             return self
         low, high = (end and change(end) for end in (self.low, self.high))
-        return replace(self, low=low, high=high, item=self.item and self.item.mapped(change))
+        item, argument = (sort and sort.mapped(change) for sort in (self.item, self.argument))
+        return replace(self, low=low, high=high, item=item, argument=argument)
 
 
 REAL, INT, BOOL = Sort("real"), Sort("int"), Sort("bool")
@@ -171,12 +173,12 @@ def _of_values(sort: Sort) -> Sort:
     if sort.kind in _SCALARS:
         return _SCALARS[sort.kind]
     if (
-        sort.kind not in ("seq", "set")
-        or sort.infinite
+        sort.kind not in ("seq", "set", "fun")
+        or (sort.infinite and not (sort.item and sort.item.kind == "seq"))  # only a convex set of vectors may be
         or any(end.value_sort not in (INT, REAL) for end in sort.bounds)
     ):
         raise IllSorted("no variable is of this sort")
-    return Sort(sort.kind, sort.low, sort.high, sort.item and _of_values(sort.item))
+    return replace(sort, item=sort.item and _of_values(sort.item), chance="")
 
 
 class App(Term):

@@ -8,7 +8,7 @@ from fractions import Fraction
 
 from verify.language.chance import in_expectations
 from verify.language.names import GREEK
-from verify.language.printing import digits, is_chain, scientific, shorthand, show, spelt
+from verify.language.printing import digits, is_chain, parameters_of, scientific, shorthand, show, spelt
 from verify.language.signature import BINDERS, OPERATORS, Level
 from verify.language.sorts import is_formula
 from verify.language.terms import TRUE, App, Bind, Num, Term, Var, is_call, substitute
@@ -140,6 +140,10 @@ def _indexed(term: Term) -> str:
 
 
 def _binder(binder: Bind) -> tuple[str, Level]:
+    if binder.op == "fun":
+        names, body = parameters_of(binder)
+        head = ", ".join(map(latex, names))
+        return rf"{_bracketed(head) if names[1:] else head} \mapsto {latex(body)}", Level.IF
     name, sign = latex(binder.var), BINDERS[binder.op].latex
     scope = rf"{name} \in {latex(binder.domain)}"
     above, is_fold = "", bool(sign) and not is_formula(binder)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from functools import lru_cache
 from typing import NamedTuple
 
+from verify.kernel.mappings import OPERATORS
 from verify.language.definedness import EXTREMA
 from verify.language.logic import le
 from verify.language.sorts import sort_of
@@ -22,14 +23,14 @@ class Place(NamedTuple):
 
 
 def is_opaque(term: Term) -> bool:
-    return isinstance(term, Bind) or is_call(term, "index", "in")
+    return isinstance(term, Bind) or is_call(term, "index", "in", *OPERATORS)
 
 
 @lru_cache(maxsize=1 << 14)
 def outer_parts(term: Term) -> tuple[Term, ...]:
     """The opaque subterms and the conditional ones, from outside any binder."""
     inner = () if isinstance(term, Bind) else (part for arg in term.parts for part in outer_parts(arg))
-    wanted = is_opaque(term) and sort_of(term).kind not in ("seq", "set") or is_call(term, "if")
+    wanted = is_opaque(term) and sort_of(term).kind in ("real", "int", "bool") or is_call(term, "if")
     return tuple(dict.fromkeys((term, *inner) if wanted else inner))
 
 
