@@ -7,6 +7,7 @@ import pytest
 
 from verify.evaluate.errors import Undecided, Undefined
 from verify.evaluate.exact import truth, value
+from verify.language.convexity import OF_FUNCTIONS
 from verify.language.definedness import defined
 from verify.language.logic import RATES
 from verify.language.printing import show
@@ -19,6 +20,7 @@ x, k, HALF = Var("x"), Var("k", INT), Num(Fraction(1, 2))
 SPAN, PAIR = app("range", 1, 2), app("list", 1, HALF)
 CLOSED = [ZERO, Num(-2), ONE, HALF, TRUE, FALSE, SPAN, PAIR, REALS]
 WITHOUT_A_VALUE = {*RATES, "reals", "ints", "bools", "sequences", "sets", "same", "named", "marks", "vec", "mat"}
+WITHOUT_A_VALUE |= {*OF_FUNCTIONS, "derivative", "functions", "convex_set"}  # tests/functions/ has their values
 
 NO_TERMS = {
     "an unknown operator": lambda: app("erf", x),
@@ -82,7 +84,7 @@ def test_an_operator_has_the_values_that_its_row_says(op):
     check_row(terms[:: len(terms) // 100 + 1])
 
 
-@pytest.mark.parametrize("op", BINDERS)
+@pytest.mark.parametrize("op", sorted(BINDERS.keys() - {"fun"}))
 def test_a_binder_has_the_values_that_its_row_says(op):
     domains, bodies = [SPAN, app("range", 1, 0), app("set", 0, 3)], [k, 1 / k, app("lt", 1 / k, 1), app("list", 1 / k)]
     check_row(list(those_that_exist(Bind, product([op], [k], domains, [TRUE, app("gt", k, 1)], bodies))))

@@ -40,7 +40,8 @@ if TYPE_CHECKING:
     from verify.evaluate.exact import Scope
 
 NEAR = Num(Fraction(1, 2**20))  # how far around a point is looked
-_TRIALS = (0, 1, -1, 2, Fraction(1, 2), -3, 5, Fraction(-1, 3))  # for where the solver's values are no true ones
+# For where the solver's values are no true ones.
+_TRIALS: list[Term] = [Num(Fraction(text)) for text in ("0", "1", "-1", "2", "1/2", "-3", "5", "-1/3")]
 
 
 # Statements about every point
@@ -51,7 +52,7 @@ def is_valid(scope: Scope, formula: Term) -> bool:
     if (values := suspect(formula)) is None:
         return True
     names = variables(formula)
-    trials = (dict(zip(names, map(Num, islice(cycle(_TRIALS), n, None, n % 3 + 1)))) for n in range(2 * len(_TRIALS)))
+    trials = (dict(zip(names, islice(cycle(_TRIALS), n, None, n % 3 + 1))) for n in range(2 * len(_TRIALS)))
     for point in (values, *trials):
         with suppress(Undefined, Undecided):
             if not type(scope).at(point).value(formula):
@@ -96,7 +97,11 @@ def has_property(scope: Scope, term: App) -> bool:
         scope.value(f)
     if not (is_call(domain, "reals", "vec")):
         scope.value(domain)
-    if op in ("differentiable", "smooth") and (needed := defined(term)) is not TRUE and len(term.args) > 1 + (op == "smooth"):
+    if (
+        op in ("differentiable", "smooth")
+        and (needed := defined(term)) is not TRUE
+        and len(term.args) > 1 + (op == "smooth")
+    ):
         _require(scope.value(defined(f)) is True or scope.value(needed) is True, "values around a set")
     inner = Coordinates.at(scope)
     inner = inner.given(x, inner.unknown(x.sort))
@@ -240,7 +245,11 @@ def projection(scope: Scope, domain: Term, point: Term) -> Sequence:
     elif op == "ball":
         centre, radius = args
         distance = app("sqrt", total(flat(entrywise(lambda a, c: (a - c) ** 2, x, centre))))
-        nearest = x if scope.value(le(distance, radius)) else entrywise(lambda a, c: c + radius / distance * (a - c), x, centre)
+        nearest = (
+            x
+            if scope.value(le(distance, radius))
+            else entrywise(lambda a, c: c + radius / distance * (a - c), x, centre)
+        )
     else:
         nearest, is_inside = inner.mixture(args[0].items)
         angles = (total(flat(entrywise(lambda a, p, v: (a - p) * (v - p), x, nearest, v))) for v in args[0].items)

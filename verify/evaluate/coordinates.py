@@ -126,7 +126,7 @@ class Coordinates:
                     return entrywise(lambda x: substitute(slope(value, x), values), names)
                 return substitute(joins(value, flat(names), smoothly=True), values)
             case "in":
-                return self._membership(*args, sign)
+                return self._membership(args[0], args[1], sign)
             case "subgradient":
                 return self.of(supports(*args), sign)
             case _ if op in PROPERTIES:
@@ -192,7 +192,7 @@ class Coordinates:
             case "sum":
                 return total(bodies)
             case "prod":
-                return reduce(Term.__mul__, bodies, ONE)
+                return reduce(Term.__mul__, [ONE, *bodies])
             case "all" | "any":
                 return (conj if term.op == "all" else disj)(*bodies)
             case "min" | "max" if bodies:
@@ -227,7 +227,9 @@ def _in_values(stated: Property) -> Term:
     if op in ("convex", "concave", "strongly_convex"):
         pair = below_chord(stated, x, y, HALF)
     elif op == "lipschitz":
-        pair = conj(disj(le(0, constant), eq(distance, 0)), le(square(minus(at(f, x), at(f, y))), constant**2 * distance))
+        pair = conj(
+            disj(le(0, constant), eq(distance, 0)), le(square(minus(at(f, x), at(f, y))), constant**2 * distance)
+        )
     elif op == "smooth" and (domain is REALS or is_call(domain, "vec")):
         pair = le(app("abs", at(f, x) + at(f, y) - 2 * at(f, between(x, y, HALF))), constant * distance / 4)
     elif (definition := meaning(stated)) is not None:

@@ -18,7 +18,8 @@ from verify.evaluate.errors import Undecided, Undefined
 from verify.evaluate.instances import instances
 from verify.evaluate.outcomes import outcomes, random_variables
 from verify.evaluate.reals import Number, Real
-from verify.evaluate.values import Law, Sequence, Unknown, Value, rational, to_term
+from verify.evaluate.values import Function, Law, Sequence, Shape, Unknown, Value, rational, to_term
+from verify.language.convexity import OF_FUNCTIONS, is_convex_set, mentions_functions
 from verify.language.definedness import Unsupported, defined, guarded
 from verify.language.functions import FUNCTIONS
 from verify.language.logic import COMPARISONS, RATES, conj, forall, member
@@ -109,6 +110,8 @@ class Scope:
         if definition and is_shorthand(term):
             return self.value(definition)
         if isinstance(term, App):
+            if term.op in OF_FUNCTIONS:
+                return _convexity().OPERATORS[term.op](self, term)
             if term.op in _LAZY:
                 return _LAZY[term.op](self, term)
             args = [self.value(arg) for arg in term.args]
@@ -168,11 +171,23 @@ class Scope:
             case "seq", Sequence(_, items) if len(items) == _size(span := self.span(sort)):
                 item = element_sort(sort)
                 return Sequence(span.start, tuple(self.fitted(var, each, item) for each in items))
-            case "set", tuple() | range():
+            case "fun", Function(binder, home) if self.sizes(sort) == home.sizes(binder.value_sort):
+                return given
+            case "set", Shape(op, (first, *_)):
+                corners = first.items if op == "hull" else [first]
+                if sort.infinite and all(self.fitted(var, each, element_sort(sort)) for each in corners):
+                    return given
+            case "set", tuple() | range() if not sort.infinite:
                 members = tuple(self.fitted(var, each, element_sort(sort)) for each in _members(given))
                 if sort.low is None or all(_contains(each, self.span(sort)) for each in members):
                     return members
         raise Misfit(var)
+
+    def sizes(self, sort: Sort) -> list[int | None]:
+        """Of each argument and of the value of a function. A number has none."""
+        if sort.argument:
+            return self.sizes(sort.argument) + self.sizes(element_sort(sort))
+        return [_size(self.span(sort)) if sort.kind == "seq" else None]
 
     def span(self, sort: Sort) -> range:
         assert sort.low is not None and sort.high is not None
@@ -240,6 +255,8 @@ class Scope:
         element, domain = self.value(term.args[0]), term.args[1]
         if domain in (REALS, INTS) or is_call(domain, "vec", "mat"):  # the reader has checked an array's sizes
             return domain is not INTS or as_integer(element) is not None
+        if is_convex_set(domain):
+            return _convexity().contains(self, *term.args)
         return _contains(element, self.value(domain))
 
     # Binders
@@ -256,6 +273,8 @@ class Scope:
         return [scope.value(binder.body) for _, scope in self.admitted(binder, candidates)]
 
     def binder(self, term: Bind) -> Value:
+        if term.op == "fun":
+            return _convexity().total_function(self, term)
         if not is_finite(term.domain):
             return self.unbounded(term)
         domain = self.value(term.domain)
@@ -302,6 +321,8 @@ class Scope:
             return found
         if found is not False and self.is_sub_gaussian(term):
             return True
+        if term.var.sort.kind == "seq" or mentions_functions(term):
+            return _convexity().quantified(self, term)
         over = "the integers" if term.domain is INTS else "the reals" if term.domain is REALS else term.domain
         raise Undecided(f"`{term.op}` over {over} cannot be evaluated")
 
@@ -333,6 +354,12 @@ class Scope:
         everywhere = forall(term.var, term.domain, needs)
         candidates, complete = instances(everywhere, self.value)
         return complete and all(self.bodies(everywhere, candidates))
+
+
+def _convexity() -> Any:
+    from verify.evaluate import convexity  # it loads Z3, which few evaluations need
+
+    return convexity
 
 
 def _cost(result: Value) -> int:

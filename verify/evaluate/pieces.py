@@ -35,11 +35,11 @@ def _fork(term: Term) -> tuple[Term, Term, Term] | None:
 
 @lru_cache(maxsize=1 << 10)
 def pieces(term: Term) -> tuple[Piece, ...]:
-    forks = [part for part in subterms(term) if part.free and _fork(part)]
+    forks = {part: fork for part in subterms(term) if part.free and (fork := _fork(part))}
     if not forks:
         return (Piece((), term),)
     innermost = min(forks, key=lambda part: part.order)
-    test, then, otherwise = _fork(innermost) or ()
+    test, then, otherwise = forks[innermost]
     found = tuple(
         Piece((side, *piece.tests), piece.value)
         for side, value in ((test, then), (negate(test), otherwise))
@@ -98,10 +98,10 @@ def _closure(test: Term) -> Term:
             return _closure(negate(inner))
     if not (sides := comparison(test)) or sides[0] == "ne":
         return FALSE if test is FALSE else TRUE
-    op, small, large = sides
+    relation, small, large = sides
     for var in test.free:
         slope(small - large, var)  # it refuses what may jump
-    return implies(defined(test), (eq if op == "eq" else le)(small, large))
+    return implies(defined(test), (eq if relation == "eq" else le)(small, large))
 
 
 def joins(term: Term, coordinates: Sequence[Var], smoothly: bool) -> Term:

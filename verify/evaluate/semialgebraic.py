@@ -17,7 +17,7 @@ from verify.language.terms import App, Num, Term, Var, variables
 
 STEPS, SECONDS = 2_000_000, 3  # of Z3's own count; and a backstop, since it does not count all its work
 _QUERY_TICKS, _MOST_DEGREE = 5000, 16
-_PLAIN = {"add": operator.add, "sub": operator.sub, "mul": operator.mul, "neg": operator.neg}
+_PLAIN: dict[str, Any] = {"add": operator.add, "sub": operator.sub, "mul": operator.mul, "neg": operator.neg}
 _PLAIN |= {op: getattr(operator, op) for op in COMPARISONS}
 
 
@@ -66,7 +66,7 @@ class _Translation:
             case App("exp", (a,)):
                 self.side += [new > 0, new >= 1 + self(a), z3.Implies(self(a) <= 0, new <= 1)]
             case App("sin", args):
-                self.side.append(new * new + self(App("cos", args)) ** 2 == 1)
+                self.side.append(new * new + self(App("cos", args) ** 2) == 1)
             case App("cos" | "tanh"):
                 self.side.append(new * new <= 1)
         return new

@@ -4,16 +4,17 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any, NoReturn, TypeAlias
+from typing import Any, NamedTuple, NoReturn, TypeAlias
 
 from flint import fmpq
 
 from verify.evaluate.arithmetic import HALF, ONE, ZERO
 from verify.evaluate.errors import Undecided
 from verify.evaluate.reals import Number, Real, steps
-from verify.language.terms import FALSE, TRUE, App, Num, Term
+from verify.language.terms import FALSE, TRUE, App, Bind, Num, Term, substitute
 
-# A number, a truth value, `Unknown`, `Sequence`, `Law`, or a set: a `range`, or a tuple in increasing order.
+# A number, a truth value, `Unknown`, `Sequence`, `Law`, `Function`, `Shape`, or a set: a `range`, or a
+# tuple in increasing order.
 Value: TypeAlias = Any
 
 
@@ -28,6 +29,18 @@ class Law:
     probabilities: tuple[Number, ...]
     outcomes: tuple[Value, ...]
     copies: range | None = None  # the indices of an iid variable
+
+
+class Function(NamedTuple):
+    binder: Bind
+    scope: Any  # that gives the values of its other variables
+
+
+class Shape(NamedTuple):
+    """A ball, a box or a hull."""
+
+    op: str
+    args: tuple[Value, ...]
 
 
 @dataclass(frozen=True)
@@ -58,6 +71,10 @@ def to_term(value: Value) -> Term:
             return App("list", tuple(map(to_term, items)))
         case Law(probabilities, outcomes):
             return App("law", tuple(to_term(part) for pair in zip(probabilities, outcomes) for part in pair))
+        case Function(binder, scope):
+            return substitute(binder, {var: to_term(scope.value(var)) for var in binder.free})
+        case Shape(op, args):
+            return App(op, tuple(map(to_term, args)))
         case range():
             return App("range", (Num(value.start), Num(value.stop - 1)))
         case tuple():

@@ -11,7 +11,7 @@ from functools import lru_cache
 
 from verify.kernel import mappings
 from verify.kernel.outcomes import by_outcome
-from verify.language.convexity import is_convex_set
+from verify.language.convexity import OF_FUNCTIONS, is_convex_set
 from verify.language.definedness import indices
 from verify.language.logic import admits, body_at, conj, eq, exists, forall, le, member
 from verify.language.mappings import space
@@ -30,7 +30,7 @@ def _simple(term: Term) -> Term:
     match term:
         case Var():
             return without_ranges(term)
-        case App(op, args) if op in mappings.OPERATORS or (op == "in" and is_convex_set(args[1])):
+        case App(op, args) if op in OF_FUNCTIONS or (op == "in" and is_convex_set(args[1])):
             return mappings.lowered(term, _simple)
         case Bind("all" | "any" as op, var, domain, condition, body) if mappings.is_region(domain):
             whole = space(element_sort(sort_of(domain)))

@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from verify.kernel.theorems import Refused, Theorem, grant, rule
-from verify.language.convexity import PROPERTIES, SHAPES, Property, is_convex_set
+from verify.language.convexity import OF_FUNCTIONS, PROPERTIES, Property, is_convex_set
 from verify.language.definedness import Unsupported, indices
 from verify.language.logic import body_at, iff, implies, member
 from verify.language.sorts import element_sort, is_sequence, sort_of
@@ -30,8 +30,6 @@ from verify.language.terms import (
 )
 from verify.language.vectors import termwise
 
-OPERATORS = (*PROPERTIES, *SHAPES, "apply", "grad", "differentiable_at", "subgradient", "prox", "has_prox", "proj")
-
 
 def is_region(domain: Term) -> bool:
     """Whether it is a convex set that need not be the whole space."""
@@ -39,7 +37,7 @@ def is_region(domain: Term) -> bool:
 
 
 def lowered(term: App, lower: Callable[[Term], Term]) -> Term:
-    """One of the `OPERATORS`, or membership in a convex set."""
+    """One of the `OF_FUNCTIONS`, or membership in a convex set."""
 
     def argument(arg: Term) -> Term:
         if is_call(arg, "vec"):
@@ -58,7 +56,7 @@ def lowered(term: App, lower: Callable[[Term], Term]) -> Term:
             stated = stated._replace(function=_with_sizes(stated.function, stated.domain))
         return App(term.op, tuple(map(argument, stated.formula.parts)))
     args = tuple(map(argument, term.args))
-    return _applied(*args, lower) if term.op == "apply" else App(term.op, args)  # type: ignore[call-arg]
+    return _applied(args[0], args[1], lower) if term.op == "apply" else App(term.op, args)
 
 
 def is_sequence_valued(function: Term) -> bool:
@@ -124,7 +122,7 @@ def _replaced(term: Term, span: Term, read: Reader, inside: frozenset[Term] = fr
         within = inside | {term.var} if is_inside else inside - {term.var}
         condition, body = (_replaced(part, span, read, within) for part in term.parts[1:])
         return Bind(term.op, term.var, _replaced(term.domain, span, read, inside), condition, body)
-    takes_lists = is_call(term, *OPERATORS) or (is_call(term, "in") and is_call(term.args[1], "convex_set"))
+    takes_lists = is_call(term, *OF_FUNCTIONS) or (is_call(term, "in") and is_call(term.args[1], "convex_set"))
     return rebuild(term, lambda part: _replaced(part, span, read, inside, takes_lists))
 
 

@@ -6,9 +6,10 @@ A property takes a function, perhaps a constant, and perhaps the interval or con
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from functools import partial
+from functools import lru_cache, partial
 from typing import NamedTuple
 
+from verify.language.claims import Problem
 from verify.language.logic import conj, forall, le
 from verify.language.mappings import (
     argument_sort,
@@ -31,7 +32,7 @@ from verify.language.mappings import (
 )
 from verify.language.signature import Level, Operator, Spelling, call, declare, indices
 from verify.language.sorts import element_sort, includes, is_integer, is_number, is_sequence, sort_of
-from verify.language.terms import BOOL, REAL, REALS, TRUE, ZERO, App, Sort, Term, app
+from verify.language.terms import BOOL, REAL, REALS, TRUE, ZERO, App, Sort, Term, Var, app, is_call
 from verify.language.vectors import termwise
 
 # Those that take a constant, and those that do not. `rising` and `falling` are written as for sequences.
@@ -39,6 +40,7 @@ MEASURED = ("strongly_convex", "lipschitz", "smooth")
 PROPERTIES = (*MEASURED, "convex", "concave", "continuous", "differentiable", "rising", "falling")
 SPELT = {"rising": "nondecreasing", "falling": "nonincreasing"}
 SHAPES = ("ball", "box", "hull")
+OF_FUNCTIONS = (*PROPERTIES, *SHAPES, "apply", "grad", "differentiable_at", "subgradient", "prox", "has_prox", "proj")
 VECTOR = Sort("seq", item=REAL)
 
 
@@ -62,6 +64,21 @@ class Property(NamedTuple):
 def is_convex_set(term: Term) -> bool:
     sort = sort_of(term)
     return sort.kind == "set" and sort.infinite and includes(VECTOR, element_sort(sort))
+
+
+@lru_cache(maxsize=1 << 14)
+def mentions_functions(term: Term) -> bool:
+    """Or convex sets."""
+    sort: Sort | None = sort_of(term)
+    while isinstance(term, Var) and sort:
+        if sort.argument or sort.infinite:
+            return True
+        sort = sort.item
+    return is_call(term, *OF_FUNCTIONS, "derivative") or any(map(mentions_functions, term.parts))
+
+
+def has_functions(problem: Problem) -> bool:
+    return any(map(mentions_functions, (*problem.variables, *problem.hypotheses, problem.conclusion)))
 
 
 def convex_sets(point: Sort) -> Sort:

@@ -331,9 +331,9 @@ class Elaborator:
         """`x in simplex` and `f == g + O(h)`, whose right sides are not terms."""
         if op == "in" and side.value == "simplex" and self.is_builtin(side, scope):
             return vectors.of_vectors("in_simplex", left_node, require("sequence", left, left_node))
-        if op == "in" and side.kind == "call" and side.parts[0].value == "subgrad":
-            if self.is_builtin(side.parts[0], scope):
-                return function_calls.subgradient(self, left, side, scope)
+        head = side.parts[0] if side.kind == "call" else side
+        if op == "in" and side.kind == "call" and head.value == "subgrad" and self.is_builtin(head, scope):
+            return function_calls.subgradient(self, left, side, scope)
         last = side.parts[-1] if side.kind == "sum" and side.parts[-2].value == "+" else side
         if last.kind != "call" or len(last.parts) != 2:
             return None

@@ -38,9 +38,8 @@ def read(reader: Elaborator, name: str, node: Node, scope: Scope) -> Term | None
         return function(reader, node, scope)
     if name == "subgrad":
         raise node.error(f"{node.quoted} is not a value", "It is used only as in `g in subgrad(f, x)`.")
-    if name in _OPS and len(nodes) == 1 and not _is_unread(reader, nodes[0], scope):
-        if not is_function(reader.term(nodes[0], scope)):
-            return None
+    if name in _OPS and not (nodes and _names_function(reader, nodes[0], scope)):
+        return None
     args = arguments(reader, name, node, scope)
     if name == "derivative" and len(args) == 3:
         order = args[2]
@@ -145,8 +144,8 @@ def as_declared(term: Term, sort: Sort, node: Node) -> Term:
 # Functions that are written out
 
 
-def _is_unread(reader: Elaborator, node: Node, scope: Scope) -> bool:
-    return _parameters(reader, node, scope) is not None
+def _names_function(reader: Elaborator, node: Node, scope: Scope) -> bool:
+    return _parameters(reader, node, scope) is not None or is_function(reader.term(node, scope))
 
 
 def _parameters(reader: Elaborator, node: Node, scope: Scope) -> Sequence[str] | None:
@@ -154,7 +153,7 @@ def _parameters(reader: Elaborator, node: Node, scope: Scope) -> Sequence[str] |
     if node.kind == "NAME":
         meaning = reader.lookup(node.value, node, scope)
         if isinstance(meaning, Definition):
-            return meaning.parameters
+            return None if meaning.is_indexed else meaning.parameters
         return ["x"] if meaning is None and node.value in FUNCTIONS and FUNCTIONS[node.value].arity == 1 else None
     if node.kind != "call" or node.parts[0].value != "fun" or not reader.is_builtin(node.parts[0], scope):
         return None

@@ -32,7 +32,8 @@ def show_sort(sort: Sort) -> str:
         while sort.item and sort.item.argument:
             sources.append(show_sort(sort.item.argument))
             sort = sort.item
-        return f"{sources[0] if len(sources) == 1 else '(' + ', '.join(sources) + ')'} -> {show_sort(sort.item or sort)}"
+        source = f"({', '.join(sources)})" if sources[1:] else sources[0]
+        return f"{source} -> {show_sort(sort.item or sort)}"
     if sort.kind == "set" and sort.infinite and sort.item and sort.item.high:
         return f"convex_set({show(sort.item.high)})"
     if sort.kind == "seq" and sort.item and sort.item.argument:

@@ -141,9 +141,9 @@ def _indexed(term: Term) -> str:
 
 def _binder(binder: Bind) -> tuple[str, Level]:
     if binder.op == "fun":
-        names, body = parameters_of(binder)
+        names, value = parameters_of(binder)
         head = ", ".join(map(latex, names))
-        return rf"{_bracketed(head) if names[1:] else head} \mapsto {latex(body)}", Level.IF
+        return rf"{_bracketed(head) if names[1:] else head} \mapsto {latex(value)}", Level.IF
     name, sign = latex(binder.var), BINDERS[binder.op].latex
     scope = rf"{name} \in {latex(binder.domain)}"
     above, is_fold = "", bool(sign) and not is_formula(binder)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from functools import lru_cache
 from typing import NamedTuple
 
-from verify.kernel.mappings import OPERATORS
+from verify.language.convexity import OF_FUNCTIONS
 from verify.language.definedness import EXTREMA
 from verify.language.logic import le
 from verify.language.sorts import sort_of
@@ -23,7 +23,7 @@ class Place(NamedTuple):
 
 
 def is_opaque(term: Term) -> bool:
-    return isinstance(term, Bind) or is_call(term, "index", "in", *OPERATORS)
+    return isinstance(term, Bind) or is_call(term, "index", "in", *OF_FUNCTIONS)
 
 
 @lru_cache(maxsize=1 << 14)

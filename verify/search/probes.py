@@ -17,6 +17,7 @@ from verify.evaluate.batch_forms import lowered
 from verify.evaluate.batch_numbers import Array
 from verify.evaluate.judging import judge
 from verify.language.claims import Point, Problem
+from verify.language.convexity import has_functions
 from verify.language.terms import TRUE, Term, Var
 from verify.search.cases import Builder, Case
 from verify.search.plans import Plan, plan
@@ -102,7 +103,7 @@ def _samples(variables: tuple[Var, ...], hypotheses: tuple[Term, ...]) -> Sample
 
 def probe(problem: Problem) -> Point | None:
     """A confirmed counterexample, if a few milliseconds find one. It is not shrunk."""
-    if problem.limit or any(var.sort.chance for var in problem.variables):
+    if problem.limit or has_functions(problem) or any(var.sort.chance for var in problem.variables):
         finding = search(problem, Budget.of(60), effort=_PROBE_EFFORT)
         return finding.point if finding.outcome == "fails" else None
     spend(_PROBE_TICKS)

@@ -9,6 +9,7 @@ import numpy as np
 
 from verify.budget import Budget, OutOfTime
 from verify.language.claims import Point, Problem
+from verify.language.convexity import has_functions
 from verify.results import Coverage
 from verify.search.extremes import try_extremes
 from verify.search.hunt import Hunt, Refuted
@@ -31,7 +32,7 @@ class Finding:
 
 def search(problem: Problem, budget: Budget, seed: int = 0, effort: float = 1.0) -> Finding:
     """Look for a counterexample. The same seed and effort give the same finding, unless the budget runs out."""
-    if problem.limit:
+    if problem.limit or has_functions(problem):
         return Finding("none")
     with np.errstate(all="ignore"):
         try:
