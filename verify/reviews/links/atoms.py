@@ -6,7 +6,8 @@ calculated with, so they may stand for anything. `windows` turns atoms into vari
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+import re
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from functools import reduce
 
@@ -23,7 +24,10 @@ from verify.language.terms import (
     Var,
     app,
     is_call,
+    substitute,
 )
+from verify.language.typesetting import latex
+from verify.reviews.links.spelling import SLOT, UNSEEN
 
 COORDINATE = Var("#i", INT)  # free in each element: what holds of it holds of every coordinate
 DIMENSION = Var(r"\mathrm{dim}", INT)  # finitely many vectors lie in a space of finite dimension
@@ -141,3 +145,15 @@ def linear(change: Callable[[list[Term]], Term], element: Term) -> Term:
 def _is_explicit(integral: Bind) -> bool:
     """Otherwise a factor that is moved inside could be taken for one that varies."""
     return not any(VARYING in (var.name for var in part.free) for part, _ in atoms_in(integral.body))
+
+
+def spelling(term: Term, written: Mapping[Term, str]) -> str:
+    """As LaTeX, with a dot for whatever is bound."""
+    pattern, arguments = parts_of(term)
+    if term in written or "#" in pattern[:-1]:
+        return written.get(term, r"\cdot")
+    if not pattern:
+        inside = {part: Var(f"{{{spelling(part, written)}}}", part.value_sort) for part, _ in atoms_in(term)}
+        return latex(substitute(term, inside))
+    texts = (r"\cdot" if parts_of(each)[0] == POINT else spelling(each, written) for each in arguments)
+    return re.sub(f"[{SLOT}{UNSEEN}]", lambda slot: next(texts) if slot[0] == SLOT else next(texts)[:0], pattern)

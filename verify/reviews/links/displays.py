@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
 
@@ -50,7 +50,6 @@ class _Premise:
     role: Role
     given: tuple[Relation, ...] = ()
     general: frozenset[str] = frozenset()
-    text: str = ""
 
 
 class _Display:
@@ -61,20 +60,17 @@ class _Display:
         for each in setting.typed:
             self.loose |= lexicon.heads(each.symbol) if {*each.properties} - _MODELLED else set()
         self.premises = [premise for said in setting.said for premise in self._premises(said)]
-        own = self._nodes(self.relations)
-        kinds = Kinds(lexicon.habits, lexicon.typed(setting.typed), lexicon.uses)
-        kinds.learn([*own, *self._nodes(premise.relation for premise in self.premises)])
+        own = self.lexicon.nodes(self.relations)
+        facts = lexicon.nodes(premise.relation for premise in self.premises)
+        kinds = Kinds(own, facts, lexicon.typed(setting.typed), lexicon.uses)
         depends = {
             written(head): _letters(node) - _letters(head)
             for premise in self.premises
-            for node in self._nodes([premise.relation])
+            for node in self.lexicon.nodes([premise.relation])
             if (head := self._defined(premise.relation, premise.role == "defined"))
         }
         self.interpreter = Interpreter(Surroundings(kinds, own, depends, lexicon.is_complex))
         self._known: dict[_Premise, Known | None] = {}
-
-    def _nodes(self, relations: Iterable[Relation]) -> list[Node]:
-        return [parse.node for relation in relations for parse in self.lexicon.parses(relation)[:1]]
 
     def _premises(self, said: Said) -> Iterator[_Premise]:
         lexicon = self.lexicon
@@ -91,16 +87,14 @@ class _Display:
                 self.loose |= heads_in(relation.items)
             elif not relation.is_condition:
                 role = "derived" if said.role == "defined" and relation.first else said.role
-                text = said.text if len(relations) == 1 and not said.display else ""
                 yield _Premise(
-                    relation, role, (*given, *relation.given), frozenset({*general, *relation.general}), text
-                )
+                    relation, role, (*given, *relation.given), frozenset({*general, *relation.general}))
 
     def _defined(self, relation: Relation, is_definition: bool) -> Node | None:
         """The symbol that it introduces."""
         is_marked = relation.sign.kind == ":="
         if is_marked or (is_definition and relation.sign.kind == "=" and not relation.first):
-            for node in self._nodes([relation]):
+            for node in self.lexicon.nodes([relation]):
                 sides = (
                     side.parts[1] if side.kind == "gloss" else side for side in node.parts[:: 2 if is_marked else 3]
                 )
@@ -134,9 +128,9 @@ class _Display:
             own = self._parameters(head, heads[0], stated.formula)
             guards += self._ranges({*own} - {*parameters})
             parameters += own
-        text = premise.text or f"${latex_of(relation.items)}$"
-        if relation.given and not premise.text:
-            text += " for " + ", ".join(f"${latex_of(each.items)}$" for each in relation.given)
+        text = f"${latex_of(relation.items)}$"
+        if given:
+            text += " for " + ", ".join(f"${latex_of(each.items)}$" for each in given)
         fact = Fact(
             implies(conj(*(guard.formula for guard in guards)), stated.formula),
             text,

@@ -7,55 +7,177 @@ not commute. Nothing can be done with an `other`, such as a set. A symbol of no 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from verify.language.latex.notation import ORDERS
 from verify.language.source import Node
 from verify.reviews.context.setting import Typed
-from verify.reviews.links.phrases import Form, Habits, written
+from verify.reviews.links.phrases import Form
 
 _KINDS = {"real": "number", "integer": "number", "set": "other", "event": "other", "other": "other"}
 _KINDS |= dict.fromkeys(("vector", "matrix", "function", "measure"), "element")
-_FONTS = r"(?:\\(?:math\w+|boldsymbol|vec|hat|tilde|bar|underline)\{)*"
-_CAPITAL = re.compile(_FONTS + r"\\?[A-Z]")
+_CAPITAL = re.compile(r"(?:\\(?:math\w+|boldsymbol|vec|hat|tilde|bar|underline)\{)*\\?[A-Z]|\\operatorname\{diag")
 _BOLD = re.compile(r"\\(?:mathbf|boldsymbol|vec)\b")
-_COUNTS = ("K", "N", "T", "M", "L")  # capitals that are numbers where they are compared or divided by
+_COUNTS = ("K", "N", "T", "M", "L", "D")  # capitals that are numbers wherever a number would do
 _INDICES = ("i", "j", "k", "l", "m", "n")
+_NUMBERS = ("norm", "inner", "trace", "abs", "P", "indicator")
+
+
+def meant(node: Node) -> Iterator[Node]:
+    """The node and all below it that is read for its value, and so not the arguments of phrases."""
+    pending = [node]
+    while pending:
+        yield (node := pending.pop())
+        if node.kind in ("gloss", "integral", "E", "P", "Var", "norm"):
+            pending += node.parts[:1] + node.parts[3:]
+        elif node.kind != "phrase":
+            pending += node.parts[1:] if node.kind == "event" else node.parts[: 2 if node.kind == "inner" else None]
+
+
+def _core(node: Node, stop: str = "") -> Node:
+    """Less whatever leaves its kind as it is."""
+    while node.kind != stop:
+        if node.kind in ("gloss", "group", "power", "generator", "E", "integral", "transpose"):
+            node = node.parts[0]
+        elif node.kind == "signed" or (node.kind == "call" and node.parts[0].value == "sum"):
+            node = node.parts[1]
+        else:
+            break
+    return node
+
+
+def _factors(product: Node, sign: str) -> list[Node]:
+    signs = ["*", *(mark.value for mark in product.parts[1::2])]
+    return [factor for factor, mark in zip(product.parts[::2], signs) if mark == sign]
 
 
 @dataclass
 class Uses:
-    """The patterns that formulas show to be of each kind."""
+    """The patterns that some formulas show, by their form alone, to be of each kind."""
 
+    forms: Mapping[str, Form]
     number: set[str] = field(default_factory=set)
     element: set[str] = field(default_factory=set)
     integer: set[str] = field(default_factory=set)
     summed: set[str] = field(default_factory=set)  # the names of indices
     indices: set[str] = field(default_factory=set)  # seen in a subscript
+    complex: set[str] = field(default_factory=set)  # said to equal something with an `i` for a factor
 
     def kind(self, pattern: str) -> str:
-        return "element" if pattern in self.element else "number" if pattern in self.number else ""
+        if (pattern in self.number) == (pattern in self.element):
+            return ""
+        return "number" if pattern in self.number else "element"
+
+    def is_capital(self, pattern: str) -> bool:
+        return bool(_CAPITAL.match(self.forms.get(pattern, Form()).stem))
+
+    def learn(self, formulas: Iterable[Node]) -> Uses:
+        for node in (node for formula in formulas for node in meant(formula)):
+            parts = node.parts
+            if node.kind in ("norm", "transpose", "trace", "inner"):
+                for part in parts[: 2 if node.kind == "inner" else 1]:
+                    self._want_element(part)
+            elif node.kind == "phrase":
+                self._learn_indices(node)
+            elif node.kind == "clause":
+                self.summed.add(parts[0].value)
+            elif node.kind == "span" or (node.kind == "call" and parts[0].value == "factorial"):
+                self.integer.update(part.value for part in meant(node) if part.kind == "phrase")
+            elif node.kind == "comparison" and parts[0].kind == "phrase" and _has_imaginary_unit(node):
+                self.complex.add(parts[0].value)
+            for part in self._numbers_in(node):
+                self._want_number(part)
+        return self
+
+    def _learn_indices(self, phrase: Node) -> None:
+        for part in (part for argument in phrase.parts[:-1] for part in meant(argument) if part.kind == "phrase"):
+            if len(part.parts) > 1:
+                self._learn_indices(part)
+            elif "_" in phrase.value:
+                self.indices.add(part.value)
+
+    def _numbers_in(self, node: Node) -> Sequence[Node]:
+        """The parts that only a number could be."""
+        parts = node.parts
+        if node.kind in ("comparison", "sum"):
+            is_order = any(sign.value in ORDERS for sign in parts[1::2])
+            return parts[::2] if is_order or any(map(_is_plainly_number, parts[::2])) else ()
+        if node.kind == "product":
+            return _factors(node, "/")
+        if node.kind in ("call", "power", "abs") and parts[0].value != "sum":
+            exponents = parts[1:] if node.kind == "power" else ()
+            return [*exponents, *(part for part in parts if not self._may_be_matrix(part))]
+        return parts if node.kind == "span" else ()
+
+    def _may_be_matrix(self, node: Node) -> bool:
+        node = _core(node)
+        if node.kind in ("sum", "product"):
+            return any(map(self._may_be_matrix, node.parts))
+        return node.kind == "phrase" and self.is_capital(node.value) and node.value not in _COUNTS
+
+    def _want_element(self, node: Node) -> None:
+        node = _core(node)
+        if node.kind == "phrase":
+            self.element.add(node.value)
+        elif node.kind == "sum":
+            for term in node.parts[::2]:
+                self._want_element(term)
+        elif node.kind == "product":
+            free = [part for part in _factors(node, "*") if _core(part).kind in ("phrase", "sum", "product")]
+            for part in free[-1:]:
+                self._want_element(part)
+
+    def _want_number(self, node: Node) -> None:
+        node = _core(node, "transpose")
+        if node.kind == "phrase":
+            self.number.add(node.value)
+        elif node.kind == "sum":
+            for term in node.parts[::2]:
+                self._want_number(term)
+        elif node.kind == "product":  # as far as a row vector, and not if it could be of matrices
+            factors = node.parts[::2]
+            for factor in factors if sum(map(self._may_be_matrix, factors)) < 2 else ():
+                if _core(factor, "transpose").kind == "transpose" or self._is_marked(factor):
+                    break
+                self._want_number(factor)
+
+    def _is_marked(self, node: Node) -> bool:
+        r"""As `x^*`, `x'` and `\nabla f` are, which may be rows."""
+        pattern = _core(node).value
+        return self.forms.get(pattern, Form()).kind == "element" or (pattern in self.element and pattern[-1] in "}'")
 
 
-def meant(node: Node) -> Iterator[Node]:
-    """The node and all below it that is read for its value, and so not the arguments of phrases."""
-    yield node
-    if node.kind in ("gloss", "integral", "E", "P", "Var"):
-        parts = node.parts[:1] + node.parts[3:]
-    elif node.kind == "event":
-        parts = node.parts[1:]
-    else:
-        parts = () if node.kind == "phrase" else node.parts[:1] if node.kind == "norm" else node.parts
-    for part in parts[:2] if node.kind == "inner" else parts:
-        yield from meant(part)
+def _has_imaginary_unit(equation: Node) -> bool:
+    factors = (part.value for node in meant(equation) if node.kind == "product" for part in node.parts)
+    is_indexed = any(part.value == "i" for side in equation.parts for part in side.parts if side.kind == "phrase")
+    return not is_indexed and bool({"i", r"\mathrm{i}", r"\mathbf{i}"} & {*factors})
+
+
+def _is_plainly_number(node: Node) -> bool:
+    node = _core(node, "transpose")
+    if node.kind == "product":
+        return all(map(_is_plainly_number, _factors(node, "*")))
+    if node.kind == "sum":
+        return any(map(_is_plainly_number, node.parts))
+    return node.kind in _NUMBERS or (node.kind == "NUMBER" and node.value != "0")
 
 
 class Kinds:
-    """What is said wins over the use in the nearest formulas, and that over the use elsewhere in the paper."""
+    """Of the symbols of one display. Its own use of a symbol counts most, then its facts', then the whole paper's."""
 
-    def __init__(self, habits: Habits, typed: Mapping[str, list[Typed]], elsewhere: Uses) -> None:
-        self.forms, self.typed, self.elsewhere, self.here = habits.forms, typed, elsewhere, Uses()
+    def __init__(self, own: Sequence[Node], facts: Sequence[Node], typed: Mapping[str, list[Typed]], paper: Uses):
+        self.forms, self.typed, self.paper = paper.forms, typed, paper
+        self.here, self.near = Uses(self.forms).learn(own), Uses(self.forms).learn(facts)
+        self._inferred: set[str] = set()
+        nodes = [node for formula in (*own, *facts) for node in meant(formula)]
+        for node in nodes * 2:  # an element makes its neighbours elements, and they theirs
+            terms = node.parts[::2]
+            is_sum = node.kind == "sum" or (node.kind == "comparison" and node.parts[1].value == "==")
+            if (is_sum or node.kind == "product") and any(map(self.is_element, terms)):
+                for term in terms:
+                    if is_sum or self.is_capital(_core(term).value):
+                        self._infer_element(term)
 
     def said(self, pattern: str) -> list[Typed]:
         form = self.forms.get(pattern, Form())
@@ -69,136 +191,66 @@ class Kinds:
 
     def is_small(self, pattern: str) -> bool:
         """Whether it is written as a vector is, and is not said to be a matrix."""
-        form = self.forms.get(pattern, Form())
+        stem = self.forms.get(pattern, Form()).stem
         is_gradient = pattern.startswith(r"\nabla") and "^" not in pattern
-        is_lower = bool(form.stem) and not self.is_capital(pattern) and not form.stem.startswith(r"\operatorname")
+        is_lower = bool(stem) and not self.is_capital(pattern) and not stem.startswith(r"\operatorname")
         return self.has(pattern, "vector") or ((is_lower or is_gradient) and not self.has(pattern, "matrix"))
 
     def is_capital(self, pattern: str) -> bool:
-        return bool(_CAPITAL.match(self.forms.get(pattern, Form()).stem))
+        return self.paper.is_capital(pattern)
+
+    def is_shown(self, pattern: str) -> bool:
+        """Whether the paper plainly shows that it is no number."""
+        form = self.forms.get(pattern, Form())
+        is_bold = bool(_BOLD.search(form.stem)) and not form.is_applied and "□" not in pattern
+        return is_bold or self.has(pattern, "matrix", "vector", "measure", "set", "event", "other", "complex")
 
     def of(self, pattern: str) -> str:
-        form = self.forms.get(pattern, Form())
-        if said := next((each.kind for each in self.said(pattern) if each.kind in _KINDS), None):
-            return _KINDS[said]
-        is_bold = bool(_BOLD.search(form.stem))
-        if form.kind or (is_bold and pattern == form.head):
-            return form.kind or "element"
-        if kind := self.here.kind(pattern):
-            return kind
-        relatives = [each.kind for name in (form.head, form.stem) for each in self.typed.get(name, [])]
-        if is_bold or {"vector", "matrix"} & {*relatives} or (form.stem in self.here.element and not form.is_applied):
+        form, here = self.forms.get(pattern, Form()), self.here
+        said = next((each.kind for each in self.said(pattern) if each.kind in _KINDS), None)
+        if form.kind or pattern in here.integer:
+            return form.kind or "number"
+        if pattern in here.element:
             return "element"
-        if pattern in self.elsewhere.element:
-            return "" if pattern in self.elsewhere.number else "element"
-        return self.elsewhere.kind(pattern)
+        if said and (said != "function" or pattern not in here.number):
+            return _KINDS[said]
+        if self.is_shown(pattern):
+            return "element"
+        if kind := here.kind(pattern) or self.near.kind(pattern):
+            return kind
+        if pattern in self._inferred or _BOLD.search(form.stem):
+            return "element"
+        relatives = {each.kind for name in (form.head, form.stem) for each in self.typed.get(name, [])}
+        return self.paper.kind(pattern) or ("element" if relatives & {"vector", "matrix"} else "")
 
     def is_integer(self, pattern: str) -> bool:
         if self.has(pattern, "random") or self.of(pattern) not in ("number", ""):
             return False
-        if self.has(pattern, "integer") or pattern in self.here.integer:
+        if self.has(pattern, "integer") or pattern in self.here.integer | self.near.integer:
             return True
-        is_index = pattern in _INDICES or pattern in self.elsewhere.summed or pattern in self.here.summed
-        return is_index and pattern in self.here.indices and not self.has(pattern, "real")
-
-    def learn(self, formulas: Iterable[Node]) -> None:
-        nodes = [node for formula in formulas for node in meant(formula)]
-        for node in nodes:
-            self._learn_elements(node)
-        for node in nodes:
-            self._learn_numbers(node)
-        for node in nodes * 2:  # an element makes its neighbours elements, and they theirs
-            terms = node.parts[::2]
-            if node.kind == "sum" or (node.kind == "comparison" and node.parts[1].value == "=="):
-                for term in terms if any(map(self.is_element, terms)) else ():
-                    self._want_element(term)
-            elif node.kind == "product" and any(map(self.is_element, terms)):
-                capitals = (term for term in terms if self.is_capital(_core(term).value))
-                for term in capitals:
-                    self._want_element(term)
-
-    def _learn_elements(self, node: Node) -> None:
-        if node.kind in ("norm", "transpose", "trace", "inner"):
-            for part in node.parts[: 2 if node.kind == "inner" else 1]:
-                self._want_element(part, is_sure=True)
-        elif node.kind == "phrase":
-            self._learn_indices(node)
-
-    def _learn_indices(self, phrase: Node) -> None:
-        for argument in phrase.parts[:-1]:
-            for part in meant(argument):
-                if part.kind == "phrase" and len(part.parts) > 1:
-                    self._learn_indices(part)
-                elif part.kind == "phrase" and "_" in phrase.value:
-                    self.here.indices.add(part.value)
-
-    def _learn_numbers(self, node: Node) -> None:
-        parts = node.parts
-        if node.kind == "comparison" and any(sign.value in ORDERS for sign in parts[1::2]):
-            wanted = list(parts[::2])
-        elif node.kind == "product":
-            wanted = [part for sign, part in zip(parts[1::2], parts[2::2]) if sign.value == "/"]
-        elif node.kind == "call":
-            wanted = [part for part in parts[1:] if not self.is_capital(part.value) or part.value in _COUNTS]
-        else:
-            wanted = list(parts[1:] if node.kind == "power" else parts if node.kind == "span" else [])
-        for part in wanted:
-            self._want_number(part)
-        if node.kind == "clause":
-            self.here.summed.add(parts[0].value)
-        elif node.kind == "span" or (node.kind == "call" and parts[0].value == "factorial"):
-            self.here.integer.update(part.value for part in meant(node) if part.kind == "phrase")
+        is_index = pattern in _INDICES or pattern in self.paper.summed
+        return is_index and pattern in self.here.indices | self.near.indices and not self.has(pattern, "real")
 
     def is_element(self, node: Node) -> bool:
         node = _core(node)
         if node.kind == "product":  # `x^T y` is a number
             factors = [part for part in node.parts[::2] if self.is_element(part)]
             rows = [part for part in factors if _core(part, "transpose").kind == "transpose"]
-            return bool(factors) and not (rows and rows[0] is factors[0] and rows[-1] is not factors[-1])
+            is_column = bool(factors) and not self.is_capital(_core(factors[-1]).value)
+            return bool(factors) and not (rows and rows[0] is factors[0] and rows[-1] is not factors[-1] and is_column)
         if node.kind == "phrase":
             return self.of(node.value) == "element"
         return node.kind == "sum" and any(map(self.is_element, node.parts))
 
-    def _want_element(self, node: Node, is_sure: bool = False) -> None:
+    def _infer_element(self, node: Node) -> None:
         node = _core(node)
-        if node.kind == "sum":
-            for term in node.parts[::2]:
-                self._want_element(term, is_sure)
-        elif node.kind == "product":
-            above = [
-                node.parts[0],
-                *(part for sign, part in zip(node.parts[1::2], node.parts[2::2]) if sign.value == "*"),
-            ]
-            free = [part for part in above if _core(part).kind in ("phrase", "sum")]
-            if free and not any(map(self.is_element, above)):
-                self._want_element(free[-1], is_sure)
-        elif node.kind == "phrase" and (is_sure or self.of(node.value) != "number"):
-            self.here.element.add(node.value)
-
-    def _want_number(self, node: Node, is_factor: bool = False) -> None:
-        is_factor = is_factor or (node.kind == "gloss" and node.parts[0].kind == "power")
-        while node.kind in ("gloss", "group", "signed", "power", "abs", "generator", "E", "integral"):
-            node = node.parts[node.kind == "signed"]
-        if node.kind == "call":
-            node = node.parts[1]
         if node.kind == "phrase":
-            is_suspect = is_factor and self.is_capital(node.value) and written(node) not in _COUNTS
-            self.here.number.update([] if is_suspect else [node.value])
-        elif node.kind == "generator":
-            self._want_number(node)
-        elif node.kind in ("sum", "product") and not any(map(self.is_element, node.parts)):
-            capitals = sum(self.is_capital(_core(part).value) for part in node.parts)
-            for part in node.parts[::2]:
-                self._want_number(part, is_factor or (node.kind == "product" and capitals > 1))
-
-
-def _core(node: Node, stop: str = "") -> Node:
-    """Less whatever leaves its kind as it is."""
-    while node.kind != stop:
-        if node.kind in ("gloss", "group", "power", "generator", "E", "integral", "transpose"):
-            node = node.parts[0]
-        elif node.kind == "signed" or (node.kind == "call" and node.parts[0].value == "sum"):
-            node = node.parts[1]
-        else:
-            break
-    return node
+            self._inferred.add(node.value)
+        elif node.kind == "sum":
+            for term in node.parts[::2]:
+                self._infer_element(term)
+        elif node.kind == "product" and not any(map(self.is_element, node.parts)):
+            free = [part for part in _factors(node, "*") if _core(part).kind in ("phrase", "sum", "product")]
+            matrices = [part for part in free if self.is_capital(_core(part).value)]
+            for part in matrices or free[-1:]:
+                self._infer_element(part)

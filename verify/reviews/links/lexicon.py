@@ -19,7 +19,7 @@ from verify.language.tex import document
 from verify.language.tex.document import Formula, Paper, Text, TexToken
 from verify.reviews.context.setting import Tokens, Typed
 from verify.reviews.links import notation
-from verify.reviews.links.kinds import Kinds, Uses
+from verify.reviews.links.kinds import Uses
 from verify.reviews.links.phrases import Habits, Phraser, Undecided, pattern_of
 from verify.reviews.links.spelling import latex_of, plain_text
 from verify.reviews.links.statements import Relation, relations_in
@@ -36,7 +36,7 @@ class Parse(NamedTuple):
 
 class Lexicon:
     def __init__(self, paper: Paper, typed: Iterable[Typed]) -> None:
-        self.habits, self.uses = Habits(), Uses()
+        self.habits = Habits()
         self._displays: dict[Tokens, Display | None] = {}
         self._relations: dict[Tokens, list[Relation]] = {}
         self._parses: dict[tuple[Relation, bool], list[Parse]] = {}
@@ -50,11 +50,17 @@ class Lexicon:
         for each in typed:
             for symbol in self._symbols(each.symbol)[:1]:
                 self._kinds[pattern_of(symbol)].add(each.kind)
+        self.uses = Uses(self.habits.forms)
         for tokens in formulas:
-            found = Kinds(self.habits, {}, Uses())
-            found.learn(parse.node for relation in self.relations(tokens) for parse in self.parses(relation)[:1])
-            for name, patterns in vars(found.here).items():
-                getattr(self.uses, name).update(patterns)
+            self.uses.learn(self.nodes(self.relations(tokens)) or [parse.node for parse in self._term(tokens)[:1]])
+
+    def _term(self, tokens: Sequence[TexToken]) -> list[Parse]:
+        rows = self._rows(tokens)
+        return self._read(rows[0]) if len(rows) == 1 and len(rows[0]) > 1 and not self.relations(tokens) else []
+
+    def nodes(self, relations: Iterable[Relation]) -> list[Node]:
+        """In their likeliest readings."""
+        return [parse.node for relation in relations for parse in self.parses(relation)[:1]]
 
     def display(self, tokens: Sequence[TexToken]) -> Display | None:
         if (key := tuple(tokens)) not in self._displays:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import combinations, product
+from itertools import combinations, pairwise, product
 
 from verify.language.binders import Clause
 from verify.language.binding import bind
@@ -13,7 +13,7 @@ from verify.language.errors import InputError
 from verify.language.kinds import placeholder
 from verify.language.logic import conj, eq, implies, le
 from verify.language.namespace import Scope
-from verify.language.sorts import is_formula
+from verify.language.relations import OPS
 from verify.language.source import Node
 from verify.language.syntax import subtrees
 from verify.language.terms import BOOL, INT, ONE, REAL, TRUE, ZERO, App, Num, Term, Unsupported, Var, app, substitute
@@ -29,6 +29,9 @@ from verify.reviews.links.atoms import (
     collected,
     entry,
     is_element,
+    linear,
+    parts_of,
+    spelling,
     weights,
 )
 from verify.reviews.links.kinds import Kinds, meant
@@ -36,6 +39,7 @@ from verify.reviews.links.phrases import written
 from verify.reviews.links.words import Words, over_coordinates
 
 _ANY = Var("#any")  # takes the place of the coordinate where an element is an argument
+_IMAGINARY = ("i", r"\mathrm{i}", r"\mathbf{i}")
 _MOST_FACTORS = 4  # of a power of a matrix that is multiplied out
 _MOST_NORMS = 8  # in a display, among which triangles are looked for
 
@@ -76,7 +80,8 @@ def _shows_pi(node: Node) -> bool:
     r"""`2\pi` and `\pi^2` are of the circle, and a lone `\pi` may be a policy or a prior."""
     texts = [part.value for part in node.parts]
     pairs = zip(node.parts, texts[2:]) if node.kind == "product" else ()
-    return texts == [r"\pi", "2"] or any(first.kind == "NUMBER" and second == r"\pi" for first, second in pairs)
+    is_root = texts == ["sqrt", r"\pi"]
+    return is_root or texts == [r"\pi", "2"] or any(a.kind == "NUMBER" and b == r"\pi" for a, b in pairs)
 
 
 class Interpreter(Elaborator):
@@ -187,7 +192,7 @@ class Interpreter(Elaborator):
         term = self._atom(node, scope)
         if self._is_quoting:
             return term
-        if kind == "other" or (pattern == "i" and not self.kinds.is_integer(pattern)):  # it may be imaginary
+        if kind == "other" or (pattern in _IMAGINARY and not self.kinds.is_integer(pattern)):
             raise Opaque
         if kind == "element":
             return entry([term])
@@ -195,8 +200,8 @@ class Interpreter(Elaborator):
             self._laws += [le(0, term), le(term, 1)] if law == "probability" else [le(0, term)]
         if r"(\infty)" in pattern:
             self._typings.append(f"${written(node)}$ is finite")
-        if not kind and self.kinds.has(pattern, "random"):
-            self._typings.append(f"${written(node)}$ is real-valued")
+        if pattern in self.kinds.paper.complex or (not kind and self.kinds.has(pattern, "random")):
+            self._typings.append(f"${written(node)}$ is real")
         return term
 
     def _gloss(self, node: Node, scope: Scope) -> Term:
@@ -217,9 +222,7 @@ class Interpreter(Elaborator):
     # Numbers and elements
 
     def _scalar(self, node: Node, scope: Scope) -> Term:
-        if is_element(term := self.number(node, scope)):
-            raise Opaque
-        return term
+        return self._as_number(self.number(node, scope))
 
     def _element(self, node: Node, scope: Scope) -> Term:
         if not is_element(term := self.number(node, scope)):
@@ -241,19 +244,38 @@ class Interpreter(Elaborator):
 
     def _alike(self, node: Node, scope: Scope) -> Term:
         """The terms of a sum, or the sides of a relation, are all elements or all numbers."""
-        term = super()._read(node, scope)
-        if not is_element(term):
-            return term
+        signs = node.parts[1::2]
+        if node.kind == "conditional" or any(sign.kind in ("member", "stranger") for sign in signs):
+            return self._without_elements(super()._read(node, scope))
         operands = [self.number(part, scope) for part in node.parts[::2]]
-        if any(not is_element(operand) and operand is not ZERO for operand in operands) or node.kind == "conditional":
+        is_order = node.kind == "comparison" and any(sign.value != "==" for sign in signs)
+        if is_order or any(not is_element(operand) and operand is not ZERO for operand in operands):
+            operands = [self._as_number(operand) for operand in operands]
+        if node.kind == "sum":
+            return self._run(node, operands, signs)
+        formula = conj(*(app(OPS[sign.value], *pair) for sign, pair in zip(signs, pairwise(operands))))
+        return over_coordinates("all", formula) if is_element(formula) else formula
+
+    def _without_elements(self, term: Term) -> Term:
+        if is_element(term):
             raise Opaque
-        if node.kind == "comparison" and any(sign.value != "==" for sign in node.parts[1::2]):
-            raise Opaque
-        return over_coordinates("all", term) if is_formula(term) else term
+        return term
+
+    def _as_number(self, term: Term) -> Term:
+        """What was taken for an element stands where only a number can."""
+
+        def number(word: list[Term]) -> Term:
+            if not self.words.may_be_number(word):
+                raise Opaque
+            value = parts_of(entry(word))[1][0]
+            self._typings.append(f"${spelling(value, self.around.spellings)}$ is a real number")
+            return value
+
+        return linear(number, term)
 
     def _product(self, node: Node, scope: Scope) -> Term:
         nodes, signs = node.parts[::2], ["*", *(sign.value for sign in node.parts[1::2])]
-        factors = [self.number(part, scope) for part in nodes]
+        factors = [(self._scalar if sign == "/" else self.number)(part, scope) for sign, part in zip(signs, nodes)]
         if sum(is_element(factor) or bool(self._doubtful(part)) for factor, part in zip(factors, nodes)) > 1:
             self._suppose_numbers(nodes)
         if not any(map(is_element, factors)):
@@ -263,8 +285,6 @@ class Interpreter(Elaborator):
         for sign, factor in zip(signs, factors):
             if not is_element(factor):
                 total = total / factor if sign == "/" else factor if total is ONE else total * factor
-            elif sign == "/":
-                raise Opaque
             elif row and self.words.is_vector(factor):
                 self._suppose_real()
                 total = self._times(
@@ -303,9 +323,7 @@ class Interpreter(Elaborator):
 
     def _call_of_numbers(self, node: Node, scope: Scope) -> Term:
         self._suppose_numbers(node.parts[1:], only_capitals=True)
-        if is_element(term := super()._read(node, scope)):
-            raise Opaque
-        return term
+        return self._without_elements(super()._read(node, scope))
 
     # Inner products and norms
 

@@ -36,7 +36,7 @@ _RATES = ("O", "o", "Omega", "Theta")
 _CHANCE = {"E": "E", "P": "P", "Pr": "P", "V": "Var", "Var": "Var", "1": "indicator"}
 _MEASURES = ("mu", "nu", "pi", "rho", "lambda", "gamma", "zeta", "eta", "kappa", "P", "Q", "Pr")
 _POINTS = ("theta", "tau", "omega", "xi", "phi", "alpha", "beta", "epsilon")
-_PLAIN_LIMIT = {"letter", "digit", "+", "-", "_", "'", *ACCENTS}
+_PLAIN_LIMIT = {"letter", "digit", "+", "-", "_", "'", "word", *ACCENTS, *FONTS}
 
 
 class Reach(NamedTuple):
@@ -221,8 +221,10 @@ def is_finite(pending: Sequence[Item], bound: Collection[str]) -> bool:
     else:
         return False
     inner = [part for end in ends for item in end for part in item.parts]
-    is_plain = all(end and set(kinds(end)) <= _PLAIN_LIMIT for end in ends)
-    return is_plain and not {*symbols.letters(inner)} & {*bound}
+    is_plain = all(item.kind in _PLAIN_LIMIT or item.value == "()" for end in ends for item in walk(end))
+    terms = ([*symbols.letters(term)] for end in ends for term in split(end, ("+", "-"))[0])
+    is_linear = all(len(letters) < 2 or not {*letters} & {*bound} for letters in terms)
+    return all(ends) and is_plain and is_linear and not {*symbols.letters(inner)} & {*bound}
 
 
 def binds(items: Sequence[Item]) -> bool:

@@ -95,12 +95,14 @@ class Phraser:
     def __init__(self, habits: Habits, is_function: Callable[[str], bool | None], choices: Mapping[int | str, int]):
         self.habits, self.is_function, self.choices = habits, is_function, choices
         self.quoting = 0  # how many phrases we are inside
+        self.own = Habits()  # of this formula
         self.context: Context
 
     def read(self, items: Sequence[Item]) -> Node:
         names = {*symbols.letters(items)}
         numbered = {key: choice for key, choice in self.choices.items() if isinstance(key, int)}
         vocabulary = Vocabulary(lambda _: None, Usage(), names, names, choices=numbered, operand=self._operand)
+        self.own.note(items, is_calculation=True)
         self.context = Context(vocabulary, "part", self._formula)
         return self._formula(items, self.context)
 
@@ -255,22 +257,24 @@ class Phraser:
         head, habits = pattern_of(symbol), self.habits
         if has(bracket.parts, (*SEPARATORS, *LINKS)) or not bracket.parts:
             return True
-        if head == "e" and above or above and notation.is_transpose(symbol[:1], above, [bracket]):
+        if above and (head == "e" or notation.is_transpose(symbol[:1], above, [bracket])):
             return False
         if symbols.name_of(symbol[:1]) in self.context.bound:
             return False
         is_function = self.is_function(head)
-        if notation.holds_arguments(bracket) or symbol[0].kind == "word" or is_function:
+        if notation.holds_arguments(bracket) or symbol[0].kind == "word":
             return True
-        if is_function is False and head not in habits.applied:
+        if head in self.own.bare and head not in self.own.applied:
             return False
+        if is_function or head in self.own.applied or (is_function is False and head not in habits.applied):
+            return is_function or head in self.own.applied
         if head in habits.applied or stem_of(symbol) in _FUNCTION_LETTERS:
             if head not in habits.bare:
                 return True
         elif head in habits.bare:
             return False
         text = f"${latex_of(symbol)}$"
-        is_likely = head in habits.applied
+        is_likely = head in habits.applied or bool(above and notation.is_label(above))
         readings = [f"{text} as a function", f"{text} as a factor"]
         return self._choose(head, *(readings if is_likely else readings[::-1])) != is_likely
 

@@ -15,6 +15,7 @@ from verify.language.latex.ranges import comma_parts
 from verify.language.latex.rows import Display
 from verify.reviews.links import notation
 
+_LIMITS = ("->", r"\xrightarrow")
 _ARROWS = ("implies", "iff")
 
 
@@ -135,9 +136,10 @@ def _qualified(items: Sequence[Item]) -> list[Relation]:
         is_plain = True
     for relation in stated:
         relation.given, relation.general, relation.is_qualified = list(given), general, is_vague or not is_plain
-        relation.is_inexact = has(items, ("or", "exists", "not"))
+        is_list = any(item.kind == "," and (item.is_apart or relation.sign.kind == "=") for item in relation.left)
+        relation.is_inexact = is_list or has(items, ("or", "exists", "not"))
     for relation in given:
-        relation.is_condition = True
+        relation.is_condition, relation.is_qualified = bool(stated), not stated
     return [*stated, *given]
 
 
@@ -150,7 +152,7 @@ def _parts(items: Sequence[Item]) -> list[list[Item]]:
     """The formulas between commas and connectives."""
     parts = []
     for run in split(items, ("and", "or"))[0]:
-        shadow, start = [item._replace(kind="=") if item.kind in LINKS else item for item in run], 0
+        shadow, start = [item._replace(kind="=") if item.kind in (*LINKS, *_LIMITS) else item for item in run], 0
         for part in comma_parts(shadow):
             parts.append(_trimmed(run[start : start + len(part)]))
             start += len(part) + 1
@@ -160,6 +162,6 @@ def _parts(items: Sequence[Item]) -> list[list[Item]]:
 def _chain(items: Sequence[Item]) -> list[Relation]:
     if values(items) == ["()"]:
         items = items[0].parts
-    sides, signs = split(items, LINKS if has(items, [":"]) else (*LINKS, "->", r"\xrightarrow"))
+    sides, signs = split(items, LINKS if has(items, [":"]) else (*LINKS, *_LIMITS))
     chain = [Relation(left, sign, right) for (left, right), sign in zip(pairwise(sides), signs) if sign.kind in LINKS]
     return chain[:1] + [replace(relation, first=chain[0], given=[], general=[]) for relation in chain[1:]]

@@ -5,6 +5,7 @@ Each sequence is given a window of indices that holds all that the formulas ask 
 
 from __future__ import annotations
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
@@ -15,9 +16,8 @@ from verify.language.constants import difference
 from verify.language.kinds import placeholder
 from verify.language.sorts import is_integer, sort_of
 from verify.language.terms import INT, App, Bind, Sort, Term, Var, app, is_call, rebuild, substitute
-from verify.language.typesetting import latex
-from verify.reviews.links.atoms import atoms_in, collected, parts_of, weights
-from verify.reviews.links.spelling import SLOT, UNSEEN, name_for
+from verify.reviews.links.atoms import atoms_in, collected, spelling, weights
+from verify.reviews.links.spelling import name_for
 
 _HOLE = Var("#hole", INT)
 _Family = tuple[Term, tuple[Term | None, ...]]  # an atom without its integers, and those of them that never vary
@@ -27,6 +27,7 @@ class Windows:
     def __init__(self, formulas: Iterable[Term], written: Mapping[Term, str]) -> None:
         self._written = written
         self._varying: dict[Term, set[int]] = defaultdict(set)
+        self._places: dict[Term, list[int]] = {}
         self._reach: dict[tuple[_Family, int], list[tuple[Term, Term]]] = defaultdict(list)
         self._variables: dict[_Family, Var] = {}
         self.spellings: dict[str, str] = {}
@@ -39,8 +40,12 @@ class Windows:
         for shape, indices, binders in found:
             bound = {binder.var for binder in binders}
             self._varying[shape].update(place for place, index in enumerate(indices) if index.free & bound)
+        for shape, places in self._varying.items():  # places that always agree are one index
+            rows = [indices for other, indices, _ in found if other is shape]
+            columns = {tuple(row[place] for row in rows): place for place in sorted(places, reverse=True)}
+            self._places[shape] = sorted(columns.values())
         for shape, indices, binders in found:
-            for place in self._varying[shape]:
+            for place in self._places[shape]:
                 ends = _extreme(indices[place], binders, 0), _extreme(indices[place], binders, 1)
                 self._reach[self._family(shape, indices), place].append(ends)
 
@@ -60,7 +65,7 @@ class Windows:
             return rebuild(term, lambda part: self.lowered(part, bound))
         shape, indices = _split(term, set(bound))
         result: Term = self._variable(self._family(shape, indices), term)
-        for place in sorted(self._varying[shape]):
+        for place in self._places[shape]:
             result = app("index", result, self.lowered(indices[place], bound))
         return result
 
@@ -68,29 +73,17 @@ class Windows:
         if family not in self._variables:
             shape, fixed = family
             sort = sort_of(example)
-            for place in sorted(self._varying[shape], reverse=True):
+            for place in reversed(self._places[shape]):
                 lows, highs = zip(*self._reach[family, place])
                 sort = Sort("seq", self.lowered(_outermost("min", lows)), self.lowered(_outermost("max", highs)), sort)
             holes = iter(fixed)
-            text = self._spelt(_filled(shape, holes)).replace(r"_{\cdot}", "")
+            text = re.sub(r"_\{(?:\\cdot[, ]*)+\}", "", spelling(_filled(shape, holes), self._written))
             stem = name_for(text)
             names = (stem if number == 1 else f"{stem.rstrip(chr(39))}_{number}" for number in count(1))
             name = next(name for name in names if name not in self.spellings)
             self.spellings[name], self._variables[family] = text, Var(name, sort)
             self.atoms[self._variables[family]] = example
         return self._variables[family]
-
-    def _spelt(self, term: Term, is_nested: bool = False) -> str:
-        pattern, arguments = parts_of(term)
-        if term is _HOLE or pattern.startswith("#"):
-            return r"\cdot"
-        if term in self._written:
-            return self._written[term]
-        if not pattern:
-            inside = {part: Var(f"{{{self._spelt(part)}}}", sort_of(part)) for part, _ in atoms_in(term)}
-            return latex(substitute(term, inside))
-        texts = map(self._spelt, arguments)
-        return "".join(next(texts) if char == SLOT else next(texts)[:0] if char == UNSEEN else char for char in pattern)
 
 
 def _split(term: Term, bound: set[Var]) -> tuple[Term, list[Term]]:

@@ -42,6 +42,12 @@ class Words:
     def is_vector(self, element: Term) -> bool:
         return all(self.kinds.is_small(self._pattern(word[-1])) for word in words_in(element))
 
+    def may_be_number(self, word: Sequence[Term]) -> bool:
+        patterns = [self._pattern(letter) for letter in word]
+        if len(word) > 1:
+            return self.kinds.is_small(patterns[-1]) and not self.kinds.is_capital(patterns[0])
+        return not self.kinds.is_shown(patterns[0]) and patterns[0] not in (TRANSPOSE, INVERSE, "I")
+
     def is_row(self, element: Term) -> bool:
         letters = [parts_of(word[0]) for word in words_in(element)]
         return all(name == TRANSPOSE and self.kinds.is_small(self._pattern(inner[0])) for name, inner in letters)
