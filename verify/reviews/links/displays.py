@@ -38,8 +38,13 @@ def links_of(paper: Paper) -> Iterator[Link]:
     relations = (relation for formula, _ in displays for relation in lexicon.relations(formula.tokens))
     numbers = {relation: number for number, relation in enumerate(relations)}
     for place, (formula, setting) in enumerate(displays):
-        if lexicon.relations(formula.tokens):
-            yield from _Display(place, formula, setting, lexicon, numbers).links()
+        own = lexicon.relations(formula.tokens)
+        headings = {relation: _heading(relation, place, formula, setting, numbers) for relation in own}
+        try:
+            yield from _Display(formula, setting, lexicon, numbers).links(headings) if own else ()
+        except Exception as error:  # one display must not cost the others their review
+            cause = f"lemmacheck failed on this display ({type(error).__name__}), which is a bug"
+            yield from (replace(link, unread=link.unread or cause) for link in headings.values())
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,8 +58,8 @@ class _Premise:
 
 
 class _Display:
-    def __init__(self, place: int, formula: Formula, setting: Setting, lexicon: Lexicon, numbers: dict[Relation, int]):
-        self.place, self.formula, self.setting, self.lexicon, self.numbers = place, formula, setting, lexicon, numbers
+    def __init__(self, formula: Formula, setting: Setting, lexicon: Lexicon, numbers: dict[Relation, int]):
+        self.formula, self.setting, self.lexicon, self.numbers = formula, setting, lexicon, numbers
         self.relations = lexicon.relations(formula.tokens)
         self.loose = {head for mention in setting.unexplained for head in lexicon.heads(mention.tokens)}
         for each in setting.typed:
@@ -87,8 +92,7 @@ class _Display:
                 self.loose |= heads_in(relation.items)
             elif not relation.is_condition:
                 role = "derived" if said.role == "defined" and relation.first else said.role
-                yield _Premise(
-                    relation, role, (*given, *relation.given), frozenset({*general, *relation.general}))
+                yield _Premise(relation, role, (*given, *relation.given), frozenset({*general, *relation.general}))
 
     def _defined(self, relation: Relation, is_definition: bool) -> Node | None:
         """The symbol that it introduces."""
@@ -158,15 +162,17 @@ class _Display:
         meanings = (meaning for relation in assumed if (meaning := self._meaning(relation)))
         return [meaning for meaning in meanings if parameters & {part for part, _ in atoms_in(meaning.formula)}]
 
-    def links(self) -> Iterator[Link]:
-        links: dict[Relation, Link] = {}
+    def links(self, headings: dict[Relation, Link]) -> list[Link]:
+        links = {
+            relation: link if link.unread else replace(link, introduces=self._introduced(relation))
+            for relation, link in headings.items()
+        }
         for _, chain in groupby(self.relations, key=lambda relation: relation.first or relation):
-            links |= self._chain(list(chain))
-        return (links[relation] for relation in self.relations)
+            self._read_chain(list(chain), links)
+        return list(links.values())
 
-    def _chain(self, chain: Sequence[Relation]) -> dict[Relation, Link]:
-        links = {relation: self._heading(relation) for relation in chain}
-        live = [relation for relation, link in links.items() if not (link.unread or link.introduces)]
+    def _read_chain(self, chain: Sequence[Relation], links: dict[Relation, Link]) -> None:
+        live = [relation for relation in chain if not (links[relation].unread or links[relation].introduces)]
         goals = [(relation, *goal) for relation in live for goal in self._goals(relation)]
         readings: dict[Relation, list[Reading]] = {relation: [] for relation in live}
         if goals:
@@ -178,7 +184,6 @@ class _Display:
                 readings[relation].append(replace(reading, choice=choice))
         for relation, some in readings.items():
             links[relation] = replace(links[relation], readings=tuple(some) or (_as_one_phrase(links[relation].latex),))
-        return links
 
     def _goals(self, relation: Relation) -> list[tuple[Meaning, str]]:
         parses = [] if relation.is_condition else self.lexicon.parses(relation)
@@ -223,31 +228,28 @@ class _Display:
         ]
         return [*(known for premise in local if (known := self._know(premise))), *outer]
 
-    def _heading(self, relation: Relation) -> Link:
-        link = Link(
-            self.numbers[relation],
-            relation.sign.span.place,
-            latex_of(relation.items),
-            self.place,
-            relation.sign.tokens[0],
-            self.numbers[relation.first or relation],
-            self._mood(relation),
-        )
-        if doubt := _doubt(self.formula):
-            return replace(link, unread=doubt[0], token=doubt[1])
-        if relation.fault:
-            return replace(link, unread=unknown(relation.fault).message, token=relation.fault.span.text)
-        if not (relation.left and relation.right):
-            sign = latex_of([relation.sign])
-            return replace(link, unread=f"{quoted(sign)} lacks a side", token=sign)
+    def _introduced(self, relation: Relation) -> str:
         if head := self._defined(relation, self.setting.mood == "defined" and not relation.is_condition):
-            return replace(link, introduces=written(head))
-        return replace(link, introduces=latex_of(relation.left)) if relation.sign.kind == ":=" else link
+            return written(head)
+        return latex_of(relation.left) if relation.sign.kind == ":=" else ""
 
-    def _mood(self, relation: Relation) -> Mood:
-        if relation.is_condition or (relation.is_step and not relation.given):
-            return "assumed"
-        return "qualified" if relation.is_qualified and self.setting.mood == "asserted" else self.setting.mood
+
+def _heading(
+    relation: Relation, display: int, formula: Formula, setting: Setting, numbers: dict[Relation, int]
+) -> Link:
+    """All but its readings."""
+    mood: Mood = "qualified" if relation.is_qualified and setting.mood == "asserted" else setting.mood
+    if relation.is_condition or (relation.is_step and not relation.given):
+        mood = "assumed"
+    sign, chain = relation.sign, numbers[relation.first or relation]
+    link = Link(numbers[relation], sign.span.place, latex_of(relation.items), display, sign.tokens[0], chain, mood)
+    if doubt := _doubt(formula):
+        return replace(link, unread=doubt[0], token=doubt[1])
+    if relation.fault:
+        return replace(link, unread=unknown(relation.fault).message, token=relation.fault.span.text)
+    if not (relation.left and relation.right):
+        return replace(link, unread=f"{quoted(latex_of([sign]))} lacks a side", token=latex_of([sign]))
+    return link
 
 
 def _doubt(formula: Formula) -> tuple[str, str] | None:

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import combinations
 
-from verify.language.logic import forall
+from verify.language.logic import conj, eq, forall, implies
 from verify.language.sorts import is_integer, is_number
-from verify.language.terms import ONE, Bind, Term, Unsupported, Var, is_call, substitute, subterms
+from verify.language.terms import ONE, TRUE, Bind, Term, Unsupported, Var, is_call, substitute, subterms
 from verify.reviews.links.atoms import (
     ENTRY,
     atoms_in,
@@ -19,6 +20,8 @@ from verify.reviews.links.atoms import (
 from verify.reviews.links.kinds import Kinds
 from verify.reviews.links.link import Fact
 from verify.reviews.links.meanings import Meaning
+from verify.reviews.links.phrases import Form
+from verify.reviews.links.words import Words
 
 _MOST_INSTANCES = 6  # of one fact
 _ROUNDS = 2  # a definition may use another
@@ -58,6 +61,37 @@ def instances(known: Sequence[Known], goals: Iterable[Meaning], kinds: Kinds) ->
                     found[each] = list(dict.fromkeys([*found[each], *_instance(each, values, binders)]))
         wanted = [place for new in added if new.fact.role == "defined" for place in letters_in(new.fact.formula)]
     return [each for some in found.values() for each in some]
+
+
+def multiplied(known: Sequence[Known], goals: Sequence[Meaning], words: Words) -> Iterator[Known]:
+    """Each fact, and each equation between vectors or matrices inside the products that the goals have."""
+    for each in known:
+        yield each
+        premise, equation = (
+            each.fact.formula.args if is_call(each.fact.formula, "implies") else (TRUE, each.fact.formula)
+        )
+        found = dict.fromkeys(new for goal in goals for new in words.consequences(equation, goal.formula))
+        for new in list(found)[:_MOST_INSTANCES]:
+            yield Known(replace(each.fact, formula=implies(premise, new)), each.laws)
+
+
+def congruences(goal: Term, kinds: Kinds) -> Iterator[Term]:
+    """That a function of numbers has equal values at equal arguments."""
+    applied = [part for part, _ in atoms_in(goal) if part.free <= goal.free and is_number(part)]
+    for first, second in combinations(dict.fromkeys(applied), 2):
+        (pattern, left), (other, right) = parts_of(first), parts_of(second)
+        pairs = [(a, b) for a, b in zip(left, right) if a is not b]
+        is_function = pattern == other and pattern.endswith(")") and kinds.forms.get(pattern, Form()).is_applied
+        is_computed = any(not parts_of(part)[0] and part.free for pair in pairs for part in pair)
+        if is_function and is_computed and all(_is_plain_number(part, kinds) for pair in pairs for part in pair):
+            yield implies(conj(*(eq(*pair) for pair in pairs)), eq(first, second))
+
+
+def _is_plain_number(term: Term, kinds: Kinds) -> bool:
+    patterns = (parts_of(part)[0] for part, _ in atoms_in(term))
+    return all(
+        (kinds.of(each) == "number" or kinds.is_integer(each)) and not kinds.has(each, "random") for each in patterns
+    )
 
 
 def _matches(head: Term, target: Term, parameters: Sequence[Var], values: dict[Term, Term]) -> bool:

@@ -107,14 +107,14 @@ class Uses:
             return _factors(node, "/")
         if node.kind in ("call", "power", "abs") and parts[0].value != "sum":
             exponents = parts[1:] if node.kind == "power" else ()
-            return [*exponents, *(part for part in parts if not self._may_be_matrix(part))]
+            return [*exponents, *(part for part in parts if not self.may_be_matrix(part))]
         return parts if node.kind == "span" else ()
 
-    def _may_be_matrix(self, node: Node) -> bool:
+    def may_be_matrix(self, node: Node, counts: Sequence[str] = _COUNTS) -> bool:
         node = _core(node)
         if node.kind in ("sum", "product"):
-            return any(map(self._may_be_matrix, node.parts))
-        return node.kind == "phrase" and self.is_capital(node.value) and node.value not in _COUNTS
+            return any(self.may_be_matrix(part, counts) for part in node.parts)
+        return node.kind == "phrase" and self.is_capital(node.value) and node.value not in counts
 
     def _want_element(self, node: Node) -> None:
         node = _core(node)
@@ -137,7 +137,7 @@ class Uses:
                 self._want_number(term)
         elif node.kind == "product":  # as far as a row vector, and not if it could be of matrices
             factors = node.parts[::2]
-            for factor in factors if sum(map(self._may_be_matrix, factors)) < 2 else ():
+            for factor in factors if sum(map(self.may_be_matrix, factors)) < 2 else ():
                 if _core(factor, "transpose").kind == "transpose" or self._is_marked(factor):
                     break
                 self._want_number(factor)
@@ -176,8 +176,19 @@ class Kinds:
             is_sum = node.kind == "sum" or (node.kind == "comparison" and node.parts[1].value == "==")
             if (is_sum or node.kind == "product") and any(map(self.is_element, terms)):
                 for term in terms:
-                    if is_sum or self.is_capital(_core(term).value):
+                    if is_sum or self._may_be_matrix(term, terms):
                         self._infer_element(term)
+
+    def _may_be_matrix(self, factor: Node, factors: Sequence[Node]) -> bool:
+        """A capital, a Latin letter applied to a matrix, or what ends a product with a matrix."""
+        core = _core(factor)
+        form = self.forms.get(core.value, Form())
+        if form.is_applied and len(form.stem) == 1 and any(map(self._is_matrix, core.parts)):
+            return True
+        return self.is_capital(core.value) or (factor is factors[-1] and any(map(self._is_matrix, factors[-2:-1])))
+
+    def _is_matrix(self, node: Node) -> bool:
+        return self.is_element(node) and self.paper.may_be_matrix(node, ())
 
     def said(self, pattern: str) -> list[Typed]:
         form = self.forms.get(pattern, Form())
@@ -203,7 +214,11 @@ class Kinds:
         """Whether the paper plainly shows that it is no number."""
         form = self.forms.get(pattern, Form())
         is_bold = bool(_BOLD.search(form.stem)) and not form.is_applied and "□" not in pattern
-        return is_bold or self.has(pattern, "matrix", "vector", "measure", "set", "event", "other", "complex")
+        return (
+            is_bold
+            or form.kind == "element"
+            or self.has(pattern, "matrix", "vector", "measure", "set", "event", "other", "complex")
+        )
 
     def of(self, pattern: str) -> str:
         form, here = self.forms.get(pattern, Form()), self.here
@@ -252,5 +267,5 @@ class Kinds:
         elif node.kind == "product" and not any(map(self.is_element, node.parts)):
             free = [part for part in _factors(node, "*") if _core(part).kind in ("phrase", "sum", "product")]
             matrices = [part for part in free if self.is_capital(_core(part).value)]
-            for part in matrices or free[-1:]:
+            for part in (*matrices, *free[-1:]):
                 self._infer_element(part)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import combinations, pairwise, product
+from itertools import pairwise
 
 from verify.language.binders import Clause
 from verify.language.binding import bind
@@ -26,22 +26,20 @@ from verify.reviews.links.atoms import (
     Opaque,
     atom,
     atoms_in,
-    collected,
     entry,
     is_element,
     linear,
     parts_of,
     spelling,
-    weights,
 )
 from verify.reviews.links.kinds import Kinds, meant
+from verify.reviews.links.norms import Norm, norm_laws, norm_sign, scaled, unsigned
 from verify.reviews.links.phrases import written
 from verify.reviews.links.words import Words, over_coordinates
 
 _ANY = Var("#any")  # takes the place of the coordinate where an element is an argument
 _IMAGINARY = ("i", r"\mathrm{i}", r"\mathbf{i}")
 _MOST_FACTORS = 4  # of a power of a matrix that is multiplied out
-_MOST_NORMS = 8  # in a display, among which triangles are looked for
 
 
 @dataclass(frozen=True)
@@ -65,7 +63,8 @@ class Surroundings:
         nodes = [node for formula in self.formulas for node in meant(formula)]
         self.space = next((written(node.parts[1]) for node in nodes if node.kind in ("E", "P", "Var")), r"\E")
         self.outside = {written(node) for formula in self.formulas for node in _outside_means(formula)}
-        self.products = {node.value for node in nodes if node.kind in ("inner", "transpose")}
+        self.products = {node.value for node in nodes if node.kind == "inner"}
+        self.has_products = any(node.kind in ("inner", "transpose") for node in nodes)
         squared = (node.parts[0].parts[0] for node in nodes if node.kind == "power" and node.parts[0].kind == "gloss")
         self.squared = {node.value for node in squared if node.kind == "norm"}
         self.has_pi = any(map(_shows_pi, nodes))
@@ -91,7 +90,7 @@ class Interpreter(Elaborator):
         self._laws: list[Term] = []
         self._typings: list[str] = []
         self._clauses: list[Clause] = []
-        self._norms: list[tuple[str, Term, Term]] = []
+        self._norms: list[Norm] = []
         self._outcomes: list[Var] = []  # of the integrals around, which do not name their variables
         self._is_quoting = False
 
@@ -101,7 +100,9 @@ class Interpreter(Elaborator):
             formula = self.formula(node, {})
         except (Opaque, InputError, Unsupported):
             return None
-        laws = dict.fromkeys(map(self._closed, [*self._laws, *self._triangles()]))
+        bounds, typings = norm_laws(self._norms, self.words)
+        laws = dict.fromkeys(map(self._closed, [*self._laws, *bounds]))
+        self._typings += typings
         return Meaning(formula, tuple(laws), tuple(dict.fromkeys(self._typings)))
 
     def quoted(self, node: Node, scope: Scope) -> Term:
@@ -212,6 +213,8 @@ class Interpreter(Elaborator):
         except (Opaque, InputError, Unsupported):
             del self._laws[counts[0] :], self._typings[counts[1] :], self._outcomes[counts[2] :]
         inside = [self.kinds.of(part.value) for part in meant(sense) if part.kind == "phrase"]
+        if sense.kind == "abs" and "element" in inside:  # it may be a determinant
+            return self._atom(phrase, scope)
         if self.kinds.forms[phrase.value].kind != "number" and {"element", "other"} & {*inside}:
             if sense.kind == "power" and "other" in inside:
                 raise Opaque
@@ -319,6 +322,8 @@ class Interpreter(Elaborator):
         match base, exponent:
             case App("sqrt", (squares,)), Num(2) if node.parts[0].kind == "gloss":  # a norm
                 return squares
+            case App("mul", (App("abs", (scale,)), App("sqrt", (squares,)))), Num(2) if node.parts[0].kind == "gloss":
+                return scale**2 * squares
         return base**exponent
 
     def _call_of_numbers(self, node: Node, scope: Scope) -> Term:
@@ -343,42 +348,30 @@ class Interpreter(Elaborator):
 
     def _norm(self, node: Node, scope: Scope) -> Term:
         element, name, around = self._element(node.parts[0], scope), node.value, self.around
+        if name.replace(".", "").isdigit() and float(name) < 1:  # it counts entries, or is not convex
+            raise Opaque
+        scale, element = scaled(element)
         is_vector = self.words.is_vector(element)
         is_usual = name == ("2" if is_vector else "F")
         if is_usual or (is_vector and name in around.products | ({""} & around.squared)):
             if not is_usual:
-                self._typings.append(f"$\\|\\cdot\\|{name and f'_{{{name}}}'}$ is the norm of the inner product")
-            if (is_usual or not name) and not around.products:
-                return app("sqrt", over_coordinates("sum", element**2))
-            return app("sqrt", self._inner(node._replace(value="" if is_usual else name), element, element, scope))
-        if name.replace(".", "").isdigit() and float(name) < 1:  # it counts entries, or is not convex
+                self._typings.append(f"{norm_sign(name)} is the norm of the inner product")
+            if is_usual or not name:
+                square = over_coordinates("sum", element**2)
+                if around.has_products and (moved := self.words.inner(element, element)).size != square.size:
+                    self._laws.append(eq(square, moved))
+            else:
+                square = self._inner(node, element, element, scope)
+            size: Term = app("sqrt", square)
+        elif any(binders for _, binders in atoms_in(element)):
             raise Opaque
-        space = [self.quoted(part, scope) for part in node.parts[1:]]
-        return self._unknown_norm(r"\|□\|_{□}" if space else r"\|□\|", element, space)
-
-    def _unknown_norm(self, pattern: str, element: Term, space: Sequence[Term]) -> Term:
-        match element:
-            case App("mul", (scale, inner)) | App("mul", (inner, scale)) if not is_element(scale):
-                return app("abs", scale) * self._unknown_norm(pattern, inner, space)
-            case App("div", (inner, scale)):
-                return self._unknown_norm(pattern, inner, space) / app("abs", scale)
-        if any(binders for _, binders in atoms_in(element)):
-            raise Opaque
-        element = min(collected(element), collected(-element), key=lambda term: term.order)
-        norm = atom(pattern, substitute(element, {COORDINATE: _ANY}), *space)
-        self._laws.append(le(0, norm))
-        self._norms.append((repr((pattern, space)), element, norm))
-        return norm
-
-    def _triangles(self) -> Iterable[Term]:
-        norms = list(dict.fromkeys(self._norms))[:_MOST_NORMS]
-        for count in (3, 4):
-            for some in combinations(norms, count):
-                names, (first, *others), sizes = zip(*some)
-                signed = (zip(signs, others) for signs in product((1, -1), repeat=count - 1))
-                totals = (sum((sign * other for sign, other in pairs), first) for pairs in signed)
-                if len({*names}) == 1 and any(not weights(total) for total in totals):
-                    yield conj(*(le(2 * size, sum(sizes[1:], sizes[0])) for size in sizes))
+        else:
+            space = [self.quoted(part, scope) for part in node.parts[1:]]
+            size = atom(r"\|□\|_{□}" if space else r"\|□\|", substitute(unsigned(element), {COORDINATE: _ANY}), *space)
+            self._laws.append(le(0, size))
+        if not any(part.kind == "NAME" for script in node.parts[1:] for part in subtrees(script)):
+            self._norms.append(Norm(name, element, size))
+        return size if scale is ONE else app("abs", scale) * size
 
     # Means and integrals
 

@@ -46,7 +46,7 @@ class Reach(NamedTuple):
 
 
 def evened(items: Sequence[Item]) -> list[Item]:
-    r"""With `\hat{x_t}` as `\hat{x}_t`, and each word in a font as one item."""
+    r"""With `\hat{x_t}` as `\hat{x}_t`, each subscript before its superscript, and a word in a font as one item."""
     result: list[Item] = []
     for item in items:
         parts = evened(item.parts)
@@ -57,6 +57,8 @@ def evened(items: Sequence[Item]) -> list[Item]:
             result.append(item._replace(parts=(merged("word", parts, "".join(values(parts))),)))
         else:
             result.append(item._replace(parts=tuple(parts)))
+        if kinds(result[-2:]) == ["^", "_"]:
+            result[-2:] = reversed(result[-2:])
     return result
 
 

@@ -211,6 +211,8 @@ class Phraser:
         item, start = pending[-1], list(pending)
         if item.kind in notation.OPERATORS or item.kind in BIG:
             return self._operator(pending)
+        if item.kind == r"\mathbf" and plain_text(item) == "0":
+            return trees.number(0, notation.take_symbol(pending)[0].span)
         node = self._chance(pending) or self._prefixed(pending) or self._bracketed(pending)
         if not node and symbols.is_lettering(item):
             node = self._named(pending)
@@ -281,9 +283,10 @@ class Phraser:
     def _prefixed(self, pending: list[Item]) -> Node | None:
         r"""`\nabla f(x)`, `\operatorname{tr} A`, `\frac{dy}{dx}`, a matrix."""
         item = pending[-1]
-        if notation.is_derivative(item) or (item.kind == "table" and item.value not in ("cases", "dcases")):
-            run = notation.take_operand(pending)
-            return self._phrase(run, "element" if item.kind == "table" else "")
+        if notation.is_derivative(item):
+            return self._phrase(notation.take_operand(pending))
+        if (item.kind == "table" and item.value not in ("cases", "dcases")) or latex_of([item]) == r"\mathbf{1}":
+            return self._phrase([pending.pop()], "element")
         if not (run := notation.take_prefixed(pending)):
             return None
         if len(run) == 2 and plain_text(item).lower() == "tr":

@@ -5,16 +5,19 @@ from __future__ import annotations
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 
+from verify.language.definedness import defined
+from verify.language.logic import conj, guarded
 from verify.language.sorts import is_integer
 from verify.language.terms import Term, Var, is_call, substitute, subterms, variables
 from verify.reviews.links.atoms import DIMENSION, ENTRY, POINT, POINTS, WEIGHT, parts_of
-from verify.reviews.links.facts import Known, instances
+from verify.reviews.links.facts import Known, congruences, instances, multiplied
 from verify.reviews.links.link import Fact, Reading
 from verify.reviews.links.meanings import Interpreter, Meaning
 from verify.reviews.links.phrases import Form
 from verify.reviews.links.windows import Windows, made_random
 
 _MOST_FACTS = 12  # for one link
+_MOST_CONGRUENCES = 4
 _DEVICES = (DIMENSION.name, POINTS.name, WEIGHT, POINT, r"\mathrm{terms}◌")  # ours, and no symbols of the paper
 
 
@@ -23,8 +26,10 @@ def readings_of(
 ) -> Iterator[Reading]:
     """One for each goal, which comes with its link's number. `loose` has the symbols that unread text speaks of."""
     kinds = interpreter.kinds
-    known = instances(known, [goal for goal, _ in goals], kinds)
-    formulas = [term for goal, _ in goals for term in (goal.formula, *goal.laws)]
+    meanings = [goal for goal, _ in goals]
+    known = list(multiplied(instances(known, meanings, kinds), meanings, interpreter.words))
+    equalities = {goal: list(congruences(goal.formula, kinds))[:_MOST_CONGRUENCES] for goal in meanings}
+    formulas = [term for goal, _ in goals for term in (goal.formula, *goal.laws, *equalities[goal])]
     formulas += [term for each in known for term in (each.fact.formula, *each.laws)]
     windows = Windows(formulas, interpreter.around.spellings)
     lowered = {term: windows.lowered(term) for term in dict.fromkeys(formulas)}
@@ -37,9 +42,11 @@ def readings_of(
         conclusion = lowered[goal.formula]
         earlier = (each for each in known if each.fact.link is None or each.fact.link < number)
         facts = [(replace(each.fact, formula=lowered[each.fact.formula]), each.laws) for each in earlier]
-        kept, left_out = _bearing(conclusion, [fact for fact, _ in facts])
+        congruent = [guarded(defined(lowered[law]), lowered[law]) for law in equalities[goal]]
+        kept, left_out = _bearing(conj(conclusion, *congruent), [fact for fact, _ in facts])
         used = {*variables(conclusion, *(fact.formula for fact in kept))}
         laws = [lowered[law] for law in (*goal.laws, *(law for fact, own in facts if fact in kept for law in own))]
+        laws += congruent
         used.update(variables(*laws))
         symbols = {var for var in used if _is_symbol(patterns[var], forms[var])}
         twins = {var for var in symbols if sum(patterns[other] == patterns[var] for other in symbols) > 1}

@@ -20,7 +20,7 @@ _SIGNS = {
 }  # fmt: skip
 _BRACKET = re.compile(r"\\(?:l[a-z]+?(?=\\)|[{|])|.")
 _WORDS = {"+": "_plus_", "-": "_minus_", "*": "star", "(": "_of_", "[": "_of_", "/": "_over_", "^": "_"}
-_UNNAMED = r"\\(?:math(?:bf|rm|bb|sf)\w*|boldsymbol|bm|operatorname|text|left|right|cdot|begin|end)\b"
+_UNNAMED = r"\\(?:math(?:bf|rm|bb|sf)\w*|boldsymbol|bm|operatorname|text|cdot|begin|end|bullet|frac)\b"
 _KEYWORDS = "e pi oo in if else for and or not iff implies as let real int reals ints True False"
 _RESERVED = {*NAMES, *_KEYWORDS.split()}
 
@@ -79,8 +79,9 @@ def plain_text(item: Item) -> str:
 
 def name_for(latex: str) -> str:
     r"""`\hat{x}_{t+1}` gives `xhat_t_plus_1`."""
-    text = re.sub(r"\\(?:math)?(hat|bar|tilde|cal|scr)\{\\?(\w+)\}", r"\2\1", re.sub(_UNNAMED, " ", latex))
+    text = re.sub(r"\\(?:math)?(hat|bar|tilde|cal|scr)\{[ {]*\\?(\w+)\}", r"\2\1", re.sub(_UNNAMED, " ", latex))
     text = re.sub(r"\\\|(.*?)\\\|", r" norm \1 ", text.replace(r"^{\star}", "*").replace("^{*}", "*"))
+    text = re.sub(r"\|(.*?)\|", r" abs \1 ", text)
     text = re.sub(r"[^A-Za-z0-9']+", "_", "".join(_WORDS.get(char, char) for char in text)).strip("_'")
     name = text.replace("'", "prime") + "'" * (len(latex) - len(latex.rstrip("'")))
     name = name if name[:1].isalpha() else f"x_{name}"

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import count
 
@@ -32,11 +32,7 @@ class Windows:
         self._variables: dict[_Family, Var] = {}
         self.spellings: dict[str, str] = {}
         self.atoms: dict[Var, Term] = {}  # one that each variable stands for
-        found = [
-            (*_split(part, {binder.var for binder in binders}), binders)
-            for formula in formulas
-            for part, binders in atoms_in(formula)
-        ]
+        found = [occurrence for formula in formulas for occurrence in _occurrences(formula, ())]
         for shape, indices, binders in found:
             bound = {binder.var for binder in binders}
             self._varying[shape].update(place for place, index in enumerate(indices) if index.free & bound)
@@ -84,6 +80,14 @@ class Windows:
             self.spellings[name], self._variables[family] = text, Var(name, sort)
             self.atoms[self._variables[family]] = example
         return self._variables[family]
+
+
+def _occurrences(term: Term, outer: tuple[Bind, ...]) -> Iterator[tuple[Term, list[Term], tuple[Bind, ...]]]:
+    for part, binders in atoms_in(term, outer):
+        shape, indices = _split(part, {binder.var for binder in binders})
+        yield shape, indices, binders
+        for index in indices:
+            yield from _occurrences(index, binders)
 
 
 def _split(term: Term, bound: set[Var]) -> tuple[Term, list[Term]]:

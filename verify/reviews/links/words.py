@@ -3,22 +3,28 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from itertools import product
 
 from verify.language.binding import bind
 from verify.language.kinds import placeholder
-from verify.language.terms import INT, TRUE, Bind, Term, app, rebuild, substitute
+from verify.language.logic import eq
+from verify.language.terms import INT, TRUE, Bind, Term, app, is_binder, is_call, rebuild, substitute
 from verify.reviews.links.atoms import (
     COORDINATE,
     DIMENSION,
+    ENTRY,
     INVERSE,
     TRANSPOSE,
     VARYING,
     Opaque,
     atom,
+    atoms_in,
     entry,
     linear,
     parts_of,
+    word_of,
     words_in,
 )
 from verify.reviews.links.kinds import Kinds
@@ -55,24 +61,26 @@ class Words:
     def _is_identity(self, letter: Term) -> bool:
         return bool(_IDENTITY.fullmatch(self._pattern(letter)))
 
-    def _joined(self, left: Sequence[Term], right: Sequence[Term]) -> list[Term]:
-        word: list[Term] = []
-        for letter in (*left, *right):
-            if word and (atom(INVERSE, letter) is word[-1] or atom(INVERSE, word[-1]) is letter):
-                word.pop()
-            elif not self._is_identity(letter):
-                word.append(letter)
-        return word or [next((letter for letter in (*left, *right) if self._is_identity(letter)), atom("I"))]
+    def _joined(self, *words: Sequence[Term]) -> list[Term]:
+        letters = [letter for word in words for letter in word]
+        word = [letter for letter in letters if not self._is_identity(letter)]
+        for place, letter in enumerate(word):
+            pattern, arguments = parts_of(letter)
+            undone = word_of(arguments[0]) if pattern == INVERSE else []
+            if undone and word[:place][-len(undone) :] == undone:
+                return self._joined(word[: place - len(undone)], word[place + 1 :])
+            if undone and word[place + 1 :][: len(undone)] == undone:
+                return self._joined(word[:place], word[place + 1 + len(undone) :])
+        return word or letters[:1] or [atom("I")]
 
     def product(self, left: Term, right: Term) -> Term:
         return _bilinear(lambda first, second: entry(self._joined(first, second)), left, right)
 
     def inverse(self, element: Term) -> Term:
-        """Of one matrix. The factors of a product need not be square."""
-        (word, *others) = words_in(element)
-        if others or len(word) > 1 or entry(word) is not element:
+        """Of one word, as a whole: the factors of a square matrix need not be square."""
+        if not is_call(element, "index"):
             raise Opaque
-        return entry([atom(INVERSE, word[0])])
+        return entry([atom(INVERSE, _code(word_of(element)))])
 
     def _flipped(self, word: Sequence[Term]) -> list[Term]:
         return [self._flipped_letter(letter) for letter in reversed(word)]
@@ -80,7 +88,7 @@ class Words:
     def _flipped_letter(self, letter: Term) -> Term:
         pattern, arguments = parts_of(letter)
         if pattern == INVERSE:
-            return atom(INVERSE, self._flipped_letter(arguments[0]))
+            return atom(INVERSE, _code(self._flipped(word_of(arguments[0]))))
         if self._is_identity(letter) or self.kinds.has(self._pattern(letter), "symmetric", "diagonal"):
             return letter
         return arguments[0] if pattern == TRANSPOSE else atom(TRANSPOSE, letter)
@@ -90,9 +98,8 @@ class Words:
 
     def inner(self, left: Term, right: Term) -> Term:
         """Matrices go to one side, so that `<Ax, y>` and `<x, A^T y>` are one term."""
-        if not (self.is_vector(left) and self.is_vector(right)) or all(
-            len(word) == 1 for side in (left, right) for word in words_in(side)
-        ):
+        is_plain = all(len(word) == 1 for side in (left, right) for word in words_in(side))
+        if is_plain or not (self.is_vector(left) and self.is_vector(right)):
             return over_coordinates("sum", left * right)
 
         def paired(first: list[Term], second: list[Term]) -> Term:
@@ -102,13 +109,59 @@ class Words:
 
         return _bilinear(paired, left, right)
 
+    def consequences(self, equation: Term, goal: Term) -> Iterator[Term]:
+        """An equation between elements, multiplied on both sides so as to give a word or inner product of the goal."""
+        if not (is_binder(equation, "all") and DIMENSION in equation.domain.free and is_call(equation.body, "eq")):
+            return
+        sides = [substitute(side, {equation.var: COORDINATE}) for side in equation.body.args]
+        for pair in (sides, [self.transpose(side) for side in sides]):
+            spoken_of = [word for side in pair for word in words_in(side)]
+            for word, is_number in self._words_of(goal):
+                for part, start in product(spoken_of, range(len(word))):
+                    if word[start : start + len(part)] == part and len(part) < len(word):
+                        before, after = word[:start], word[start + len(part) :]
+                        yield from self._between(before, pair, after, is_number)
+
+    def _words_of(self, goal: Term) -> Iterator[tuple[list[Term], bool]]:
+        """Those without bound variables, each with whether it is an inner product."""
+        for part, binders in atoms_in(goal):
+            word = word_of(part)
+            if parts_of(part)[0] == ENTRY and all(letter.free <= goal.free for letter in word):
+                factors = binders[-1].body.parts if is_call(binders[-1].body, "mul") else ()
+                if (
+                    binders[-1].op == "sum"
+                    and len(factors) == 2
+                    and part is factors[1]
+                    and is_call(factors[0], "index")
+                ):
+                    yield [*self._flipped(word_of(factors[0])), *word], parts_of(factors[0])[0] == ENTRY
+                else:
+                    yield word, False
+
+    def _between(self, before: list[Term], sides: list[Term], after: list[Term], is_number: bool) -> Iterator[Term]:
+        def placed(word: list[Term]) -> Term:
+            whole = self._joined(before, word, after)
+            if not is_number:
+                return entry(whole)
+            if len(whole) < 2 or not (self.is_row(entry(whole)) and self.is_vector(entry(whole))):
+                raise Opaque
+            return self.inner(entry(self._flipped(whole[:1])), entry(whole[1:]))
+
+        with suppress(Opaque):
+            equation = eq(*(linear(placed, side) for side in sides))
+            yield equation if is_number else over_coordinates("all", equation)
+
     def trace(self, element: Term) -> Term:
         def traced(word: list[Term]) -> Term:
             turns = [way[place:] + way[:place] for way in (word, self._flipped(word)) for place in range(len(word))]
             least = min(turns, key=lambda turn: [letter.order for letter in turn])
-            return atom(r"\operatorname{tr}(□)", parts_of(entry(least))[1][0])
+            return atom(r"\operatorname{tr}(□)", _code(least))
 
         return linear(traced, element)
+
+
+def _code(word: Sequence[Term]) -> Term:
+    return parts_of(entry(word))[1][0]
 
 
 def _bilinear(change: Callable[[list[Term], list[Term]], Term], left: Term, right: Term) -> Term:
