@@ -17,7 +17,7 @@ from verify.language.tex.document import Formula, Paper
 from verify.reviews.context import settings
 from verify.reviews.context.setting import Role, Said, Setting
 from verify.reviews.links.atoms import atoms_in
-from verify.reviews.links.facts import Known, letters_in
+from verify.reviews.links.facts import INDICES, Known, letters_in
 from verify.reviews.links.kinds import Kinds
 from verify.reviews.links.lexicon import Lexicon, heads_in
 from verify.reviews.links.link import Fact, Link, Mood, Reading
@@ -28,7 +28,6 @@ from verify.reviews.links.spelling import latex_of, name_for
 from verify.reviews.links.statements import Relation
 
 _MODELLED = {"symmetric", "constant", "random", "measurable", "integrable", "continuous", "differentiable"}
-_INDICES = set("ijklmnst")
 
 
 def links_of(paper: Paper) -> Iterator[Link]:
@@ -140,7 +139,7 @@ class _Display:
             text,
             relation.sign.span.place,
             "defined" if is_definition else premise.role,
-            None if head else self.numbers.get(relation),
+            None if head or relation.is_condition else self.numbers.get(relation),
             tuple(dict.fromkeys(typing for meaning in (stated, *guards) for typing in meaning.typings)),
         )
         laws = tuple(law for meaning in (stated, *guards) for law in meaning.laws)
@@ -154,7 +153,7 @@ class _Display:
         arguments = {part.value for part in head.parts[head.value.split("(")[0].count("□") :] if is_applied}
         used = {var for part, _ in letters_in(formula) if part is not term for var in part.free}
         free = sorted(term.free & used, key=lambda var: var.name)
-        return [var for var in free if var.name in arguments | _INDICES and var.name not in depends and var is not term]
+        return [var for var in free if var.name in arguments | INDICES and var.name not in depends and var is not term]
 
     def _ranges(self, parameters: set[Var]) -> list[Meaning]:
         """What is assumed of these, which a definition may have been made under."""
@@ -204,7 +203,7 @@ class _Display:
         """The conditions beside the chain, the links before it and in it, and then the setting."""
         first = chain[0]
         local = [
-            _Premise(each, "assumed" if each.is_condition else "derived", () if each.is_condition else ())
+            _Premise(each, "assumed" if each.is_condition else "derived")
             for each in first.given
             if each is not first.converse and not _only_gives_type(each)
         ]

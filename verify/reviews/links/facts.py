@@ -8,7 +8,7 @@ from itertools import combinations
 
 from verify.language.logic import conj, eq, forall, implies
 from verify.language.sorts import is_integer, is_number
-from verify.language.terms import ONE, TRUE, Bind, Term, Unsupported, Var, is_call, substitute, subterms
+from verify.language.terms import ONE, TRUE, Bind, Term, Unsupported, Var, is_call, substitute, subterms, variables
 from verify.reviews.links.atoms import (
     ENTRY,
     atoms_in,
@@ -23,6 +23,7 @@ from verify.reviews.links.meanings import Meaning
 from verify.reviews.links.phrases import Form
 from verify.reviews.links.words import Words
 
+INDICES = frozenset("ijklmnst")
 _MOST_INSTANCES = 6  # of one fact
 _ROUNDS = 2  # a definition may use another
 
@@ -61,6 +62,23 @@ def instances(known: Sequence[Known], goals: Iterable[Meaning], kinds: Kinds) ->
                     found[each] = list(dict.fromkeys([*found[each], *_instance(each, values, binders)]))
         wanted = [place for new in added if new.fact.role == "defined" for place in letters_in(new.fact.formula)]
     return [each for some in found.values() for each in some]
+
+
+def summed(known: Sequence[Known], goals: Sequence[Meaning]) -> Iterator[Known]:
+    """Each fact, and one about an index `t` for each term of a sum over `t`, on the condition that it holds there."""
+    wanted = dict.fromkeys(place for goal in goals for place in letters_in(goal.formula) if place[1])
+    for each in known:
+        yield each
+        formula, found = each.fact.formula, dict[Known, None]()
+        for var in (var for var in variables(formula) if var.name in INDICES and is_integer(var)):
+            heads = [part for part, _ in letters_in(formula) if var in part.free and part is not var]
+            for target, binders in wanted if heads and var not in each.parameters else ():
+                binder = next((binder for binder in binders if binder.var.name.rstrip("0123456789") == var.name), None)
+                if binder and any(substitute(head, {var: binder.var}) is target for head in heads):
+                    typing = f"line {each.fact.place.line} holds for each ${var.name}$ of the sum"
+                    general = replace(each, fact=replace(each.fact, typings=(*each.fact.typings, typing)))
+                    found.update(dict.fromkeys(_instance(general, {var: binder.var}, binders)))
+        yield from list(found)[:_MOST_INSTANCES]
 
 
 def multiplied(known: Sequence[Known], goals: Sequence[Meaning], words: Words) -> Iterator[Known]:

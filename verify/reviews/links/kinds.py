@@ -29,7 +29,7 @@ def meant(node: Node) -> Iterator[Node]:
     pending = [node]
     while pending:
         yield (node := pending.pop())
-        if node.kind in ("gloss", "integral", "E", "P", "Var", "norm"):
+        if node.kind in ("gloss", "integral", "E", "P", "norm"):
             pending += node.parts[:1] + node.parts[3:]
         elif node.kind != "phrase":
             pending += node.parts[1:] if node.kind == "event" else node.parts[: 2 if node.kind == "inner" else None]

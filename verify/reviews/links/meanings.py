@@ -35,6 +35,7 @@ from verify.reviews.links.atoms import (
 from verify.reviews.links.kinds import Kinds, meant
 from verify.reviews.links.norms import Norm, norm_laws, norm_sign, scaled, unsigned
 from verify.reviews.links.phrases import written
+from verify.reviews.links.spelling import SLOT
 from verify.reviews.links.words import Words, over_coordinates
 
 _ANY = Var("#any")  # takes the place of the coordinate where an element is an argument
@@ -61,7 +62,10 @@ class Surroundings:
 
     def __post_init__(self) -> None:
         nodes = [node for formula in self.formulas for node in meant(formula)]
-        self.space = next((written(node.parts[1]) for node in nodes if node.kind in ("E", "P", "Var")), r"\E")
+        self.space = next((written(node.parts[1]) for node in nodes if node.kind in ("E", "P")), r"\E")
+        laws = [node.parts[1] for node in nodes if node.kind in ("E", "P") or node.value == "mean"]
+        named = (part for law in laws for part in law.parts[: law.value.split(r"\mid")[0].count(SLOT)])
+        self.drawn = {part.value for argument in named for part in subtrees(argument) if part.kind == "phrase"}
         self.outside = {written(node) for formula in self.formulas for node in _outside_means(formula)}
         self.products = {node.value for node in nodes if node.kind == "inner"}
         self.has_products = any(node.kind in ("inner", "transpose") for node in nodes)
@@ -152,7 +156,7 @@ class Interpreter(Elaborator):
                 return self._inner(node, self._element(parts[0], scope), self._element(parts[1], scope), scope)
             case "norm":
                 return self._norm(node, scope)
-            case "E" | "P" | "Var":
+            case "E" | "P":
                 return self._chance(node, scope)
             case "indicator":
                 return app("if", self.formula(parts[0], scope), 1, 0)
@@ -170,7 +174,7 @@ class Interpreter(Elaborator):
             return term
         hidden = [scope[name] for name in self.around.depends.get(written(node), ()) if name in scope]
         if self._outcomes and not self.is_constant(node.value):
-            if written(node) in self.around.outside and not self.kinds.has(node.value, "random", "function"):
+            if written(node) in self.around.outside and self.may_be_constant(term):
                 self._typings.append(f"${written(node)}$ is constant under the mean or integral")
             else:
                 hidden += self._outcomes
@@ -184,6 +188,14 @@ class Interpreter(Elaborator):
     def is_constant(self, pattern: str) -> bool:
         is_count = self.kinds.is_integer(pattern) and "□" not in pattern
         return is_count or (self.kinds.has(pattern, "constant") and not self.kinds.has(pattern, "random"))
+
+    def may_be_constant(self, term: Term) -> bool:
+        """Nothing in it is said to be random, or is named in the law of a mean."""
+        patterns = [var.name for var in term.free if not self.is_constant(var.name)]
+        is_function = self.kinds.has(parts_of(term)[0], "function")
+        return not is_function and not any(
+            each in self.around.drawn or self.kinds.has(each, "random") for each in patterns
+        )
 
     def _phrase(self, node: Node, scope: Scope) -> Term:
         pattern = node.value
@@ -385,10 +397,14 @@ class Interpreter(Elaborator):
             return self._integral(Node("integral", (body, law, Node("names", (), node.span)), node.span, "mean"), scope)
         if node.kind == "P":
             return app("P", self.formula(body, scope))
-        if node.kind == "E":
+        if body.kind != "covariance":
             return app("E", self.number(body, scope))
-        value = self._scalar(body, scope)
-        return app("E", (value - app("E", value)) ** 2)
+        first, *second = (value - app("E", value) for value in self._covarying(body, scope))
+        return app("E", first * second[0] if second else first**2)
+
+    def _covarying(self, covariance: Node, scope: Scope) -> list[Term]:
+        self._suppose_numbers(covariance.parts if len(covariance.parts) > 1 else ())
+        return [self._without_elements(self.number(part, scope)) for part in covariance.parts]
 
     def _event(self, node: Node, scope: Scope) -> Term:
         for comparison in node.parts[1:]:
@@ -409,23 +425,33 @@ class Interpreter(Elaborator):
         points = {name.value: atom(POINT, atom("□◌◌", law, Num(n), ZERO), place) for n, name in enumerate(names.parts)}
         is_hidden = not points or kind == "mean"
         self._outcomes += [place] * is_hidden
-        value = self.number(body, {**scope, **points})
+        inner = {**scope, **points}
+        value, *others = self._covarying(body, inner) if body.kind == "covariance" else [self.number(body, inner)]
         self._outcomes[:] = [outcome for outcome in self._outcomes if outcome is not place]
+
+        def total(term: Term) -> Term:
+            return bind("sum", place, app("range", 1, size), TRUE, term)
+
         if is_counted:
-            return bind("sum", place, app("range", 1, size), TRUE, value)
+            return total(value)
         weight = atom(WEIGHT, law, place)
-        mass = bind("sum", place, app("range", 1, size), TRUE, weight)
-        ends = [None if r"\infty" in end.value else self._scalar(end, scope) for end in limits]
-        low, high = ends or (None, None)
-        rises = le(low, high) if low and high else TRUE
-        if limits and (limits[0].value == r"\infty" or limits[1].value == r"-\infty"):
+        if kind == "interval":
+            used = [point for point in points.values() if point in (part for part, _ in atoms_in(value))]
+            self._laws += self._interval_laws(limits, used, weight, total(weight), scope)
+        else:
+            self._laws += [le(0, weight), eq(total(weight), 1)] if kind == "mean" else [le(0, weight)]
+        if body.kind != "covariance":
+            return total(weight * value)
+        other = others[0] if others else value
+        return total(weight * value * other) - total(weight * value) * total(weight * other)
+
+    def _interval_laws(
+        self, limits: Sequence[Node], points: Sequence[Term], weight: Term, mass: Term, scope: Scope
+    ) -> list[Term]:
+        if limits[0].value in (r"\infty", r"+\infty") or limits[1].value == r"-\infty":
             raise Opaque
-        self._laws.append(implies(rises, le(0, weight)))
-        for point in points.values():
-            if point in (part for part, _ in atoms_in(value)) and limits:
-                self._laws.append(
-                    implies(rises, conj(le(low, point) if low else TRUE, le(point, high) if high else TRUE))
-                )
-        if kind == "mean" or (low and high):
-            self._laws.append(eq(mass, high - low if low and high else ONE))
-        return bind("sum", place, app("range", 1, size), TRUE, weight * value)
+        low, high = (None if r"\infty" in end.value else self._scalar(end, scope) for end in limits)
+        laws = [le(0, weight), *(le(low, point) for point in points if low), *(le(p, high) for p in points if high)]
+        if not (low and high):
+            return laws
+        return [eq(mass, high - low), *(implies(le(low, high), law) for law in laws)]

@@ -22,27 +22,27 @@ from verify.language.latex.items import (
     walk,
 )
 from verify.language.latex.notation import ACCENTS, BIG, CALLED, FONTS, LINKS, SCRIPTS
-from verify.language.source import Node
 from verify.reviews.links.spelling import latex_of, plain_text
 
 SEPARATORS = (",", ";", ":", r"\mid", r"\parallel")
-OF_SETS = (r"\bigcup", r"\bigcap", r"\bigoplus", r"\bigotimes", r"\bigvee", r"\bigwedge", r"\argmin", r"\argmax")
-OPERATORS = (r"\int", r"\iint", r"\oint", r"\lim", r"\limsup", r"\liminf", *OF_SETS)
+OF_SETS = (r"\bigcup", r"\bigcap", r"\bigvee", r"\bigwedge", r"\argmin", r"\argmax")
+OPERATORS = (r"\int", r"\iint", r"\oint", r"\lim", r"\limsup", r"\liminf", r"\bigoplus", r"\bigotimes", *OF_SETS)
 # Each makes one phrase with the operand after it, of this kind.
 PREFIXES = {r"\nabla": "element", r"\partial": "element", r"\det": "number", r"\dim": "number", r"\deg": "number"}
 PREFIXES |= dict.fromkeys((r"\dot", r"\ddot", r"\Re", r"\Im", r"\#", "#"), "")
 _ENDS_PRODUCT = ("+", "-", *SEPARATORS, *LINKS)
 _RATES = ("O", "o", "Omega", "Theta")
-_CHANCE = {"E": "E", "P": "P", "Pr": "P", "V": "Var", "Var": "Var", "1": "indicator"}
+_CHANCE = {"E": "E", "P": "P", "Pr": "P", "V": "Var", "Var": "Var", "Cov": "Cov", "1": "indicator"}
 _MEASURES = ("mu", "nu", "pi", "rho", "lambda", "gamma", "zeta", "eta", "kappa", "P", "Q", "Pr")
 _POINTS = ("theta", "tau", "omega", "xi", "phi", "alpha", "beta", "epsilon")
 _PLAIN_LIMIT = {"letter", "digit", "+", "-", "_", "'", "word", *ACCENTS, *FONTS}
 
 
-class Reach(NamedTuple):
-    letters: Sequence[str]  # the names that an operator binds
-    measure: Node | None
-    body: Sequence[Item]
+class Integral(NamedTuple):
+    whole: list[Item]
+    letters: list[str]  # the names that it binds
+    body: list[Item]
+    differential: list[Item]  # what follows its `d`
 
 
 def evened(items: Sequence[Item]) -> list[Item]:
@@ -148,8 +148,7 @@ def take_prefixed(pending: list[Item]) -> list[Item]:
     return run
 
 
-def take_integral(head: Sequence[Item], pending: list[Item]) -> tuple[list[Item], Reach, list[Item]] | None:
-    """All of it, its variable and body, and what follows its `d`."""
+def take_integral(head: Sequence[Item], pending: list[Item]) -> Integral | None:
     ahead, body, depth = list(pending), list[Item](), 1
     while ahead and ahead[-1].kind not in (*LINKS, *SEPARATORS):
         item = ahead.pop()
@@ -172,7 +171,7 @@ def take_integral(head: Sequence[Item], pending: list[Item]) -> tuple[list[Item]
         else:
             letters = subjects(differential) if _is_point(differential) else []
         pending[:] = ahead
-        return [*head, *body, item, *differential], Reach(letters, None, body), differential
+        return Integral([*head, *body, item, *differential], letters, body, differential)
     return None
 
 
@@ -241,7 +240,7 @@ def with_bound_letters_renamed(items: Sequence[Item], outer: Collection[str]) ->
         below = next((item.parts for item in run if item.kind == "_"), ())
         ahead, letters = list(pending), list[str]()
         if run[0].kind == r"\int" and (integral := take_integral(run, ahead)):
-            whole, letters = integral[0], list(integral[1].letters)
+            whole, letters = integral.whole, integral.letters
         elif (
             run[0].kind in (*BIG, *OPERATORS)
             and run[0].kind != r"\int"
@@ -339,7 +338,7 @@ def chance_operator(pending: Sequence[Item]) -> str | None:
     """`E`, `P`, `Var` or `indicator`, if one comes next."""
     ahead = list(pending)
     item, *scripts = take_symbol(ahead)
-    if item.kind in (r"\E", r"\Pr", r"\Var"):
+    if item.kind in (r"\E", r"\Pr", r"\Var", r"\Cov"):
         return CALLED[item.kind]
     text = plain_text(item)
     inside = ahead[-1].parts if is_bracket(ahead) else [part for script in scripts for part in script.parts]
@@ -348,7 +347,7 @@ def chance_operator(pending: Sequence[Item]) -> str | None:
         return _CHANCE[text] if text != "1" or inside else None
     if text in ("1", "I", "P", "Pr") and is_event:
         return _CHANCE.get(text, "indicator")
-    is_named = item.kind in (r"\mathbf", r"\mathrm") and text in ("E", "Pr", "Var")
+    is_named = item.kind in (r"\mathbf", r"\mathrm") and text in ("E", "Pr", "Var", "Cov")
     return _CHANCE[text] if (is_named and is_bracket(ahead)) or (text == "E" and is_bracket(ahead, ["[]"])) else None
 
 

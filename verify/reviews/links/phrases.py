@@ -9,6 +9,7 @@ from __future__ import annotations
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
+from functools import partial
 from typing import NamedTuple
 
 from verify.language.latex import symbols, trees
@@ -20,13 +21,16 @@ from verify.language.latex.items import Item, has, is_bracket, kinds, span_of, s
 from verify.language.latex.notation import ACCENTS, BIG, CALLED, FONTS, LINKS, ORDERS, SCRIPTS
 from verify.language.source import Node
 from verify.reviews.links import notation
-from verify.reviews.links.notation import SEPARATORS, Reach
+from verify.reviews.links.notation import SEPARATORS
 from verify.reviews.links.spelling import SLOT, UNSEEN, joined, latex_of, plain_text, spelt
 
 _ARITHMETIC = {"+", "-", "/", "digit", r"\frac", r"\sqrt", "'", *SCRIPTS, *symbols.STARTS, *CALLED}
 _OF_NUMBERS = {*_ARITHMETIC, "*", "...", "group", "!", r"\binom", *BIG}
 _OF_ELEMENTS = {*_OF_NUMBERS, r"\otimes", r"\circ", r"\odot", r"\oplus", "table", *notation.PREFIXES}
 _FUNCTION_LETTERS = ("f", "g", "h", "F", "G", "H", r"\phi", r"\varphi", r"\psi", r"\Phi", r"\Psi", r"\ell", r"\Gamma")
+
+
+_LAWS = {"Var": "nonnegative", "P": "probability", "indicator": "probability"}
 
 
 class Form(NamedTuple):
@@ -352,19 +356,27 @@ class Phraser:
         (body, *given), _ = split(inside, [r"\mid"])
 
         def meaning() -> Node | None:
-            if not body or has(head, ("^", "'")) or len(given) > 1 or (given and name != "E"):
+            if not body or has(head, ("^", "'")) or len(given) > 1 or (given and name in ("P", "indicator")):
                 return None
             if name == "indicator":
                 return None if below and argument else trees.tree(name, self._event(body))
             bar = [inside[len(body)], *given[0]] if given else []
             law = self._phrase([head[0]._replace(kind=r"\E", parts=()), *head[1:], *bar])
-            if bar or has(below, [r"\sim"]):
-                return self._integral("mean", Reach(notation.subjects(below), law, body)) if name == "E" else None
-            return trees.tree(name, self._event(body) if name == "P" else self._read(body), law)
+            if name == "P":
+                return None if has(below, [r"\sim"]) else trees.tree(name, self._event(body), law)
+            runs = split(body, [","])[0]
+            if not all(runs) or len(runs) > (2 if name == "Cov" else 1):
+                return None
 
-        law = "" if has(head, ["^"]) else {"E": "", "Var": "nonnegative"}.get(name, "probability")
-        kind = "" if name in ("E", "Var") else "number"
-        return self._gloss([*head, *argument], meaning, kind, law)
+            def averaged() -> Node:
+                return self._read(body) if name == "E" else trees.tree("covariance", *map(self._read, runs))
+
+            if bar or has(below, [r"\sim"]):
+                return self._integral("mean", notation.subjects(below) if has(below, [r"\sim"]) else [], law, averaged)
+            return trees.tree("E", averaged(), law)
+
+        law = "" if has(head, ["^"]) else _LAWS.get(name, "")
+        return self._gloss([*head, *argument], meaning, "number" if law == "probability" else "", law)
 
     def _event(self, items: Sequence[Item]) -> Node:
         items = notation.unbracketed(items)
@@ -384,12 +396,13 @@ class Phraser:
             return None
         head = notation.take_symbol(pending)
         if owner.kind == r"\int" and (integral := notation.take_integral(head, pending)):
-            run, reach, differential = integral
+            run, variables, integrand, differential = integral
 
             def integrated() -> Node | None:
-                kind, measure, ends = notation.measure_of(head, reach.letters, differential)
+                kind, measure, ends = notation.measure_of(head, variables, differential)
                 limits = [self._phrase(end) if has(end, ["oo"]) else self._read(end) for end in ends]
-                return self._integral(kind, reach._replace(measure=self._phrase(measure)), limits) if kind else None
+                read = partial(self._read, integrand)
+                return self._integral(kind, variables, self._phrase(measure), read, limits) if kind else None
 
             return self._gloss(run, integrated)
         letters = notation.subjects(next((item.parts for item in head if item.kind == "_"), ()))
@@ -401,19 +414,20 @@ class Phraser:
             if owner.kind != r"\sum" or not letters:
                 return None
             outer = [letter for letter in letters if letter not in self.context.bound]
-            return self._integral("sum", Reach(outer, self._phrase(head), body)) if outer else None
+            return self._integral("sum", outer, self._phrase(head), partial(self._read, body)) if outer else None
 
         kind = "other" if owner.kind in notation.OF_SETS else ""
         return self._gloss([*head, *body], summed, kind)
 
-    def _integral(self, kind: str, reach: Reach, limits: Collection[Node] = ()) -> Node:
+    def _integral(
+        self, kind: str, letters: Sequence[str], measure: Node, read: Callable[[], Node], limits: Collection[Node] = ()
+    ) -> Node:
         """Its parts are the body, the measure, the names that it binds, and any limits."""
         context, outer, start = self.context, len(self.context.bound), len(self.context.seen)
-        context.bound += reach.letters
-        body = self._read(reach.body)
+        context.bound += letters
+        body = read()
         del context.bound[outer:]
-        used = [letter for letter in reach.letters if letter in context.seen[start:] or kind == "sum"]
-        context.seen[start:] = [name for name in context.seen[start:] if name not in reach.letters]
+        used = [letter for letter in letters if letter in context.seen[start:] or kind == "sum"]
+        context.seen[start:] = [name for name in context.seen[start:] if name not in letters]
         names = Node("names", tuple(trees.name(letter, body.span) for letter in used), body.span)
-        assert reach.measure
-        return trees.tree("integral", body, reach.measure, names, *limits)._replace(value=kind)
+        return trees.tree("integral", body, measure, names, *limits)._replace(value=kind)

@@ -10,7 +10,7 @@ from verify.language.logic import conj, guarded
 from verify.language.sorts import is_integer
 from verify.language.terms import Term, Var, is_call, substitute, subterms, variables
 from verify.reviews.links.atoms import DIMENSION, ENTRY, POINT, POINTS, WEIGHT, parts_of
-from verify.reviews.links.facts import Known, congruences, instances, multiplied
+from verify.reviews.links.facts import Known, congruences, instances, multiplied, summed
 from verify.reviews.links.link import Fact, Reading
 from verify.reviews.links.meanings import Interpreter, Meaning
 from verify.reviews.links.phrases import Form
@@ -27,7 +27,7 @@ def readings_of(
     """One for each goal, which comes with its link's number. `loose` has the symbols that unread text speaks of."""
     kinds = interpreter.kinds
     meanings = [goal for goal, _ in goals]
-    known = list(multiplied(instances(known, meanings, kinds), meanings, interpreter.words))
+    known = list(multiplied(instances(list(summed(known, meanings)), meanings, kinds), meanings, interpreter.words))
     equalities = {goal: list(congruences(goal.formula, kinds))[:_MOST_CONGRUENCES] for goal in meanings}
     formulas = [term for goal, _ in goals for term in (goal.formula, *goal.laws, *equalities[goal])]
     formulas += [term for each in known for term in (each.fact.formula, *each.laws)]
@@ -117,7 +117,10 @@ def _with_chance(reading: Reading, windows: Windows, interpreter: Interpreter) -
     certain = sizes | {var for var in every if all(map(interpreter.is_constant, patterns(var)))}
     outside = substitute(reading.goal, {mean: Var("#mean") for mean in means}).free if means else set()
     supposed = {var for var in every if var in outside and var not in certain}
-    supposed -= {var for var in supposed if any(interpreter.kinds.has(each, "random") for each in patterns(var))}
+    inside = {var for mean in means for var in mean.free}
+    certain |= {var for var in every if parts_of(windows.atoms[var])[0] in _DEVICES and var not in inside}
+    supposed = {var for var in supposed - certain if interpreter.may_be_constant(windows.atoms[var])}
+    supposed -= {var for var in supposed if parts_of(windows.atoms[var])[0] in _DEVICES}
     for mean in means:  # nobody takes the mean of a constant
         if mean.free & {*every} <= certain | supposed:
             supposed -= mean.free

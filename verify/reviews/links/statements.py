@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -9,13 +10,14 @@ from itertools import pairwise
 
 from verify.language.latex import conditions, remarks, symbols
 from verify.language.latex.doubts import Doubt
-from verify.language.latex.items import Item, Note, has, kinds, split, values, walk
+from verify.language.latex.items import Item, Note, ends_operand, fault, has, kinds, split, values, walk
 from verify.language.latex.notation import LINKS, QUALIFIERS
 from verify.language.latex.ranges import comma_parts
 from verify.language.latex.rows import Display
 from verify.reviews.links import notation
 
 _LIMITS = ("->", r"\xrightarrow")
+_JOINING = re.compile(r"^[ ,]*(?:where|with|so|and|hence|thus|s\.t|such that|or equivalently|i\.e)\b|:$", re.IGNORECASE)
 _ARROWS = ("implies", "iff")
 
 
@@ -46,6 +48,8 @@ def relations_in(display: Display) -> list[Relation]:
         if formula[0].kind == "fault" and not formula[0].tokens and found:  # it may be more of the row above
             found[-1].fault = formula[0]
         found += _steps(formula)
+    if found and has(found[0].left[:1], ("+", "*")):
+        found[0].fault = fault(found[0].left[0].span, (), "this carries on from something before the display")
     found.sort(key=lambda relation: relation.sign.tokens[0])
     starts = [relation.sign.tokens[0] for relation in found]
     for relation, start, end in zip(found, [0, *starts[1:]], [*starts[1:], len(display.sheet.tokens)]):
@@ -126,14 +130,13 @@ def _qualified(items: Sequence[Item]) -> list[Relation]:
         if mark.kind == "forall"
     ]
     general += [name for part in trailing if has(part, ("...", "in")) for name in notation.subjects(part)]
-    is_vague = has(items, ("or", "exists", "not", "remark", "as", "->", ":")) or any(
-        not has(part, LINKS) and not symbols.symbols_listed(part) for part in (*parts, *others)
+    has_words = any(item.kind == "word" and _JOINING.search(item.value) for item in items)
+    is_vague = (
+        has_words
+        or has(items, ("or", "exists", "not", "remark", "as", "->", ":"))
+        or any(not has(part, LINKS) and not symbols.symbols_listed(part) for part in (*parts, *others))
     )
-    with suppress(Doubt):
-        is_plain = False
-        for before, after in pairwise([first, *others]):
-            conditions.check_comma(before, Item(",", (), items[0].span, is_apart=has(after[:1], ["x"])), after)
-        is_plain = True
+    is_plain = all(_are_apart(before, after, items) for before, after in pairwise([first, *others]))
     for relation in stated:
         relation.given, relation.general, relation.is_qualified = list(given), general, is_vague or not is_plain
         is_list = any(item.kind == "," and (item.is_apart or relation.sign.kind == "=") for item in relation.left)
@@ -141,6 +144,17 @@ def _qualified(items: Sequence[Item]) -> list[Relation]:
     for relation in given:
         relation.is_condition, relation.is_qualified = bool(stated), not stated
     return [*stated, *given]
+
+
+def _are_apart(before: list[Item], after: list[Item], items: Sequence[Item]) -> bool:
+    """They are not in `0 < a, b < 1`."""
+    between = next((mark for mark, item in pairwise(items) if item is after[0] and mark.kind == ","), None)
+    try:
+        if between:
+            conditions.check_comma(before, between, after)
+    except Doubt:
+        return False
+    return True
 
 
 def _is_range(part: Sequence[Item]) -> bool:
@@ -151,12 +165,20 @@ def _is_range(part: Sequence[Item]) -> bool:
 def _parts(items: Sequence[Item]) -> list[list[Item]]:
     """The formulas between commas and connectives."""
     parts = []
-    for run in split(items, ("and", "or"))[0]:
+    for run in split([_as_connective(items, place) for place in range(len(items))], ("and", "or"))[0]:
         shadow, start = [item._replace(kind="=") if item.kind in (*LINKS, *_LIMITS) else item for item in run], 0
         for part in comma_parts(shadow):
             parts.append(_trimmed(run[start : start + len(part)]))
             start += len(part) + 1
     return [part for part in parts if part] or [[]]
+
+
+def _as_connective(items: Sequence[Item], place: int) -> Item:
+    """Words such as "where" set two formulas apart."""
+    item, before = items[place], _trimmed(items[:place])
+    if item.kind not in ("remark", "word") or not _JOINING.search(item.value) or not has(items[place:], LINKS):
+        return item
+    return item._replace(kind="and") if not before or (has(before, LINKS) and ends_operand(before)) else item
 
 
 def _chain(items: Sequence[Item]) -> list[Relation]:

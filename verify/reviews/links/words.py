@@ -114,7 +114,10 @@ class Words:
         if not (is_binder(equation, "all") and DIMENSION in equation.domain.free and is_call(equation.body, "eq")):
             return
         sides = [substitute(side, {equation.var: COORDINATE}) for side in equation.body.args]
-        for pair in (sides, [self.transpose(side) for side in sides]):
+        pairs = [sides]
+        with suppress(Opaque):
+            pairs.append([self.transpose(side) for side in sides])
+        for pair in pairs:
             spoken_of = [word for side in pair for word in words_in(side)]
             for word, is_number in self._words_of(goal):
                 for part, start in product(spoken_of, range(len(word))):
