@@ -18,9 +18,11 @@ from verify.language.typesetting import latex
 
 x, k, HALF = Var("x"), Var("k", INT), Num(Fraction(1, 2))
 SPAN, PAIR = app("range", 1, 2), app("list", 1, HALF)
-CLOSED = [ZERO, Num(-2), ONE, HALF, TRUE, FALSE, SPAN, PAIR, REALS]
+MATRICES = [app("list", PAIR, app("list", *row)) for row in ((2, 1), (HALF, 3))]  # singular; symmetric
+CLOSED = [ZERO, Num(-2), ONE, HALF, TRUE, FALSE, SPAN, PAIR, app("list", HALF, HALF), *MATRICES, REALS]
 WITHOUT_A_VALUE = {*RATES, "reals", "ints", "bools", "sequences", "sets", "same", "named", "marks", "vec", "mat"}
 WITHOUT_A_VALUE |= {*OF_FUNCTIONS, "derivative", "functions", "convex_set"}  # tests/functions/ has their values
+WITHOUT_A_VALUE |= {"least_root"}
 
 NO_TERMS = {
     "an unknown operator": lambda: app("erf", x),

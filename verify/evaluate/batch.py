@@ -16,6 +16,7 @@ from typing import Any, Literal, TypeAlias
 
 import numpy as np
 
+from verify.evaluate import batch_matrices
 from verify.evaluate.batch_forms import indexing
 from verify.evaluate.batch_numbers import OPERATIONS, TINY, TOLERANCE, Array, Numbers, chosen
 from verify.language.sorts import is_integer
@@ -39,7 +40,9 @@ _REDUCERS: dict[str, tuple[np.ufunc, float]] = {
 
 # Operators that take more than numbers. Each gets the batch and the term, or an entry of it if it gives a sequence.
 # A formula's value is (1 + margin)/2. Each theory adds its own with one line.
-WHOLE: dict[str, Callable[[Batch, App], Numbers]] = {}
+WHOLE: dict[str, Callable[[Batch, App], Numbers]] = {
+    **batch_matrices.VALUES,
+}
 
 
 class TooLarge(Exception):
@@ -121,6 +124,14 @@ class Batch:
         if found is None:
             found = home._known[term] = home._compute(term)
             self.meter.charge(found.value.size)
+        return found
+
+    def once(self, term: Term, compute: Callable[[Batch], Numbers]) -> Numbers:
+        """The value of a term that is no number, from the outermost batch that has its variables."""
+        home = self._home(term.free)
+        if term not in home._known:
+            home._known[term] = compute(home)
+        found: Numbers = home._known[term]
         return found
 
     def margin(self, formula: Term, gauge: Gauge = "") -> Array:

@@ -12,7 +12,8 @@ from functools import lru_cache
 
 from verify.language.definedness import Unsupported, defined
 from verify.language.logic import comparison, conj, conjuncts, eq, exists, forall, le, lt, member, negate
-from verify.language.sorts import element_sort, is_finite, is_integer, sort_of
+from verify.language.signature import OPERATORS
+from verify.language.sorts import element_sort, is_finite, is_integer, is_number, sort_of
 from verify.language.terms import (
     BOOL,
     INT,
@@ -31,7 +32,7 @@ from verify.language.terms import (
     rebuild,
     substitute,
 )
-from verify.language.unfolding import unfolded
+from verify.language.unfolding import definition_of, unfolded
 
 NO_NUMBER = ZERO / ZERO
 NO_TRUTH = eq(NO_NUMBER, 0)
@@ -41,6 +42,18 @@ NO_TRUTH = eq(NO_NUMBER, 0)
 def lowered(term: Term) -> Term:
     simpler = _simpler(term)
     return rebuild(term, lowered) if simpler is None else lowered(simpler)
+
+
+@lru_cache(maxsize=1 << 14)
+def spelt_out(term: Term) -> Term:
+    """With no defined operator left. A number that one gave is still missing outside its domain."""
+    if unfolded(term) is term:
+        return term
+    term = rebuild(term, spelt_out)
+    if not (definition := definition_of(term)):
+        return term
+    domain = OPERATORS[term.op].domain(*term.args) if isinstance(term, App) and is_number(term) else TRUE
+    return spelt_out(definition if domain is TRUE else app("if", domain, definition, NO_NUMBER))
 
 
 def indexing(term: Term) -> tuple[Term, tuple[Term, ...]]:
@@ -60,7 +73,7 @@ def entry(sequence: Term, indices: Sequence[Term]) -> Term:
 
 def _simpler(term: Term) -> Term | None:
     match term:
-        case _ if (plain := unfolded(term)) is not term:
+        case _ if (plain := spelt_out(term)) is not term:
             return plain
         case App("gt" | "ge" as op, (a, b)):
             return App("l" + op[1], (b, a))

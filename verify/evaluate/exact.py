@@ -12,7 +12,7 @@ from typing import Any
 
 from flint import fmpq
 
-from verify.evaluate import arithmetic, hoeffding
+from verify.evaluate import arithmetic, hoeffding, matrices
 from verify.evaluate.arithmetic import ONE, ZERO, add, as_integer, combine, compare, multiply, sign
 from verify.evaluate.errors import Undecided, Undefined
 from verify.evaluate.instances import instances
@@ -475,6 +475,7 @@ _STRICT: dict[str, Callable[..., Value]] = {
     "index": _index,
     "nonincreasing": partial(_ordered, operator.ge),
     "nondecreasing": partial(_ordered, operator.le),
+    **matrices.VALUES,
 }
 
 _LAZY: dict[str, Callable[[Scope, App], Value]] = {

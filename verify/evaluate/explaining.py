@@ -17,7 +17,7 @@ from verify.language.claims import Point, Problem
 from verify.language.logic import COMPARISONS, conjuncts
 from verify.language.printing import show
 from verify.language.sorts import is_random, sort_of
-from verify.language.terms import BOOL, TRUE, App, Bind, Term, Var, is_call, rebuild, subterms
+from verify.language.terms import BOOL, TRUE, App, Bind, Term, Var, app, is_call, rebuild, subterms
 from verify.language.typesetting import math
 from verify.results import Witness
 
@@ -94,6 +94,12 @@ def _details(formula: Term, scope: Scope, say: Say) -> Iterator[str]:
             for name, side in zip(("left", "right"), sides):
                 with suppress(Undecided):
                     yield f"{name} side: {_text(scope.value(side))}"
+        case App("psd" | "pd", (matrix,)):
+            yield f"the matrix is {_text(scope.value(matrix))}"
+            if scope.value(app("symmetric", matrix)) is True:
+                yield f"its least eigenvalue is {_text(scope.value(app('rayleigh_min', matrix)))}"
+            else:
+                yield "it is not symmetric"
         case Bind("any", var):
             yield f"no value of {var.name} satisfies it"
 

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from typing import TypeAlias
+from collections.abc import Callable, Sequence
+from functools import reduce
+from typing import Any, TypeAlias
 
-from flint import arb, ctx, fmpq
+from flint import arb, ctx, fmpq, fmpq_poly
 
 from verify.language.signature import OPERATORS
 
@@ -35,6 +36,8 @@ class Real:
             (self.ball,) = balls
         elif self.op == "pow":
             self.ball = _power(*balls)
+        elif self.op == "least_root":
+            self.ball = _least_root(self.args)
         else:
             self.ball = getattr(arb, OPERATORS[self.op].ball)(*balls)
 
@@ -43,6 +46,13 @@ def _power(base: arb, exponent: arb) -> arb:
     if base.contains(0) and exponent > 0:
         return arb(0, (base.abs_upper() ** exponent).abs_upper())
     return base**exponent
+
+
+def _least_root(coefficients: Sequence[Any]) -> arb:
+    """The least real root, of a polynomial with rational coefficients. Arb marks a root as real only if it is."""
+    roots: list[Any] = fmpq_poly(list(coefficients)).numer().complex_roots()
+    real = [root.real for root, _ in roots if root.imag.is_zero()]
+    return reduce(arb.min, real) if real else arb.nan()
 
 
 def ball_of(number: Number) -> arb:

@@ -16,7 +16,7 @@ from verify.language.definedness import indices
 from verify.language.logic import admits, body_at, conj, eq, exists, forall, le, member
 from verify.language.mappings import space
 from verify.language.sorts import element_sort, sort_of, universe
-from verify.language.terms import INT, ONE, TRUE, ZERO, App, Bind, Sort, Term, Var, app, fresh, rebuild, substitute
+from verify.language.terms import INT, ONE, TRUE, ZERO, App, Bind, Num, Sort, Term, Var, app, fresh, rebuild, substitute
 from verify.language.unfolding import unfolded
 
 
@@ -37,6 +37,8 @@ def _simple(term: Term) -> Term:
             return _simple(Bind(op, var, whole, conj(member(var, domain), condition), body))
         case App("vec" | "mat"):
             return universe(element_sort(sort_of(term)))
+        case App("if", (App("eq", (weight, Num(0))), Num(0), App("mul", (factor, _)) as product)) if factor is weight:
+            return _simple(product)  # as in 0 log 0: here the other factor has some value
         case App("chain", links):
             return conj(*map(_simple, links))
         case App("index", (sequence, index)):

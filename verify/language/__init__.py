@@ -3,7 +3,9 @@
 # Each theory adds its rows to the signature, without which no term can be made.
 from verify.language import (  # noqa: F401
     convexity,
+    divergences,
     functions,
     mappings,
+    matrices,
     vectors,
 )

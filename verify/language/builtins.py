@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 
-from verify.language import vectors
+from verify.language import divergences, matrices, vectors
 from verify.language.binding import bind
 from verify.language.declarations import size
 from verify.language.errors import suggestion
@@ -22,6 +22,8 @@ CALLS: dict[str, tuple[tuple[int, ...], Callable[..., Term]]] = {
     "dot": ((2,), lambda node, x, y: vectors.of_vectors("dot", node, x, y)),
     "vec": ((1,), lambda node, d: app("vec", size(d, node.parts[1]))),
     "mat": ((2,), lambda node, m, n: app("mat", size(m, node.parts[1]), size(n, node.parts[2]))),
+    **matrices.CALLS,
+    **divergences.CALLS,
 }
 _ARITIES = {name: function.arity for name, function in FUNCTIONS.items()} | {"Cov": 2, "norm": 2}
 _ARITIES |= dict.fromkeys(("ln", "len", "nonincreasing", "nondecreasing", "indicator", "E", "P", "Var"), 1)
@@ -36,6 +38,8 @@ def apply(name: str, node: Node, args: Sequence[Term], nodes: Sequence[Node]) ->
         if name in ("min", "max") and len(args) > 1:
             return App(name, each("number"))
         return _over_collection(name, node, args)
+    if name == "norm" and args and matrices.is_matrix(args[0]):
+        raise node.error(f"{node.quoted} could be any of several norms", "Write `opnorm(A)` or `frobenius(A)`.")
     if name == "norm" and len(args) == 1:
         return vectors.of_vectors("norm", node, *each("sequence"))
     if name in CALLS:

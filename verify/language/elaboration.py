@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from verify.language import builtins, function_calls, limits, relations, vectors
+from verify.language import builtins, function_calls, limits, matrices, relations, vectors
 from verify.language.arguments import by_value, stand_in
 from verify.language.binders import Clause, nest
 from verify.language.binding import bind
@@ -298,12 +298,16 @@ class Elaborator:
                 if kind_of(term) in ("formula", "set", "function"):
                     require("number", term, node.parts[part])
             if sign.value == "@":
-                raise sign.error("unexpected `@`")
-            result = vectors.arithmetic(_OPERATORS[sign.value], node, result, operand)
+                result = matrices.product(node, result, operand)
+            else:
+                result = vectors.arithmetic(_OPERATORS[sign.value], node, result, operand)
         return result
 
     def _power(self, node: Node, scope: Scope) -> Term:
-        base, exponent = self.number(node.parts[0], scope), self.number(node.parts[1], scope)
+        base, exponent = self.term(node.parts[0], scope), self.number(node.parts[1], scope)
+        if matrices.is_matrix(base):
+            return matrices.power(node, base, exponent)
+        require("number", base, node.parts[0])
         try:
             constant(exponent)
         except OverflowError:

@@ -184,7 +184,7 @@ def _linear(op: str, kinds: str) -> Operator:
     return shorthand(fits, definition, row.text, latex)
 
 
-def _vectors(count: int) -> Callable[..., bool]:
+def vectors_alike(count: int) -> Callable[..., bool]:
     return lambda *args: len(args) == count and all(map(is_vector, args)) and are_alike(*args)
 
 
@@ -207,14 +207,14 @@ declare({
     "vector_sum": Binder(_sum_sorting, "sum({})", r"\sum", definition=_summed),
     "E": OPERATORS["E"].extended(_mean_sorting, _mean),
     "dot": shorthand(
-        _vectors(2),
+        vectors_alike(2),
         lambda x, y: termwise("sum", lambda a, b: a * b, x, y),
         call("dot")[0],
         Spelling(r"\left\langle {all}\right\rangle"),
     ),
-    "norm": shorthand(_vectors(1), lambda x: app("sqrt", _sum_of_squares(x)), call("norm")[0], Spelling(_NORM)),
+    "norm": shorthand(vectors_alike(1), lambda x: app("sqrt", _sum_of_squares(x)), call("norm")[0], Spelling(_NORM)),
     "squared_norm": shorthand(
-        _vectors(1), _sum_of_squares, Spelling("norm({0})^2", Level.POWER), Spelling(_NORM + "^{{2}}", Level.POWER)
+        vectors_alike(1), _sum_of_squares, Spelling("norm({0})^2", Level.POWER), Spelling(_NORM + "^{{2}}", Level.POWER)
     ),
     "p_norm": shorthand(
         lambda *args: len(args) == 2 and is_vector(args[0]) and is_number(args[1]),
@@ -222,9 +222,9 @@ declare({
         call("norm")[0],
         Spelling(_NORM + "_{{{1}}}"),
     ),
-    "max_norm": shorthand(_vectors(1), _max_norm, Spelling("norm({0}, oo)"), Spelling(_NORM + r"_{{\infty}}")),
+    "max_norm": shorthand(vectors_alike(1), _max_norm, Spelling("norm({0}, oo)"), Spelling(_NORM + r"_{{\infty}}")),
     "in_simplex": shorthand(
-        _vectors(1),
+        vectors_alike(1),
         _in_simplex,
         Spelling("{0} in simplex", Level.RELATION, (Level.RANGE,)),
         Spelling(r"{0} \in \Delta", Level.RELATION, (Level.RANGE,)),

@@ -61,7 +61,7 @@ class Unroller:
         match term:
             case Var() if term in bound:
                 return bound[term]
-            case Var() | App("index"):
+            case Var() | App("index") if isinstance(indexing(term)[0], Var):
                 root, indices = indexing(term)
                 assert isinstance(root, Var)
                 starts = [self.shape.number(low) for low, _ in axes(root.sort)]
@@ -91,6 +91,10 @@ class Unroller:
         tested = [(self._settled(binder.condition, scope), scope) for scope in scopes]
         items = [(test, self.term(binder.body, scope)) for test, scope in tested if test is not FALSE]
         match binder.op:
+            case "seq":  # the argument of a primitive such as `det`, which only exact arithmetic can take
+                if self.point is None or not items or scopes[0][var] is not ONE:
+                    raise Undecided
+                return App("list", tuple(body for _, body in items))
             case "all":
                 return conj(*(implies(*item) for item in items))
             case "any":

@@ -13,6 +13,7 @@ from verify.evaluate.batch import TIE, Batch
 from verify.evaluate.batch_numbers import Array
 from verify.language.terms import Bind, is_call
 from verify.search.constructors import arrays
+from verify.search.matrices import made_definite
 from verify.search.plans import POSITIONS, Bound, Rule, Step, axes, leaf
 from verify.search.shapes import Shape
 from verify.search.solution_sets import EVERYTHING, Union, meet
@@ -96,6 +97,11 @@ class Placement:
             if rule.method in ("descend", "ascend"):
                 values = arrays.descending(values)[:: 1 if rule.method == "descend" else -1]
                 values = self._placed(room, values, None) if np.size(room.low) * np.size(room.high) > 1 else values
+            if rule.method == "lift" and self.place is None:
+                is_fresh = np.isnan(self.asked).reshape(-1, values.shape[-1]).all(axis=0)
+                values = made_definite(
+                    self.batch, self.step.var, values, rule.condition, is_fresh, self.taste, self.slack
+                )
         if scans := [rule for rule in self.rules if rule.method == "scan"]:
             values = self._scanned(values, room, scans)
         stretches = [rule for rule in self.rules if rule.method == "stretch" and (self.place is None or not rule.axis)]

@@ -13,6 +13,7 @@ from verify.evaluate.batch_forms import entry, indexing, lowered
 from verify.language.logic import conj, eq, forall, implies, member
 from verify.language.sorts import is_integer
 from verify.language.terms import BOOL, INT, TRUE, App, Bind, Num, Sort, Term, Var, app, is_call, substitute, subterms
+from verify.search.matrices import definite_matrix
 from verify.search.solution_sets import Solver, solver
 
 _FEW_VARIABLES = 8  # with more, an order that is left to chance is nearly sure to wedge one of them
@@ -34,7 +35,7 @@ class Rule:
     """How a variable is made to meet one condition."""
 
     condition: Term
-    method: Literal["bound", "descend", "ascend", "scan", "stretch", "hope"]
+    method: Literal["bound", "descend", "ascend", "scan", "stretch", "lift", "hope"]
     bounds: tuple[Bound, ...] = ()
     axis: int | None = None  # for `stretch`: the slices along this axis are stretched separately
 
@@ -51,7 +52,9 @@ class Rule:
         """How likely the rule is to leave the condition unmet, roughly."""
         if self.method == "hope" and is_call(self.comparison, "ne"):
             return 0
-        risk = {"hope": 2, "stretch": 0.7, "scan": 0.2}.get(self.method, 0.6 * any(b.recursive for b in self.bounds))
+        risk = {"hope": 2, "stretch": 0.7, "lift": 0.5, "scan": 0.2}.get(
+            self.method, 0.6 * any(b.recursive for b in self.bounds)
+        )
         return risk * (2 if self.equation else 1)
 
 
@@ -159,6 +162,8 @@ def _filled_last(condition: Term, order: list[Var]) -> Var:
 @lru_cache(maxsize=1 << 12)
 def rule(condition: Term, var: Var) -> Rule:
     binders, core = _opened(condition)
+    if len(axes(var.sort)) > 1 and leaf(var.sort).kind == "real" and definite_matrix(core):
+        return Rule(condition, "lift")
     if axes(var.sort):
         if var.sort.kind == "seq" and len(axes(var.sort)) == 1 and leaf(var.sort) != BOOL:
             if condition is lowered(app("nonincreasing", var)):

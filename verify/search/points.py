@@ -134,7 +134,7 @@ def _tasks(step: Step, unroller: Unroller, only_equations: bool, tighten: bool) 
     places = {var: place for place, var in np.ndenumerate(unroller.tables[step.var])}
     start = [unroller.shape.number(low) for low, _ in axes(step.var.sort)]
     for rule in sorted(step.rules + step.wishes if tighten else step.rules, key=_urgency):
-        if rule.equation or not only_equations:
+        if rule.equation or not (only_equations or rule.method == "lift"):
             for instance in conjuncts(unroller.term(rule.condition, {})):
                 if own := sorted(instance.free & places.keys(), key=places.__getitem__, reverse=True):
                     yield _Task(start[0] + places[own[0]][0] if start else 0, step, rule, instance, own)

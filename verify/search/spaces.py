@@ -9,7 +9,7 @@ from functools import cached_property
 import numpy as np
 
 from verify.evaluate.batch import as_float
-from verify.evaluate.batch_forms import lowered
+from verify.evaluate.batch_forms import lowered, spelt_out
 from verify.evaluate.batch_numbers import Array
 from verify.evaluate.hoeffding import exponents
 from verify.language.claims import Point, Problem
@@ -32,7 +32,6 @@ from verify.language.terms import (
     substitute,
     subterms,
 )
-from verify.language.unfolding import unfolded
 from verify.search.laws import Laws
 
 _TURNS = np.pi * np.array([1 / 6, 1 / 4, 1 / 3, 1 / 2, 1, 3 / 2, 2])
@@ -111,10 +110,10 @@ class Space:
         self.problem = problem
         self.laws = Laws(problem.variables)
         self.variables = [var for var in problem.variables if not var.sort.chance]
-        stated = (_confirmable(unfolded(hypothesis)) for hypothesis in problem.hypotheses)
+        stated = (_confirmable(spelt_out(hypothesis)) for hypothesis in problem.hypotheses)
         hypotheses = [self._opened(self.laws.surely(hypothesis), "any") for hypothesis in stated]
         self._given = set(self.variables)
-        self.conclusion = lowered(self._opened(self.laws.surely(unfolded(problem.conclusion)), "all"))
+        self.conclusion = lowered(self._opened(self.laws.surely(spelt_out(problem.conclusion)), "all"))
         self._shown = [*self.variables]
         self.variables += self.laws.variables
         self.origins: dict[Term, int | None] = {}  # each condition, and the hypothesis that it comes from
