@@ -9,7 +9,7 @@ from verify.evaluate.batch_forms import lowered
 from verify.evaluate.errors import Undefined
 from verify.evaluate.exact import truth, value
 from verify.language.errors import InputError
-from verify.language.reading import read_term, read_text
+from verify.language.reading import read_expression, read_term, read_text
 
 
 def approximately(term):
@@ -58,7 +58,7 @@ def test_both_evaluators_agree_with_numpy(text, order):
     ],
 )
 def test_edge_cases(text):
-    assert truth(read_term(text), {})
+    assert truth(read_expression(text).conclusion.formula, {})
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,7 @@ from verify.language.printing import show, show_sort
 from verify.language.reading import read_term, read_text
 from verify.language.terms import App, Num, Var, app
 from verify.language.typesetting import latex
-from verify.language.unfolding import longhand
+from verify.language.unfolding import longhand, unfolded
 
 HEAD = """claim c
   let n, m, i: int
@@ -92,7 +92,7 @@ def test_arithmetic(text, term):
     ],
 )
 def test_shorthands_and_precedence(short, long):
-    assert longhand(read(short)) is longhand(read(long))
+    assert unfolded(read(short)) is unfolded(read(long))
 
 
 def test_a_chain_is_not_an_and():

@@ -5,6 +5,7 @@ The formulas made here guard their own partial terms, so they mean the same what
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from functools import lru_cache
 
 from verify.language.logic import conj, exists, forall, guarded, implies
@@ -21,7 +22,7 @@ EXTREMA = tuple(name for name, binder in BINDERS.items() if binder.needs_element
 def defined(term: Term) -> Term:
     match term:
         case _ if is_shorthand(term):
-            return defined(longhand(term))
+            return _without_own_ranges(defined(longhand(term)), {})
         case App(op, args):
             operator, have_values = OPERATORS[op], [defined(arg) for arg in args]
             needed = [operator.needs(args, have_values)] if operator.needs else have_values
@@ -44,6 +45,19 @@ def holds(formula: Term) -> Term:
         case Bind("all", condition=condition, body=body):
             return conj(_indices_defined(formula), _throughout(formula, holds(body), condition))
     return conj(defined(formula), formula)
+
+
+def _without_own_ranges(needed: Term, ranges: Mapping[Term, Term]) -> Term:
+    """Without asking of an index that it be in the range that it runs over."""
+    match needed:
+        case App("in", (index, domain)) if ranges.get(index) is domain:
+            return TRUE
+        case App("and", parts):
+            return conj(*(_without_own_ranges(part, ranges) for part in parts))
+        case Bind("all", var, domain, condition, body) if var not in domain.free:
+            inner = {index: span for index, span in ranges.items() if var not in span.free} | {var: domain}
+            return _throughout(needed, _without_own_ranges(body, inner), condition)
+    return needed
 
 
 def _indices_defined(binder: Bind) -> Term:

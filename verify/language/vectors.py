@@ -18,6 +18,7 @@ from verify.language.signature import (
     Spelling,
     call,
     declare,
+    defined_as,
     indices,
     shorthand,
 )
@@ -229,7 +230,7 @@ declare({
         Spelling("{0} in simplex", Level.RELATION, (Level.RANGE,)),
         Spelling(r"{0} \in \Delta", Level.RELATION, (Level.RANGE,)),
     ),
-    "equal_entries": shorthand(
+    "equal_entries": defined_as(
         lambda *args: len(args) == 2 and are_alike(*args),
         lambda x, y: entrywise(eq, x, y, op="all"),
         OPERATORS["eq"].text,

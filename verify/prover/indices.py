@@ -23,7 +23,7 @@ class Place(NamedTuple):
 
 
 def is_opaque(term: Term) -> bool:
-    return isinstance(term, Bind) or is_call(term, "index", "in", *OF_FUNCTIONS)
+    return isinstance(term, Bind) or is_call(term, "index", "in", "det", "rayleigh_min", *OF_FUNCTIONS)
 
 
 @lru_cache(maxsize=1 << 14)
