@@ -7,6 +7,7 @@ import pytest
 
 from verify.evaluate.errors import Undecided, Undefined
 from verify.evaluate.exact import truth, value
+from verify.language.analysis import INTERVALS, TOTALS
 from verify.language.convexity import OF_FUNCTIONS
 from verify.language.definedness import defined
 from verify.language.logic import RATES
@@ -20,12 +21,13 @@ x, k, HALF = Var("x"), Var("k", INT), Num(Fraction(1, 2))
 SPAN, PAIR = app("range", 1, 2), app("list", 1, HALF)
 MATRICES = [app("list", PAIR, app("list", *row)) for row in ((2, 1), (HALF, 3))]  # singular; symmetric
 CLOSED = [ZERO, Num(-2), ONE, HALF, TRUE, FALSE, SPAN, PAIR, app("list", HALF, HALF), *MATRICES, REALS]
+OF_ANALYSIS = {*INTERVALS, "onward", *TOTALS, *TOTALS.values(), "almost_all"}  # see tests/analysis
 WITHOUT_A_VALUE = {*RATES, "reals", "ints", "bools", "sequences", "sets", "same", "named", "marks", "vec", "mat"}
 WITHOUT_A_VALUE |= {*OF_FUNCTIONS, "derivative", "functions", "convex_set"}  # tests/functions/ has their values
 WITHOUT_A_VALUE |= {"least_root"}
 
 NO_TERMS = {
-    "an unknown operator": lambda: app("erf", x),
+    "an unknown operator": lambda: app("zeta", x),
     "an unknown binder": lambda: Bind("sup", k, SPAN, TRUE, k),
     "a binder as an operator": lambda: app("sum", x),
     "too few arguments": lambda: app("add", x),
@@ -79,14 +81,14 @@ def check_row(terms):
             assert includes(sort_of(term), sort_of(found)) or found.parts == (), term
 
 
-@pytest.mark.parametrize("op", sorted(OPERATORS.keys() - WITHOUT_A_VALUE))
+@pytest.mark.parametrize("op", sorted(OPERATORS.keys() - WITHOUT_A_VALUE - OF_ANALYSIS))
 def test_an_operator_has_the_values_that_its_row_says(op):
     choices = [args for count in range(4) for args in product(CLOSED, repeat=count) if REALS not in args or op == "in"]
     terms = list(those_that_exist(lambda *args: App(op, args), choices))
     check_row(terms[:: len(terms) // 100 + 1])
 
 
-@pytest.mark.parametrize("op", sorted(BINDERS.keys() - {"fun"}))
+@pytest.mark.parametrize("op", sorted(BINDERS.keys() - {"fun"} - OF_ANALYSIS))
 def test_a_binder_has_the_values_that_its_row_says(op):
     domains, bodies = [SPAN, app("range", 1, 0), app("set", 0, 3)], [k, 1 / k, app("lt", 1 / k, 1), app("list", 1 / k)]
     check_row(list(those_that_exist(Bind, product([op], [k], domains, [TRUE, app("gt", k, 1)], bodies))))

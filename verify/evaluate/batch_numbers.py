@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import cache
-from math import factorial, lgamma
+from math import erf, erfc, factorial, gamma, lgamma
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -99,7 +99,7 @@ def _binomial(a: Numbers, b: Numbers) -> Numbers:
     return Numbers(value, value * (1 + top / 10))
 
 
-def _smooth(ufunc: np.ufunc) -> Callable[[Numbers], Numbers]:
+def _smooth(ufunc: Callable[[Array], Array]) -> Callable[[Numbers], Numbers]:
     def applied(a: Numbers) -> Numbers:
         value = finite(ufunc(a.value))
         error = TOLERANCE * a.size
@@ -112,6 +112,8 @@ def _smooth(ufunc: np.ufunc) -> Callable[[Numbers], Numbers]:
 
     return applied if ufunc in (np.sin, np.cos, np.tan) else monotone
 
+
+_GAMMA = 1e-300, 171  # between these, its value is a float
 
 OPERATIONS: dict[str, Callable[..., Numbers]] = {
     **{name: _smooth(getattr(np, function.numpy)) for name, function in FUNCTIONS.items() if function.numpy},
@@ -128,6 +130,9 @@ OPERATIONS: dict[str, Callable[..., Numbers]] = {
     "ceil": lambda a: Numbers(_whole(a, np.ceil)),
     "factorial": lambda a: Numbers(_looked_up(_factorials()[0], _whole(a, None))),
     "binomial": _binomial,
+    "erf": _smooth(np.vectorize(erf, otypes=[float])),
+    "normal_cdf": _smooth(np.vectorize(lambda x: erfc(-x / 2**0.5) / 2, otypes=[float])),
+    "Gamma": _smooth(np.vectorize(lambda x: gamma(x) if _GAMMA[0] < x < _GAMMA[1] else np.nan, otypes=[float])),
     "pi": lambda: Numbers(np.array([np.pi])),
     "e": lambda: Numbers(np.array([np.e])),
 }

@@ -190,7 +190,8 @@ class Scope:
         return [_size(self.span(sort)) if sort.kind == "seq" else None]
 
     def span(self, sort: Sort) -> range:
-        assert sort.low is not None and sort.high is not None
+        if sort.low is None or sort.high is None:
+            raise Undecided("an infinite sequence is out of reach")
         return self.value(App("range", (sort.low, sort.high)))
 
     # Probability
@@ -313,6 +314,8 @@ class Scope:
         return totals[len(domain)]
 
     def unbounded(self, term: Bind) -> bool | Unknown:
+        if term.op not in ("all", "any"):
+            raise Undecided(f"{term} is out of reach")
         candidates, complete = self.instances(term)
         found = _quantify(term.op, self.bodies(term, candidates))
         if complete:

@@ -19,6 +19,7 @@ from verify.kernel.polynomials import Poly, monomial
 from verify.kernel.powers import UNIT, Powers
 from verify.kernel.signs import BOUND, NONNEGATIVE, NONPOSITIVE, Oracle, is_under_binder
 from verify.kernel.theorems import Refused, Theorem, genuine
+from verify.language.analysis import inside
 from verify.language.definedness import Unsupported
 from verify.language.functions import FUNCTIONS
 from verify.language.logic import admits, body_at, comparison, conj, disj, eq, implies, le, member, negate
@@ -249,8 +250,10 @@ class Algebra(Powers):
                 return self._comparison(parts[0], self.value(parts[2] - parts[1]))
             case App(op, args):
                 return App(op, tuple(map(self.normal, args)))
-            case Bind():
+            case Bind("all" | "any"):
                 return self._quantified(term)
+            case Bind():
+                return self._bound(term)
         return term
 
     def _joined(self, op: str, args: tuple[Term, ...]) -> Term:
@@ -291,6 +294,8 @@ class Algebra(Powers):
                 return self.formula(eq(app("floor", element), element))
             case App("range", (low, high)):
                 return self.formula(conj(member(element, INTS), le(low, element), le(element, high)))
+            case App("interval" | "above" | "below" | "onward"):
+                return self.formula(inside(element, domain))
             case App("set", listed):
                 return self.formula(disj(*(eq(element, value) for value in listed)))
         return member(self.normal(element), domain)

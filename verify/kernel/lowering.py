@@ -12,10 +12,10 @@ from functools import lru_cache
 from verify.kernel import mappings
 from verify.kernel.outcomes import by_outcome
 from verify.language.convexity import OF_FUNCTIONS, is_convex_set
-from verify.language.definedness import indices
+from verify.language.definedness import Unsupported, indices
 from verify.language.logic import admits, body_at, conj, eq, exists, forall, le, member
 from verify.language.mappings import space
-from verify.language.sorts import element_sort, sort_of, universe
+from verify.language.sorts import element_sort, is_finite, sort_of, universe
 from verify.language.terms import INT, ONE, TRUE, ZERO, App, Bind, Num, Sort, Term, Var, app, fresh, rebuild, substitute
 from verify.language.unfolding import unfolded
 
@@ -99,6 +99,8 @@ def _length(container: Term) -> Term:
     if sort_of(container).kind == "set":
         element = fresh(Var("x", element_sort(sort_of(container))), container.free)
         return Bind("sum", element, container, TRUE, ONE)
+    if not is_finite(indices(container)):
+        raise Unsupported("the length of an infinite sequence")
     low, high = indices(container).args
     return app("max", high - low + 1, ZERO)
 
@@ -116,9 +118,9 @@ def typing(var: Var) -> Term:
 
 
 def _within(value: Term, sort: Sort) -> Term:
-    if sort.low is None or sort.high is None:
+    if sort.low is None:
         return TRUE
-    k, span = fresh(Var("k", INT), value.free), app("range", sort.low, sort.high)
+    k, span = fresh(Var("k", INT), value.free), indices(Var("", replace(sort, chance="")))
     if sort.kind == "set":
         return forall(k, value, member(k, span))
     inner = _within(app("index", value, k), sort.item) if sort.item else TRUE

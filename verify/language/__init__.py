@@ -2,6 +2,7 @@
 
 # Each theory adds its rows to the signature, without which no term can be made.
 from verify.language import (  # noqa: F401
+    analysis,
     convexity,
     divergences,
     functions,

@@ -5,17 +5,20 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 
 from verify.language import divergences, matrices, vectors
+from verify.language.analysis import is_endless
+from verify.language.binders import Clause, nest
 from verify.language.binding import bind
 from verify.language.declarations import size
 from verify.language.errors import suggestion
 from verify.language.functions import FUNCTIONS
 from verify.language.kinds import kind_of, placeholder, require
 from verify.language.logic import RATES
+from verify.language.signature import indices
 from verify.language.sorts import element_sort, sort_of
 from verify.language.source import Node
-from verify.language.terms import TRUE, App, Term, Var, app
+from verify.language.terms import INT, TRUE, App, Term, Var, app
 
-BINDERS = ("all", "any", "sum", "prod", "min", "max", "argmin", "argmax", "seq")
+BINDERS = ("all", "any", "sum", "prod", "min", "max", "argmin", "argmax", "seq", "sup", "inf", "integral")
 INFINITY = Var("∞")  # only ever the second argument of `norm`, and never left in a term
 # The calls that theories add: how many arguments each may take, and its term, given the call and the arguments.
 CALLS: dict[str, tuple[tuple[int, ...], Callable[..., Term]]] = {
@@ -25,7 +28,7 @@ CALLS: dict[str, tuple[tuple[int, ...], Callable[..., Term]]] = {
     **matrices.CALLS,
     **divergences.CALLS,
 }
-_ARITIES = {name: function.arity for name, function in FUNCTIONS.items()} | {"Cov": 2, "norm": 2}
+_ARITIES = {name: function.arity for name, function in FUNCTIONS.items()} | {"Cov": 2, "norm": 2, "interval": 2}
 _ARITIES |= dict.fromkeys(("ln", "len", "nonincreasing", "nondecreasing", "indicator", "E", "P", "Var"), 1)
 NAMES = frozenset({*_ARITIES, *CALLS, *BINDERS, *RATES})
 
@@ -55,7 +58,13 @@ def apply(name: str, node: Node, args: Sequence[Term], nodes: Sequence[Node]) ->
                 return app("max_norm", vector)
             return app("p_norm", vector, require("number", args[1], nodes[1]))
         case "len":
+            if is_endless(sort_of(args[0])) or sort_of(args[0]).infinite:
+                raise node.error(f"{nodes[0].quoted} is infinite, so it has no `len`")
             return App(name, each("set" if kind_of(args[0]) == "set" else "sequence"))
+        case "nonincreasing" | "nondecreasing" if is_endless(sort_of(args[0])):
+            k = placeholder("k", INT)
+            pair = [require("number", app("index", args[0], place), node) for place in (k, k + 1)]
+            return bind("all", k, indices(args[0]), TRUE, app("ge" if name == "nonincreasing" else "le", *pair))
         case "nonincreasing" | "nondecreasing":
             return vectors.of_vectors(name, node, *each("sequence"))
         case "indicator":
@@ -89,12 +98,17 @@ def arguments(count: int) -> str:
 
 def _over_collection(op: str, node: Node, args: Sequence[Term]) -> Term:
     """`sum(x)`, `max(G)` and the like: over the terms of a sequence or the members of a set."""
-    kind = kind_of(args[0]) if len(args) == 1 and op != "seq" else ""
+    kind = kind_of(args[0]) if len(args) == 1 and op not in ("seq", "integral") else ""
     is_quantifier = op in ("all", "any")
+    if kind == "sequence" and is_endless(sort_of(args[0])):
+        k = placeholder("k", INT)
+        return nest(
+            op, [Clause(k, indices(args[0]), TRUE)], app("index", args[0], k), node._replace(parts=node.parts[1:])
+        )
     if kind == "sequence":
         needed = "formula" if is_quantifier else "number"
         return vectors.termwise(op, lambda x: require(needed, x, node), *vectors.checked(node, *args))
-    if kind == "set" and op in ("sum", "prod", "min", "max"):
+    if kind == "set" and op in ("sum", "prod", "min", "max", "sup", "inf"):
         member = placeholder("k", element_sort(sort_of(args[0])))
-        return bind(op, member, args[0], TRUE, member)
+        return nest(op, [Clause(member, args[0], TRUE)], member, node._replace(parts=node.parts[1:]))
     raise node.error(f"`{op}` needs something to range over", f"Write `{op}(... for k in 1..n)`.")

@@ -46,14 +46,16 @@ def declared_sort(node: Node, term_of: Callable[[Node], Term]) -> Sort:
         sort = SIZED[name][1](*(size(term_of(part), part) for part in rest))
     else:
         ends = term_of(rest[0])
-        if not is_call(ends, "range") or is_random(ends):
+        is_endless = is_call(ends, "onward") and name == "seq"
+        if not (is_call(ends, "range") or is_endless) or is_random(ends):
             raise rest[0].error(f"`{name}` needs a range with nonrandom ends", f"Write it like `{name}(1..n)`.")
         item = INT if name == "set" else declared_sort(inner, term_of) if inner else REAL
         if item.chance:
             raise node.error(
                 "randomness belongs to the whole variable", "Write `random seq(..) of T` or `iid(..) of T`."
             )
-        sort = Sort("set" if name == "set" else "seq", ends.args[0], ends.args[1], item, "iid" if name == "iid" else "")
+        low, high, *_ = *ends.parts, None
+        sort = Sort("set" if name == "set" else "seq", low, high, item, "iid" if name == "iid" else "")
     sort = replace(sort, chance=sort.chance or "random") if node.find("random") else sort
     if sort.chance and (name == "convex_set" or node.span.text.count("->")):
         raise node.error("a function or a convex set cannot be random")
@@ -62,7 +64,7 @@ def declared_sort(node: Node, term_of: Callable[[Node], Term]) -> Sort:
 
 def size(term: Term, node: Node) -> Term:
     """The `d` of `vec(d)`."""
-    if is_call(term, "range") or is_random(term):
+    if is_call(term, "range", "onward") or is_random(term):
         raise node.error(f"{node.quoted} is not a size", "Give one nonrandom integer, as in `vec(d)`.")
     return range_end(term, node, "floor")
 

@@ -27,6 +27,8 @@ def defined(term: Term) -> Term:
             operator, have_values = OPERATORS[op], [defined(arg) for arg in args]
             needed = [operator.needs(args, have_values)] if operator.needs else have_values
             return conj(*needed, operator.domain(*args))
+        case Bind(op) if own := BINDERS[op].defined:
+            return own(term)
         case Bind(op, var, domain, condition, body):
             nonempty = exists(var, domain, TRUE, condition) if BINDERS[op].needs_element else TRUE
             return conj(_indices_defined(term), _throughout(term, defined(body), condition), nonempty)

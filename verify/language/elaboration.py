@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from verify.language import builtins, function_calls, limits, matrices, relations, vectors
+from verify.language.analysis import interval
 from verify.language.arguments import by_value, stand_in
 from verify.language.binders import Clause, nest
 from verify.language.binding import bind
@@ -14,11 +15,12 @@ from verify.language.claims import Place
 from verify.language.constants import constant, literal
 from verify.language.declarations import SIZED, declared_sort, fitted
 from verify.language.errors import InputError, quoted
-from verify.language.functions import FUNCTIONS
+from verify.language.functions import FUNCTIONS, UNRESERVED
 from verify.language.kinds import kind_of, placeholder, range_end, require, require_alike
 from verify.language.logic import RATES, comparison, conjuncts
 from verify.language.mappings import is_function, space
 from verify.language.namespace import Definition, Namespace, Scope
+from verify.language.signature import indices, span
 from verify.language.sorts import element_sort, is_finite, sort_of
 from verify.language.source import Node, Span
 from verify.language.syntax import printed
@@ -177,9 +179,9 @@ class Elaborator:
                 clauses.append(Clause(placeholder(parameter, sort.argument), space(sort.argument), TRUE))
                 sort = element_sort(sort)
                 continue
-            if sort.kind != "seq" or sort.low is None or sort.high is None:
+            if sort.kind != "seq" or sort.low is None:
                 raise node.error(f"`{definition.head}` has more indices than its type", "Declare it as a `seq`.")
-            clauses.append(Clause(placeholder(parameter, INT), app("range", sort.low, sort.high), TRUE))
+            clauses.append(Clause(placeholder(parameter, INT), span(sort.low, sort.high), TRUE))
             sort = element_sort(sort)
         scope = {**definition.scope, **{name: clause.var for name, clause in zip(definition.parameters, clauses)}}
         body = fitted(self.typed(definition.body, scope, sort), definition.head, sort, definition.body)
@@ -206,6 +208,14 @@ class Elaborator:
     def is_builtin(self, node: Node, scope: Scope) -> bool:
         return node.kind == "NAME" and node.value not in scope and not self.names.declares(node.value)
 
+    def _is_infinity(self, node: Node, scope: Scope, sign: str = "+") -> bool:
+        if node.kind == "signed":
+            return node.parts[0].value == sign and self._is_infinity(node.parts[1], scope)
+        return sign == "+" and node.value == "oo" and self.is_builtin(node, scope)
+
+    def _end(self, node: Node, scope: Scope, sign: str) -> Term | None:
+        return None if self._is_infinity(node, scope, sign) else self.number(node, scope)
+
     def _read(self, node: Node, scope: Scope) -> Term:
         parts = node.parts
         match node.kind:
@@ -219,7 +229,7 @@ class Elaborator:
                 sort = sort_of(self.term(parts[0], scope))
                 for _ in range(int(parts[1].value)):
                     sort = element_sort(sort)
-                return app("range", *sort.bounds[:2])
+                return indices(Var("", sort))
             case "group" | "formula":
                 return self.term(parts[0], scope)
             case "sum" | "product":
@@ -230,6 +240,8 @@ class Elaborator:
                 return vectors.arithmetic("neg", node, self.term(parts[1], scope))
             case "power":
                 return self._power(node, scope)
+            case "span" if self._is_infinity(parts[1], scope):
+                return app("onward", range_end(self.number(parts[0], scope), parts[0], "ceil"))
             case "span":
                 low, high = (self.number(part, scope) for part in parts)
                 return app("range", range_end(low, parts[0], "ceil"), range_end(high, parts[1], "floor"))
@@ -265,10 +277,10 @@ class Elaborator:
             raise node.error(f"`{name}` needs its arguments, as in `{meaning.head}`", remedy * meaning.is_indexed)
         if meaning is not None or name in _CONSTANTS:
             return meaning or _CONSTANTS[name]
-        if name in FUNCTIONS or name == "ln":
+        if (name in FUNCTIONS and name not in UNRESERVED) or name == "ln":
             raise node.error(f"`{name}` is a function", f"Write `{name}(x)`, or declare `let {name}: real`.")
         if name in (*_DOMAINS, "simplex", "oo"):
-            usage = "`as n -> oo` and `norm(x, oo)`" if name == "oo" else f"`x in {name}`"
+            usage = "`as n -> oo`, `1..oo`, `interval(-oo, oo)` and `norm(x, oo)`" if name == "oo" else f"`x in {name}`"
             raise node.error(f"`{name}` is not a value", f"It is used only as in {usage}.")
         stem, _, index = name.partition("_")
         is_index = index.isdigit() or index in scope or index in self.names.types
@@ -406,6 +418,9 @@ class Elaborator:
             return term
         if name in builtins.BINDERS and call.find("generator"):
             return self._generator(name, nodes[0], scope)
+        if name == "interval" and len(nodes) == 2:
+            low, high = nodes
+            return interval(self._end(low, scope, "-"), self._end(high, scope, "+"))
         if name == "norm" and len(nodes) == 2 and nodes[1].value in ("oo", "inf") and self.is_builtin(nodes[1], scope):
             return builtins.apply(name, call, [self.term(nodes[0], scope), builtins.INFINITY], nodes)
         args = [self.term(part, scope) for part in nodes] if name in builtins.NAMES else []

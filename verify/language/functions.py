@@ -62,6 +62,10 @@ def factorial(n: Operand) -> Term:
     return app("factorial", n)
 
 
+def gamma(x: Operand) -> Term:
+    return app("Gamma", x)
+
+
 def natural(*terms: Term) -> Term:
     return conj(*(conj(member(term, INTS), le(0, term)) for term in terms))
 
@@ -78,6 +82,13 @@ def _circle(x: Term) -> Term:
         implies(conj(lt(-PI, x), lt(x, 3 * PI / 2), lt(-PI / 2, x)), same_sign(PI / 2 - x, cos(x))),
         implies(conj(le(-3 * PI / 2, x), le(x, -PI / 2)), le(cos(x), 0)),
     )
+
+
+def _erf_laws(x: Term) -> Term:
+    """It is odd, and tends to 1: what is left of the integral is between the bounds of Mills and Gordon."""
+    value, density = app("erf", x), exp(-(x**2)) / sqrt(PI)
+    tail = conj(lt(x * (1 - value), density), lt(2 * x * density, (2 * x**2 + 1) * (1 - value)))
+    return conj(same_sign(x, value), eq(app("erf", -x), -value), lt(-1, value), lt(value, 1), implies(lt(0, x), tail))
 
 
 def _binomial_laws(n: Term, k: Term) -> Term:
@@ -172,6 +183,22 @@ FUNCTIONS: dict[str, Function] = {
         increasing=True,
         definition=lambda x: (exp(2 * x) - 1) / (exp(2 * x) + 1),
     ),
+    "erf": Function(
+        r"\operatorname{{erf}}\left({}\right)", "erf", "", "erf",
+        increasing=True,
+        derivative=lambda x: 2 * exp(-(x**2)) / sqrt(PI),
+        laws=_erf_laws,
+    ),
+    "normal_cdf": Function(
+        r"\Phi\left({}\right)", "", "", "",
+        definition=lambda x: (1 + app("erf", x / sqrt(2))) / 2,
+    ),
+    "Gamma": Function(
+        r"\Gamma\left({}\right)", "gamma", "", "gamma",
+        domain=lambda x: lt(0, x),
+        laws=lambda x: implies(lt(0, x), conj(lt(0, gamma(x)), eq(gamma(x + 1), x * gamma(x)))),
+    ),
 }  # fmt: skip
+UNRESERVED = ("erf", "normal_cdf", "Gamma")  # with no bracket after it, each is a variable
 
 declare({name: function.operator(name) for name, function in FUNCTIONS.items()})

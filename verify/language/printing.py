@@ -10,7 +10,8 @@ from itertools import pairwise
 
 from verify.language.chance import in_expectations
 from verify.language.logic import COMPARISONS
-from verify.language.signature import BINDERS, OPERATORS, Level, Spelling, call
+from verify.language.signature import BINDERS, OPERATORS, Level, Spelling, call, span
+from verify.language.sorts import sort_of
 from verify.language.terms import ONE, TRUE, App, Bind, Num, Sort, Term, Var, is_call
 
 __all__ = ["RELATIONS", "Level", "digits", "is_chain", "scientific", "shorthand", "show", "show_sort", "spelt"]
@@ -39,7 +40,7 @@ def show_sort(sort: Sort) -> str:
     if sort.kind == "seq" and sort.item and sort.item.argument:
         return f"{show_sort(replace(sort, item=Sort('real')))} of ({show_sort(sort.item)})"
     name = "iid" if sort.chance == "iid" else f"{sort.chance} {sort.kind}".strip()
-    ends = f"({show(App('range', (sort.low, sort.high)))})" if sort.low and sort.high else ""
+    ends = f"({show(span(sort.low, sort.high))})" if sort.low else ""
     is_plain = sort.kind != "seq" or (sort.item == Sort("real") and sort.chance != "iid")
     return name + ends + (f" of {show_sort(sort.item)}" if sort.item and not is_plain else "")
 
@@ -135,4 +136,5 @@ def _binder(binder: Bind) -> str:
     inside = f"{show(binder.body)} for {binder.var.name} in {_at(Level.RANGE, binder.domain)}"
     if binder.condition is not TRUE:
         inside += f" if {_at(Level.IMPLIES, binder.condition)}"
-    return BINDERS["list" if binder.op == "seq" and binder.domain.parts[0] is ONE else binder.op].text.format(inside)
+    is_list = binder.op == "seq" and sort_of(binder).high and binder.domain.parts[0] is ONE
+    return BINDERS["list" if is_list else binder.op].text.format(inside)

@@ -66,7 +66,8 @@ class Binder:
     text: str  # a format of `body for var in domain if condition`
     latex: str = ""  # its sign
     needs_element: bool = False  # it has no value over nothing
-    definition: Callable[[Bind], Term] | None = None  # of a shorthand
+    definition: Callable[[Bind], Term | None] | None = None  # of a shorthand
+    defined: Callable[[Bind], Term] | None = None  # where it has a value, if not just where its parts have
 
 
 OPERATORS: dict[str, Operator] = {}
@@ -104,12 +105,20 @@ def indices(sequence: Term) -> App:
     """The index range of a sequence."""
     if is_call(sequence, "if"):
         test, then, otherwise = sequence.args
-        ends = zip(indices(then).args, indices(otherwise).args)
-        return app("range", *(a if a is b else app("if", test, a, b) for a, b in ends))
+        first, second = indices(then), indices(otherwise)
+        if first.op != second.op:
+            raise Unsupported("a sequence that may be finite or infinite")
+        ends = zip(first.args, second.args)
+        return app(first.op, *(a if a is b else app("if", test, a, b) for a, b in ends))
     sort = sort_of(sequence)
-    if sort.low is None or sort.high is None:
+    if sort.low is None:
         raise Unsupported("a sequence whose index range depends on where it is taken from")
-    return app("range", sort.low, sort.high)
+    return span(sort.low, sort.high)
+
+
+def span(low: Term, high: Term | None) -> App:
+    """`low..high`, or `low..oo`."""
+    return app("range", low, high) if high else app("onward", low)
 
 
 def _quotient_domain(_: Term, divisor: Term) -> Term:

@@ -263,7 +263,7 @@ def collected_list(parts: Sequence[Term]) -> Sort | None:
 
 def tabulated(parts: Sequence[Term]) -> Sort | None:
     var, domain, condition, body = parts
-    if not (_counts(var, domain, condition) and is_call(domain, "range") and condition is TRUE):
+    if not (_binds(var, domain, condition) and is_call(domain, "range", "onward") and condition is TRUE):
         return None
-    low, high = domain.args
+    low, high, *_ = *domain.args, None
     return None if body.value_sort.infinite else Sort("seq", low, high, body.value_sort)

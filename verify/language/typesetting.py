@@ -6,6 +6,7 @@ import re
 from collections.abc import Mapping
 from fractions import Fraction
 
+from verify.language.analysis import ends
 from verify.language.chance import in_expectations
 from verify.language.names import GREEK
 from verify.language.printing import digits, is_chain, parameters_of, scientific, shorthand, show, spelt
@@ -14,6 +15,7 @@ from verify.language.sorts import is_formula
 from verify.language.terms import TRUE, App, Bind, Num, Term, Var, is_call, substitute
 from verify.results import Math
 
+_INFINITY = r"\infty"
 _SHORT = {"lam": "lambda", "eps": "varepsilon", "epsilon": "varepsilon"}
 _OPEN_ENDED = re.compile(r"\{\\(?:sum|prod|i+nt|sup|inf|max|min|lim)(?![a-z])")  # it would take in what follows
 _SEPARATORS = {"and": ",", "with": ";", "given": r" \mid ", "from": r" \| "}  # as they are in the name of a phrase
@@ -147,7 +149,13 @@ def _binder(binder: Bind) -> tuple[str, Level]:
     name, sign = latex(binder.var), BINDERS[binder.op].latex
     scope = rf"{name} \in {latex(binder.domain)}"
     above, is_fold = "", bool(sign) and not is_formula(binder)
+    if binder.op == "integral" and binder.condition is TRUE:
+        low, high = (end and latex(end) for end in ends(binder.domain))
+        body = _at(Level.PRODUCT, binder.body)
+        return rf"\int_{{{low or '-' + _INFINITY}}}^{{{high or _INFINITY}}} {body} \, \mathrm{{d}}{name}", Level.SUM
     match binder.domain:
+        case App("onward", (first,)) if binder.op == "series" and binder.condition is TRUE:
+            scope, above = f"{name}={latex(first)}", f"^{{{_INFINITY}}}"
         case App("range", (low, high)) if sign in (r"\sum", r"\prod") and binder.condition is TRUE:
             scope, above = f"{name}={latex(low)}", f"^{{{latex(high)}}}"
         case App("range", (low, high)) if is_fold:

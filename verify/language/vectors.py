@@ -46,7 +46,11 @@ from verify.language.unfolding import longhand
 
 
 def same_range(a: Sort, b: Sort) -> bool:
-    return all(x and y and difference(x, y) == 0 for x, y in ((a.low, b.low), (a.high, b.high)))
+    return 0 < len(ends := _ends(a)) == len(_ends(b)) and all(difference(x, y) == 0 for x, y in zip(ends, _ends(b)))
+
+
+def _ends(sort: Sort) -> list[Term]:
+    return [end for end in (sort.low, sort.high) if end]
 
 
 def axes(term: Term) -> list[Sort] | None:
@@ -253,6 +257,10 @@ declare({
 def checked(node: Node, *sequences: Term) -> tuple[Term, ...]:
     """The sequences, if they share one index range."""
     sorts = [sort_of(require("sequence", sequence, node)) for sequence in sequences]
+    if any(sort.low and not sort.high for sort in sorts):
+        raise node.error(
+            f"{node.quoted} needs finite sequences", "For an infinite one, write out its terms, as in `x[k]`."
+        )
     if sorts[0].low is None or sorts[0].high is None:
         raise node.error(f"the length of a sequence in {node.quoted} depends on a condition", "Write out the sum.")
     if not all(same_range(sorts[0], sort) for sort in sorts):
@@ -339,12 +347,13 @@ def ingredients(vector: Term) -> list[Term] | None:
 def rebased(sequence: Term, low: Term) -> Term:
     """The same terms in the same order, indexed from `low`."""
     sort = sort_of(sequence)
-    if sort.low is None or sort.high is None or difference(sort.low, low) == 0:
+    if sort.low is None or difference(sort.low, low) == 0:
         return sequence
     sequence = longhand(sequence)
     index = placeholder(sequence.var.name if isinstance(sequence, Bind) else "i", INT)
     body = entry(sequence, shifted(index, low, sort.low))
-    return bind("seq", index, app("range", low, shifted(sort.high, sort.low, low)), TRUE, body)
+    span = app("range", low, shifted(sort.high, sort.low, low)) if sort.high else app("onward", low)
+    return bind("seq", index, span, TRUE, body)
 
 
 def restricted(value: Term, sort: Sort) -> Term:

@@ -16,6 +16,7 @@ from verify.evaluate.batch import TIE, Meter, TooLarge
 from verify.evaluate.batch_forms import lowered
 from verify.evaluate.batch_numbers import Array
 from verify.evaluate.judging import judge
+from verify.language.analysis import needs_analysis
 from verify.language.claims import Point, Problem
 from verify.language.convexity import has_functions
 from verify.language.terms import TRUE, Term, Var
@@ -103,7 +104,8 @@ def _samples(variables: tuple[Var, ...], hypotheses: tuple[Term, ...]) -> Sample
 
 def probe(problem: Problem) -> Point | None:
     """A confirmed counterexample, if a few milliseconds find one. It is not shrunk."""
-    if problem.limit or has_functions(problem) or any(var.sort.chance for var in problem.variables):
+    is_beyond_samples = problem.limit or has_functions(problem) or needs_analysis(problem)
+    if is_beyond_samples or any(var.sort.chance for var in problem.variables):
         finding = search(problem, Budget.of(60), effort=_PROBE_EFFORT)
         return finding.point if finding.outcome == "fails" else None
     spend(_PROBE_TICKS)

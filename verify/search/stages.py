@@ -8,6 +8,7 @@ from typing import Literal
 import numpy as np
 
 from verify.budget import Budget, OutOfTime
+from verify.language.analysis import needs_analysis
 from verify.language.claims import Point, Problem
 from verify.language.convexity import has_functions
 from verify.results import Coverage
@@ -32,7 +33,7 @@ class Finding:
 
 def search(problem: Problem, budget: Budget, seed: int = 0, effort: float = 1.0) -> Finding:
     """Look for a counterexample. The same seed and effort give the same finding, unless the budget runs out."""
-    if problem.limit or has_functions(problem):
+    if problem.limit or has_functions(problem) or needs_analysis(problem):
         return Finding("none")
     with np.errstate(all="ignore"):
         try:

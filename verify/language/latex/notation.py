@@ -43,7 +43,8 @@ CONNECTIVES = ("and", "or", "implies", "iff")
 SCRIPTS = ("^", "_")
 ACCENTS = (r"\hat", r"\tilde", r"\bar", r"\check", r"\underline")
 FONTS = (r"\mathbf", r"\mathcal", r"\mathbb", r"\mathfrak", r"\mathrm")
-CALLED = {f"\\{name}": name for name, function in FUNCTIONS.items() if function.arity == 1 and name != "sqrt"}
+CALLED = {f"\\{name}": name for name, function in FUNCTIONS.items() if function.arity == 1}
+del CALLED[r"\sqrt"], CALLED[r"\Gamma"]  # the one takes braces, and the other is a letter too
 CALLED |= {r"\E": "E", r"\Pr": "P", r"\Var": "Var", r"\Cov": "Cov"}
 BIG = {f"\\{name}": name for name in ("sum", "prod", "min", "max", "argmin", "argmax")}
 BRACKETS = {"(": ")", "[": "]", r"\{": r"\}", r"\lfloor": r"\rfloor", r"\lceil": r"\rceil", r"\langle": r"\rangle"}
