@@ -65,7 +65,7 @@ def apply(op, x=None, y=None):
                 raise OutOfReach
         case "sqrt":
             need(x >= 0)
-        case "log" | "log2" | "log10":
+        case "log" | "log2" | "log10" | "Gamma":
             need(x > 0)
         case "tan":
             need(abs(mp.cos(x)) > TINY)
@@ -75,6 +75,7 @@ def apply(op, x=None, y=None):
             natural(x), natural(y)
     plain = {"add": mp.fadd, "sub": mp.fsub, "mul": mp.fmul, "div": mp.fdiv, "pow": mp.power, "neg": mp.fneg}
     plain |= {"min": min, "max": max, "abs": abs, "arctan": mp.atan, "log2": lambda x: mp.log(x, 2)}
+    plain |= {"normal_cdf": mp.ncdf, "Gamma": mp.gamma}
     return +(plain.get(op) or getattr(mp, op))(*(arg for arg in (x, y) if arg is not None))
 
 

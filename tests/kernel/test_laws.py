@@ -43,7 +43,7 @@ def test_a_law_holds_at_all_arguments(name):
 @pytest.mark.parametrize("name", having("definition"))
 def test_a_definition_is_of_the_function_so_named(name):
     """The evaluator unfolds definitions too, so mpmath is the judge."""
-    named = {"log2": lambda a: mpmath.log(a, 2)}.get(name) or getattr(mpmath, name)
+    named = {"log2": lambda a: mpmath.log(a, 2), "normal_cdf": mpmath.ncdf}.get(name) or getattr(mpmath, name)
     for point in RATIONALS:
         if truth(FUNCTIONS[name].domain(point), {}):
             with mpmath.workdps(40):

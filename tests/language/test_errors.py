@@ -61,7 +61,7 @@ def test_control_characters_never_reach_a_message():
         ("show log(x, 2) > 0", 2, "log(x)/log(b)"),
         ("show A[1] > 0", 2, "let x: seq"),
         ("show sum(k for k in 1..n) > 0", 2, "let n: int"),
-        ("show sum(k for k in reals) > 0", 2, "only `all` and `any`"),
+        ("show sum(k for k in reals) > 0", 2, "which is infinite"),
         ("show argmin(j*k for j in 1..2 for k in 1..2) > 0", 2, "only one `for`"),
         ("show n == O(n)", 2, "as n -> oo"),
         ("show O(n) == n as n -> oo", 2, "f == O(g)"),

@@ -28,7 +28,7 @@ WITHOUT_A_VALUE |= {"least_root"}
 
 NO_TERMS = {
     "an unknown operator": lambda: app("zeta", x),
-    "an unknown binder": lambda: Bind("sup", k, SPAN, TRUE, k),
+    "an unknown binder": lambda: Bind("residue", k, SPAN, TRUE, k),
     "a binder as an operator": lambda: app("sum", x),
     "too few arguments": lambda: app("add", x),
     "too many arguments": lambda: app("exp", x, x),
