@@ -349,12 +349,12 @@ def proved_outline(name):
 @pytest.mark.parametrize("name", ["calc", "take and cases", "for", "induction on a variable of the claim"])
 def test_the_kernel_certifies_the_whole_and_refuses_a_forged_part(name):
     written = proved_outline(name)
-    assert certifies(written.attempt().theorem, written.problem)
+    assert certifies(written.attempt(Budget.of(20)).theorem, written.problem)
     last = written.obligations[-1]
     for forged in (assume(last.wanted), tautology(TRUE), None):
         last.theorem = forged
         if last.wanted not in [known.given for known in last.known] or forged is None:
-            assert written.attempt().theorem is None
+            assert written.attempt(Budget.of(20)).theorem is None
 
 
 def test_a_long_proof_gives_each_step_a_bounded_context():

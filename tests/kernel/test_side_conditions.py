@@ -19,7 +19,7 @@ from verify.kernel.statements import cite
 from verify.kernel.theorems import Refused, Theorem, assume
 from verify.language.logic import conj, conjuncts, eq, forall, lt, member
 from verify.language.reading import read_term, read_text
-from verify.language.terms import ONE, TRUE, ZERO, Bind, Num, Var, app
+from verify.language.terms import ONE, TRUE, ZERO, Bind, Num, app
 
 POINTS = [random_point(random.Random(seed)) for seed in range(40)]
 X = plain(read_term("X[1]", ["X: iid(1..3) of real"])).parts[0].parts[0]
@@ -118,9 +118,8 @@ def test_both_copies_that_trade_places_must_exist():
     [
         lambda: independent_product(Bind("sum", k, app("range", 1, 3), TRUE, copy(k))),
         lambda: independent_product(Bind("prod", k, app("range", 1, 3), lt(ZERO, copy(1)), copy(k))),
-        lambda: independence(copy(1) * copy(1), OUTCOME),
-        lambda: independence(copy(1), Var("other")),
-        lambda: independence(app("index", A, OUTCOME), k),
+        lambda: independence(copy(1), OUTCOME),
+        lambda: independence(app("index", A, OUTCOME), copy(1)),
         lambda: exchange(copy(1) + app("len", app("index", X, OUTCOME)), X, ONE, Num(2)),
     ],
 )

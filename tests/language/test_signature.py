@@ -24,7 +24,7 @@ CLOSED = [ZERO, Num(-2), ONE, HALF, TRUE, FALSE, SPAN, PAIR, app("list", HALF, H
 OF_ANALYSIS = {*INTERVALS, "onward", *TOTALS, *TOTALS.values(), "almost_all"}  # see tests/analysis
 WITHOUT_A_VALUE = {*RATES, "reals", "ints", "bools", "sequences", "sets", "same", "named", "marks", "vec", "mat"}
 WITHOUT_A_VALUE |= {*OF_FUNCTIONS, "derivative", "functions", "convex_set"}  # tests/functions/ has their values
-WITHOUT_A_VALUE |= {"least_root"}
+WITHOUT_A_VALUE |= {"least_root", "fixed"}
 
 NO_TERMS = {
     "an unknown operator": lambda: app("zeta", x),
@@ -88,7 +88,7 @@ def test_an_operator_has_the_values_that_its_row_says(op):
     check_row(terms[:: len(terms) // 100 + 1])
 
 
-@pytest.mark.parametrize("op", sorted(BINDERS.keys() - {"fun"} - OF_ANALYSIS))
+@pytest.mark.parametrize("op", sorted(BINDERS.keys() - {"fun", "mean", "finite_mean", "bounded"} - OF_ANALYSIS))
 def test_a_binder_has_the_values_that_its_row_says(op):
     domains, bodies = [SPAN, app("range", 1, 0), app("set", 0, 3)], [k, 1 / k, app("lt", 1 / k, 1), app("list", 1 / k)]
     check_row(list(those_that_exist(Bind, product([op], [k], domains, [TRUE, app("gt", k, 1)], bodies))))

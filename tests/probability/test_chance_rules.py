@@ -12,14 +12,14 @@ from verify.kernel.algebra import Algebra
 from verify.kernel.binders import choose
 from verify.kernel.chance import exchange, independence, independent_product, positivity, reads
 from verify.kernel.lowering import plain
-from verify.kernel.outcomes import OUTCOME, OUTCOMES, WEIGHT, copies, mean
+from verify.kernel.outcomes import OUTCOME, OUTCOMES, copies, mean
 from verify.kernel.statements import cite
 from verify.kernel.sums import of_constants
 from verify.kernel.theorems import Refused
 from verify.language.logic import forall
 from verify.language.reading import read_text
 from verify.language.sorts import sort_of, universe
-from verify.language.terms import INT, REALS, TRUE, Bind, Num, Sort, Var, app, as_term, substitute
+from verify.language.terms import INT, REALS, TRUE, Bind, Num, Sort, Var, app, as_term, is_binder, rebuild, substitute
 
 TYPES = ["X: iid(1..3) of real", "V: iid(1..2) of seq(1..2)", "Y: random real", "J: random int", "A: seq(1..3)"]
 PIECES = [
@@ -27,7 +27,6 @@ PIECES = [
     *("sum(X[i] for i in 1..2)", "sum(A[i]*X[i] for i in 2..3)", "max(X[i] for i in 1..3 if i != 2)"),
     *("X[argmax(V[i][1] for i in 1..2)]", "sum(X[i] for i in 1..J)", "sum(X[i] for i in 2..3 if X[1] > 0)"),
 ]
-OTHER = Var("other", INT)
 
 
 def written(text):
@@ -63,9 +62,9 @@ class Space:
             pairs = zip(map(Num, weights[name]), listed(outcomes).args)
             self.laws[written(name)] = app("law", *(part for pair in pairs for part in pair))
         picks = list(product(range(2), repeat=6))
+        self.weights = listed([prod(weights[name][at] for name, at in zip("XXXVVY", pick)) for pick in picks])
         self.meanings = {
             OUTCOMES: app("range", 1, len(picks)),
-            WEIGHT: listed([prod(weights[name][at] for name, at in zip("XXXVVY", pick)) for pick in picks]),
             X: listed([[draws["X"][at] for at in pick[:3]] for pick in picks]),
             V: listed([[draws["V"][at] for at in pick[3:5]] for pick in picks]),
             Y: listed([draws["Y"][pick[5]] for pick in picks]),
@@ -77,10 +76,18 @@ class Space:
         }
 
     def holds(self, formula):
-        return truth(substitute(formula, self.meanings), {})
+        return truth(substitute(self.summed(formula), self.meanings), {})
 
     def value(self, term):
-        return value(substitute(term, self.meanings), {})
+        return value(substitute(self.summed(term), self.meanings), {})
+
+    def summed(self, term):
+        term = rebuild(term, self.summed)
+        if is_binder(term, "mean"):
+            return Bind(
+                "sum", term.var, self.meanings[OUTCOMES], TRUE, app("index", self.weights, term.var) * term.body
+            )
+        return term
 
 
 def some_text(rng, pieces=PIECES):
@@ -124,7 +131,7 @@ def test_independence_is_granted_only_where_means_multiply():
     rng, granted, withheld = random.Random(0), 0, 0
     space = Space(rng)
     for f, g in (map(plain, map(written, rng.sample(PIECES, 2))) for _ in range(70)):
-        rule = independence(f * substitute(g, {OUTCOME: OTHER}), OTHER).conclusion
+        rule = independence(f, g).conclusion
         premise, equation = rule.parts if rule.op == "implies" else (TRUE, rule)
         multiply = space.holds(Algebra().formula(equation))
         assert Algebra().normal(equation.parts[1]) is Algebra().normal(mean(f) * mean(g))
@@ -155,12 +162,12 @@ def test_a_product_of_equal_factors(factor, high):
     assert truth(premise, {}) and truth(equation, {})
 
 
-@pytest.mark.parametrize("leak", [OUTCOME, app("index", WEIGHT, OUTCOME), app("index", Var("B", Sort("seq")), OUTCOME)])
+@pytest.mark.parametrize("leak", [OUTCOME, app("index", Var("B", Sort("seq")), OUTCOME)])
 def test_a_term_that_reads_the_outcome_itself_is_refused(leak):
     with pytest.raises(Refused):
         exchange(plain(written("X[1]")) * leak, X, Num(1), Num(2))
     with pytest.raises(Refused):
-        independence(leak * substitute(plain(written("X[1]")), {OUTCOME: OTHER}), OTHER)
+        independence(leak, plain(written("X[1]")))
 
 
 def test_copies_at_a_random_index_cannot_trade_places():
@@ -170,7 +177,7 @@ def test_copies_at_a_random_index_cannot_trade_places():
 
 def test_the_probability_space_cannot_be_generalised():
     with pytest.raises(Refused):
-        choose(forall(Var("w", sort_of(WEIGHT)), universe(WEIGHT.sort), TRUE), WEIGHT)
+        choose(forall(Var("w", sort_of(Y)), universe(Y.sort), TRUE), Y)
 
 
 (CITED,) = read_text("""

@@ -40,7 +40,7 @@ def needs_of_steps(claim: Claim, options: Options, budget: Budget) -> Needs:
         row = StepResult(obligation.line, text, "unknown" if needed is None else "proved", uses, obligation.depth)
         rows.append((obligation.role == "conclusion", row))
     ordered = [row for _, row in sorted(rows, key=lambda pair: (pair[0], pair[1].line))]
-    leanest = proof.attempt()
+    leanest = proof.attempt(budget)
     is_whole = leanest.theorem and all(row.verdict == "proved" for row in ordered)
     spared = [part for at, (_, parts) in enumerate(pieces) if at not in leanest.uses for part in parts]
     return Needs(tuple(_merged(ordered, names)), frozenset(spared if is_whole else ()))

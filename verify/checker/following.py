@@ -96,7 +96,7 @@ class ProofCheck:
 
     def _joined(self, budget: Budget) -> AnyAttempt:
         if not self._claim.limit:
-            return self._outline.attempt()
+            return self._outline.attempt(budget)
         from verify.prover.rates.eventually import by_lemmas
 
         stated = [step.obligation.goal for step in self._lines() if step.obligation.depth == 0]

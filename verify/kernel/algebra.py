@@ -1,7 +1,7 @@
 """Normal forms. A term and its normal form are equal wherever the theorems that were used hold.
 
 A number becomes a polynomial in atoms with normal arguments. A formula becomes `and`, `or` and `not` over `0 < p`,
-`0 <= p`, `0 == p` and other atoms. Sums are linear, a condition is a factor `1 if c else 0`, short ranges are
+`0 <= p`, `0 == p` and other atoms. Sums and means are linear, a condition is a factor `1 if c else 0`, short ranges are
 written out, and bound variables get standard names.
 """
 
@@ -14,7 +14,6 @@ from itertools import count
 from flint import fmpq
 
 from verify.kernel.memory import remembered
-from verify.kernel.outcomes import OUTCOMES, WEIGHT
 from verify.kernel.polynomials import Poly, monomial
 from verify.kernel.powers import UNIT, Powers
 from verify.kernel.signs import BOUND, NONNEGATIVE, NONPOSITIVE, Oracle, is_under_binder
@@ -186,7 +185,7 @@ class Algebra(Powers):
                 return self.product(self.value(app("if", test, body, 1)) for test, body in rows)
             if binder.op in ("min", "max") and rows and all(test is TRUE for test, _ in rows):
                 return self._extreme(binder.op, tuple(body for _, body in rows))
-        if binder.op != "sum":
+        if binder.op not in ("sum", "mean"):
             return self.atom(self._bound(binder))
         var, domain = standard_var(binder), self.normal(binder.domain)
         summand = self.value(substitute(app("if", binder.condition, binder.body, 0), {binder.var: var}))
@@ -194,16 +193,16 @@ class Algebra(Powers):
         for powers, coefficient in summand.terms.items():
             inside = Poly.of(monomial(power for power in powers if var in power[0].free))
             outside = Poly.of(monomial(power for power in powers if var not in power[0].free))
-            parts.append(self.product([outside, self._sum(var, domain, inside.term)]).scaled(coefficient))
+            parts.append(self.product([outside, self._sum(binder.op, var, domain, inside.term)]).scaled(coefficient))
         return Poly.total(parts)
 
-    def _sum(self, var: Var, domain: Term, body: Term) -> Poly:
+    def _sum(self, op: str, var: Var, domain: Term, body: Term) -> Poly:
         match domain:
             case App("range", (low, high)) if body is ONE and is_integer(low) and is_integer(high):
                 return self.value(app("max", high - low + 1, 0))
-            case _ if domain is OUTCOMES and body is app("index", WEIGHT, var):
+            case _ if op == "mean" and body is ONE:
                 return UNIT
-        total = Bind("sum", var, domain, TRUE, body)
+        total = Bind(op, var, domain, TRUE, body)
         return self.atom(total) if standard_var(total) is var else self.value(total)
 
     def _bound(self, binder: Bind) -> Bind:

@@ -8,7 +8,7 @@ from verify.kernel.algebra import allowed
 from verify.kernel.theorems import Refused, Theorem, assume, grant, rule
 from verify.language.definedness import EXTREMA
 from verify.language.logic import body_at, conj, eq, equal, exists, forall, implies, le, lt
-from verify.language.sorts import common
+from verify.language.sorts import common, universe
 from verify.language.terms import TRUE, Bind, Term, Var, fresh, substitute
 
 
@@ -58,7 +58,11 @@ def release(theorem: Theorem, binder: Bind, var: Var) -> Theorem:
         return theorem
     if any(var in formula.free for formula in (binder, theorem.conclusion, *theorem.hypotheses - {choice})):
         raise Refused(f"{var} is not arbitrary")
-    return grant(theorem.conclusion, [theorem], dropping=[choice])
+
+    def for_every_value(debt: Term) -> Term:
+        return forall(var, universe(var.sort), debt) if var in debt.free else debt
+
+    return grant(theorem.conclusion, [theorem], dropping=[choice], carrying=for_every_value)
 
 
 def _choice(binder: Bind, var: Var) -> Term:

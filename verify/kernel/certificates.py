@@ -7,7 +7,7 @@ from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from verify.kernel.algebra import standard_var
-from verify.kernel.statements import certifies, demand, premises
+from verify.kernel.statements import certifies, demand, premises, presumptions
 from verify.kernel.theorems import Theorem
 from verify.language.claims import Claim, Problem
 from verify.language.library import library_claim
@@ -46,7 +46,8 @@ def _is_of(theorem: Theorem, problem: Problem) -> bool:
     if certifies(theorem, problem):
         return True
     is_goal = canonical(theorem.conclusion) is canonical(demand(problem.conclusion))
-    return is_goal and set(map(canonical, theorem.hypotheses)) <= set(map(canonical, premises(problem)))
+    allowed = set(map(canonical, [*premises(problem), *presumptions(problem)]))
+    return is_goal and not theorem.debts and set(map(canonical, theorem.hypotheses)) <= allowed
 
 
 def _is_same(a: Problem, b: Problem) -> bool:

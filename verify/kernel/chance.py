@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from typing import TypeAlias
 
-from verify.kernel.outcomes import OUTCOME, WEIGHT, copies, mean, surely
+from verify.kernel.outcomes import OUTCOME, copies, fixed, integrable, mean, surely
 from verify.kernel.theorems import Refused, Theorem, grant, rule
 from verify.language.logic import conj, disj, eq, exists, forall, implies, le, member, negate
-from verify.language.terms import FALSE, INT, REALS, TRUE, App, Bind, Term, Var, app, fresh, substitute
+from verify.language.sorts import is_finite
+from verify.language.terms import FALSE, REALS, TRUE, App, Bind, Term, Var, app, fresh, substitute
 
 Source: TypeAlias = Var | None  # an iid variable, or what all the `random` variables share
 COPY = Var("κ")
@@ -15,14 +16,76 @@ COPY = Var("κ")
 
 @rule
 def positivity(term: Term) -> Theorem:
-    """What is never negative has a nonnegative mean, and a mean of zero only if it is always zero."""
+    """What is never negative has a nonnegative mean."""
+    return grant(implies(surely(le(0, term)), le(0, mean(term))), owing=[integrable(term)])
+
+
+@rule
+def null_mean(term: Term) -> Theorem:
+    """What is never negative, and has no positive mean, is always zero."""
     vanishes = implies(le(mean(term), 0), surely(eq(term, 0)))
-    return grant(implies(surely(le(0, term)), conj(le(0, mean(term)), vanishes)))
+    return grant(implies(surely(le(0, term)), vanishes), owing=[integrable(term), *fixed(term)])
+
+
+@rule
+def same_mean(term: Term, other: Term) -> Theorem:
+    return grant(implies(surely(eq(term, other)), eq(mean(term), mean(other))))
+
+
+@rule
+def interchange(total: Bind) -> Theorem:
+    """The mean of a sum is the sum of the means."""
+    check_nonrandom(total, "sum")
+    return grant(eq(mean(total), Bind("sum", total.var, total.domain, total.condition, mean(total.body))))
 
 
 @rule
 def exchange(term: Term, sample: Var, first: Term, second: Term) -> Theorem:
     """Two copies of an iid variable may trade places in a mean."""
+    both, other = exchanged(term, sample, first, second)
+    return grant(implies(both, eq(mean(term), mean(other))), owing=[integrable(other)])
+
+
+@rule
+def independence(term: Term, other: Term) -> Theorem:
+    """The means of terms that read different sources multiply."""
+    multiply = eq(mean(term * other), mean(term) * mean(other))
+    return grant(implies(are_apart(term, other), multiply), owing=[integrable(term), integrable(other)])
+
+
+@rule
+def independent_product(product: Bind) -> Theorem:
+    """If each factor reads only the copies at its own index, the mean of a product is the product of the means."""
+    check_independent(product)
+    var, domain, condition, factor = product.var, *product.parts
+    multiply = eq(mean(product), Bind("prod", var, domain, condition, mean(factor)))
+    return grant(multiply, owing=[forall(var, domain, integrable(factor), condition)])
+
+
+def check_nonrandom(fold: Bind, *ops: str) -> None:
+    is_random = fold.var is OUTCOME or OUTCOME in fold.domain.free | fold.condition.free
+    if fold.op not in ops or is_random or not is_finite(fold.domain):
+        raise Refused(f"{fold} is no {' or '.join(ops)} over a finite nonrandom domain")
+
+
+def check_independent(product: Bind) -> None:
+    check_nonrandom(product, "prod")
+    if any(copy is not eq(COPY, product.var) for copy in reads(product.body).values()):
+        raise Refused(f"the factors of {product} may be dependent")
+
+
+def are_apart(term: Term, other: Term) -> Term:
+    """That no source is read by both."""
+    here, there = (
+        {source: TRUE if OUTCOME in copy.free else copy for source, copy in reads(each).items()}
+        for each in (term, other)
+    )
+    shared = (conj(copy, there[source]) for source, copy in here.items() if source in there)
+    return conj(*(forall(COPY, REALS, negate(both)) for both in shared))
+
+
+def exchanged(term: Term, sample: Var, first: Term, second: Term) -> tuple[Term, Term]:
+    """That both indices are of copies, and the term with these in each other's places."""
     if sample not in reads(term) or OUTCOME in first.free | second.free:
         raise Refused("only copies of an iid variable, at nonrandom indices, may trade places")
     row = app("index", sample, OUTCOME)
@@ -43,56 +106,30 @@ def exchange(term: Term, sample: Var, first: Term, second: Term) -> Theorem:
                 return Bind(op, new, visit(domain), *(visit(substitute(t, {var: new})) for t in (condition, body)))
         raise Refused(f"{sample} is read other than copy by copy")
 
-    both = conj(member(first, copies(sample)), member(second, copies(sample)))
-    return grant(implies(both, eq(mean(term), mean(visit(term)))))
+    return conj(member(first, copies(sample)), member(second, copies(sample))), visit(term)
 
 
-@rule
-def independence(term: Term, other: Var) -> Theorem:
-    """If a term reads different sources at `OUTCOME` and at `other`, the two may as well be drawn apart."""
-    if other is OUTCOME or other.sort != INT:
-        raise Refused(f"{other} is no second outcome")
-    here, there = (
-        {source: copy if copy.free.isdisjoint({OUTCOME, other}) else TRUE for source, copy in reads(term, at).items()}
-        for at in (OUTCOME, other)
-    )
-    apart = (forall(COPY, REALS, negate(conj(copy, there[source]))) for source, copy in here.items() if source in there)
-    together, twice = (mean(substitute(part, {other: OUTCOME})) for part in (term, mean(term)))
-    return grant(implies(conj(*apart), eq(together, twice)))
-
-
-@rule
-def independent_product(product: Bind) -> Theorem:
-    """If each factor reads only the copies at its own index, the mean of a product is the product of the means."""
-    var, domain, condition, factor = product.var, *product.parts
-    if product.op != "prod" or var is OUTCOME or OUTCOME in domain.free | condition.free:
-        raise Refused(f"{product} is no product over a nonrandom domain")
-    if any(copy is not eq(COPY, var) for copy in reads(factor).values()):
-        raise Refused(f"the factors of {product} may be dependent")
-    return grant(eq(mean(product), Bind("prod", var, domain, condition, mean(factor))))
-
-
-def reads(term: Term, outcome: Var = OUTCOME) -> dict[Source, Term]:
-    """The sources that a term reads at an outcome, each with a test that the copies read pass as `COPY`."""
-    if outcome not in term.free:
+def reads(term: Term) -> dict[Source, Term]:
+    """The sources that a term reads at `OUTCOME`, each with a test that the copies read pass as `COPY`."""
+    if OUTCOME not in term.free:
         return {}
-    if term is outcome or COPY in term.free or isinstance(term, Bind) and term.var in (outcome, COPY):
+    if term is OUTCOME or COPY in term.free or isinstance(term, Bind) and term.var in (OUTCOME, COPY):
         raise Refused("an outcome is used as a number")
     found: list[tuple[Source, Term]]
     match term:
-        case App("index", (App("index", (Var() as var, at)), copy)) if at is outcome and var.sort.chance == "iid":
-            found = [(var, eq(COPY, copy)), *reads(copy, outcome).items()]
-        case App("index", (Var() as var, at)) if at is outcome and var.sort.chance and var is not WEIGHT:
+        case App("index", (App("index", (Var() as var, at)), copy)) if at is OUTCOME and var.sort.chance == "iid":
+            found = [(var, eq(COPY, copy)), *reads(copy).items()]
+        case App("index", (Var() as var, at)) if at is OUTCOME and var.sort.chance:
             found = [(var if var.sort.chance == "iid" else None, TRUE)]
         case Bind(_, var, domain, condition, body):
-            inside = [*reads(condition, outcome).items(), *reads(body, outcome).items()]
-            passes = TRUE if outcome in condition.free else condition
+            inside = [*reads(condition).items(), *reads(body).items()]
+            passes = TRUE if OUTCOME in condition.free else condition
             found = [(s, exists(var, domain, copy, passes) if var in copy.free else copy) for s, copy in inside]
-            found += reads(domain, outcome).items()
+            found += reads(domain).items()
         case Var():
             raise Refused(f"the type of {term} depends on an outcome")
         case _:
-            found = [pair for part in term.parts for pair in reads(part, outcome).items()]
+            found = [pair for part in term.parts for pair in reads(part).items()]
     merged: dict[Source, Term] = {}
     for source, copy in found:
         merged[source] = disj(merged.get(source, FALSE), copy)

@@ -1,6 +1,10 @@
-"""Probability as finite sums. A random variable is a sequence indexed by the outcome, and `E` is a weighted sum.
+"""Probability. A random variable is a function of the outcome, and `mean` is linear on all such functions.
 
-So a formula with `OUTCOME` free speaks of one outcome. What is assumed or chosen there cannot reach inside `E` or `P`,
+On those that are `integrable` it is the expectation. Of the others nothing more is known, so each rule that goes beyond
+linearity owes integrability. The outcomes are a set of probability 1 that avoids every null event whose parameters are
+integers or `fixed`, which the claim's own variables are. docs/trust.md gives the model in full.
+
+A formula with `OUTCOME` free speaks of one outcome. What is assumed or chosen there cannot reach inside `E` or `P`,
 which bind that variable, and ordinary substitution never confuses `E(L[j])` at a random `j` with `E(L[pick])`.
 
 The variables whose type has a `chance` are the parts of one probability space. No rule replaces or generalises them.
@@ -13,18 +17,30 @@ from dataclasses import replace
 from functools import lru_cache
 
 from verify.language.definedness import Unsupported
-from verify.language.logic import conj, conjuncts, forall
-from verify.language.sorts import is_random
-from verify.language.terms import INT, ONE, REAL, TRUE, ZERO, App, Bind, Sort, Term, Var, app, rebuild
+from verify.language.logic import conj, conjuncts, forall, le
+from verify.language.sorts import is_integer, is_random
+from verify.language.terms import FALSE, INT, ONE, REAL, TRUE, ZERO, App, Bind, Sort, Term, Var, app, rebuild, variables
 
 # The reader spells Greek letters out, so no user has these names.
-OUTCOME = Var("ω", INT)
-OUTCOMES = Var("Ω", Sort("set", item=INT, chance="random"))
-WEIGHT = Var("μ", Sort("seq", item=REAL, chance="random"))  # positive on the outcomes, where it sums to 1
+OUTCOME = Var("ω", REAL)
+OUTCOMES = Var("Ω", Sort("set", item=REAL, chance="random", infinite=True))
+LAW = Var("μ", Sort("measure", chance="random"))
 
 
 def mean(term: Term) -> Bind:
-    return Bind("sum", OUTCOME, OUTCOMES, TRUE, app("index", WEIGHT, OUTCOME) * term)
+    return Bind("mean", OUTCOME, LAW, TRUE, term)
+
+
+def integrable(term: Term) -> Bind:
+    return Bind("finite_mean", OUTCOME, LAW, TRUE, term)
+
+
+def fixed(*terms: Term) -> list[Term]:
+    """What makes the null events about these terms ones that the outcomes avoid."""
+    if any(OUTCOMES in term.free for term in terms):
+        return [FALSE]
+    parameters = (var for var in variables(*terms) if not var.sort.chance and var.sort.kind != "int")
+    return [app("fixed", var) for var in parameters if var is not OUTCOME]
 
 
 def indicator(formula: Term) -> Term:
@@ -41,7 +57,7 @@ def surely(formula: Term) -> Term:
 
 def copies(sample: Var) -> Var:
     """The indices at which an iid variable has its common law. At any other it is a constant."""
-    return Var(f"Ω of {sample.name}", OUTCOMES.sort)
+    return Var(f"Ω of {sample.name}", Sort("set", item=INT, chance="random"))
 
 
 @lru_cache(maxsize=1 << 15)
@@ -52,7 +68,7 @@ def by_outcome(term: Term) -> Term:
             if any(map(is_random, sort.bounds)):
                 raise Unsupported("a sequence of random length")
             sort = sort.mapped(by_outcome)
-            if not sort.chance or sort.kind in ("seq", "set") and sort.low is None:
+            if not sort.chance or sort.kind in ("seq", "set", "measure") and sort.low is None:
                 return Var(name, sort)
             return app("index", Var(name, Sort("seq", item=replace(sort, chance=""), chance=sort.chance)), OUTCOME)
         case App("eq", (App("P", (event,)), certain)) if certain is ONE:
@@ -61,4 +77,16 @@ def by_outcome(term: Term) -> Term:
             return mean(by_outcome(value))
         case App("P", (event,)):
             return mean(indicator(by_outcome(event)))
+        case Bind(_, var) if not is_integer(var):
+            return rebuild(term, lambda part: by_outcome(_one_by_one(part, var)))
     return rebuild(term, by_outcome)
+
+
+def _one_by_one(term: Term, var: Var) -> Term:
+    """Uncountably many events of probability 1 need not happen together, so each keeps its probability."""
+    match term:
+        case _ if var not in term.free:
+            return term
+        case App("eq", (App("P") as probability, certain)) if certain is ONE:
+            return le(1, _one_by_one(probability, var))
+    return rebuild(term, lambda part: _one_by_one(part, var))

@@ -129,7 +129,7 @@ class Signs(Memory):
         stated = [sign for sign, formula in _stated(atom).items() if formula is genuine(theorem).conclusion]
         if not stated:
             raise Refused(f"{theorem.conclusion} is no sign of {atom}")
-        if is_under_binder(atom) and any(map(is_under_binder, theorem.hypotheses)):
+        if is_under_binder(atom) and any(map(is_under_binder, theorem.hypotheses | theorem.debts)):
             raise Refused("nothing may be assumed of a bound variable")
         sign, (known, earlier) = stated[0], self._known(atom)
         if known & sign and not known <= sign:

@@ -5,14 +5,16 @@ from __future__ import annotations
 from collections.abc import Mapping
 
 from verify.kernel.chance import COPY, Source, reads
+from verify.kernel.finite_laws import LAW_IS_FINITE, finite_laws_suffice
+from verify.kernel.integrability import is_measurable, written_means
 from verify.kernel.lowering import plain, typing
-from verify.kernel.outcomes import OUTCOME, OUTCOMES, copies, surely
+from verify.kernel.outcomes import LAW, OUTCOME, OUTCOMES, copies, fixed, surely
 from verify.kernel.theorems import Refused, Theorem, genuine, grant, rule
 from verify.language.claims import Claim, Problem
 from verify.language.definedness import Unsupported, defined, holds, indices
 from verify.language.logic import conj, eq, forall, member
 from verify.language.sorts import includes, sort_of
-from verify.language.terms import INT, INTS, ONE, TRUE, Bind, Term, Var, app, fresh, substitute, variables
+from verify.language.terms import FALSE, INT, INTS, ONE, TRUE, Bind, Term, Var, app, fresh, substitute, variables
 
 
 def demand(formula: Term) -> Term:
@@ -32,10 +34,19 @@ def premises(problem: Problem) -> list[Term]:
     return _hypotheses(problem) + background(problem)
 
 
+def presumptions(problem: Problem) -> list[Term]:
+    """What a proof may assume besides, to pay its debts. A claim is about the laws that make its means finite."""
+    if not any(var.sort.chance for var in _named(problem)):
+        return [LAW_IS_FINITE]
+    found = [*written_means(problem, of_witnesses=False), *fixed(*map(_kernel_var, _named(problem)))]
+    return [*found, LAW_IS_FINITE] if finite_laws_suffice(problem) else found
+
+
 def certifies(theorem: Theorem, problem: Problem) -> bool:
     """Whether the problem is true, given the claims that the theorem cites."""
     wanted = problem.limit is None and genuine(theorem).conclusion is demand(problem.conclusion)
-    return wanted and theorem.hypotheses <= set(premises(problem))
+    beyond = theorem.hypotheses.difference(premises(problem))
+    return wanted and not theorem.debts and (not beyond or beyond <= set(presumptions(problem)))
 
 
 def cite(claim: Claim, values: Mapping[Var, Term]) -> Theorem:
@@ -59,12 +70,17 @@ def cited(key: tuple[str, str], problem: Problem, values: Mapping[Var, Term]) ->
     fitting = {var: _stands_for(var, value) for var, value in terms.items()}
     needed = [surely(fits) if var.sort.chance else fits for var, fits in fitting.items()]
     lowered = {_kernel_var(var): _as_sequence(value) if var.sort.chance else value for var, value in terms.items()}
-    if any(OUTCOMES in formula.free or OUTCOME in formula.free for formula in stated):
+    debts: list[Term] = []
+    if any(formula.free & {LAW, OUTCOME, OUTCOMES} for formula in stated):
         needed.append(member(OUTCOME, OUTCOMES))
+        debts += (plain(substitute(each, lowered)) for each in written_means(problem, of_witnesses=True))
+        debts += (FALSE for value in terms.values() if not is_measurable(value))
+        if OUTCOME in stated[1].free or OUTCOMES in variables(stated[1], *map(demand, problem.hypotheses)):
+            debts += fixed(*terms.values())
         for var, sample in _samples(name, terms):
             needed.append(_alike(sample, plain(substitute(plain(indices(var)), lowered))))
     assumed, shown = (plain(substitute(formula, lowered)) for formula in stated)
-    return grant(app("implies", conj(*needed, assumed), shown), citing=[(key, problem)])
+    return grant(app("implies", conj(*needed, assumed), shown), citing=[(key, problem)], owing=debts)
 
 
 def _named(problem: Problem) -> list[Var]:

@@ -1,6 +1,7 @@
 """Theorems, and the rules that need no knowledge of numbers.
 
-A theorem says: at all values of the free variables, if its hypotheses are true then so is its conclusion.
+A theorem says: at all values of the free variables, if its hypotheses and its debts are true then so is its conclusion.
+A debt is a side condition, such as integrability, that is carried along and paid when the proof is otherwise whole.
 In the kernel every term has a value. Off their domains `x/0` is 0, `log(x)` is `log(abs(x))`, a power that is not an
 integer one is that of `abs(x)`, and the rest are some fixed numbers, integers where the type says so. A claim's own
 notion of definedness enters once, in `statements.py`, as formulas to be proved.
@@ -49,6 +50,7 @@ class Theorem:
     citations: frozenset[Citation]  # the claims that it takes on trust
     account: tuple[str, ...]  # for people; nothing depends on it
     inference: Inference
+    debts: frozenset[Term]
 
     def __init__(self, seal: object, *fields: object) -> None:
         if seal is not _SEAL:
@@ -75,10 +77,13 @@ def grant(
     assuming: Iterable[Term] = (),
     dropping: Iterable[Term] = (),
     citing: Iterable[Citation] = (),
+    owing: Iterable[Term] = (),
+    carrying: Callable[[Term], Term] = lambda debt: debt,
     by: Inference = _UNRECORDED,
 ) -> Theorem:
     """Make a theorem. Each call of this is a trusted rule, so only the kernel's own modules may import it.
 
+    `carrying` says what becomes of each debt of the premises.
     A rule that is not marked `@rule` says here `by` what it is made.
     """
     if not is_formula(conclusion):
@@ -87,7 +92,8 @@ def grant(
     hypotheses = frozenset(assuming).union(*(premise.hypotheses for premise in premises)).difference(dropping)
     citations = frozenset(citing).union(*(premise.citations for premise in premises))
     account = tuple(dict.fromkeys(line for premise in premises for line in premise.account))
-    return Theorem(_SEAL, hypotheses, conclusion, citations, account, by)
+    debts = frozenset([*owing, *(carrying(debt) for premise in premises for debt in premise.debts)]) - {TRUE}
+    return Theorem(_SEAL, hypotheses, conclusion, citations, account, by, debts)
 
 
 def rule(function: Rule) -> Rule:
@@ -111,7 +117,8 @@ def rule(function: Rule) -> Rule:
 def explained(theorem: Theorem, line: str) -> Theorem:
     """The same theorem, with a line at the head of its account."""
     account = (line, *genuine(theorem).account)
-    return Theorem(_SEAL, theorem.hypotheses, theorem.conclusion, theorem.citations, account, theorem.inference)
+    stated = theorem.hypotheses, theorem.conclusion, theorem.citations
+    return Theorem(_SEAL, *stated, account, theorem.inference, theorem.debts)
 
 
 @rule
@@ -121,8 +128,22 @@ def assume(formula: Term) -> Theorem:
 
 @rule
 def discharge(theorem: Theorem, hypothesis: Term) -> Theorem:
-    """`hypothesis implies conclusion`, no longer assuming the hypothesis."""
-    return grant(App("implies", (hypothesis, theorem.conclusion)), [theorem], dropping=[hypothesis])
+    """`hypothesis implies conclusion`, no longer assuming the hypothesis. A debt is due only where that holds."""
+
+    def guarded(debt: Term) -> Term:
+        is_of_use = not any(var.sort.chance for var in hypothesis.free) and hypothesis.free & debt.free
+        return App("implies", (hypothesis, debt)) if is_of_use else debt
+
+    return grant(App("implies", (hypothesis, theorem.conclusion)), [theorem], dropping=[hypothesis], carrying=guarded)
+
+
+@rule
+def paid(theorem: Theorem, *proofs: Theorem) -> Theorem:
+    """Without the debts that the proofs show."""
+    shown, anew = {genuine(proof).conclusion for proof in proofs}, [debt for proof in proofs for debt in proof.debts]
+    return grant(
+        theorem.conclusion, [theorem, *proofs], owing=anew, carrying=lambda debt: TRUE if debt in shown else debt
+    )
 
 
 @rule
@@ -134,7 +155,8 @@ def instantiate(theorem: Theorem, values: Mapping[Var, Term]) -> Theorem:
             raise Refused(f"{value} is no value for {var}")
     hypotheses = frozenset(substitute(hypothesis, values) for hypothesis in genuine(theorem).hypotheses)
     conclusion = substitute(theorem.conclusion, values)
-    return Theorem(_SEAL, hypotheses, conclusion, theorem.citations, theorem.account, _UNRECORDED)
+    debts = frozenset(substitute(debt, values) for debt in theorem.debts)
+    return Theorem(_SEAL, hypotheses, conclusion, theorem.citations, theorem.account, _UNRECORDED, debts)
 
 
 @rule

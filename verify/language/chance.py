@@ -6,7 +6,6 @@ from dataclasses import replace
 
 from verify.language.sorts import is_random, is_sequence, sort_of
 from verify.language.terms import (
-    ONE,
     TRUE,
     App,
     Bind,
@@ -51,14 +50,14 @@ def at_outcome(term: Term, var: Var, value: Term) -> Term:
 
 
 def in_expectations(term: Term) -> Term:
-    """For people: the kernel's weighted sums over outcomes as `E` and `P`, and its `X[outcome]` as `X`."""
+    """For people: the kernel's means as `E` and `P`, and its `X[outcome]` as `X`."""
     match term:
         case App("index", (Var(_, sort) as var, _)) if sort.chance and sort.low is None and sort.kind == "seq":
             return Var(var.name, sort_of(term))
-        case Bind("all", domain=Var(_, sort)) if sort.chance and sort.low is None:
+        case Bind("all", domain=Var(_, sort)) if sort.chance and sort.infinite:
             return _throughout(term.body)
-        case Bind("sum", outcome, Var(_, sort)) if sort.chance and sort.low is None:
-            match body := _throughout(_unweighted(term.body, outcome)):
+        case Bind("mean"):
+            match body := _throughout(term.body):
                 case App("if", (event, Num(1), Num(0))):
                     return app("P", event)
             return app("E", body)
@@ -67,13 +66,3 @@ def in_expectations(term: Term) -> Term:
 
 def _throughout(term: Term) -> Term:
     return rebuild(in_expectations(term), _throughout)
-
-
-def _unweighted(product: Term, outcome: Var) -> Term:
-    match product:
-        case App("index", (Var("μ"), at)) if at is outcome:
-            return ONE
-        case App("mul", args):
-            a, b = (_unweighted(arg, outcome) for arg in args)
-            return b if a is ONE else a if b is ONE else a * b
-    return product

@@ -269,6 +269,7 @@ _OPERATORS = {
     # Chance
     "E": Operator(numbers(1, REAL), *_plain("E({0})", r"\mathbb{{E}}\left[{0}\right]"), needs=_almost_surely),
     "P": Operator(formulas(1, REAL), *call("P", r"\Pr"), needs=_almost_surely),
+    "fixed": Operator(lambda args: BOOL if len(args) == 1 else None, *call("fixed")),  # see `kernel/outcomes.py`
     "law": Operator(sorts.law, *call("law")),
     # A defined name at its arguments. It is only for display, so it has no value.
     "named": Operator(sorts.as_named, *call("named"), lambda *_: FALSE),
@@ -286,6 +287,10 @@ _BINDERS = {
     "set": Binder(sorts.collected_set, "{{{}}}"),
     "list": Binder(sorts.collected_list, "[{}]"),  # in increasing order of the variable, indexed from 1
     "seq": Binder(sorts.tabulated, "seq({})"),  # indexed by the range itself
+    # The kernel's, over the outcomes of a probability space
+    "mean": Binder(sorts.under_measure(REAL), "mean({})"),
+    "finite_mean": Binder(sorts.under_measure(BOOL), "finite_mean({})"),
+    "bounded": Binder(sorts.under_measure(BOOL), "bounded({})"),
 }
 
 declare(_OPERATORS)

@@ -245,6 +245,17 @@ def folded(parts: Sequence[Term]) -> Sort | None:
     return body.value_sort if _counts(*head) and is_number(body) else None
 
 
+def under_measure(result: Sort) -> Sorting:
+    """The variable is an outcome, drawn from a measure."""
+
+    def rule(parts: Sequence[Term]) -> Sort | None:
+        var, measure, condition, body = parts
+        is_drawn = isinstance(var, Var) and var.sort == REAL and measure.value_sort.kind == "measure"
+        return result if is_drawn and condition is TRUE and is_number(body) else None
+
+    return rule
+
+
 def located(parts: Sequence[Term]) -> Sort | None:
     return parts[0].value_sort if folded(parts) else None
 

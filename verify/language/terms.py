@@ -32,7 +32,7 @@ class IllSorted(Unsupported):
 class Sort:
     """A type. Sequences and sets have the index range `low..high`, and sequences an `item` type."""
 
-    kind: Literal["real", "int", "bool", "seq", "set", "law", "fun"]
+    kind: Literal["real", "int", "bool", "seq", "set", "law", "fun", "measure"]
     low: Term | None = None
     high: Term | None = None
     item: Sort | None = None
@@ -172,6 +172,8 @@ def _of_values(sort: Sort) -> Sort:
     """The sort of the values that a variable takes."""
     if sort.kind in _SCALARS:
         return _SCALARS[sort.kind]
+    if sort.chance and (sort.kind == "measure" or sort.infinite):  # a probability space: its law, and its outcomes
+        return replace(sort, chance="")
     if (
         sort.kind not in ("seq", "set", "fun")
         or (sort.infinite and not (sort.item and sort.item.kind == "seq"))  # only a convex set of vectors may be

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from verify.budget import Budget
-from verify.kernel.statements import certifies, demand, premises
+from verify.kernel.certificates import used
+from verify.kernel.statements import certifies, demand, premises, presumptions
 from verify.kernel.theorems import Theorem, assume
 from verify.language.claims import Problem
 from verify.language.definedness import Unsupported
@@ -14,6 +15,7 @@ from verify.language.terms import Term
 from verify.prover.context import Context, Session
 from verify.prover.inference import apart
 from verify.prover.rulebook import GENERAL, TOP_LEVEL
+from verify.prover.rules.probability.debts import settled
 
 
 @dataclass(frozen=True)
@@ -38,9 +40,19 @@ def prove(problem: Problem, budget: Budget, library: bool = True, level: int = T
     except Unsupported:
         return Attempt(remaining=problem.conclusion)
     attempt = prove_formula(given, goal, budget, library, level)
-    if not (attempt.theorem and certifies(attempt.theorem, problem)):
-        return Attempt(remaining=attempt.remaining)
-    return replace(attempt, uses=tuple(place for place in attempt.uses if place < len(problem.hypotheses)))
+    return completed(attempt.theorem, problem, budget) if attempt.theorem else attempt
+
+
+def completed(theorem: Theorem, problem: Problem, budget: Budget) -> Attempt:
+    """A proof of the problem, with its debts paid. It counts only if the kernel certifies it."""
+    given = premises(problem)
+    outcome: Theorem | Term | None = None if theorem.debts else theorem
+    session = Session(budget, False, set(theorem.conclusion.free))
+    with session.within(budget):
+        outcome = outcome or settled(Context(session, GENERAL, map(assume, given)), theorem, presumptions(problem))
+    if not (isinstance(outcome, Theorem) and certifies(outcome, problem)):
+        return Attempt(remaining=outcome if isinstance(outcome, Term) else None)
+    return Attempt(outcome, used(outcome, problem))
 
 
 def prove_formula(

@@ -28,7 +28,7 @@ from verify.prover.matches import Match, Matcher, Value
 EARLY_SHARE = 0.12  # of the work left, for the lemmas that play before the other rules
 MOST_ALONE, MOST_TOGETHER = 3, 10  # instances that are tried on a goal
 # A lemma is looked at only if the goal or the facts have each of these that its conclusion has.
-_KEYS = frozenset({"sum", "prod", "exp", "log", "sin", "cos", "factorial", "binomial", "if", "iid"})
+_KEYS = frozenset({"sum", "mean", "prod", "exp", "log", "sin", "cos", "factorial", "binomial", "if", "iid"})
 
 
 def lemma(claim: Claim, values: Point) -> Theorem:

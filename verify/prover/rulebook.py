@@ -176,7 +176,7 @@ MEANS = Strategy(
         Rule(Gather(moments.symmetries, families.unions, concentration.tails, events.good_event), (1,), 1),
         Rule(Gather(pointwise.as_stated), (1,), 1),
         Rule(Gather(families.sums, moments.add_sides, *_MOMENTS), (1,), 1),
-        Rule(Library(("probability",), "sum", written=True, exact=True), (1,), 0.3, goal=("exp",)),
+        Rule(Library(("probability",), "mean", written=True, exact=True), (1,), 0.3, goal=("exp",)),
         Rule(Gather(families.averages, families.by_values), (1,), 1),
         Rule(Gather(pointwise.with_hypotheses), (1,), 1),
         Rule(Gather(markov.products, jensen.branches, jensen.chords, markov.on_events), (1,), 1),
@@ -186,7 +186,7 @@ MEANS = Strategy(
         Rule(Conclude(mean_elimination.by_bounds), (1,), 0.3),
         Rule(Conclude(partial(sums_of_means.term_by_term, by_means)), (1,), 0.3),
         *_LAST,
-        Rule(Library(("probability",), "sum"), (2,), 0.3, goal=SUM),
+        Rule(Library(("probability",), "mean"), (2,), 0.3, goal=("mean",)),
     )
 )
 

@@ -8,11 +8,12 @@ from dataclasses import dataclass, field, replace
 from functools import partial, reduce
 from itertools import islice
 
+from verify.budget import Budget
 from verify.kernel.algebra import allowed
 from verify.kernel.binders import choose, instance, release
 from verify.kernel.lowering import plain
 from verify.kernel.outcomes import surely
-from verify.kernel.statements import background, certifies, premises
+from verify.kernel.statements import background
 from verify.kernel.theorems import Refused, Theorem, assume, discharge, tautology
 from verify.language.claims import (
     Calc,
@@ -32,6 +33,7 @@ from verify.language.claims import (
 from verify.language.definedness import Unsupported, holds
 from verify.language.logic import body_at, conj, disj, exists, forall, member
 from verify.language.terms import TRUE, Bind, Term, Var
+from verify.prover import attempts
 from verify.prover.attempts import Attempt
 from verify.prover.inference import cut, generalised
 from verify.prover.rules.probability.expectation import from_surely
@@ -51,13 +53,10 @@ class Outline:
     obligations: list[Obligation]  # in the order in which the argument needs them
     joined: Proof  # the conclusion, from the premises
 
-    def attempt(self) -> Attempt:
-        """The whole proof, once each obligation has its theorem. It counts only if the kernel certifies it."""
+    def attempt(self, budget: Budget) -> Attempt:
+        """The whole proof, once each obligation has its theorem."""
         with suppress(Refused, Unsupported):
-            theorem = cut(self.joined(), tautology(TRUE))
-            if certifies(theorem, self.problem):
-                given = premises(self.problem)[: len(self.problem.hypotheses)]
-                return Attempt(theorem, tuple(place for place, each in enumerate(given) if each in theorem.hypotheses))
+            return attempts.completed(cut(self.joined(), tautology(TRUE)), self.problem, budget)
         return Attempt()
 
 

@@ -7,6 +7,7 @@ from functools import reduce
 from itertools import islice, product
 
 from verify.kernel.binders import choose, instance, release
+from verify.kernel.chance import interchange
 from verify.kernel.outcomes import indicator, mean
 from verify.kernel.sums import nonnegative
 from verify.kernel.theorems import Theorem, explained, tautology
@@ -16,7 +17,7 @@ from verify.prover.context import Context
 from verify.prover.elimination import linear_in
 from verify.prover.inference import as_binder, detached, for_each, needed
 from verify.prover.monomials import strict_sign
-from verify.prover.rules.probability.expectation import averaged, interchange
+from verify.prover.rules.probability.expectation import averaged
 from verify.prover.rules.probability.ledger import Ledger
 from verify.prover.rules.probability.random_terms import event_of, integrand, means, outer_means, over
 from verify.prover.schemas import by_schema

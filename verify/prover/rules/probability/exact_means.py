@@ -12,18 +12,18 @@ from functools import reduce
 from verify.kernel.algebra import allowed
 from verify.kernel.arithmetic import normal_form
 from verify.kernel.binders import extreme_place
-from verify.kernel.chance import exchange, independence, reads
-from verify.kernel.outcomes import OUTCOME, copies, mean
+from verify.kernel.chance import exchange, independence, interchange, reads
+from verify.kernel.outcomes import copies, mean
 from verify.kernel.sums import taken_out
 from verify.kernel.theorems import Refused, Theorem, explained, tautology
 from verify.language.logic import body_at, conj, eq, ne
-from verify.language.terms import INT, TRUE, App, Bind, Term, Var, is_binder, is_call, substitute, subterms, variables
+from verify.language.terms import INT, TRUE, App, Bind, Term, Var, is_binder, is_call, subterms, variables
 from verify.prover.context import Context
 from verify.prover.elimination import solved_for
 from verify.prover.indices import Place
 from verify.prover.inference import apart, halves, nonnegative_sum
 from verify.prover.rules.probability import product_laws
-from verify.prover.rules.probability.expectation import equal_means, here, instances, interchange
+from verify.prover.rules.probability.expectation import equal_means, here, instances
 from verify.prover.rules.probability.random_terms import (
     closed_parts,
     event_of,
@@ -39,7 +39,6 @@ from verify.prover.rules.probability.random_terms import (
     varies,
 )
 
-OTHER = Var("ω'", INT)
 DEEPEST = 4  # nested sums, as in a fourth moment
 
 
@@ -126,7 +125,7 @@ def _independent(context: Context, f: Term, g: Term) -> Theorem | None:
         copy is theirs[source] or TRUE in (copy, theirs[source]) for source, copy in mine.items() if source in theirs
     ):
         return None
-    rule = independence(f * substitute(g, {OUTCOME: OTHER}), OTHER)
+    rule = independence(f, g)
     if mine.keys().isdisjoint(theirs):
         return rule
     condition, equation = rule.conclusion.parts

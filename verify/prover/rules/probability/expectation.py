@@ -5,15 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from verify.kernel.algebra import allowed
-from verify.kernel.chance import positivity
+from verify.kernel.chance import null_mean, positivity, same_mean
 from verify.kernel.outcomes import OUTCOME, OUTCOMES, indicator, mean, surely
-from verify.kernel.sums import swapped
 from verify.kernel.theorems import Theorem, assume, discharge, tautology
 from verify.language.logic import conj, conjuncts, eq, forall, implies, le, lt, member
-from verify.language.terms import TRUE, App, Bind, Term, Var, fresh, is_binder, is_call, subterms
+from verify.language.terms import TRUE, App, Term, Var, fresh, is_binder, is_call, subterms
 from verify.prover.context import Context, parts
 from verify.prover.indices import Place
-from verify.prover.inference import generalised, halves, specialised
+from verify.prover.inference import detached, generalised, specialised
 from verify.prover.rules.probability.random_terms import has_chance, is_sure, matching, over, varies
 from verify.prover.schemas import by_schema
 
@@ -69,7 +68,7 @@ def vanishing(theorem: Theorem) -> Theorem:
     """From `0 <= t` at `OUTCOME`, that t is 0 there unless its mean is positive."""
     term = theorem.conclusion.parts[1]
     always = surely(eq(term, 0))
-    steps = positivity(term), everywhere(theorem), discharge(from_surely(eq(term, 0)), always)
+    steps = null_mean(term), everywhere(theorem), discharge(from_surely(eq(term, 0)), always)
     return tautology(implies(le(mean(term), 0), eq(term, 0)), *steps)
 
 
@@ -97,17 +96,12 @@ def on_event(event: Term, theorem: Theorem) -> list[Theorem]:
 
 def equal_means(context: Context, atom: Term, equation: Theorem) -> Theorem:
     """From `a == b` at `OUTCOME`, that the atom, which is the mean of a, is the mean of b."""
-    return context.follows(eq(atom, mean(equation.conclusion.parts[1])), *map(averaged, halves(equation)))
+    step = detached(same_mean(*equation.conclusion.parts), everywhere(equation))
+    return context.restated(eq(atom, step.conclusion.parts[1]), step)
 
 
 def square(term: Term) -> Theorem:
     return averaged(by_schema(lambda x: le(0, x**2), term))
-
-
-def interchange(total: Bind) -> Theorem:
-    """The mean of a sum is the sum of the means, up to normal forms."""
-    weighted = Bind("sum", total.var, total.domain, total.condition, mean(total.body).body)
-    return swapped(Bind("sum", OUTCOME, OUTCOMES, TRUE, weighted))
 
 
 def instances(context: Context, fact: Theorem, places: Sequence[Place]) -> Iterator[Theorem]:

@@ -81,7 +81,7 @@ def powered(context: Context, atom: Bind) -> Theorem | None:
         case [(App("if", (Bind("any") as event, _, _)), _)] if _is_copy_by_copy(event):
             (product, steps), is_complement = _of_indicators(context, event), True
         case [_, *_] if all(is_call(base, "exp") and _sums_in(context, base.parts[0]) for base, _ in powers):
-            product, steps = _of_exponentials(context, reduce(Term.__add__, (p * base.parts[0] for base, p in powers)))
+            product, steps = of_exponentials(context, reduce(Term.__add__, (p * base.parts[0] for base, p in powers)))
         case _:
             return None
     rule = independent_product(product)
@@ -103,7 +103,7 @@ def _sums_in(context: Context, term: Term) -> list[Bind]:
     return [atom for atom in context.algebra.value(term).atoms if is_plain_sum(atom) and varies(atom)]
 
 
-def _of_exponentials(context: Context, exponent: Term) -> tuple[Bind, list[Theorem]]:
+def of_exponentials(context: Context, exponent: Term) -> tuple[Bind, list[Theorem]]:
     exponent = context.normal(exponent)
     sums = _sums_in(context, exponent)
     var = context.fresh(sums[0].var)

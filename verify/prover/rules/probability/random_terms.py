@@ -6,20 +6,20 @@ from collections.abc import Collection, Iterable, Iterator
 from functools import lru_cache
 from typing import TypeGuard
 
-from verify.kernel.outcomes import OUTCOME, OUTCOMES, WEIGHT
+from verify.kernel.outcomes import LAW, OUTCOME, OUTCOMES
 from verify.language.logic import body_at, comparison, member
-from verify.language.sorts import is_integer
-from verify.language.terms import ONE, ZERO, App, Bind, Num, Term, Var, app, is_binder, is_call, substitute, subterms
+from verify.language.sorts import is_number
+from verify.language.terms import ONE, ZERO, Bind, Num, Term, Var, is_binder, is_call, substitute, subterms
 from verify.prover.context import Context
 from verify.prover.indices import Place, lookup
 
 
 def is_mean(term: Term) -> bool:
-    return is_binder(term, "sum") and term.domain is OUTCOMES
+    return is_binder(term, "mean") and term.domain is LAW
 
 
 def is_plain_sum(term: Term) -> TypeGuard[Bind]:
-    return is_binder(term, "sum") and not is_mean(term) and not varies(term.domain)
+    return is_binder(term, "sum") and not varies(term.domain)
 
 
 def is_sure(formula: Term) -> TypeGuard[Bind]:
@@ -31,7 +31,7 @@ def varies(term: Term) -> bool:
 
 
 def has_means(term: Term) -> bool:
-    return WEIGHT in term.free
+    return LAW in term.free
 
 
 def has_chance(term: Term) -> bool:
@@ -42,19 +42,14 @@ def has_chance(term: Term) -> bool:
 def integrand(mean: Term) -> Term:
     """What a mean is the mean of, as a value at `OUTCOME`."""
     assert isinstance(mean, Bind)
-    weight = app("index", WEIGHT, OUTCOME)
-    match body_at(mean, OUTCOME):
-        case App("mul", (first, rest)) if first is weight:
-            return rest
-        case body:
-            return substitute(body, {weight: ONE})
+    return body_at(mean, OUTCOME)
 
 
 def factors(context: Context, atom: Term) -> list[tuple[Term, Num]]:
     """The bases and powers whose product a mean in normal form is the mean of."""
     assert isinstance(atom, Bind)
     (powers,) = context.algebra.value(atom.body).terms
-    return [(substitute(base, {atom.var: OUTCOME}), Num(power)) for base, power in powers if WEIGHT not in base.parts]
+    return [(substitute(base, {atom.var: OUTCOME}), Num(power)) for base, power in powers]
 
 
 def nonnegative_gaps(formula: Term) -> list[Term]:
@@ -148,4 +143,4 @@ def samples(term: Term) -> list[Var]:
 
 def is_drawn(var: Var, facts: Collection[Term]) -> bool:
     """Whether the facts make a variable an outcome."""
-    return is_integer(var) and member(var, OUTCOMES) in facts
+    return is_number(var) and member(var, OUTCOMES) in facts
