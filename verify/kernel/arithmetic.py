@@ -25,7 +25,7 @@ _Answer: TypeAlias = Literal["sat", "unknown"] | tuple[int, ...]  # or the place
 _answers: WeakKeyDictionary[Origin, dict[tuple[str, Engine, int], _Answer]] = WeakKeyDictionary()  # by claim
 
 _ENCODING_TICKS, _QUERY_TICKS = 300, 1700
-_STEPS_A_TICK = {"smt": 1, "nlsat": 5}
+_STEPS_A_TICK = {"smt": 1, "nlsat": 7}
 _FEWEST_STEPS = 20_000  # these it gets however little is left, so that a small step of a proof is never cut short
 # Z3 does not count its work on algebraic numbers, which can take minutes. So a query has a backstop of its own.
 _SPARE_SECONDS, _SLOWDOWN = 3, 5

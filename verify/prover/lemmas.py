@@ -5,7 +5,7 @@ Whoever reports a verdict checks the claims that its theorem cites.
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, partial
 
@@ -67,7 +67,11 @@ def _as_term(var: Var, value: Value, scalars: Point) -> Term:
 
 
 def applications(
-    context: Context, claims: Iterable[Claim], terms: Sequence[Term], facts: Sequence[Term] = (), exact: bool = False
+    context: Context,
+    claims: Iterable[Claim],
+    terms: Sequence[Term],
+    facts: Sequence[Term] = (),
+    is_welcome: Callable[[Match], bool] = lambda match: True,
 ) -> list[Theorem]:
     """`hypotheses implies conclusion` for each match with the terms, first those that bring in the least."""
     present = frozenset[str]().union(*map(operators, (*terms, *facts)))
@@ -76,8 +80,8 @@ def applications(
         return []
     matcher = Matcher([*terms, *facts])
     found = [(match, claim, values) for claim in claims for match, values in matches_of(matcher, claim, {})]
-    found = [row for row in found if _are_distinct(row[2]) and not (exact and row[0].foreign)]
-    found.sort(key=lambda row: (row[0].foreign, -row[0].shared, -row[1].conclusion.formula.size))
+    found = [row for row in found if _are_distinct(row[2]) and is_welcome(row[0])]
+    found.sort(key=lambda row: (len(row[0].foreign), -row[0].shared, -row[1].conclusion.formula.size))
     return [lemma(claim, values) for _, claim, values in found[: 3 * MOST_TOGETHER]]
 
 
@@ -115,7 +119,7 @@ class Library:
         present = operators(goal) | operators(context.normal(goal)) | context.operators
         present |= {var.sort.chance for var in goal.free}
         claims = [claim for claim in proved_on(*self.shelves) if self._takes(claim) and _keys(claim) <= present]
-        find = partial(applications, context, claims, spellings(context, goal), context.formulas, self.exact)
+        find = partial(applications, context, claims, spellings(context, goal), context.formulas, self._is_welcome)
         rules = context.recall((self, goal), find)
         context.session.is_citing = True
         theorem = None
@@ -123,6 +127,12 @@ class Library:
             theorem = _by_any(context, goal, rules, 0 if self.exact else 1)
         context.session.is_citing = False
         return theorem
+
+    def _is_welcome(self, match: Match) -> bool:
+        """What plays early must bring in no new sum."""
+        if self.exact:
+            return not match.foreign
+        return not self.written or not any("sum" in operators(term) for term in match.foreign)
 
     def _takes(self, claim: Claim) -> bool:
         return bool(claim.proof or not self.written) and (not self.about or self.about in _keys(claim))

@@ -21,7 +21,7 @@ from verify.language.logic import comparison, le, ne
 from verify.language.sorts import is_number
 from verify.language.terms import ONE, App, Bind, Num, Term, Var, app, is_call, rebuild, substitute, subterms
 from verify.prover.elimination import linear_in
-from verify.prover.indices import ends, lookup
+from verify.prover.indices import ends, lookup, operators
 
 MOST_STEPS = 300  # for one statement
 _STEP_TICKS = 60
@@ -42,7 +42,7 @@ Values: TypeAlias = Mapping[Var, Value]
 class Match(NamedTuple):
     values: dict[Var, Value]
     shared: int  # how many of the conclusion's outermost calls and binders are at hand
-    foreign: int  # and how many are not
+    foreign: list[Term]  # those that are not
 
 
 def quotient(algebra: Algebra, top: Term, bottom: Term) -> Term:
@@ -89,9 +89,9 @@ class Matcher:
         for values in covers:
             own = {var: values[marked[var]] for var in unknowns}
             if tuple(own.values()) not in found:
-                shared = sum(self._is_at_hand(call, values) for call in outermost or relations)
-                found[tuple(own.values())] = Match(own, shared, len(outermost or relations) - shared)
-        return sorted((match for match in found.values() if match.shared), key=lambda match: match.foreign)
+                foreign = [call for call in outermost or relations if not self._is_at_hand(call, values)]
+                found[tuple(own.values())] = Match(own, len(outermost or relations) - len(foreign), foreign)
+        return sorted((match for match in found.values() if match.shared), key=lambda match: len(match.foreign))
 
     def _is_at_hand(self, pattern: Term, values: Values) -> bool:
         self._steps = 0
@@ -116,7 +116,7 @@ class Matcher:
         if pattern.free.isdisjoint(self._unknowns):
             if self._are_equal(pattern, target):
                 yield values
-            elif isinstance(pattern, Bind):
+            elif "range" in operators(pattern):  # it may be the same but for a shift
                 yield from self._part_by_part(pattern, target, values)
         elif solved := self._solved(pattern, target):
             yield {**values, **solved}

@@ -7,13 +7,24 @@ from typing import TYPE_CHECKING
 
 from verify.kernel.arithmetic import Countermodel, Engine, evident, solved
 from verify.kernel.theorems import Theorem
-from verify.language.sorts import is_integer
+from verify.language.sorts import is_integer, is_number
 from verify.language.terms import Term
 
 if TYPE_CHECKING:
     from verify.prover.context import Context
 
 STEPS = (20_000, 150_000, 600_000, 2_500_000, 100_000_000)  # by Z3's own count, which a busy machine does not change
+_FIRST: list[tuple[Engine, int]] = [("smt", STEPS[0]), ("nlsat", STEPS[0])]
+_SECOND: list[tuple[Engine, int]] = [*_FIRST, ("nlsat", STEPS[1]), ("smt", STEPS[1])]
+_THIRD: list[tuple[Engine, int]] = [*_SECOND, ("nlsat", STEPS[2]), ("smt", STEPS[2])]
+# By level. On hard goals about reals alone, nlsat is by far the quicker.
+SLICES: tuple[list[tuple[Engine, int]], ...] = (
+    _FIRST,
+    _SECOND,
+    _THIRD,
+    [*_THIRD, ("nlsat", STEPS[3]), ("smt", STEPS[3])],
+    [("nlsat", STEPS[4])],
+)
 
 
 def deduce(context: Context, goal: Term, lemmas: Sequence[Theorem], level: int) -> Theorem | None:
@@ -28,21 +39,23 @@ def attempt(
     context: Context, goal: Term, facts: Sequence[Theorem], level: int, lumped: Collection[Term] = ()
 ) -> Theorem | Countermodel | None:
     """Try each engine in turn on just these facts, in ever longer slices."""
-    engines: list[Engine] = ["smt", "nlsat"] if level < 4 else ["nlsat"]
     countermodel = None
-    for steps in STEPS[: level + 1] if level < 4 else STEPS[4:]:
-        for engine in list(engines) if steps == STEPS[0] else engines[::-1]:  # on hard goals nlsat is the quicker
-            outcome = solved(context.algebra, goal, facts, engine, steps, context.budget, lumped)
-            if (
-                isinstance(outcome, Countermodel)
-                and engine == "nlsat"
-                and any(is_integer(a) for m in outcome.names for a, _ in m)
-            ):
-                countermodel = outcome
-                engines.remove(engine)
-            elif outcome:
-                return outcome
+    for engine, steps in SLICES[level]:
+        if engine == "nlsat" and countermodel:
+            continue
+        if engine == "smt" and steps > STEPS[1] and not _has_integers(context, goal, facts):
+            continue
+        outcome = solved(context.algebra, goal, facts, engine, steps, context.budget, lumped)
+        if isinstance(outcome, Countermodel) and engine == "nlsat" and _has_integers(context, goal, facts):
+            countermodel = outcome  # its values need not be integers
+        elif outcome:
+            return outcome
     return countermodel
+
+
+def _has_integers(context: Context, goal: Term, facts: Sequence[Theorem]) -> bool:
+    atoms = context.atoms(goal, *(fact.conclusion for fact in facts))
+    return any(is_number(atom) and atom.free and is_integer(atom) for atom in atoms)
 
 
 def connected(context: Context, goal: Term, lemmas: Sequence[Theorem] = ()) -> list[Theorem]:
