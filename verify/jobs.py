@@ -14,7 +14,7 @@ from verify.runner.pool import Pool
 AUDIT = "verify.audits.stages:audit"
 CHECK_AND_REPAIR = f"{__name__}:check_and_repair"
 CHECK_AND_REPAIR_FAILURE = f"{__name__}:check_and_repair_failure"
-REPAIR_SHARE = 1 / 8  # of the prover's work
+REPAIR_SHARE = 1 / 5  # of the prover's work
 DRAWING_SECONDS = 30.0
 
 

@@ -24,7 +24,7 @@ from verify.language.walking import cited_claims
 from verify.search import BRIEF, probe, search
 
 _MOST_KEPT = 12
-_PROVING_SHARE = 0.25  # of what is left, so that a variant that cannot be proved leaves room for others
+_PROVING_WORK = 1.0  # for each variant: with less, the share of each method is too thin for a routine proof
 
 
 def is_counterexample(problem: Problem, point: Point) -> bool:
@@ -94,7 +94,7 @@ class Trials:
         decision.glance(self.budget)
         if self._keep(decision.point) or decision.satisfiable is None:
             return False
-        decision.prove(self.budget.share(_PROVING_SHARE))
+        decision.prove(self.budget.renewed(_PROVING_WORK))
         is_proved = decision.verdict == "proved" and stand(decision.attempt.cites)
         return is_proved and first_unmet(decision.problem, Options(), self.budget) is None
 
