@@ -181,6 +181,7 @@ def test_exercises_are_copied_out_and_graded(cli, write):
     write("set/one.claims", "claim one\n  assume x > 1\n  show x^2 > x\n")
     write("set/two.claims", "claim two\n  show x^2 + 1 > 0\n")
     assert "2 files written" in cli("exercises", "mine", "--from", "set").stdout
+    write("mine/one.claims", "claim one\n  assume x > 1\n  show x^2 > x\n  proof\n    have x*(x - 1) > 0\n")
     cheat = write("mine/two.claims", "claim two\n  assume x > 0\n  show x^2 + 1 > 0\n")
     assert "0 files written" in cli("exercises", "mine", "--from", "set").stdout and "assume" in cheat.read_text()
     done = cli("grade", "mine", "--from", "set", "--json", "--timeout", "60")
