@@ -77,7 +77,7 @@ def alone(tactic, level, claimed, work):
     """The tactic's theorem for the conclusion, whose definedness it may take for granted."""
     *conditions, goal = conjuncts(demand(claimed.conclusion))
     session = Session(Budget.of(work), True, set(claimed.variables))
-    rule = next(rule for rule in GENERAL.rules if rule.method is tactic)
+    rule = next(rule for rule in reversed(GENERAL.rules) if rule.method is tactic)
     with session.within(session.budget):
         context = Context(session, GENERAL, map(assume, premises(claimed) + conditions))
         return Strategy((replace(rule, levels=(level,), share=1),)).search(context, goal, level)

@@ -102,6 +102,7 @@ GENERAL = Strategy(
         Rule(by_means, (1, 2, 3), 0.8, reentrant=False),
         Rule(by_instances, (1,), 0.6),
         Rule(by_sums, (2, 4), 0.9),
+        Screened(branches.by_branches, (2,), 0.5, goal=("if",)),
         Screened(monotonicity.part_by_part, (1, 2), 0.4, goal=("exp", "log", "sqrt", "pow")),
         Screened(relevance.on_plain_facts, (1, 2, 3), 0.6, anywhere=(*CURVES, *relevance.ROUGH)),
         Screened(relevance.at_ordinary_sizes, (1, 2, 3), 0.6, goal=CURVES),
