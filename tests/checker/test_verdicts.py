@@ -13,7 +13,7 @@ from verify.prover.rates import prove_rate
 
 def checked(*lines, **options):
     text = "claim c\n" + "".join(f"  {line}\n" for line in lines)
-    return check(read_text(text).claims[-1], Options(**{"timeout": 60, **options}))
+    return check(read_text(text).claims[-1], Options(**options))
 
 
 def values(result):
@@ -92,8 +92,8 @@ def test_an_undecidable_example_settles_nothing():
 
 
 def test_only_runs_one_of_the_two():
-    assert checked("show x^2 >= x", only="prove", timeout=1).verdict == "unknown"
-    assert checked("show x^2 >= 0", only="search", timeout=3).verdict == "tested"
+    assert checked("show x^2 >= x", only="prove").verdict == "unknown"
+    assert checked("show x^2 >= 0", only="search").verdict == "tested"
 
 
 def test_tested_says_what_stayed_unproved(no_prover):

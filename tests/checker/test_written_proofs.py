@@ -17,7 +17,7 @@ def claim_of(text, file="<text>"):
 
 
 def checked(text, **options):
-    return check(claim_of(text), Options(**{"timeout": 60, **options}))
+    return check(claim_of(text), Options(**options))
 
 
 LEMMA = """
@@ -335,7 +335,7 @@ def test_a_false_link_of_a_chain_is_not_assumed_for_the_later_ones():
 
 
 def test_a_claim_is_not_proved_while_a_step_is_open():
-    result = checked("claim c\n  show x^2 >= 0\n  proof\n    have x^2 + 1 > 0", only="search", timeout=2)
+    result = checked("claim c\n  show x^2 >= 0\n  proof\n    have x^2 + 1 > 0", only="search")
     assert result.verdict == "tested"
 
 

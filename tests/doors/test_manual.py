@@ -46,7 +46,7 @@ def test_the_examples_work(page, run, write, tmp_path, monkeypatch):
         elif block.info == "console":
             for session in re.split(r"(?m)^\$ ", block.content)[1:]:
                 line, _, promised = session.partition("\n")
-                done = run(*with_time_to_spare(shlex.split(line)))
+                done = run(*shlex.split(line))
                 assert_in_order(re.split(r"\.\.\.|\n", promised), done.stderr + done.stdout)
 
 
@@ -62,12 +62,6 @@ def test_the_links_lead_somewhere(page):
 def anchors(page):
     titles = (text.content for opening, text in pairwise(parsed(page)) if opening.type == "heading_open")
     return {re.sub(r"[^\w -]", "", title.lower()).replace(" ", "-") for title in titles}
-
-
-def with_time_to_spare(words):
-    """The examples must hold on a busy machine too."""
-    is_timed = words[0] == "verify" and words[1] in ("check", "audit", "report", "grade")
-    return [*words, "--timeout", "40"] if is_timed and "--timeout" not in words else words
 
 
 def assert_in_order(pieces, output):
