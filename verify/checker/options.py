@@ -8,7 +8,7 @@ from typing import Literal
 MOST_EFFORT = 6
 GROWTH = 3  # each turn is allowed so many times the work of the one before
 _FIRST_TURN = 4.0  # units of work
-_BACKSTOP = 600.0  # seconds; some forty times what the default effort takes
+_BACKSTOP = 600.0  # seconds; some thirty times what the default effort takes
 
 
 @dataclass(frozen=True)
