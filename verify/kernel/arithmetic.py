@@ -29,6 +29,7 @@ _STEPS_A_TICK = {"smt": 1, "nlsat": 7}
 _FEWEST_STEPS = 20_000  # these it gets however little is left, so that a small step of a proof is never cut short
 # Z3 does not count its work on algebraic numbers, which can take minutes. So a query has a backstop of its own.
 _SPARE_SECONDS, _SLOWDOWN = 3, 5
+_SPARE_SHARE = 0.05  # of what a short timeout leaves, so that one such query does not take it all
 
 
 @dataclass(frozen=True)
@@ -134,10 +135,13 @@ class _Query:
     def _check(self, formulas: list[z3.BoolRef]) -> tuple[z3.CheckSatResult, z3.Solver]:
         context, rate = self._formulas[0].ctx, _STEPS_A_TICK[self.engine]
         solver = z3.SimpleSolver(context) if self.engine == "smt" else _nlsat(context).solver()
-        seconds = min(self.budget.seconds_left, _SPARE_SECONDS + _SLOWDOWN * self.steps / rate / TICKS)
+        spare = min(_SPARE_SECONDS, _SPARE_SHARE * self.budget.seconds_left)
+        seconds = min(self.budget.seconds_left, spare + _SLOWDOWN * self.steps / rate / TICKS)
         solver.set(rlimit=self.steps, timeout=max(1, int(1000 * seconds)), unsat_core=True)
         before, outcome = _steps_taken(solver), solver.check(*formulas)
         spend((self.steps if outcome == z3.unknown else _steps_taken(solver) - before) // rate)
+        if outcome == z3.unknown and spare < _SPARE_SECONDS and _steps_taken(solver) - before < self.steps:
+            self.budget.origin.was_late |= solver.reason_unknown() in ("timeout", "canceled")
         return outcome, solver
 
     def answer(self) -> _Answer:
