@@ -24,11 +24,11 @@ from verify.evaluate.batch import TIE, TooLarge
 from verify.evaluate.errors import Undecided
 from verify.evaluate.exact import truth
 from verify.evaluate.judging import judge, witness
-from verify.kernel.rates.rules import fixed_variables
 from verify.language.claims import Point, Problem
 from verify.language.definedness import Unsupported, defined
 from verify.language.errors import InputError
 from verify.language.logic import comparison, le
+from verify.language.orders import fixed_variables
 from verify.language.reading import read_text
 from verify.language.terms import INTS, REALS, TRUE, App, Bind, Num, Term, app, substitute, subterms
 from verify.prover import prove

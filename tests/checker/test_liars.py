@@ -101,12 +101,12 @@ def test_a_refutation_at_other_values_does_not_confirm_a_counterexample_line():
 def test_a_look_alike_rate_theorem_proves_nothing():
     false = rate("n^2 == O(n)")
     forged = SimpleNamespace(problem=false, uses=(), citations=frozenset())
-    assert certified(rates.RateAttempt(forged), false).theorem is None
-    lemma = SimpleNamespace(**vars(forged) | {"problem": replace(false, conclusion=lt(1, 0))})
+    assert certified(Attempt(forged), false).theorem is None
     vacuous = rates.prove_rate(replace(false, hypotheses=(lt(1, 0),)), Budget.of(60)).theorem
     assert vacuous and not hasattr(rules.Analysis, "theorem")
+    assert certified(Attempt(vacuous), false).theorem is None
     with pytest.raises(Refused):
-        rules.cut(lemma, vacuous)
+        rules.always(replace(false, conclusion=lt(1, 0)), forged)
 
 
 def raising(error):

@@ -11,11 +11,11 @@ from verify.evaluate.errors import Undecided, Undefined
 from verify.evaluate.exact import truth, value
 from verify.kernel.rates.constants import Case, Unsettled
 from verify.kernel.rates.expansion import Expansion, NoValue
-from verify.kernel.rates.rules import Path, RateTheorem, by_constant, by_expansion, cut, failure
+from verify.kernel.rates.rules import Path, always, by_constant, by_expansion, failure, weakened
 from verify.kernel.rates.series import Scale
 from verify.kernel.rates.sums import Piece
-from verify.kernel.statements import demand
-from verify.kernel.theorems import Refused, assume
+from verify.kernel.statements import certifies, demand
+from verify.kernel.theorems import Refused, assume, tautology
 from verify.language.claims import Limit
 from verify.language.logic import le
 from verify.language.reading import read_expression
@@ -119,22 +119,26 @@ def test_a_path_must_reach_the_limit_through_values_of_the_right_type(text, cour
     assert failure(claim, {}, Path(Limit(K, "oo"), {N: course}), guide(claim)) is None
 
 
-def test_a_lemma_is_cut_only_from_its_own_place():
+def test_a_lemma_may_be_assumed_only_if_it_holds_far_enough_out():
     lemma = problem("n^y > n", "y > 1")
-    main = replace(lemma, hypotheses=(*lemma.hypotheses, lemma.conclusion), conclusion=le(1, 2 * Y))
-    proved, other = (by_expansion(each, guide(each))[0] for each in (lemma, main))
-    assert cut(proved, other).problem == replace(main, hypotheses=lemma.hypotheses)
+    main = replace(lemma, conclusion=le(1, 2 * Y))
+    helped = replace(main, hypotheses=(*main.hypotheses, lemma.conclusion))
+    proved, other = (by_expansion(each, guide(each))[0] for each in (lemma, helped))
+    rule = weakened(main, (lemma.conclusion,))
+    assert certifies(tautology(rule.conclusion.parts[1], rule, proved, other), main)
     with pytest.raises(Refused):
-        cut(other, proved)
-    with pytest.raises(Refused):
-        RateTheorem(object(), main, (), frozenset(), proved.inference)
+        tautology(rule.conclusion.parts[1], rule, other)
 
 
-def test_a_rate_is_not_cut_as_a_lemma():
-    lemma = problem("1/n == o(1)")
-    main = replace(problem("n > 0"), hypotheses=(lemma.conclusion,))
+def test_a_rate_is_not_assumed_as_a_lemma():
     with pytest.raises(Refused):
-        cut(*(by_expansion(each, guide(each))[0] for each in (lemma, main)))
+        weakened(problem("n > 0"), (problem("1/n == o(1)").conclusion,))
+
+
+def test_what_is_assumed_of_one_value_does_not_hold_far_enough_out():
+    claim = problem("n <= 5")
+    with pytest.raises(Refused):
+        always(claim, assume(claim.conclusion))
 
 
 def random_term(rng, depth):

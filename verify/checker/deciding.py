@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from verify.budget import Budget, shortfalls
-from verify.checker.evidence import AnyAttempt, certified, rate_witness, refutes
+from verify.checker.evidence import certified, rate_witness, refutes
 from verify.checker.options import GROWTH, Options
 from verify.evaluate.judging import judge, witness
 from verify.language.claims import Point, Problem
@@ -35,8 +35,8 @@ class Decision:
     satisfiable: Point | None = None  # meets the hypotheses
     coverage: Coverage = field(default_factory=Coverage)
     doubt: str = ""  # why a problem with no variables cannot be evaluated
-    attempt: AnyAttempt = field(default_factory=Attempt)
-    clash: AnyAttempt = field(default_factory=Attempt)  # at proving that the hypotheses contradict each other
+    attempt: Attempt = field(default_factory=Attempt)
+    clash: Attempt = field(default_factory=Attempt)  # at proving that the hypotheses contradict each other
     is_starved: bool = False  # whether more work might have let the last attempt succeed
 
     def __post_init__(self) -> None:
@@ -119,7 +119,7 @@ class Decision:
             self.attempt = self._attempt(self.problem, budget)
             self.is_starved = shortfalls() > before
 
-    def _attempt(self, problem: Problem, budget: Budget) -> AnyAttempt:
+    def _attempt(self, problem: Problem, budget: Budget) -> Attempt:
         if not problem.limit:
             return certified(prove(problem, budget, self.library), problem)
         from verify.prover.rates import prove_rate

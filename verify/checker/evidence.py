@@ -4,11 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import replace
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING
 
 from verify.evaluate.judging import witness
 from verify.kernel.certificates import proves, used
-from verify.kernel.theorems import Theorem
 from verify.language.claims import Claim, Point, Problem
 from verify.language.logic import conjuncts
 from verify.language.terms import TRUE
@@ -17,23 +16,14 @@ from verify.results import Witness
 
 if TYPE_CHECKING:
     from verify.kernel.rates.rules import Refutation
-    from verify.prover.rates import RateAttempt
-
-AnyAttempt: TypeAlias = "Attempt | RateAttempt"
 
 
-def certified(attempt: AnyAttempt, problem: Problem, claims: Iterable[Claim] = ()) -> AnyAttempt:
+def certified(attempt: Attempt, problem: Problem, claims: Iterable[Claim] = ()) -> Attempt:
     """`claims` may be cited, beside the library. What the proof uses and cites is read off its theorem."""
     theorem = attempt.theorem
     if theorem is None:
         return attempt
-    if not proves(theorem, problem, claims):
-        return Attempt()
-    if isinstance(theorem, Theorem):
-        return Attempt(theorem, used(theorem, problem))
-    from verify.prover.rates import RateAttempt
-
-    return RateAttempt(theorem, attempt.method)
+    return Attempt(theorem, used(theorem, problem)) if proves(theorem, problem, claims) else Attempt()
 
 
 def refutes(refutation: Refutation, problem: Problem, at: Point | None = None) -> bool:

@@ -10,6 +10,7 @@ from verify.checker.options import Options
 from verify.evaluate.judging import Judgement, judge, witness
 from verify.language.claims import Claim, Example, Point, Problem
 from verify.language.logic import conjuncts, eq
+from verify.language.orders import fixed_variables
 from verify.language.sorts import is_number, is_random
 from verify.language.terms import TRUE
 from verify.results import Witness
@@ -60,10 +61,9 @@ def fixed_part(problem: Problem) -> Problem:
     """Of a rate, only the variables that stay fixed and the hypotheses on them can be judged at a point."""
     if not problem.limit:
         return problem
-    moving = {problem.limit.var, *problem.limit.uniform}
-    variables = tuple(var for var in problem.variables if moving.isdisjoint(var.free))
+    variables = tuple(fixed_variables(problem))
     parts = (part for hypothesis in problem.hypotheses for part in conjuncts(hypothesis))
-    return Problem(variables, tuple(part for part in parts if moving.isdisjoint(part.free)), TRUE)
+    return Problem(variables, tuple(part for part in parts if part.free <= set(variables)), TRUE)
 
 
 def _fault(claim: Claim, example: Example, found: Judgement) -> str:

@@ -8,12 +8,12 @@ from math import inf
 
 from verify.budget import Budget, shortfalls
 from verify.checker.deciding import FULL
-from verify.checker.evidence import AnyAttempt, certified
+from verify.checker.evidence import certified
 from verify.checker.examples import Flaw
 from verify.checker.options import GROWTH, Options
 from verify.checker.steps import StepCheck
 from verify.derive import Resolved, resolve
-from verify.language.claims import Claim, Limit, Point
+from verify.language.claims import Citation, Claim, Limit, Point
 from verify.language.logic import conjuncts
 from verify.language.terms import Term
 from verify.language.walking import cited_claims
@@ -45,8 +45,9 @@ class ProofCheck:
         stand_ins = {old: new.claim for old, new in resolved.items() if new.claim and new.certified}
         self._citable = [stand_ins.get(cited, cited) for cited in cited_claims(claim)]
         self._outline = outline(claim, stand_ins)
-        self._steps = [_step(each, claim.limit, options, library) for each in self._outline.obligations]
-        self.attempt: AnyAttempt = Attempt()
+        citations = [each.citation for each in self._outline.obligations if each.citation and not each.refusal]
+        self._steps = [_step(each, claim.limit, citations, options, library) for each in self._outline.obligations]
+        self.attempt: Attempt = Attempt()
 
     def run(self, budget: Budget, briefly: bool = False) -> None:
         """Each step has its own allowance. Under a timeout, some time is kept for searching the conclusion."""
@@ -68,7 +69,9 @@ class ProofCheck:
                 for step in self._open_steps():
                     step.seek(budget, FULL * GROWTH**turn)
         if all(step.verdict == "proved" for step in self._steps):
-            joined = self._joined(budget.at_most(self._options.turns[1]))
+            joined = self._joined(
+                budget.at_most(self._options.turns[1] * (len(self._steps) if self._claim.limit else 1))
+            )
             self.attempt = certified(joined, self._claim.problem, self._citable)
 
     @property
@@ -94,13 +97,13 @@ class ProofCheck:
             if step.is_wrong and step.obligation.goal in links:
                 withdrawn |= {step.obligation.goal}
 
-    def _joined(self, budget: Budget) -> AnyAttempt:
+    def _joined(self, budget: Budget) -> Attempt:
         if not self._claim.limit:
             return self._outline.attempt(budget)
-        from verify.prover.rates.eventually import by_lemmas
+        from verify.prover.rates.lemmas import by_lemmas
 
-        stated = [step.obligation.goal for step in self._lines() if step.obligation.depth == 0]
-        return by_lemmas(self._claim.problem, stated, budget)
+        stated = [step.obligation for step in self._lines() if step.obligation.depth == 0]
+        return by_lemmas(self._claim.problem, [each.citation or each.goal for each in stated], budget)
 
     def explain(self, budget: Budget) -> None:
         work = budget.at_most(_EXPLAINING_WORK)
@@ -135,12 +138,14 @@ class ProofCheck:
         return tuple(map(_merged, steps.values()))
 
 
-def _step(obligation: Obligation, limit: Limit | None, options: Options, library: bool) -> StepCheck:
+def _step(
+    obligation: Obligation, limit: Limit | None, cited: list[Citation], options: Options, library: bool
+) -> StepCheck:
     if limit is None:
         return StepCheck(obligation, options, library)
     from verify.checker.rate_steps import RateStepCheck
 
-    return RateStepCheck(obligation, options, library, limit=limit)
+    return RateStepCheck(obligation, options, library, limit=limit, cited=cited)
 
 
 def _merged(results: list[StepResult]) -> StepResult:

@@ -42,6 +42,8 @@ def not_uniform(problem: Problem, budget: Budget) -> str:
     from verify.prover.rates import prove_rate
 
     assert problem.limit is not None
+    if problem.limit.is_implicit:
+        return ""
     pointwise = replace(problem, limit=replace(problem.limit, uniform=()))
     if not prove_rate(pointwise, budget.at_most(_TRIAL_WORK)).theorem:
         return ""

@@ -2,20 +2,23 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from verify.budget import Budget
-from verify.checker.deciding import Decision
 from verify.checker.examples import Flaw
 from verify.checker.steps import StepCheck
-from verify.language.claims import Limit, Problem
+from verify.language.claims import Citation, Limit, Problem
 from verify.language.logic import has_rate
+from verify.language.unfolding import longhand
+from verify.prover.rates.lemmas import by_lemmas
 from verify.search import BRIEF
 
 
 @dataclass(kw_only=True)
 class RateStepCheck(StepCheck):
     limit: Limit
+    cited: Sequence[Citation]  # by the whole proof
 
     def problem(self) -> Problem:
         problem = self.obligation.problem(each for each in self.obligation.known if not has_rate(each.formula))
@@ -26,9 +29,12 @@ class RateStepCheck(StepCheck):
         self.seek(budget.at_most(0.25), BRIEF)
 
     def _attempt(self, budget: Budget) -> None:
-        decision = Decision(self.problem(), self.options)
-        decision.prove(budget)
-        self.attempt = decision.attempt
+        """This gives the step its verdict. The claim's is that of the theorem which joins the steps."""
+        cited = [
+            each for each in self.cited if each.place.line == self.obligation.line and not self.obligation.citation
+        ]
+        rates = [longhand(each.formula) for each in self.obligation.known if has_rate(each.formula)]
+        self.attempt = by_lemmas(self.problem().in_longhand(), [*rates, *cited], budget, granted=True)
 
     def explain(self, budget: Budget) -> None:
         reason = self.obligation.refusal or "this step does not hold, however far out one goes"

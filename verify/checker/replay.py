@@ -16,7 +16,7 @@ from verify.kernel import arithmetic, binders, calculus, chance, integrability, 
 from verify.kernel.algebra import Algebra
 from verify.kernel.certificates import proves
 from verify.kernel.rates.constants import Split
-from verify.kernel.rates.rules import Answers, RateTheorem, by_constant, by_expansion, cut
+from verify.kernel.rates.rules import Answers, by_constant, by_expansion
 from verify.kernel.rates.sums import Piece
 from verify.kernel.signs import Knowledge, inferred_sign
 from verify.kernel.theorems import RULES, Refused, Theorem
@@ -28,7 +28,7 @@ _MORE_STEPS = 20  # Z3 gets the facts that it needed without the others, which c
 _STRUCTURES = (Sort, Limit, Problem, Piece)
 
 
-def recorded(theorem: Theorem | RateTheorem) -> dict[str, Any]:
+def recorded(theorem: Theorem) -> dict[str, Any]:
     """Each distinct part is written once. There is no recursion, since proofs are deep."""
     nodes: list[Any] = []
     places: dict[Any, int] = {}  # of nodes, by their contents
@@ -59,7 +59,7 @@ def recorded(theorem: Theorem | RateTheorem) -> dict[str, Any]:
 def _taken_apart(value: Any) -> tuple[Any, ...]:
     """The kind of a node, and its parts."""
     match value:
-        case Theorem() | RateTheorem():
+        case Theorem():
             return value.inference.rule, *value.inference.arguments
         case Term():
             return type(value).__name__, *(getattr(value, name) for name in value.__match_args__)
@@ -78,7 +78,7 @@ def _taken_apart(value: Any) -> tuple[Any, ...]:
     raise TypeError(f"a proof cannot hold a {type(value).__name__}")
 
 
-def replayed(record: Any, problem: Problem, budget: Budget, claims: Iterable[Claim] = ()) -> Theorem | RateTheorem:
+def replayed(record: Any, problem: Problem, budget: Budget, claims: Iterable[Claim] = ()) -> Theorem:
     """A theorem of the problem, which may cite the library and `claims`. Any other record is `Refused`."""
     makers = _makers(budget)
     values: list[Any] = []
@@ -118,7 +118,7 @@ def _makers(budget: Budget) -> dict[str, Callable[..., Any]]:
     return {
         **RULES,
         **{rule.__name__: rule for rule in (arithmetic.normal_form, arithmetic.evident, inferred_sign, solved)},
-        **{rule.__name__: rule for rule in (by_constant, cut)},
+        "by_constant": by_constant,
         "by_expansion": lambda problem, guide: by_expansion(problem, guide)[0],
         **{kind.__name__: kind for kind in (Num, Var, App, Bind, *_STRUCTURES)},
         "Fraction": lambda top, bottom: Fraction(top, bottom),

@@ -7,7 +7,6 @@ from dataclasses import dataclass, field, replace
 
 from verify.budget import Budget, shortfalls
 from verify.checker.deciding import Decision
-from verify.checker.evidence import AnyAttempt
 from verify.checker.examples import Flaw
 from verify.checker.mistakes import name_mistake
 from verify.checker.options import Options
@@ -31,7 +30,7 @@ class StepCheck:
     library: bool
     withdrawn: frozenset[Term] = frozenset()  # earlier steps that it may not assume
     search: Decision | None = None  # against all that the step sees
-    attempt: AnyAttempt = field(default_factory=Attempt)
+    attempt: Attempt = field(default_factory=Attempt)
     needs_more: bool = False  # it does not follow from what is near it
     is_starved: bool = True  # whether more work might prove it
     uses: tuple[str, ...] = ()

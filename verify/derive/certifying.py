@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from contextlib import suppress
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from verify.budget import Budget
 from verify.kernel.lowering import plain
@@ -18,16 +18,13 @@ from verify.prover import Attempt, prove
 from verify.prover.attempts import prove_formula
 from verify.prover.inference import cut
 
-if TYPE_CHECKING:
-    from verify.prover.rates import RateAttempt
-
 
 class Lemma(NamedTuple):
     problem: Problem
     values: tuple[Term, ...]  # of its variables, in the instance that is wanted
 
 
-def attempt(problem: Problem, budget: Budget, lemmas: Sequence[Lemma] = ()) -> Attempt | RateAttempt:
+def attempt(problem: Problem, budget: Budget, lemmas: Sequence[Lemma] = ()) -> Attempt:
     """The lemmas are only a hint. Each may rest on those before it, and the last leads to the conclusion."""
     if problem.limit:
         from verify.prover.rates import prove_rate

@@ -4,30 +4,28 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from functools import lru_cache
-from typing import TYPE_CHECKING
 
 from verify.kernel.algebra import standard_var
-from verify.kernel.statements import certifies, demand, premises, presumptions
+from verify.kernel.outcomes import surely
+from verify.kernel.statements import certifies, demand, goal_of, premises, presumptions
 from verify.kernel.theorems import Theorem
 from verify.language.claims import Claim, Problem
 from verify.language.library import library_claim
+from verify.language.logic import conjuncts
 from verify.language.terms import Bind, Term, rebuild, substitute
-
-if TYPE_CHECKING:
-    from verify.kernel.rates.rules import RateTheorem
 
 
 def proves(theorem: object, problem: Problem, claims: Iterable[Claim] = ()) -> bool:
     """Whether the problem is true, given claims that are all among `claims` or the library's, just as they stand."""
-    if problem.limit is None:
-        return type(theorem) is Theorem and _is_of(theorem, problem) and _cites_truly(theorem, claims)
-    from verify.kernel.rates.rules import RateTheorem
-
-    return type(theorem) is RateTheorem and _is_same(theorem.problem, problem) and _cites_truly(theorem, claims)
+    return type(theorem) is Theorem and _is_of(theorem, problem) and _cites_truly(theorem, claims)
 
 
 def used(theorem: Theorem, problem: Problem) -> tuple[int, ...]:
-    """The places of the hypotheses that a proof of the problem rests on."""
+    """The places of the hypotheses that a proof of the problem rests on. Those that move in a limit all count."""
+    if problem.limit:
+        spare = set(premises(problem)) - theorem.hypotheses
+        parts = [{surely(demand(part)) for part in conjuncts(each)} for each in problem.hypotheses]
+        return tuple(place for place, own in enumerate(parts) if not own <= spare)
     given, assumed = premises(problem)[: len(problem.hypotheses)], set(map(canonical, theorem.hypotheses))
     return tuple(place for place, formula in enumerate(given) if canonical(formula) in assumed)
 
@@ -45,7 +43,7 @@ def canonical(term: Term) -> Term:
 def _is_of(theorem: Theorem, problem: Problem) -> bool:
     if certifies(theorem, problem):
         return True
-    is_goal = canonical(theorem.conclusion) is canonical(demand(problem.conclusion))
+    is_goal = canonical(theorem.conclusion) is canonical(goal_of(problem))
     allowed = set(map(canonical, [*premises(problem), *presumptions(problem)]))
     return is_goal and not theorem.debts and set(map(canonical, theorem.hypotheses)) <= allowed
 
@@ -58,7 +56,7 @@ def _is_same(a: Problem, b: Problem) -> bool:
     return type(a) is type(b) is Problem and (a == b or renamed(a) == renamed(b))
 
 
-def _cites_truly(theorem: Theorem | RateTheorem, claims: Iterable[Claim]) -> bool:
+def _cites_truly(theorem: Theorem, claims: Iterable[Claim]) -> bool:
     named = {claim.key: claim for claim in claims}
     for key, statement in theorem.citations:
         claim = named.get(key) or library_claim(key)

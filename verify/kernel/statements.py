@@ -3,16 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from dataclasses import replace
 
 from verify.kernel.chance import COPY, Source, reads
 from verify.kernel.finite_laws import LAW_IS_FINITE, finite_laws_suffice
 from verify.kernel.integrability import is_measurable, written_means
+from verify.kernel.limits import Approach
 from verify.kernel.lowering import plain, typing
 from verify.kernel.outcomes import LAW, OUTCOME, OUTCOMES, copies, fixed, surely
 from verify.kernel.theorems import Refused, Theorem, genuine, grant, rule
 from verify.language.claims import Claim, Problem
 from verify.language.definedness import Unsupported, defined, holds, indices
-from verify.language.logic import conj, eq, forall, member
+from verify.language.logic import conj, conjuncts, eq, forall, member
+from verify.language.orders import fixed_variables
 from verify.language.sorts import includes, sort_of
 from verify.language.terms import FALSE, INT, INTS, ONE, TRUE, Bind, Term, Var, app, fresh, substitute, variables
 
@@ -30,8 +33,37 @@ def background(problem: Problem) -> list[Term]:
 
 
 def premises(problem: Problem) -> list[Term]:
-    """All that a proof may assume: first the hypotheses, in order."""
-    return _hypotheses(problem) + background(problem)
+    """All that a proof may assume: first the hypotheses, in order. Of a rate, the parts in which nothing moves."""
+    if not problem.limit:
+        return _hypotheses(problem) + background(problem)
+    return [each for each in _in_parts(problem) if each.free.isdisjoint(moving(problem))]
+
+
+def moving(problem: Problem) -> list[Var]:
+    """The kernel's variables for all that moves in a limit, the limit's own first."""
+    assert problem.limit
+    fixed, n = fixed_variables(problem), problem.limit.var
+    return [n, *(_kernel_var(var) for var in _in_order(problem) if var not in fixed and var is not n)]
+
+
+def approach(problem: Problem) -> Approach:
+    assert problem.limit
+    uniform = [var for var in moving(problem)[1:] if not var.sort.chance]  # no rule generalises a probability space
+    guards = [each for each in _in_parts(problem) if not each.free.isdisjoint(moving(problem))]
+    return Approach(problem.limit, uniform, guards, lambda formula: surely(demand(formula)))
+
+
+def goal_of(problem: Problem) -> Term:
+    return approach(problem).meaning(problem.conclusion) if problem.limit else demand(problem.conclusion)
+
+
+def _in_parts(problem: Problem) -> list[Term]:
+    parts = tuple(part for hypothesis in problem.hypotheses for part in conjuncts(hypothesis))
+    return [each for each in premises(replace(problem, hypotheses=parts, limit=None)) if each is not TRUE]
+
+
+def _in_order(problem: Problem) -> list[Var]:
+    return list(dict.fromkeys([*problem.variables, *_named(problem)]))
 
 
 def presumptions(problem: Problem) -> list[Term]:
@@ -44,7 +76,7 @@ def presumptions(problem: Problem) -> list[Term]:
 
 def certifies(theorem: Theorem, problem: Problem) -> bool:
     """Whether the problem is true, given the claims that the theorem cites."""
-    wanted = problem.limit is None and genuine(theorem).conclusion is demand(problem.conclusion)
+    wanted = genuine(theorem).conclusion is goal_of(problem)
     beyond = theorem.hypotheses.difference(premises(problem))
     return wanted and not theorem.debts and (not beyond or beyond <= set(presumptions(problem)))
 
@@ -62,11 +94,13 @@ def cite(claim: Claim, values: Mapping[Var, Term]) -> Theorem:
 @rule
 def cited(key: tuple[str, str], problem: Problem, values: Mapping[Var, Term]) -> Theorem:
     _, name = key
-    if problem.limit:
-        raise Refused(f"{name} is a rate, which cannot be cited")
+    if problem.limit and any(var.sort.chance for var in _named(problem)):
+        raise Unsupported(f"{name} is a rate with random variables")
     given = {_kernel_var(var): plain(value) for var, value in values.items()}
     terms = {var: given.get(_kernel_var(var), plain(var)) for var in _named(problem)}
     stated = conj(*_hypotheses(problem), *_types(problem)), demand(problem.conclusion)
+    if problem.limit:
+        stated = conj(*premises(problem)), goal_of(problem)
     fitting = {var: _stands_for(var, value) for var, value in terms.items()}
     needed = [surely(fits) if var.sort.chance else fits for var, fits in fitting.items()]
     lowered = {_kernel_var(var): _as_sequence(value) if var.sort.chance else value for var, value in terms.items()}

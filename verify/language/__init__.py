@@ -8,5 +8,6 @@ from verify.language import (  # noqa: F401
     functions,
     mappings,
     matrices,
+    orders,
     vectors,
 )

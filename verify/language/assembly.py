@@ -12,14 +12,14 @@ from verify.language.elaboration import Elaborator
 from verify.language.errors import InputError, suggestion
 from verify.language.examples import read_example
 from verify.language.idioms import check_idioms
-from verify.language.logic import conjuncts, has_rate
+from verify.language.logic import RATE_CALLS, conjuncts, has_rate
 from verify.language.names import check_spellings
 from verify.language.proofs import ProofReader, claim_label, statement
-from verify.language.rates import read_limit
+from verify.language.rates import read_dependence, read_limit, with_constants
 from verify.language.sorts import sort_of
 from verify.language.source import Node, Span
 from verify.language.syntax import links_of, printed, subtrees
-from verify.language.terms import INT, REAL, TRUE, Term, Var, variables
+from verify.language.terms import INT, REAL, TRUE, Term, Var, is_call, subterms, variables
 from verify.results import Verdict
 
 
@@ -30,6 +30,7 @@ def assemble(draft: Draft, find_claim: Callable[[Node, set[str]], Claim]) -> Cla
             f"`{heading.parts[0].value}` has no `show`", "Add a line `show FORMULA`, indented under it."
         )
     reader = declaring(draft)
+    reader.written = [inner.node for line in draft.lines for inner in line.flattened()]
     labels: set[str] = set()
     hypotheses = []
     for line in draft.all("assume"):
@@ -41,6 +42,9 @@ def assemble(draft: Draft, find_claim: Callable[[Node, set[str]], Claim]) -> Cla
     limit = read_limit(clause, reader, assumed, conclusion.formula, derivations) if clause else None
     stated = [part.formula for part in (*hypotheses, conclusion)]
     stated += [term for derivation in derivations for term in (derivation.target, derivation.side)]
+    if not limit and has_rate(conclusion.formula):
+        free = [var for var in variables(*stated) if var.name not in reader.names.derived]
+        limit = read_dependence(draft.all("show")[0].find("dependence"), reader, free)
     moving = (limit.var, *limit.uniform) if limit else ()
     proof = _proof(draft, ProofReader(reader, find_claim), conclusion, labels)
     in_statement = set(variables(*stated, *moving))
@@ -120,6 +124,7 @@ def _hypothesis(line: Node, reader: Elaborator) -> Statement:
         formula, text = reader.translated(tree, {}, "formula"), printed(tree)
     else:
         formula, text = reader.formula(node, {}), node.span.text
+    formula = with_constants(formula, reader)
     check_idioms(_without_rates(formula, line), node, reader.names, is_assumed=True)
     reader.assumed += conjuncts(formula)
     return replace(statement(line, formula), text=text)
@@ -139,8 +144,10 @@ def _conclusion(show: Node, reader: Elaborator) -> tuple[Statement, Node | None,
         formula, text = reader.translated(translation.tree, {}, "formula"), printed(translation.tree)
     else:
         formula, text = reader.formula(node, {}), node.span.text
-    if not limit:
+    if not limit and any(is_call(part, *RATE_CALLS) for part in subterms(formula)):
         _without_rates(formula, show)
+    if (dependence := show.find("dependence")) and (limit or not has_rate(formula)):
+        raise dependence.error("`depending on` belongs to a `lesssim`, `gtrsim` or `asymp` with no limit", "Remove it.")
     check_idioms(formula, node, reader.names, is_assumed=False)
     return Statement(formula, show.span.place, text), limit, links
 

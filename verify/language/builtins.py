@@ -12,7 +12,7 @@ from verify.language.declarations import size
 from verify.language.errors import suggestion
 from verify.language.functions import FUNCTIONS
 from verify.language.kinds import kind_of, placeholder, require
-from verify.language.logic import RATES
+from verify.language.logic import RATE_CALLS
 from verify.language.signature import indices
 from verify.language.sorts import element_sort, sort_of
 from verify.language.source import Node
@@ -30,7 +30,7 @@ CALLS: dict[str, tuple[tuple[int, ...], Callable[..., Term]]] = {
 }
 _ARITIES = {name: function.arity for name, function in FUNCTIONS.items()} | {"Cov": 2, "norm": 2, "interval": 2}
 _ARITIES |= dict.fromkeys(("ln", "len", "nonincreasing", "nondecreasing", "indicator", "E", "P", "Var"), 1)
-NAMES = frozenset({*_ARITIES, *CALLS, *BINDERS, *RATES})
+NAMES = frozenset({*_ARITIES, *CALLS, *BINDERS, *RATE_CALLS})
 
 
 def apply(name: str, node: Node, args: Sequence[Term], nodes: Sequence[Node]) -> Term:
@@ -80,7 +80,7 @@ def apply(name: str, node: Node, args: Sequence[Term], nodes: Sequence[Node]) ->
 
 
 def _check_arity(name: str, node: Node, count: int) -> None:
-    if name in RATES:
+    if name in RATE_CALLS:
         raise node.error(f"{node.quoted} is not a number", f"A rate reads `show f == {name}(g) as n -> oo`.")
     if name == "law":
         raise node.error("a law is the value of a random variable", "Use it in an `example` or `counterexample` line.")

@@ -28,6 +28,7 @@ class Limit:
     uniform: tuple[Var, ...] = ()
     fixed: tuple[Var, ...] = ()  # those that the user says are; all that are not uniform are too
     tied: tuple[Var, ...] = ()  # to `var`, by the hypotheses, with nothing said of whether they move
+    is_implicit: bool = False  # as for `lesssim`: `var` is in no formula, so the claim holds everywhere
 
 
 @dataclass(frozen=True)

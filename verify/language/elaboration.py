@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -17,7 +18,7 @@ from verify.language.declarations import SIZED, declared_sort, fitted
 from verify.language.errors import InputError, quoted
 from verify.language.functions import FUNCTIONS, UNRESERVED
 from verify.language.kinds import kind_of, placeholder, range_end, require, require_alike
-from verify.language.logic import RATES, comparison, conjuncts
+from verify.language.logic import RATE_CALLS, RATES, comparison, conjuncts
 from verify.language.mappings import is_function, space
 from verify.language.namespace import Definition, Namespace, Scope
 from verify.language.signature import indices, span
@@ -46,6 +47,8 @@ class Elaborator:
         self._lines = lines
         self.understood: dict[tuple[Span, str], tuple[Place, str, str]] = {}
         self.assumed: list[Term] = []  # the conjuncts of the hypotheses read so far
+        self.constants: list[Var] = []  # those that `lesssim` hides in the hypotheses
+        self.written: Sequence[Node] = lines  # every line of the claim
         self.warnings: dict[Place, str] = {}
         self._expansions: dict[tuple[Definition, tuple[Term, ...]], Term] = {}
         self._expanded = 0
@@ -55,6 +58,10 @@ class Elaborator:
         from verify.language.transcription import Transcriber  # most claims have no LaTeX
 
         return Transcriber(self._lines, self.understood)
+
+    def words(self) -> set[str]:
+        """All that could be a name in the claim."""
+        return {word for line in self.written for word in re.findall(r"\w+", line.span.text)}
 
     def term(self, node: Node, scope: Scope) -> Term:
         self._expanded += self.names.is_resolving
@@ -331,7 +338,7 @@ class Elaborator:
         sides, links = node.parts[::2], []
         left = self.term(sides[0], scope)
         for sign, left_node, side in zip(node.parts[1::2], sides, sides[1:]):
-            op = relations.OPS.get(sign.value, "in")
+            op = sign.span.text if sign.kind == "order" else relations.OPS.get(sign.value, "in")
             if side is sides[-1] and (special := self._last_link(op, left, left_node, side, scope)):
                 link = special
             else:
@@ -340,7 +347,7 @@ class Elaborator:
             links.append(app("not", link) if sign.kind == "stranger" else link)
         if len(links) > 1 and kind_of(self.term(sides[1], scope)) == "set" and node.parts[1].kind != "RELATION":
             raise node.error(f"{node.quoted} goes on after a set", "Join the parts with `and`.")
-        has_rate = isinstance(links[-1], App) and links[-1].op in RATES
+        has_rate = any(isinstance(link, App) and link.op in RATES for link in links)
         return links[0] if len(links) == 1 else App("and" if has_rate else "chain", tuple(links))
 
     def _last_link(self, op: str, left: Term, left_node: Node, side: Node, scope: Scope) -> Term | None:
@@ -353,7 +360,7 @@ class Elaborator:
         last = side.parts[-1] if side.kind == "sum" and side.parts[-2].value == "+" else side
         if last.kind != "call" or len(last.parts) != 2:
             return None
-        if last.parts[0].value not in RATES or not self.is_builtin(last.parts[0], scope):
+        if last.parts[0].value not in RATE_CALLS or not self.is_builtin(last.parts[0], scope):
             return None
         rest = None if last is side else self.number(side._replace(parts=side.parts[:-2]), scope)
         bound, whole = self.number(last.parts[1], scope), side._replace(span=left_node.span.to(side.span))

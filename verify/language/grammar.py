@@ -17,12 +17,12 @@ _RULES = r"""
       | "use" STRING                                            -> use
       | "let" names ":" _type                                   -> let
       | "define" _name (indices | parameters)? "=" formula      -> define
-      | BARE formula limit?                                     -> bare
+      | BARE formula (limit | dependence)?                      -> bare
       | "define" LATEX                                          -> define
       | "assume" _labelled                                      -> assume
       | "derive" _name goal formula where?                      -> derive
       | "derive" extreme _name "such" "that" formula where?     -> derive
-      | "show" formula? limit?                                  -> show
+      | "show" formula? (limit | dependence)?                   -> show
       | "example" values?                                       -> example
       | "counterexample" values?                                -> counterexample
       | "expect" NAME                                           -> expect
@@ -30,7 +30,7 @@ _RULES = r"""
       | "have" _labelled by?                                    -> have
       | "take" label? _name domain? "with" formula by?          -> take
       | "calc" _labelled by?                                    -> calc
-      | RELATION span by?                                       -> link
+      | (RELATION | order) span by?                             -> link
       | "case" _labelled                                        -> case
       | clause                                                  -> for
       | "induct" "on" _name "from" formula by?                  -> induct
@@ -50,6 +50,7 @@ extreme: "least" | "greatest"
 where: "where" expression
 limit: "as" _name "->" target (uniform fixed? | fixed uniform?)?
 target: NAME | NUMBER SIGN?
+dependence: "depending" "on" names
 uniform: "uniformly" "in" names
 fixed: "with" names "fixed"
 values: value ("," value)*
@@ -68,7 +69,8 @@ citation: NAME ("(" values ")")?
 ?conjunction: negation ("and" negation)*
 ?negation: comparison | "not" negation
 ?comparison: span (_relation span)*
-_relation: RELATION | member | stranger
+_relation: RELATION | member | stranger | order
+order: "lesssim" | "gtrsim" | "asymp"
 member: "in"
 stranger: "not" "in"
 ?span: sum | sum ".." sum
@@ -102,7 +104,7 @@ _FORMS = {
     "define": "define x = EXPR`, `define J[m] = EXPR` or `define f(x, y) = EXPR",
     "assume": "assume [LABEL:] FORMULA",
     "derive": "derive x solving|minimizing|maximizing EXPR [where COND]` or `derive least|greatest C such that FORMULA",
-    "show": "show FORMULA [as n -> oo [uniformly in a, b] [with c fixed]]",
+    "show": "show FORMULA [as n -> oo [uniformly in a, b] [with c fixed]]` or `show a lesssim b [depending on p, q]",
     "example": "example x = 1, A = [3, 2]",
     "counterexample": "counterexample x = 1, A = [3, 2]",
     "expect": "expect VERDICT",

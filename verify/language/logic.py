@@ -8,7 +8,9 @@ from verify.language.terms import BOOL, FALSE, INT, REAL, TRUE, App, Bind, Opera
 
 COMPARISONS = ("lt", "le", "gt", "ge", "eq", "ne")
 _OPPOSITES = {"lt": "ge", "le": "gt", "gt": "le", "ge": "lt", "eq": "ne", "ne": "eq", "true": "false", "false": "true"}
-RATES = ("O", "o", "Omega", "Theta")
+RATE_CALLS = ("O", "o", "Omega", "Theta", "Otilde")  # written `f == O(g)`
+ORDERS = ("lesssim", "gtrsim", "asymp")  # written between their sides
+RATES = (*RATE_CALLS, *ORDERS)
 
 
 def lt(a: Operand, b: Operand) -> Term:

@@ -146,13 +146,13 @@ class ProofReader:
                 raise link.error("a line under `calc` starts with a relation", "Indent this step like the `calc`.")
             sign, side = link.parts[:2]
             right = self.reader.number(side, block.scope)
-            formula, left = app(OPS[sign.value], require("number", left, start), right), right
+            formula, left = app(OPS[sign.value or sign.span.text], require("number", left, start), right), right
             written = Statement(formula, link.span.place, f"{text} {sign.span.text} {side.span.text}")
             links.append(Have(written, self._by(link, block)))
             text = side.span.text
         op = _joined(links, node)
         head = start.parts[0].span.text if start.kind == "comparison" else start.span.text
-        result = replace(statement(node, app(op, first, left)), text=f"{head} {RELATIONS[op]} {text}")
+        result = replace(statement(node, app(op, first, left)), text=f"{head} {RELATIONS.get(op, op)} {text}")
         claim_label(node, block.labels)
         return Calc(tuple(links), result)
 
@@ -205,6 +205,9 @@ class ProofReader:
         return Induct(var, start, self._steps(line.block, inner), node.span.place, self._by(node, inner))
 
 
+_UP_TO_CONSTANTS = {"asymp": (), "lesssim": ("lt", "le"), "gtrsim": ("gt", "ge")}
+
+
 def _joined(links: Sequence[Have], node: Node) -> str:
     """The relation that a run of links gives between its ends."""
     ops = {part.op for link in links for part in conjuncts(link.statement.formula) if isinstance(part, App)}
@@ -213,4 +216,7 @@ def _joined(links: Sequence[Have], node: Node) -> str:
     for family in (("eq",), ("lt", "le", "eq"), ("gt", "ge", "eq")):
         if ops <= set(family):
             return next(op for op in family if op in ops)
+    for order, family in _UP_TO_CONSTANTS.items():
+        if ops <= {order, "asymp", "eq", *family}:
+            return order
     raise node.error("the links of this `calc` do not all point one way", "Use only < <= == or only > >= ==.")

@@ -7,9 +7,10 @@ from collections.abc import Sequence
 
 from verify.language.claims import Derivation, Limit
 from verify.language.elaboration import Elaborator
-from verify.language.logic import RATES, conjuncts, has_rate
+from verify.language.logic import RATES, conj, conjuncts, forall, has_rate, le, lt
+from verify.language.orders import one_by_one
 from verify.language.source import Node
-from verify.language.terms import INT, Term, Var, is_call, subterms, variables
+from verify.language.terms import INT, App, Bind, Term, Var, app, fresh, is_call, subterms, variables
 
 _INFINITY = ("oo", "inf", "infinity")
 
@@ -45,6 +46,38 @@ def read_limit(
     moving = _moving({var, *indexed, *suspects.intersection(free)}, [*hypotheses, *premises], sources, fixed)
     tied = [other for other in free if other in moving and other not in uniform]
     return Limit(var, "0+" if target == "0+" else "oo", tuple(uniform), tuple(fixed), tuple(tied))
+
+
+def read_dependence(node: Node | None, reader: Elaborator, stated: Sequence[Var]) -> Limit:
+    """`depending on p, q`. A constant that serves everywhere is that of a rate which is uniform in all the rest."""
+    fixed = _listed(node.parts if node else (), reader, stated)
+    uniform = tuple(var for var in stated if var not in (*fixed, *reader.constants))
+    return Limit(fresh(Var("n"), [*stated, *map(Var, reader.words())]), "oo", uniform, tuple(fixed), is_implicit=True)
+
+
+def with_constants(hypothesis: Term, reader: Elaborator) -> Term:
+    """With a new variable for the constant of each `lesssim`."""
+    names, constants = reader.names, list[Var]()
+
+    def spelt(formula: Term) -> Term:
+        match formula:
+            case App("lesssim", (a, b)):
+                constants.append(constant := fresh(Var("C1"), map(Var, [*names.values, *reader.words()])))
+                names.values[constant.name] = constant
+                return le(a, constant * b)
+            case App("gtrsim" | "asymp"):
+                return conj(*map(spelt, one_by_one(formula)))
+            case App("and", parts):
+                return App("and", tuple(map(spelt, parts)))
+            case App("implies", (premise, then)):
+                return app("implies", premise, spelt(then))
+            case Bind("all", var, domain, condition, body):
+                return forall(var, domain, spelt(body), condition)
+        return formula
+
+    formula = spelt(hypothesis)
+    reader.constants += constants
+    return conj(*(lt(0, constant) for constant in constants), formula) if constants else hypothesis
 
 
 def _listed(lists: Sequence[Node], reader: Elaborator, stated: Sequence[Var]) -> list[Var]:

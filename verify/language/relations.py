@@ -6,13 +6,13 @@ from verify.language import vectors
 from verify.language.binding import bind
 from verify.language.constants import shifted
 from verify.language.kinds import kind_of, placeholder, require
-from verify.language.logic import conj, eq, member
+from verify.language.logic import ORDERS, conj, eq, member
 from verify.language.printing import RELATIONS
 from verify.language.sorts import element_sort, sort_of
 from verify.language.source import Node
 from verify.language.terms import TRUE, ZERO, Num, Term, Var, app, is_call
 
-OPS = {sign: op for op, sign in RELATIONS.items()} | {"=": "eq"}
+OPS = {sign: op for op, sign in RELATIONS.items()} | {"=": "eq"} | {name: name for name in ORDERS}
 
 
 def compare(op: str, left: Term, right: Term, left_node: Node, right_node: Node) -> Term:
@@ -61,7 +61,7 @@ def rate(op: str, order: str, left: Term, rest: Term | None, bound: Term, node: 
     gap = left if rest is None else left - rest
     if op == "eq":
         return app(order, gap, bound)
-    if op == "le" and order in ("O", "o"):
+    if op == "le" and order in ("O", "o", "Otilde"):
         return app(order, app("max", gap, 0), bound)
     if op == "ge" and order == "Omega":
         return app(order, app("max", gap, 0), bound)

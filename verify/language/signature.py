@@ -241,6 +241,7 @@ _OPERATORS = {
     "o": _rate("o", "o"),
     "Omega": _rate("Omega", r"\Omega"),
     "Theta": _rate("Theta", r"\Theta"),
+    "Otilde": _rate("Otilde", r"\tilde{{O}}"),
     # Domains
     "range": Operator(
         numbers(2, INTEGERS),

@@ -89,6 +89,8 @@ def _derivation(derivation: Derivation, claim: Claim) -> list[str]:
 def _limit(claim: Claim) -> list[str]:
     if not (limit := claim.limit):
         return []
+    if limit.is_implicit:
+        return [rf"\text{{depending on }} {', '.join(map(latex, limit.fixed))}"] if limit.fixed else []
     target = r"\infty" if limit.target == "oo" else "0^+"
     parts = [rf"\text{{as }} {latex(limit.var)} \to {target}"]
     if limit.uniform:

@@ -17,10 +17,12 @@ from verify.language.claims import Limit
 from verify.language.definedness import defined
 from verify.language.functions import FUNCTIONS, PI, cos, floor, log, sin
 from verify.language.logic import body_at, comparison, conj, eq, le, lt, member
+from verify.language.orders import one_by_one, size_of
 from verify.language.sorts import is_finite, is_integer
-from verify.language.terms import INTS, TRUE, App, Bind, Num, Term, Var, app
+from verify.language.terms import INTS, TRUE, App, Bind, Num, Term, app, subterms
 
 MOST_UNROLLED = 64
+FEW_LOGARITHMS = 16  # an `Otilde` is first tried with so many, which needs no sign of its left side
 HALF = Constant.of(fmpq(1, 2))
 
 
@@ -48,7 +50,7 @@ class Expansion:
         growth = 0 if limit.target == "oo" else -logarithm(0)
         self.known: dict[Term, Series] = {var: single(self.case.atom(var)) for var in limit.uniform}
         self.known[limit.var] = single(Constant.of(1), growth)
-        self.spans: dict[Var, tuple[Term, Term]] = {}  # other variables that are known to lie between two terms
+        self.spans: dict[Term, tuple[Term, Term]] = {}  # terms that are known to lie between two others
 
     def truth(self, formula: Term) -> bool:
         """True if the formula holds far enough out, and False if it fails there throughout."""
@@ -68,10 +70,12 @@ class Expansion:
                 return self.truth(then if self.truth(test) else otherwise)
             case App("O" | "o" as op, (f, g)):
                 return self.scale.is_dominated(self.series(f), self.series(g), strictly=op == "o")
-            case App("Omega", (f, g)):
-                return self.truth(app("O", g, f))
-            case App("Theta", (f, g)):
-                return self.truth(app("O", f, g)) and self.truth(app("O", g, f))
+            case App("Omega" | "Theta" | "gtrsim" | "asymp"):
+                return all(map(self.truth, one_by_one(formula)))
+            case App("lesssim", (a, b)):
+                return self.is_below_multiple(a, b)
+            case App("Otilde", (f, g)):
+                return self.is_within_logarithms(f, g)
             case Bind("all" | "any" as op) if (bodies := self.unrolled(formula)) is not None:
                 return (all if op == "all" else any)([self.truth(body) for body in bodies])
             case _ if self.case.is_steady(formula):
@@ -83,6 +87,23 @@ class Expansion:
                 return {"lt": sign > 0, "le": sign >= 0, "eq": sign == 0, "ne": sign != 0}[parts[0]]
         raise Unsettled
 
+    def is_below_multiple(self, a: Term, b: Term) -> bool:
+        """Whether a <= C*b for some C > 0."""
+        self.series(a)  # which shows that it has a value
+        side = self.scale.sign(self.series(b))
+        if side > 0:
+            return self.truth(app("O", app("max", a, 0), b))
+        return self.truth(le(a, 0)) if side == 0 else self.truth(conj(lt(a, 0), app("O", b, a)))
+
+    def is_within_logarithms(self, f: Term, g: Term) -> bool:
+        logs = log(size_of(self.limit))
+        with suppress(Unsettled):
+            if self.truth(app("O", f, g * logs**FEW_LOGARITHMS)):
+                return True
+        if self.truth(eq(f, 0)) or self.truth(eq(g, 0)):
+            return self.truth(eq(f, 0))
+        return self.truth(app("O", app("max", log(app("abs", f / g)), 0), log(logs)))
+
     def checked(self, steady: Term) -> Term:
         if defined(steady) is not TRUE and not self.case.decide(defined(steady)):
             raise NoValue(steady)
@@ -91,8 +112,22 @@ class Expansion:
     def series(self, term: Term) -> Series:
         if term not in self.known:
             steady = self.case.is_steady(term)
-            self.known[term] = single(self.case.constant(self.checked(term))) if steady else self.expand(term)
+            self.known[term] = single(self.case.constant(self.checked(term))) if steady else self.estimate(term)
         return self.known[term]
+
+    def estimate(self, term: Term) -> Series:
+        """What is known of a sum is likely to say more than its own expansion does."""
+        if not (ends := self.spans.get(term)) or term in subterms(*ends):
+            return self.expand(term)
+        if not any(isinstance(part, Bind) for part in subterms(term)):
+            with suppress(Unsettled):
+                return self.expand(term)
+        spans, self.spans = self.spans, {other: span for other, span in self.spans.items() if other is not term}
+        try:
+            with auxiliary():
+                return self.between(*map(self.series, ends))
+        finally:
+            self.spans = spans
 
     def expand(self, term: Term) -> Series:
         scale, series = self.scale, self.series
@@ -118,9 +153,6 @@ class Expansion:
                 return self.call(term, op, args)
             case Bind():
                 return self.binder(term)
-            case Var() if term in self.spans:
-                with auxiliary():
-                    return self.between(*map(series, self.spans[term]))
         raise Unsettled
 
     def steady(self, series: Series) -> Constant | None:

@@ -11,21 +11,38 @@ from verify.budget import Budget
 from verify.evaluate.errors import Undecided, Undefined
 from verify.evaluate.exact import value
 from verify.evaluate.judging import judge
+from verify.kernel.limits import TOLERANCE
+from verify.kernel.outcomes import surely
 from verify.kernel.rates.constants import Case, Split, Unsettled
 from verify.kernel.rates.expansion import NoValue
 from verify.kernel.rates.series import Scale
 from verify.kernel.rates.sums import Guide, Sums
-from verify.kernel.statements import certifies, demand
-from verify.kernel.theorems import Citation, Inference, Refused, Theorem
+from verify.kernel.statements import approach, certifies, demand, goal_of, moving, premises
+from verify.kernel.theorems import Citation, Inference, Refused, Theorem, genuine, grant, rule
 from verify.language.claims import Limit, Point, Problem
 from verify.language.logic import RATES, comparison, conj, conjuncts, has_rate, le, lt, negate
+from verify.language.orders import fixed_variables, written_out
 from verify.language.sorts import includes, is_number, is_random, sort_of
-from verify.language.terms import BOOL, FALSE, INT, REAL, TRUE, App, Term, Var, app, substitute, subterms, variables
+from verify.language.terms import (
+    BOOL,
+    FALSE,
+    INT,
+    REAL,
+    TRUE,
+    ZERO,
+    App,
+    Term,
+    Var,
+    app,
+    is_call,
+    substitute,
+    subterms,
+    variables,
+)
 
 Outcome: TypeAlias = Literal["holds", "fails", "undefined", "excluded", "unsettled"]
 
 ORDERS = (1, 2, 4, 8)  # the terms kept, until one of these settles the case
-TOLERANCE = Var("any tolerance")  # the constant of an `o`
 _SEAL = object()
 
 
@@ -47,37 +64,19 @@ class Answers(NamedTuple):
 
 
 @dataclass(frozen=True, slots=True)
-class Sealed:
-    seal: InitVar[object]
-
-    def __post_init__(self, seal: object) -> None:
-        if seal is not _SEAL:
-            raise Refused("only the kernel's rules make theorems")
-
-
-@dataclass(frozen=True, slots=True)
-class RateTheorem(Sealed):
-    """The problem is true, given the claims that it cites."""
-
-    problem: Problem
-    uses: tuple[int, ...]
-    citations: frozenset[Citation]
-    inference: Inference = field(compare=False, repr=False)
-
-    @property
-    def cites(self) -> frozenset[tuple[str, str]]:
-        return frozenset(key for key, _ in self.citations)
-
-
-@dataclass(frozen=True, slots=True)
-class Refutation(Sealed):
+class Refutation:
     """At these fixed values and along this path, the hypotheses hold and the conclusion fails or has no value."""
 
+    seal: InitVar[object]
     problem: Problem
     point: tuple[tuple[Var, Term], ...]
     limit: Limit  # of the path
     path: tuple[tuple[Var, Term], ...]
     undefined: Term | None  # the term with no value, if it is that
+
+    def __post_init__(self, seal: object) -> None:
+        if seal is not _SEAL:
+            raise Refused("only the kernel's rules refute a rate")
 
 
 @dataclass(frozen=True)
@@ -88,13 +87,6 @@ class Leaf:
     outcome: Outcome
     expansion: Sums
     term: Term | None = None  # the one with no value
-
-
-def fixed_variables(problem: Problem) -> list[Var]:
-    assert problem.limit is not None
-    moving = {problem.limit.var, *problem.limit.uniform}
-    named = [*problem.variables, *variables(*problem.hypotheses, problem.conclusion)]
-    return [var for var in dict.fromkeys(named) if moving.isdisjoint(var.free)]
 
 
 @dataclass
@@ -118,9 +110,14 @@ class Analysis:
         self.parts = [part for hypothesis in self.problem.hypotheses for part in conjuncts(hypothesis)]
         self.facts = tuple(part for part in self.parts if part.free <= self.fixed)
         self.compact: dict[Var, tuple[Term, ...]] = {}  # the uniform variables that are wobbles
-        self.spans: dict[Var, tuple[Term, Term]] = {}
+        self.spans: dict[Term, tuple[Term, Term]] = {}
         for var in limit.uniform:
             self.bound(var)
+        for part in self.parts:
+            match part:
+                case App("le", (App("abs", (gap,)), size)) if part not in self.facts:  # an `O` that is written out
+                    term, centre = gap.args if is_call(gap, "sub") else (gap, ZERO)
+                    self.spans.setdefault(term, (centre - size, centre + size))
 
     def bound(self, var: Var) -> None:
         """Notes the bounds on both sides of a uniform variable. The ends are let in."""
@@ -200,11 +197,13 @@ class Analysis:
         return leaf.outcome in ("holds", "excluded") or leaf.expansion.case.holds(FALSE)
 
 
-def _theorem(analysis: Analysis, rule: str, problem: Problem, *arguments: object) -> RateTheorem:
+def _theorem(analysis: Analysis, name: str, problem: Problem, *arguments: object) -> Theorem:
     """Only for the rules below, each of which has seen its own analysis through."""
-    uses = [at for at, each in enumerate(problem.hypotheses) if analysis.uses.intersection(conjuncts(each))]
-    inference = Inference(rule, (problem, *arguments, Answers(tuple(analysis.answers))))
-    return RateTheorem(_SEAL, problem, tuple(uses), analysis.citations, inference)
+    given = {surely(demand(part)) for part in analysis.parts}
+    used = {surely(demand(part)) for part in analysis.uses}
+    assumed = [each for each in premises(problem) if each in used or each not in given]
+    inference = Inference(name, (problem, *arguments, Answers(tuple(analysis.answers))))
+    return grant(goal_of(problem), assuming=assumed, citing=analysis.citations, by=inference)
 
 
 def _orderings(formula: Term) -> list[tuple[Term, Term]]:
@@ -224,7 +223,7 @@ def _meets(expansion: Sums, hypothesis: Term) -> bool:
         return False
 
 
-def by_expansion(problem: Problem, prover: Prover) -> tuple[RateTheorem | None, list[Leaf]]:
+def by_expansion(problem: Problem, prover: Prover) -> tuple[Theorem | None, list[Leaf]]:
     """A proof by comparing leading terms, and the cases that were looked at. The last is the one that stopped it."""
     analysis, leaves = Analysis(problem, prover), []
     for leaf in analysis.leaves():
@@ -234,29 +233,7 @@ def by_expansion(problem: Problem, prover: Prover) -> tuple[RateTheorem | None, 
     return _theorem(analysis, "by_expansion", problem), leaves
 
 
-def plain_bound(conclusion: Term, constant: Term) -> Term:
-    """The conclusion with its rates written as inequalities."""
-
-    def written_out(part: Term) -> Term:
-        match part:
-            case App("O" | "o" as op, (f, g)):
-                return le(app("abs", f), (constant if op == "O" else TOLERANCE) * app("abs", g))
-            case App("Omega", (f, g)):
-                return written_out(app("O", g, f))
-            case App("Theta", (f, g)):
-                return conj(written_out(app("O", f, g)), written_out(app("O", g, f)))
-            case App("and", args):
-                return conj(*map(written_out, args))
-            case App("implies", (premise, then)) if not has_rate(premise):
-                return app("implies", premise, written_out(then))
-        if has_rate(part):
-            raise Refused(f"the rates in {part} cannot be written out")
-        return part
-
-    return written_out(conclusion)
-
-
-def by_constant(problem: Problem, constant: Term, late: tuple[Term, ...], prover: Prover) -> RateTheorem | None:
+def by_constant(problem: Problem, constant: Term, late: tuple[Term, ...], prover: Prover) -> Theorem | None:
     """A proof of the plain inequality, with a constant that names only fixed variables.
 
     It may assume formulas that hold far enough out, such as n >= N. They name no uniform variable.
@@ -268,22 +245,39 @@ def by_constant(problem: Problem, constant: Term, late: tuple[Term, ...], prover
         raise Refused("a constant or a threshold depends on what it must not")
     if any(map(has_rate, late)) or not all(map(analysis.is_settled, analysis.leaves())):
         return None
-    proved = analysis.is_theorem((*analysis.parts, *late), plain_bound(problem.conclusion, constant))
+    bound = written_out(problem.conclusion, analysis.limit, constant, TOLERANCE)
+    if any(
+        is_call(part, "lesssim", "gtrsim", "asymp") for part in subterms(problem.conclusion)
+    ):  # where its sign matters
+        bound = conj(lt(0, constant), bound)
+    proved = analysis.is_theorem((*analysis.parts, *late), bound)
     return _theorem(analysis, "by_constant", problem, constant, late) if proved else None
 
 
-def cut(lemma: RateTheorem, theorem: RateTheorem) -> RateTheorem:
-    """The theorem without its last hypothesis, which the lemma shows to hold far enough out."""
-    if type(lemma) is not RateTheorem or type(theorem) is not RateTheorem:
-        raise Refused("only the kernel's rules make theorems")
-    given, proved = lemma.problem, theorem.problem
-    expected = (given.limit, (*given.hypotheses, given.conclusion))
-    if (proved.limit, proved.hypotheses) != expected or has_rate(given.conclusion):
-        raise Refused("the lemma is not the theorem's last hypothesis")
-    last = len(given.hypotheses)
-    uses = tuple(sorted({*theorem.uses, *(lemma.uses if last in theorem.uses else ())} - {last}))
-    problem = replace(proved, hypotheses=given.hypotheses)
-    return RateTheorem(_SEAL, problem, uses, lemma.citations | theorem.citations, Inference("cut", (lemma, theorem)))
+@rule
+def always(problem: Problem, theorem: Theorem) -> Theorem:
+    """What holds wherever the hypotheses do holds far enough out."""
+    guards, movers = approach(problem).guards, moving(problem)
+    is_general = all(each.free.isdisjoint(movers) for each in genuine(theorem).hypotheses.difference(guards))
+    if has_rate(problem.conclusion) or theorem.conclusion is not demand(problem.conclusion) or not is_general:
+        raise Refused("this is not shown of all that moves")
+    if any(var.sort.chance for formula in (theorem.conclusion, *theorem.hypotheses) for var in formula.free):
+        raise Refused("this rule is not for random variables")
+    return grant(goal_of(problem), [theorem], dropping=guards)
+
+
+@rule
+def weakened(problem: Problem, lemmas: tuple[Term, ...]) -> Theorem:
+    """What holds far enough out may be assumed far enough out."""
+    helped = replace(problem, hypotheses=(*problem.hypotheses, *lemmas))
+    if any(map(has_rate, lemmas)) or moving(helped) != moving(problem):
+        raise Refused("a lemma has a rate, or a variable of its own that moves")
+    shown = goal_of(helped)
+    for steady in premises(helped):
+        if steady not in premises(problem):
+            shown = app("implies", steady, shown)
+    late = (goal_of(replace(problem, conclusion=lemma)) for lemma in lemmas)
+    return grant(app("implies", conj(*late, shown), goal_of(problem)))
 
 
 @dataclass(frozen=True)
@@ -299,11 +293,13 @@ def failure(problem: Problem, point: Point, path: Path, prover: Prover) -> tuple
     analysis = Analysis(problem, prover)
     fixed, limit, n = fixed_variables(problem), analysis.limit, analysis.limit.var
     point, path = {var: point[var] for var in fixed if var in point}, Path(path.limit, dict(path.values))
-    moving = [var for var in variables(n, *problem.hypotheses, problem.conclusion) if var not in fixed]
+    movers = [var for var in variables(n, *problem.hypotheses, problem.conclusion) if var not in fixed]
     straight = Path(replace(limit, uniform=()))
     if path.limit.var in fixed or path.limit.uniform or not path.values.keys() <= {n, *limit.uniform}:
         return None
-    if not all(_follows(var, {n: n, **path.values}, path) for var in moving):
+    if n in path.values and any(is_call(part, "Otilde") for part in subterms(problem.conclusion)):
+        return None  # its logarithm is that of the limit's own variable
+    if not all(_follows(var, {n: n, **path.values}, path) for var in movers):
         return None
     if path != straight and _denies_rate(problem.conclusion):  # a rate may hold along one path and still fail
         return None
@@ -311,7 +307,7 @@ def failure(problem: Problem, point: Point, path: Path, prover: Prover) -> tuple
         return None
     values = readings(problem, point)
     needed = [part for part in analysis.parts if part not in analysis.facts]
-    needed += [lt(0, n), app("o", *((1, n) if limit.target == "oo" else (n, 1))), *(le(var, var) for var in moving)]
+    needed += [lt(0, n), app("o", *((1, n) if limit.target == "oo" else (n, 1))), *(le(var, var) for var in movers)]
 
     def along(course: Path, hypotheses: list[Term], conclusion: Term) -> Leaf:
         *given, shown = (substitute(substitute(each, values), course.values) for each in (*hypotheses, conclusion))

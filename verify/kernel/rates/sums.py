@@ -20,6 +20,7 @@ from verify.language.claims import Limit
 from verify.language.definedness import defined
 from verify.language.functions import log
 from verify.language.logic import conj, eq, le, lt
+from verify.language.orders import far_out
 from verify.language.sorts import is_integer
 from verify.language.terms import INT, ONE, TRUE, ZERO, App, Bind, Num, Term, Var, app, substitute
 
@@ -55,7 +56,7 @@ class Setting:
     decided: tuple[tuple[Term, bool], ...]
     numbers: frozenset[Var]
     ranges: tuple[tuple[Var, tuple[Term, ...]], ...]
-    spans: tuple[tuple[Var, tuple[Term, Term]], ...]
+    spans: tuple[tuple[Term, tuple[Term, Term]], ...]
 
 
 class Guide(Protocol):
@@ -69,10 +70,6 @@ class Guide(Protocol):
 
     def least(self, binder: Bind, near: Setting) -> Iterable[tuple[Term, Term]]:
         """For a `min`: an index, and a lower bound that is nearly attained there."""
-
-
-def far_out(limit: Limit, distance: Term) -> Term:
-    return le(distance, limit.var) if limit.target == "oo" else conj(lt(0, limit.var), le(limit.var * distance, 1))
 
 
 class Sums(Expansion):

@@ -2,71 +2,58 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from functools import reduce
 from itertools import permutations
 
 from verify.budget import Budget, OutOfTime
-from verify.kernel.rates.rules import (
-    TOLERANCE,
-    Analysis,
-    Leaf,
-    RateTheorem,
-    by_constant,
-    by_expansion,
-    fixed_variables,
-    plain_bound,
-)
-from verify.kernel.rates.sums import far_out
+from verify.kernel.certificates import used
+from verify.kernel.limits import TOLERANCE
+from verify.kernel.rates.rules import Analysis, Leaf, by_constant, by_expansion
 from verify.kernel.statements import demand
-from verify.kernel.theorems import Refused
+from verify.kernel.theorems import Refused, Theorem, explained
 from verify.language.claims import Problem
 from verify.language.definedness import Unsupported
 from verify.language.functions import log
-from verify.language.logic import conj, conjuncts, implies, le, lt, ne
+from verify.language.logic import comparison, conj, conjuncts, implies, le, lt, ne
+from verify.language.orders import far_out, fixed_variables, written_out
 from verify.language.printing import show
 from verify.language.sorts import is_number, is_random
-from verify.language.terms import FALSE, ONE, Bind, Num, Term, app, subterms, variables
+from verify.language.terms import FALSE, ONE, ZERO, Bind, Num, Term, app, subterms, variables
+from verify.prover.attempts import Attempt
 from verify.prover.rates.guide import Guide
 from verify.prover.rates.leading_terms import behaviours
 from verify.search import BRIEF, search
 
+HIDDEN = "constant"  # how the name of a variable starts, if it is the constant of a lemma
+_HIDDEN_NAME = re.compile(rf"({HIDDEN} |C)\d+")  # or that of a hypothesis
 MOST_CASES_TOLD = 4
 MOST_COMPARED = 7  # terms whose sizes are compared for the plain inequality
 
 
-@dataclass(frozen=True)
-class RateAttempt:
-    """As `Attempt`, for a claim about a limit."""
-
-    theorem: RateTheorem | None = None
-    method: tuple[str, ...] = ()
-    remaining: Term | None = None
-
-    @property
-    def uses(self) -> tuple[int, ...]:
-        return self.theorem.uses if self.theorem else ()
-
-    @property
-    def cites(self) -> tuple[tuple[str, str], ...]:
-        return tuple(sorted(self.theorem.cites)) if self.theorem else ()
+def attempt_of(theorem: Theorem, problem: Problem, account: Sequence[str] = ()) -> Attempt:
+    for line in reversed(account):
+        theorem = explained(theorem, line)
+    return Attempt(theorem, used(theorem, problem))
 
 
-def prove_rate(problem: Problem, budget: Budget) -> RateAttempt:
+def prove_rate(problem: Problem, budget: Budget, may_guess: bool = True) -> Attempt:
     """With the conclusion `False`, this proves that the hypotheses cannot hold far enough out."""
     remaining = problem.conclusion
     with suppress(OutOfTime, Unsupported, Refused):
         theorem, leaves = by_expansion(problem, Guide(problem, budget.share(0.7)))
         if theorem:
-            return RateAttempt(theorem, tuple(_account(problem, leaves)))
+            return attempt_of(theorem, problem, _account(problem, leaves))
         remaining = implies(conj(*leaves[-1].conditions), problem.conclusion)
         if leaves[-1].outcome != "unsettled" or problem.conclusion is FALSE:
-            return RateAttempt(remaining=remaining)
+            return Attempt(remaining=remaining)
     with suppress(OutOfTime, Unsupported, Refused):
-        if attempt := _with_constant(problem, Guide(problem, budget, library=True)):
+        if attempt := may_guess and _with_constant(problem, Guide(problem, budget, library=True)):
             return attempt
-    return RateAttempt(remaining=remaining)
+    return Attempt(remaining=remaining)
 
 
 def _account(problem: Problem, leaves: list[Leaf]) -> list[str]:
@@ -84,26 +71,26 @@ def _account(problem: Problem, leaves: list[Leaf]) -> list[str]:
     return [heading, *lines[:MOST_CASES_TOLD]]
 
 
-def _with_constant(problem: Problem, guide: Guide) -> RateAttempt | None:
+def _with_constant(problem: Problem, guide: Guide) -> Attempt | None:
     assert problem.limit is not None
     sizes = list(_sizes(problem, guide))
     tried = set()
     for late in _thresholds(problem, sizes, guide):
         hypotheses = (*(part for each in problem.hypotheses for part in conjuncts(each)), lt(0, TOLERANCE), *late)
         for constant in sizes:
-            goal = plain_bound(problem.conclusion, constant)
+            goal = written_out(problem.conclusion, problem.limit, constant, TOLERANCE)
             plain = Problem(tuple(dict.fromkeys((*problem.variables, *variables(*hypotheses)))), hypotheses, goal)
             if plain in tried or search(plain, guide.budget.share(0.1), effort=2 * BRIEF).point is not None:
                 continue
             tried.add(plain)
             if proof := guide.prove(plain):
-                used = tuple(fact for fact in late if demand(fact) in proof.hypotheses)
-                theorem = by_constant(problem, constant, used, guide)
+                needed = tuple(fact for fact in late if demand(fact) in proof.hypotheses)
+                theorem = by_constant(problem, constant, needed, guide)
                 account = [
                     f"as the plain statement {show(goal)}",
-                    *(f"given {show(each)} far enough out" for each in used),
+                    *(f"given {show(each)} far enough out" for each in needed),
                 ]
-                return RateAttempt(theorem, tuple(account)) if theorem else None
+                return attempt_of(theorem, problem, account) if theorem else None
             if constant.free or constant is sizes[1]:  # it seems true, so a larger constant would hardly help
                 break
     return None
@@ -112,9 +99,13 @@ def _with_constant(problem: Problem, guide: Guide) -> RateAttempt | None:
 def _sizes(problem: Problem, guide: Guide) -> Iterator[Term]:
     """Ever larger positive constants."""
     analysis = Analysis(problem, guide)
-    yield from (Num(4), Num(1000))
     steady = [var for var in fixed_variables(problem) if is_number(var) and not is_random(var)]
+    hidden = reduce(Term.__mul__, [1 + var for var in steady if _HIDDEN_NAME.fullmatch(var.name)], ONE)
+    yield from (Num(4), Num(1000)) if hidden is ONE else (4 * hidden, 4 * hidden**2, 1000 * hidden**2)
     total: Term = Num(2)
+    for order, low, high in filter(None, map(comparison, analysis.facts)):
+        if order == "lt" and ZERO not in (low, high) and not is_random(high - low):
+            total += 1 / (high - low)  # a constant may grow without bound towards an end that is left out
     for var in steady:
         size = var if analysis.is_theorem(analysis.facts, le(0, var)) else app("abs", var)
         total += size + 1 / size if analysis.is_theorem(analysis.facts, ne(var, 0)) else size
@@ -125,6 +116,9 @@ def _sizes(problem: Problem, guide: Guide) -> Iterator[Term]:
 def _thresholds(problem: Problem, sizes: list[Term], guide: Guide) -> Iterator[tuple[Term, ...]]:
     """Sets of facts that hold far enough out."""
     assert problem.limit is not None
+    if problem.limit.is_implicit:
+        yield ()
+        return
     start = (far_out(problem.limit, Num(20)),)
     facts = tuple(_comparisons(problem, guide))
     yield (*start, *facts)
@@ -150,7 +144,7 @@ def _comparisons(problem: Problem, guide: Guide) -> Iterator[Term]:
     yield from (lt(0, part) for part in parts)
     inside_logarithms = frozenset().union(*(subterms(term) for term in mixed if getattr(term, "op", "") == "log"))
     pool = dict.fromkeys([ONE, *parts, *(log(part) for part in parts if part in inside_logarithms)])
-    is_strict = TOLERANCE in plain_bound(problem.conclusion, ONE).free
+    is_strict = TOLERANCE in written_out(problem.conclusion, problem.limit, ONE, TOLERANCE).free
     for a, b in permutations(list(pool)[:MOST_COMPARED], 2):
         if is_strict and is_eventual(conj(lt(0, b), app("o", a, b))):
             yield le(1000 * a, TOLERANCE * b)

@@ -9,7 +9,7 @@ from functools import lru_cache
 
 from verify.budget import Budget
 from verify.kernel.rates.constants import Case, Constant, Unsettled
-from verify.kernel.rates.rules import Analysis, fixed_variables
+from verify.kernel.rates.rules import Analysis
 from verify.kernel.rates.series import Monomial, Scale, logarithm
 from verify.kernel.rates.sums import Piece, Setting, Sums
 from verify.kernel.statements import certifies, demand, premises
@@ -17,6 +17,7 @@ from verify.kernel.theorems import Theorem, discharge, instantiate, tautology
 from verify.language.claims import Problem
 from verify.language.functions import exp
 from verify.language.logic import implies, le, lt
+from verify.language.orders import fixed_variables
 from verify.language.terms import ZERO, App, Bind, Term, Var, substitute, subterms
 from verify.prover.attempts import prove, prove_formula
 from verify.prover.rates import summand_bounds

@@ -10,13 +10,14 @@ from itertools import islice, product
 from typing import Literal
 
 from verify.budget import Budget, OutOfTime
-from verify.kernel.rates.rules import Analysis, Path, Refutation, failure, fixed_variables, readings
+from verify.kernel.rates.rules import Analysis, Path, Refutation, failure, readings
 from verify.kernel.rates.sums import Sums
 from verify.kernel.theorems import Refused
 from verify.language.claims import Limit, Point, Problem
 from verify.language.definedness import Unsupported
 from verify.language.functions import PI, exp, floor, log, sqrt
 from verify.language.logic import comparison, conjuncts
+from verify.language.orders import fixed_variables
 from verify.language.sorts import is_integer
 from verify.language.terms import FALSE, INT, App, Num, Term, Var, fresh, substitute, subterms
 from verify.prover.rates.guide import Guide

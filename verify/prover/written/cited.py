@@ -12,7 +12,8 @@ from verify.kernel.statements import cite
 from verify.kernel.theorems import Refused, Theorem, tautology
 from verify.language.claims import Citation, Claim, Point
 from verify.language.definedness import Unsupported, defined, indices
-from verify.language.logic import conj, forall, implies, member
+from verify.language.logic import conj, conjuncts, forall, implies, member
+from verify.language.orders import fixed_variables
 from verify.language.printing import show_sort
 from verify.language.sorts import is_number
 from verify.language.terms import FALSE, INT, TRUE, Term, Var, fresh, is_call, substitute, subterms
@@ -36,8 +37,10 @@ def instance_of(citation: Citation, goal: Term) -> Instance:
     """For a goal `a implies b`, the cited claim's hypotheses need hold only where `a` does."""
     claim, values = citation.claim, citation.values
     assert claim is not None
-    if claim.limit or claim.derivations:
+    if claim.derivations:
         return Instance()  # it says nothing of any one point, so the step must stand without it
+    if claim.limit:
+        return _rate_at(claim, values)
     if missing := [var.name for var in claim.variables if var not in values]:
         remedy = f"write `by {citation.name}({missing[0]} = ...)`"
         return Instance(wanted=FALSE, refusal=f"{citation.name} is given no value for {', '.join(missing)}: {remedy}")
@@ -52,6 +55,20 @@ def instance_of(citation: Citation, goal: Term) -> Instance:
         return Instance(needs, lowered(needs), gives, TRUE)
     wanted, given = (implies(lowered(premise), part) for part in rule.conclusion.parts)
     return Instance(needs, wanted, gives, given, rule)
+
+
+def _rate_at(claim: Claim, values: Point) -> Instance:
+    """It needs its hypotheses on the fixed variables. No point can test what it gives, so only the kernel sees that."""
+    fixed = fixed_variables(claim.problem)
+    if not values.keys() >= set(fixed):
+        return Instance()
+    parts = (part for each in claim.problem.hypotheses for part in conjuncts(each) if part.free <= set(fixed))
+    try:
+        rule = cite(claim, {var: plain(values[var]) for var in fixed})
+    except (Refused, Unsupported):
+        return Instance()
+    wanted, given = rule.conclusion.parts
+    return Instance(substitute(conj(*parts), values), wanted, TRUE, given, rule)
 
 
 def completed(claim: Claim, values: Point, goal: Term, known: Sequence[Term]) -> Iterator[Point]:
