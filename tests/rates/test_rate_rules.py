@@ -17,6 +17,7 @@ from verify.kernel.rates.sums import Piece
 from verify.kernel.statements import certifies, demand
 from verify.kernel.theorems import Refused, assume, tautology
 from verify.language.claims import Limit
+from verify.language.definedness import Unsupported
 from verify.language.logic import le
 from verify.language.reading import read_expression
 from verify.language.terms import INT, ONE, ZERO, Num, Sort, Var, app
@@ -106,7 +107,7 @@ def test_a_little_o_is_not_settled_by_one_constant():
 @pytest.mark.parametrize("text", ["not 2*n == O(n)", "2*n == O(n) implies n < 0"])
 def test_a_denied_rate_is_not_written_out(text):
     claim = problem(text, "n > 0")
-    with pytest.raises(Refused):
+    with pytest.raises(Unsupported):
         by_constant(claim, ONE, (), guide(claim))
 
 

@@ -59,7 +59,7 @@ class Elaborator:
 
         return Transcriber(self._lines, self.understood)
 
-    def words(self) -> set[str]:
+    def mentioned(self) -> set[str]:
         """All that could be a name in the claim."""
         return {word for line in self.written for word in re.findall(r"\w+", line.span.text)}
 

@@ -52,7 +52,9 @@ def read_dependence(node: Node | None, reader: Elaborator, stated: Sequence[Var]
     """`depending on p, q`. A constant that serves everywhere is that of a rate which is uniform in all the rest."""
     fixed = _listed(node.parts if node else (), reader, stated)
     uniform = tuple(var for var in stated if var not in (*fixed, *reader.constants))
-    return Limit(fresh(Var("n"), [*stated, *map(Var, reader.words())]), "oo", uniform, tuple(fixed), is_implicit=True)
+    return Limit(
+        fresh(Var("n"), [*stated, *map(Var, reader.mentioned())]), "oo", uniform, tuple(fixed), is_implicit=True
+    )
 
 
 def with_constants(hypothesis: Term, reader: Elaborator) -> Term:
@@ -62,7 +64,7 @@ def with_constants(hypothesis: Term, reader: Elaborator) -> Term:
     def spelt(formula: Term) -> Term:
         match formula:
             case App("lesssim", (a, b)):
-                constants.append(constant := fresh(Var("C1"), map(Var, [*names.values, *reader.words()])))
+                constants.append(constant := fresh(Var("C1"), map(Var, [*names.values, *reader.mentioned()])))
                 names.values[constant.name] = constant
                 return le(a, constant * b)
             case App("gtrsim" | "asymp"):

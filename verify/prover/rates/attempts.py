@@ -100,7 +100,7 @@ def _sizes(problem: Problem, guide: Guide) -> Iterator[Term]:
     """Ever larger positive constants."""
     analysis = Analysis(problem, guide)
     steady = [var for var in fixed_variables(problem) if is_number(var) and not is_random(var)]
-    hidden = reduce(Term.__mul__, [1 + var for var in steady if _HIDDEN_NAME.fullmatch(var.name)], ONE)
+    hidden = reduce(Term.__mul__, [1 + var for var in steady if _HIDDEN_NAME.fullmatch(var.name)] or [ONE])
     yield from (Num(4), Num(1000)) if hidden is ONE else (4 * hidden, 4 * hidden**2, 1000 * hidden**2)
     total: Term = Num(2)
     for order, low, high in filter(None, map(comparison, analysis.facts)):
