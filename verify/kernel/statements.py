@@ -70,6 +70,8 @@ def presumptions(problem: Problem) -> list[Term]:
     """What a proof may assume besides, to pay its debts. A claim is about the laws that make its means finite."""
     if not any(var.sort.chance for var in _named(problem)):
         return [LAW_IS_FINITE]
+    if problem.limit:  # its side conditions are problems, with presumptions of their own
+        return []
     found = [*written_means(problem, of_witnesses=False), *fixed(*map(_kernel_var, _named(problem)))]
     return [*found, LAW_IS_FINITE] if finite_laws_suffice(problem) else found
 

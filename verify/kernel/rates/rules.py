@@ -261,7 +261,7 @@ def always(problem: Problem, theorem: Theorem) -> Theorem:
     is_general = all(each.free.isdisjoint(movers) for each in genuine(theorem).hypotheses.difference(guards))
     if has_rate(problem.conclusion) or theorem.conclusion is not demand(problem.conclusion) or not is_general:
         raise Refused("this is not shown of all that moves")
-    if any(var.sort.chance for formula in (theorem.conclusion, *theorem.hypotheses) for var in formula.free):
+    if theorem.debts or any(var.sort.chance for var in variables(theorem.conclusion, *theorem.hypotheses)):
         raise Refused("this rule is not for random variables")
     return grant(goal_of(problem), [theorem], dropping=guards)
 
