@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from fractions import Fraction
-from itertools import combinations, permutations
+from itertools import combinations, permutations, product
 
 import numpy as np
 
@@ -38,6 +38,7 @@ from verify.search import samples
 MOST_CONDITIONS = 5
 _SIGN_SIZE = 3  # nodes, as in `x > 0`
 _MOST_PAIRED = 6  # variables, of which each pair is tried for an order
+_WEAK = {"lt": "le", "gt": "ge"}
 _COUNT = re.compile(r"[kmnKMNT](_.*)?")  # by custom these are large, so nobody asks for `n <= 1`
 
 
@@ -131,7 +132,7 @@ def _with_relation(condition: Term, others: dict[str, str]) -> Term:
 
 
 def weak(formula: Term) -> Term:
-    return _with_relation(formula, {"lt": "le", "gt": "ge"})
+    return _with_relation(formula, _WEAK)
 
 
 def bounds(inquiry: Inquiry) -> Iterator[Term]:
@@ -200,9 +201,10 @@ def with_fewest(inquiry: Inquiry, goal: Term, conditions: Sequence[Term]) -> Pro
                 conditions = rest
             elif not inquiry.breaks(goal, rest) and (shorter := inquiry.proof(goal, rest)):
                 proof, conditions = shorter, rest
-        for condition in proof.conditions:
-            weaker = [weak(other) if other is condition else other for other in proof.conditions]
-            if weak(condition) is not condition and not inquiry.breaks(goal, weaker, proof.facts):
+        for condition, others in product(proof.conditions, (_WEAK, {"gt": "ne"})):
+            eased = _with_relation(condition, others)
+            weaker = [eased if other is condition else other for other in proof.conditions]
+            if tuple(weaker) != proof.conditions and not inquiry.breaks(goal, weaker, proof.facts):
                 proof = inquiry.proof_from(proof.facts, weaker, goal) or proof
     return proof if len(proof.conditions) <= MOST_CONDITIONS else None
 

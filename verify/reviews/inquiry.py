@@ -10,9 +10,9 @@ from verify.audits.trials import stand
 from verify.budget import Budget
 from verify.checker.deciding import MODERATE, Decision
 from verify.checker.options import Options
-from verify.checker.wellposed import first_unmet
 from verify.language.claims import Point, Problem
 from verify.language.definedness import holds
+from verify.language.requirements import requirements
 from verify.language.terms import FALSE, TRUE, Term
 from verify.reviews.links.link import Fact, Reading
 from verify.search import probe
@@ -114,6 +114,7 @@ class Inquiry:
         if decision.satisfiable is None and not self.is_possible(used, needed):
             return None
         problem = self.posed(used, needed, goal)
-        if not stand(decision.attempt.cites) or first_unmet(problem, Options(), self.budget):
+        # A fact that reads outside its sequence would silently leave cases out.
+        if any(self.searched(requirement.problem).failure for requirement in requirements(problem)):
             return None
-        return Proof(problem, used, needed)
+        return Proof(problem, used, needed) if stand(decision.attempt.cites) else None

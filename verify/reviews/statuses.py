@@ -43,17 +43,18 @@ _UNASSERTED = {
     "assumed": "the paper assumes this",
     "defined": "this is part of a definition",
     "goal": "the paper sets out to show this",
-    "qualified": "the paper says this only with a qualification",
+    "qualified": "the paper says this only under a supposition or with a qualification",
 }
 
 
 def examine(link: Link, heading: Finding, own_chain: frozenset[int], seconds: float) -> Finding:
     """A link is settled if one of its readings is, and a suspect only if all are false."""
     clock, found = Budget.of(0, seconds), []
+    mood: Mood = "qualified" if _is_calculation(link) else link.mood
     for reading in link.readings:
         start = replace(heading, read_as=_written(reading, reading.goal))
         try:
-            finding = _examined(Inquiry(reading, clock.renewed(_READING_WORK), own_chain), link.mood, start)
+            finding = _examined(Inquiry(reading, clock.renewed(_READING_WORK), own_chain), mood, start)
         except (OutOfTime, Unsupported):
             finding = replace(start, remark="it was neither proved nor found to be false")
         if finding.is_settled and len(link.readings) > 1:
@@ -71,6 +72,11 @@ def examine(link: Link, heading: Finding, own_chain: frozenset[int], seconds: fl
         remark = "it is false in one reading, but was not found to be in another"
         return replace(heading, read_as=found[0].read_as, remark=remark, is_doubted=True)
     return replace(found[0], witness={}, sides=())
+
+
+def _is_calculation(link: Link) -> bool:
+    """In "suppose that a = b = c", the second link is one."""
+    return link.mood == "assumed" and link.number != link.chain and _is_equation(link.readings[0].goal)
 
 
 def _examined(inquiry: Inquiry, mood: Mood, start: Finding) -> Finding:
