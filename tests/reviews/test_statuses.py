@@ -76,6 +76,7 @@ def test_a_chain_does_not_prove_its_own_links():
         ("a - b <= a", [], ["b >= 0"]),
         ("sqrt(x^2) == x", [], ["x >= 0"]),
         ("x^2 <= x", ["x > 0"], ["x <= 1"]),
+        ("1/(1 - x) <= 1 + 2*x", ["x > 0"], ["x <= 1/2"]),
         ("n + 1 <= 2*n", [], ["n >= 1"]),
         ("1/(n + k) <= 1/(2*k)", ["k > 0", "n > 0"], ["k <= n"]),
         ("f - eta*(1 - eta*L/2)*g^2 <= f - eta*g^2/2", ["eta > 0", "L > 0"], ["L*eta <= 1"]),
@@ -124,6 +125,17 @@ def test_a_supposed_type_is_a_condition():
 def test_a_changed_digit_or_sign_is_a_suspect_even_among_opaque_phrases(goal, repair):
     found = examined(reading(goal, opaque="a b"))
     assert (found.status, found.repair.text) == ("suspect", repair)
+
+
+def test_a_false_sum_of_numbers():
+    found = examined(reading("3*17 == 52"))
+    assert (found.status, found.sides, found.repair.text) == ("suspect", ("51", "52"), "3*17 == 51")
+
+
+def test_an_index_that_is_off_by_one():
+    let = ["T: int", "a: seq(1..T + 1)"]
+    found = examined(reading("sum(a[t + 1] - a[t] for t in 1..T) == a[T] - a[1]", "T >= 1", let=let, opaque="a"))
+    assert found.repair.text.endswith("== a[T + 1] - a[1]")
 
 
 def test_a_changed_digit_inside_a_phrase():

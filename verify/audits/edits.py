@@ -123,8 +123,8 @@ def spelt(term: Term) -> Term:
     return term
 
 
-def _without_ones(term: Term) -> Term:
-    match rebuild(term, _without_ones):
+def without_ones(term: Term) -> Term:
+    match rebuild(term, without_ones):
         case App("mul", (one, other)) if one is ONE:
             return other
         case App("mul" | "div" | "pow", (other, one)) if one is ONE:
@@ -135,5 +135,5 @@ def _without_ones(term: Term) -> Term:
 
 def stating(formula: Term) -> str:
     """The end of a sentence that shows the formula, unless it is too long to read there."""
-    text = show(_without_ones(formula)) if formula.size < _LONGEST_SHOWN else ""
+    text = show(without_ones(formula)) if formula.size < _LONGEST_SHOWN else ""
     return f": {text}" if 0 < len(text) <= _LONGEST_SHOWN else ""

@@ -52,6 +52,7 @@ def _account(finding: Finding, findings: Sequence[Finding]) -> Iterator[Entry]:
         yield from entry("if", conditions)
         yield from entry("from", *said)
         return
+    yield from entry("written", finding.latex)
     yield from entry("false at", ", ".join(f"{name} = {finding.witness[name].text}" for name in finding.symbols))
     yield from entry("where", *(f"{side} side: {value}" for side, value in zip(("left", "right"), finding.sides)))
     yield from entry("meeting", *said[:_MOST_MET], f"and {len(said) - _MOST_MET} more" if said[_MOST_MET:] else "")
@@ -116,6 +117,7 @@ def _record(finding: Finding, findings: Sequence[Finding]) -> Record:
         status = None if each.link is None else findings[each.link].status
         return {"text": each.text, "file": each.file, "line": each.line, "role": each.role, "status": status}
 
+    values = {name: value.text for name, value in finding.witness.items()}
     return {
         "file": finding.file,
         "line": finding.line,
@@ -125,7 +127,7 @@ def _record(finding: Finding, findings: Sequence[Finding]) -> Record:
         "remark": finding.remark or finding.failure,
         "assumptions": [assumed(each) for each in finding.assumptions],
         "conditions": [condition.text for condition in finding.conditions],
-        "witness": {name: value.text for name, value in finding.witness.items()} or None,
+        "witness": values if finding.status == "suspect" else None,
         "sides": finding.sides or None,
         "repair": finding.repair and finding.repair.text,
         "ends_hold": finding.ends_hold,

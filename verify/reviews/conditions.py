@@ -153,9 +153,11 @@ def bounds(inquiry: Inquiry) -> Iterator[Term]:
                 yield lt(small, large)
     for var in numbers:
         if var in left.free & right.free or (is_tight(var, ONE) and not _rewords(inquiry, le(var, 1))):
-            yield from (app("gt", var, limit) for limit in (1, 2))
             if var.sort.kind == "real" and not _COUNT.fullmatch(var.name):
                 yield from (lt(var, limit) for limit in (1, Fraction(1, 2)))
+            # Where the paper gives a range, a much narrower one corrects it, and the link is a suspect.
+            has_range = any(fact.formula.free == {var} for fact in inquiry.citable)
+            yield from (app("gt", var, limit) for limit in ((1, 2) if has_range else (1, 2, 4)))
     plain = [var for var in numbers if var not in opaque][:_MOST_PAIRED]
     for small, large in permutations(plain, 2):
         if is_tight(small, large) and not _rewords(inquiry, le(small, large)):

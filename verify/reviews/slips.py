@@ -6,8 +6,9 @@ from collections.abc import Iterator
 from fractions import Fraction
 from typing import NamedTuple
 
-from verify.audits.edits import Site, comparisons, constants, operands, spelt, whole
+from verify.audits.edits import Site, comparisons, constants, operands, whole
 from verify.audits.thresholds import bracket, narrowed
+from verify.language.sorts import is_integer
 from verify.language.terms import App, Num, Term, Var, is_call, variables
 from verify.language.typesetting import latex_as_written
 from verify.reviews.inquiry import Inquiry
@@ -32,7 +33,7 @@ def _sites(site: Site) -> Iterator[Site]:
 
 
 def slips(reading: Reading) -> Iterator[Edit]:
-    """One digit, sign or factor. If such an edit makes a link provable, that is no coincidence."""
+    """One digit, sign, index or factor. If such an edit makes a link provable, that is no coincidence."""
     tops = list(comparisons(whole(reading.goal)))
     # A changed exponent or index mends many an inequality by brute force.
     sites = [site for top in tops for site in (_sites(top) if is_call(top.term, "eq") else operands(top))]
@@ -45,6 +46,9 @@ def slips(reading: Reading) -> Iterator[Edit]:
             yield Edit(f"with a {words}", site.put(App(op, site.term.args)))
         elif not (site.around and is_call(site.around, "pow")):  # `A^{-1} B A^{-1} = B` has another reason
             yield from _unsigned(site)
+    for site in sites:
+        if site.around and is_call(site.around, "index", "range") and is_integer(site.term):
+            yield from (Edit("with an index moved by 1", site.put(new)) for new in (site.term + 1, site.term - 1))
     for top in tops:
         for constant in (constant for constant in constants(top) if constant.scaled):
             for factor in (Fraction(-1), *_FACTORS) if is_call(top.term, "eq") else _FACTORS:
@@ -78,7 +82,7 @@ def _mistaken_for(value: Fraction) -> list[Fraction]:
 
 
 def _renumbered(site: Site, new: Fraction) -> Edit:
-    return Edit(f"with {spelt(Num(new))} in place of {spelt(site.term)}", site.put(Num(new)))
+    return Edit(f"with {new} in place of {site.term}", site.put(Num(new)))
 
 
 def _exchanges(reading: Reading, sites: list[Site]) -> Iterator[tuple[Site, Var]]:
@@ -131,4 +135,4 @@ def larger_edits(inquiry: Inquiry, conditions: list[Term]) -> Iterator[Edit]:
                 if found := bracket(is_false, constant.value, direction):
                     found = narrowed(is_false, found, _DIGITS)
                     for value in filter(None, [found.simple, *found.safer]):
-                        yield Edit(constant.words(Num(value)), constant.put(Num(value)))
+                        yield Edit("with another constant", constant.put(Num(value)))

@@ -8,6 +8,7 @@ from contextlib import suppress
 from dataclasses import replace
 from math import inf
 
+from verify.audits.edits import without_ones
 from verify.budget import Budget, OutOfTime
 from verify.evaluate.errors import Undecided, Undefined
 from verify.evaluate.exact import truth, value
@@ -66,7 +67,7 @@ def examine(link: Link, heading: Finding, own_chain: frozenset[int], seconds: fl
     # A condition on one reading must not rescue what a changed digit explains in another.
     if (settled := [finding for finding in found if finding.is_settled]) and not any(each.repair for each in suspects):
         return min(settled, key=lambda finding: len(finding.conditions))
-    if suspects and all(finding.witness for finding in found):
+    if suspects and all(finding.witness or finding.sides for finding in found):
         return suspects[0]
     if suspects:
         remark = "it is false in one reading, but was not found to be in another"
@@ -208,7 +209,8 @@ def _mended(
         if inquiry.breaks(goal, conditions) or not (proof := with_fewest(inquiry, goal, conditions)):
             continue
         if is_equation or not _strays(inquiry, *(fact.formula for fact in proof.facts)):
-            return replace(start, repair=_written(reading, goal), edit=words, conditions=_conditions(reading, proof))
+            repair = _written(reading, without_ones(goal))
+            return replace(start, repair=repair, edit=words, conditions=_conditions(reading, proof))
     return None
 
 
@@ -230,7 +232,9 @@ def _suspect(inquiry: Inquiry, finding: Finding) -> Finding:
     facts = inquiry.reading.facts
     if inquiry.context != facts:
         remark = "it may be false, but no values were found that meet all that is said of its symbols"
-        return replace(finding, remark=remark, witness={}, repair=None, edit="", conditions=(), is_doubted=True)
+        return replace(
+            finding, remark=remark, witness={}, sides=(), repair=None, edit="", conditions=(), is_doubted=True
+        )
     return replace(finding, status="suspect", assumptions=_assumptions(facts), is_doubted=True)
 
 
