@@ -9,9 +9,9 @@ from verify import shipped
 from verify.grading.routine import Routine
 from verify.grading.situation import Situation
 from verify.language.claims import Claim, Problem
-from verify.language.definedness import Unsupported
+from verify.language.definedness import Unsupported, defined
 from verify.language.printing import show
-from verify.language.terms import substitute
+from verify.language.terms import TRUE, substitute
 from verify.language.walking import cited_claims
 from verify.prover.written import Obligation, outline
 
@@ -64,7 +64,12 @@ def _fault(step: Obligation, routine: Routine, given: Collection[Problem]) -> st
             claim, instance = routine.claim, substitute(lemma.conclusion.formula, step.citation.values)
             if Situation(claim.conclusion, [*claim.hypotheses, instance]).shows(claim.conclusion):
                 return f"{lemma.name} gives the claim away, and the exercise does not cite it"
-        if routine.follows(step.plainly, [known.formula for known in step.known]):
+        facts, needed, goal = [known.formula for known in step.known], defined(step.plainly), routine.claim.conclusion
+        # `sqrt(b - a)^2 == b - a` is an identity, but to write it is to take `a <= b` for granted.
+        takes_for_granted = needed is not TRUE and not routine.follows(needed, facts)
+        if takes_for_granted and routine.follows(goal, [*facts, needed]) and not routine.follows(goal, facts):
+            return f"the jump to `{show(needed)}`, which this step needs to have a value, is too large"
+        if routine.follows(step.plainly, facts):
             return ""
     except Unsupported as obstacle:
         return f"`{step.text}` cannot be followed, since it involves {obstacle}"
