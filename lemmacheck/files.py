@@ -21,7 +21,7 @@ _MARGIN = r"(?:[ \t\xa0>%:*+-]|<[^<>\n]*+>)*+"
 PLAIN_CLAIM = re.compile(rf"^{_MARGIN}{HEADING}\n(?:{_MARGIN}(?:#.*)?\n){{0,20}}{_MARGIN}{BODY}", re.MULTILINE)
 
 # These are generous on purpose: a misspelt fence or keyword must still reach the reader, which reports it.
-_IN_MARKDOWN = re.compile(rf"^{_MARGIN}{HEADING}$|(?:```|~~~).{{0,80}}(?i:claim)", re.MULTILINE)
+_IN_MARKDOWN = re.compile(rf"^{_MARGIN}{HEADING}$|(?:```|~~~)(?:.{{0,80}}|\n)(?i:claim)", re.MULTILINE)
 _IN_NOTEBOOK = re.compile(r'(?:"|\\n)[ >]*+(?:claim|fact) ++\w++ *+(?:[\\"“#]|from )|(?:```|~~~)[^"]{0,30}(?i:claim)')
 CLAIM_IN_PAPER = re.compile(
     rf"""^[^\w\n]*?%:[^\S\n]*+(?:claim\b|fact\b|(?:Claim|claims|cliam|calim)[ ]+[^\W\d]\w*[ ]*(?:"|$))
@@ -32,6 +32,7 @@ CLAIM_IN_PAPER = re.compile(
 )
 _INCLUDED_BY_MACRO = re.compile(r"\\(?:input|include|subfile)\s*\{[^{}]*[\\#]|\\input@path")
 _INCLUDED = re.compile(r"\\(?:input|include|subfile)\s*\{?([^{}\s\\%]+)|\\(?:sub)?import\{([^{}]*)\}\{([^{}]+)\}")
+_CHILD = re.compile(r"""^(?:\{\{< *include +|(?:```+|:::+)\{include\} +|```\{r.*\bchild *= *)["']?([^\s"'>]+)""", re.M)
 
 
 def is_passed_over(name: str) -> bool:
@@ -44,7 +45,7 @@ def may_hold_claims(path: Path) -> bool:
     suffix = path.suffix.lower()
     try:
         if suffix in MARKDOWN:
-            return bool(_IN_MARKDOWN.search(_text(path)))
+            return any(_IN_MARKDOWN.search(_text(file)) for file in with_children(path))
         if suffix == NOTEBOOK:
             return bool(_IN_NOTEBOOK.search(_text(path)))
         if suffix == ".tex":
@@ -68,6 +69,17 @@ def files_in(folder: Path, on_error: Callable[[OSError], object]) -> list[Path]:
         folders[:] = sorted(name for name in folders if not is_passed_over(name))
         files += [Path(parent, name) for name in names if not is_passed_over(name)]
     return sorted(file for file in files if _is_document(file) and may_hold_claims(file))
+
+
+def with_children(document: Path) -> list[Path]:
+    """A Markdown file, and those that it includes as Quarto, MyST and knitr do."""
+    files = [document]
+    for file in files:
+        for name in _CHILD.findall(_text(file)):
+            child = Path(os.path.realpath(file.parent / name))
+            if child.suffix.lower() in MARKDOWN and os.path.isfile(child) and child not in files:
+                files.append(child)
+    return files
 
 
 def _is_document(path: Path) -> bool:

@@ -8,7 +8,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from lemmacheck.files import SUFFIXES, files_in
+from lemmacheck.files import MARKDOWN, SUFFIXES, files_in, may_hold_claims, with_children
 from verify.language.claims import Claim, Document, Place
 from verify.language.embedding import is_paper
 from verify.language.errors import InputError
@@ -82,7 +82,9 @@ def claims_in(file: Path, is_named: bool) -> list[Claim]:
 
 
 def _with_included(file: Path, roots: Roots) -> list[Path]:
-    with suppress(InputError):  # it comes up again when the file is read
+    with suppress(InputError, OSError):  # it comes up again when the file is read
+        if file.suffix.lower() in MARKDOWN:
+            return [file, *filter(may_hold_claims, with_children(file)[1:])]
         if is_paper(str(file)):
             return [file, *map(Path, roots.included_by(os.path.realpath(file)))]
     return [file]

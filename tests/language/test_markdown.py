@@ -8,6 +8,7 @@ import pytest
 from lemmacheck.files import may_hold_claims
 from verify.language.errors import InputError
 from verify.language.reading import read_file, read_text
+from verify.loading import load
 
 HEAD, REST = "claim root\n  show sqrt(t) >= 0\n", "  assume t > 0\n"
 CLAIM = HEAD + REST
@@ -44,6 +45,7 @@ def read(tmp_path):
         ("a.md", f"{fence(HEAD)}\n<details>\n<summary>More</summary>\n{fence(REST)}</details>\n"),
         ("a.md", f"<div>\n<!-- a remark -->\n{fence(CLAIM)}</div>\n<!--\n{fence(CLAIM)}\n-->\n"),
         ("a.md", f"{fence(CLAIM)}<div><!--\n{fence(REST)}--></div>\n"),
+        ("a.mdx", f"{fence(CLAIM)}{{/*\n{fence(REST)}*/}}\n"),
         ("a.md", f"<!-- never closed\n{fence(CLAIM)}"),
         ("a.md", f"- one\n  - two\n{indent(fence(CLAIM), '    ')}"),
         ("a.md", f"```claim\n{CLAIM}"),
@@ -80,6 +82,10 @@ def test_the_whole_claim_is_read(read, name, text):
         (f":::{{claim}}\n{CLAIM}:::\n", 2),
         (f"<!-- a remark --> {fence(CLAIM)}", 2),
         ("claim root\n\n  show t > 0\n", 1),
+        ("%: claim root\n$$ t > 0 $$\n", 1),
+        *((fence(f"{heading}\n  show t > 0\n", ""), 1) for heading in ("Claim root", "claim root:", "claim am-gm")),
+        (fence(CLAIM) + fence("claim wider from root without sign\n", ""), 6),
+        (fence(CLAIM) + fence("  proof\n    have t > 1\n", ""), 6),
     ],
 )
 def test_what_would_be_skipped_is_refused(read, text, line):
@@ -101,3 +107,22 @@ def test_what_would_be_skipped_is_refused(read, text, line):
 def test_a_fault_in_a_notebook_names_its_cell(read, text, message):
     with pytest.raises(InputError, match=message):
         read("a.ipynb", text)
+
+
+@pytest.mark.parametrize(
+    "aside", [fence("claim other\n", "text"), "<!--\n" + fence("claim other\n") + "-->\n", fence("# claim other\n")]
+)
+def test_a_hypothesis_left_over_from_a_claim_put_aside_is_refused(read, aside):
+    with pytest.raises(InputError, match="may belong to"):
+        read("a.md", fence(HEAD) + aside + fence(REST))
+
+
+@pytest.mark.parametrize(
+    "line", ["{{< include _part.md >}}", "```{include} _part.md\n```", "```{r, child='_part.md'}\n```"]
+)
+def test_the_claims_of_an_included_document_are_read(tmp_path, line):
+    (tmp_path / "book.qmd").write_text(f"{line}\n")
+    (tmp_path / "_part.md").write_text(fence(CLAIM))
+    assert may_hold_claims(tmp_path / "book.qmd")
+    for path in (tmp_path / "book.qmd", tmp_path):
+        assert [claim.name for claim in load([path]).claims] == ["root"]

@@ -7,6 +7,7 @@ import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+from lemmacheck.files import HEADING
 from verify.language import limits
 from verify.language.errors import quoted
 from verify.language.grammar import STATEMENTS
@@ -37,6 +38,7 @@ _TYPES = dict.fromkeys(("<", "<=", ">", ">=", "==", "=", "!="), "RELATION")
 _TYPES |= {"+": "SIGN", "-": "SIGN", "*": "TIMES", "/": "TIMES", "@": "TIMES", "oo": "NAME", "sqrt": "NAME"}
 _TYPES |= dict.fromkeys(("and", "or", "not", "implies", "if", "else", "for", "in"), "KEYWORD")
 _CLOSERS = {"(": ")", "[": "]", "{": "}"}
+_PUT_ASIDE = re.compile(rf"^(?:[#%:]+ ?)*{HEADING}$", re.MULTILINE)
 TOP_LEVEL = ("claim", "fact", "use")
 
 
@@ -67,6 +69,7 @@ def outline(source: Source) -> list[Line]:
         if line.node.kind in TOP_LEVEL:
             top.append(line)
         elif open_lines and open_lines[0].node.kind != "use":
+            _check_owner(line.node, open_lines[-1], source)
             open_lines[-1].block.append(line)
         else:
             raise line.node.error("this line belongs to no claim", "Indent it under a line `claim NAME`.")
@@ -74,6 +77,14 @@ def outline(source: Source) -> list[Line]:
         if len(open_lines) > limits.BLOCK_DEPTH + 3:
             raise line.node.error(f"blocks are nested more than {limits.BLOCK_DEPTH} deep", "Move a part into a lemma.")
     return top
+
+
+def _check_owner(node: Node, claim: Line, source: Source) -> None:
+    """The lines left over from a claim that was put aside must not narrow the one before it."""
+    heading = claim.block and _PUT_ASIDE.search(source.text, claim.block[-1].node.span.end, node.span.start)
+    if heading and node.kind in ("assume", "let", "define") and any(line.node.kind == "show" for line in claim.block):
+        message = f"this line may belong to {quoted(heading[0])}, which is not checked, or to the claim before it"
+        raise node.error(message, "Put it aside too, or move it up to its claim.")
 
 
 def logical_lines(source: Source) -> Iterator[list[Token]]:

@@ -8,7 +8,7 @@ from functools import cache
 from pathlib import PurePath
 from typing import TYPE_CHECKING
 
-from lemmacheck.files import BODY, MARKDOWN, NOTEBOOK, PLAIN_CLAIM
+from lemmacheck.files import BODY, HEADING, MARKDOWN, NOTEBOOK, PLAIN_CLAIM
 from verify.language import notebook
 from verify.language.errors import quoted, suggestion
 from verify.language.source import Source
@@ -23,10 +23,14 @@ _SHOWN = ("text", "markdown", "md")  # the tags of blocks that only display clai
 _NOT_PROSE = ("claim", "python", "r", "julia", *_SHOWN)  # Quarto writes its code cells as MyST writes directives
 _CLAIM_FENCE = re.compile(r"^(?:[ \t>*+-]|<[^<>\n]*+>)*+(`{3,}+|~{3,}+)[^\w\n]*+(?i:claim)\b[^`\n]*$", re.MULTILINE)
 _PREAMBLE = re.compile(rf"(?:[ \t]*+(?:(?:[#%:]|//|use\b|{BODY}).*+)?\n)*+")  # what may stand before a first claim
-_CONTINUATION = re.compile(r"(?:[ \t]*+(?:#.*+)?\n)*+[ \t]*+(?:assume|define|derive|show|expect|let \w+ *[:,])\s")
+_CONTINUATION = re.compile(
+    r"(?:[ \t]*+(?:#.*+)?\n)*+[ \t]*+(?:assume|define|derive|show|expect|proof(?=\n)|let \w+ *[:,])\s"
+)
+_MISHEADED = re.compile(rf"\s*+(?:(?i:claim) .*+\s++{BODY}|claim \w+ from \w+ without )")
+_PAPER_MARK = re.compile(rf"^%: *+{HEADING}$", re.MULTILINE)
 _LOOSE_HYPOTHESIS = re.compile(r"^[ \t]++assume [^$`\n]*[<>=≤≥≠][^$`\n]*(?<![.,])$", re.MULTILINE)
 _CODE_DIRECTIVE = re.compile(r"\{(?:code|code-block|code-cell|sourcecode)\}")
-_COMMENT = re.compile(r"(?:</?\w[^<>]*+>\s*+)*+<!--")
+_COMMENT = re.compile(r"(?:</?\w[^<>]*+>\s*+)*+<!--|\{/\*")  # the second is MDX's
 _DIRECTIVE = re.compile(r"\{[\w:-]+\}")
 
 
@@ -70,13 +74,14 @@ def _comment(state: StateBlock, first: int, end: int, only_asking: bool) -> bool
 
     if state.is_code_block(first) or not _COMMENT.match(line(first)):
         return False
-    last = next((number for number in range(first, end) if "-->" in line(number)), None)
+    closer = "*/}" if line(first).startswith("{") else "-->"
+    last = next((number for number in range(first, end) if closer in line(number)), None)
     if last is None:
         return False
     if not only_asking:
         state.line = last + 1
         token = state.push("comment", "", 0)
-        token.map, token.content = [first, state.line], line(last).partition("-->")[2]  # the text that follows it
+        token.map, token.content = [first, state.line], line(last).partition(closer)[2]  # the text that follows it
     return True
 
 
@@ -142,6 +147,7 @@ def _refuse_mistagged(fence: Token, source: Source, line: int, after_claim: bool
         has_claims |= after_claim and content.lstrip().startswith("assume ")
     else:
         has_claims = bool(PLAIN_CLAIM.search(content) or (after_claim and not tag and _CONTINUATION.match(content)))
+        has_claims |= not tag and bool(_MISHEADED.match(content))
     if has_claims or _CLAIM_FENCE.search(content):
         found = f"is tagged {quoted(tag)}" if tag else "has no tag"
         remedy = "Tag it `claim` to have it checked, or `text` to have it only shown."
@@ -152,7 +158,7 @@ def _refuse_mistagged(fence: Token, source: Source, line: int, after_claim: bool
 
 def _refuse_strays(prose: str, source: Source, start: int, after_claim: bool) -> None:
     remedy = "Put it between a line ```claim and a line ```, each alone on its line and with no extra indentation."
-    stray = PLAIN_CLAIM.search(prose) or _CLAIM_FENCE.search(prose)
+    stray = PLAIN_CLAIM.search(prose) or _CLAIM_FENCE.search(prose) or _PAPER_MARK.search(prose)
     if after_claim:
         stray = stray or _LOOSE_HYPOTHESIS.search(prose)
     if stray:
