@@ -111,7 +111,7 @@ def test_a_declared_name_hides_a_constant_or_a_function():
     ("definitions", "use", "expanded"),
     [
         (["f(x) = sum(x*k for k in 1..3)"], "f(k)", "sum(k*k1 for k1 in 1..3)"),
-        (["s = k + 1"], "sum(s*k for k in 1..3)", "sum((k + 1)*k1 for k1 in 1..3)"),
+        (["s = k + 1"], "k + sum(s*k for k in 1..3)", "k + sum((k + 1)*k1 for k1 in 1..3)"),
         (["J[m] = u[m] + K", "K = 2"], "J[1] + J(m)", "u[1] + 2 + (u[m] + 2)"),
         (["f(a) = 1"], "f(1/x)", "1 if 1/x == 1/x else 1"),
         (["f(a) = a if p else 0"], "f(x)", "x if p else 0"),

@@ -19,8 +19,12 @@ def claim(written):
 
 REFUSED = {
     "not plainly a label or a reason": [
-        *(rf"x \le y \quad \text{{({note})}}" for note in ("$g$ decreasing", "Gaussian", "ignoring constants")),
+        *(
+            rf"x \le y \quad \text{{({note})}}"
+            for note in ("$g$ decreasing", "Gaussian", "complete graph", "ignoring constants")
+        ),
         r"x \le y \tag{$n$ prime}",
+        r"\sum_{i=1}^3 \underbrace{i}_{\le 3} \le 9",
         r"x \le y \\ \intertext{is equivalent to} 2x \le 2y",
     ],
     "`E(X)*": [RANDOM + rf"\mathbb{{E}} X {rest} = 0" for rest in (r"\log X", r"\cdot Y", r"\mathbf{1}\{X > 0\}")],
@@ -40,6 +44,14 @@ REFUSED = {
     "applied to": [r"assume $f \ge 0$ ;; f(x + y) = f(2x) + f(y - x)"],
     "norm": [SEQUENCE + r"\|a\|_0 \le n"],
     "usual constant": ["assume e == y - z ;; show y > z", "assume abs(e) <= c ;; show c > 2", "show pi*(1 - pi) < 0"],
+    "treats it as a variable": ["assume y == a*x + e ;; show y > a*x", "assume e^2 <= eps ;; show eps > 1"],
+    "`noise` can be read": [RANDOM + "show Var(X + noise) == Var(X)"],
+    "as one name": [r"err \ge 0", r"loss^2 \ge 0", r"2step \le 1", r"MSE^2 \ge 0"],
+    "as varying with": ["define w = 2^t ;; show sum(w for t in 1..3) == 3*w"],
+    "a product of matrices": ["AB = BA", r"|AB - BA| \le 0"],
+    "a cross or": [r"|u \times v| \ge |u| |v|"],
+    "a basis vector": [r"|e_1 - e_2| \ge 1"],
+    "only its first digit": [r"n^1.5 \le n"],
     "not a value": ["show x < inf"],
     "an integer or with it real": [r"let n: int ;; \exists k: n = 2k", r"let k: int ;; \forall 0 < k < 1: k > 7"],
     "for one `t`": [RANDOM + r"assume $\Pr(X > t) \le e^{-t}, \quad t > 0$ ;; \Pr(X > 1) \le 1/2"],
@@ -73,6 +85,13 @@ READ = {
         rf"x \le y \quad \text{{({note})}}": "x <= y"
         for note in ("convexity of $f$", "$L$-smoothness", "Cauchy--Schwarz and Lemma 2", "union bound")
     },
+    r"2LR \le L^2 + R^2": "2*L*R <= L^2 + R^2",
+    r"a \times b \le I_1 + e_t": "a*b <= I_1 + e_t",
+    r"let m, n: int ;; i \le n, \quad i = m, \dots, n": "all(i <= n for i in m..n)",
+    r"x \le y \quad \text{(expand the square)}": "x <= y",
+    r"\underbrace{x(1 - x)}_{\le 0} + y \le y + 1": "x*(1 - x) + y <= y + 1 and x*(1 - x) <= 0",
+    r"assume n >= e ;; 2en \ge xye^x": "2*e*n >= x*y*exp(x)",
+    "define w = 2^t ;; show sum(w for t in 1..3) == 3*2^t": "sum(w for t in 1..3) == 3*2^t",
     r"x \overset{(1),(2)}{\le} y \tag{UCB violation}": "x <= y",
 }
 

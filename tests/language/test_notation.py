@@ -92,7 +92,7 @@ REFUSED = {
         r"x = 1 \quad \text{(mod 2)}",
         r"x \le x \tag{for $x > 0$}",
         r"x &\le x \\ \intertext{but it is not true that} x &\le x",
-        r"\underbrace{x}_{\le 0} \le x",
+        r"\underbrace{x}_{= y} \le x",
         r"\underbrace{x \cdot x}_{n \text{ times}} = x^2",
     ],
     "range": [

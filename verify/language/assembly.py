@@ -11,7 +11,7 @@ from verify.language.drafts import INHERITED, Draft
 from verify.language.elaboration import Elaborator
 from verify.language.errors import InputError, suggestion
 from verify.language.examples import read_example
-from verify.language.idioms import check_idioms
+from verify.language.idioms import check_idioms, check_shadowed
 from verify.language.logic import RATE_CALLS, conjuncts, has_rate
 from verify.language.names import check_spellings
 from verify.language.proofs import ProofReader, claim_label, statement
@@ -38,6 +38,7 @@ def assemble(draft: Draft, find_claim: Callable[[Node, set[str]], Claim]) -> Cla
         hypotheses.append(_hypothesis(line, reader))
     derivations = tuple(_derivation(line, reader) for line in draft.all("derive"))
     conclusion, clause, links = _conclusion(draft.all("show")[0], reader)
+    check_shadowed(reader.names)
     assumed = [hypothesis.formula for hypothesis in hypotheses]
     limit = read_limit(clause, reader, assumed, conclusion.formula, derivations) if clause else None
     stated = [part.formula for part in (*hypotheses, conclusion)]

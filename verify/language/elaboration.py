@@ -282,6 +282,8 @@ class Elaborator:
         if isinstance(meaning, Definition):
             remedy = f"As a whole sequence it is `[{meaning.head} for {meaning.parameters[0]} in 1..n]`."
             raise node.error(f"`{name}` needs its arguments, as in `{meaning.head}`", remedy * meaning.is_indexed)
+        if meaning is not None and name in self.names.definitions and name not in scope:
+            self.names.shadowed |= {var.name: node for var in meaning.free if scope.get(var.name, var) is not var}
         if meaning is not None or name in _CONSTANTS:
             return meaning or _CONSTANTS[name]
         if (name in FUNCTIONS and name not in UNRESERVED) or name == "ln":

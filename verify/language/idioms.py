@@ -15,7 +15,8 @@ from verify.language.terms import REALS, App, Bind, Term, Var, as_term, is_call,
 
 _MEANS = ("E", "P", "Var", "Cov")
 _INFINITIES = ("inf", "infinity", "infty")
-_RANDOM_NAME = re.compile(r"([WXYZ]|xi)(hat|bar|tilde|'|[0-9])*(_[0-9a-z])?")
+_TOLERANCES = ("eps", "epsilon", "delta", "tol")
+_RANDOM_NAME = re.compile(r"([WXYZ]|xi|noise)(hat|bar|tilde|'|[0-9])*(_[0-9a-z])?")
 
 
 def check_idioms(formula: Term, node: Node, names: Namespace, is_assumed: bool) -> None:
@@ -30,6 +31,16 @@ def check_idioms(formula: Term, node: Node, names: Namespace, is_assumed: bool) 
                 message = f"`{constant.op}` is the usual constant here, but `{part}` treats it as a variable"
                 raise node.error(message, f"To make it a variable, add `let {constant.op}: real`.")
     _check_outcomes(formula, node)
+
+
+def check_shadowed(names: Namespace) -> None:
+    """After `define w = 2^t`, with no `t` elsewhere in the claim, the `w` under `for t` is meant to vary."""
+    bodies = [definition.line.span for definition in names.definitions.values()]
+    for variable, use in names.shadowed.items():
+        places = names.undeclared.get(variable, {}).values()
+        if places and all(any(body.start <= place.start < body.end for body in bodies) for place in places):
+            message = f"{use.quoted} can be read in two ways: as varying with this `{variable}`, or as fixed"
+            raise use.error(message, f"Write `define {use.value}({variable}) = ...`, or add `let {variable}: real`.")
 
 
 def _check_ranges(written: Node, names: Namespace) -> None:
@@ -64,6 +75,10 @@ def _mistaken_constants(part: Term, is_assumed: bool) -> list[App]:
             suspects = [second]
         case App("eq", (first, second)) if is_assumed and second.free:
             suspects = [first]
+            if is_call(second, "add", "sub") and second.args[0].free:  # `y == a*x + e`
+                suspects = [first, *(noise for noise in second.args if is_call(noise, "e"))]
+        case App("le" | "lt", (error, Var(name))) if name in _TOLERANCES:
+            suspects = error.args[:1] if is_call(error, "pow") and not error.free else [error]
         case _ if is_assumed and not part.free and is_call(part, *COMPARISONS, "in"):
             suspects = subterms(part)
     return [suspect for suspect in suspects if is_call(suspect, "e", "pi")]

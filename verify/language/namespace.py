@@ -42,6 +42,7 @@ class Namespace:
     values: dict[str, Term] = field(default_factory=dict)  # the names resolved so far, in order
     undeclared: dict[str, dict[tuple[Place, int], Span]] = field(default_factory=lambda: defaultdict(dict))
     ended: set[str] = field(default_factory=set)  # variables of proof blocks that have closed
+    shadowed: dict[str, Node] = field(default_factory=dict)  # by variable, a use of a definition under its namesake
     _open: list[str] = field(default_factory=list)
 
     def declares(self, name: str) -> bool:

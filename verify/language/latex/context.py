@@ -42,6 +42,7 @@ class Usage:
 
     numbers: set[str] = field(default_factory=set)  # used outside LaTeX, compared in size, or the limit of a sum
     operands: set[str] = field(default_factory=set)  # seen where they are applied to nothing
+    ordered: set[str] = field(default_factory=set)  # seen in a side of an inequality, and not between bars
     indices: set[str] = field(default_factory=set)  # seen in a subscript
 
 

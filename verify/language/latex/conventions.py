@@ -30,7 +30,7 @@ _PRODUCT_SIGNS = {r"\times": "a cross or Cartesian product", "×": "a cross or C
 _PRODUCT_SIGNS |= dict.fromkeys((r"\ast", r"\star", "∗"), "a convolution")
 
 
-def note_usage(items: Sequence[Item], usage: Usage) -> None:
+def note_usage(items: Sequence[Item], usage: Usage, is_ordered: bool = False) -> None:
     """Add what this formula shows of its names."""
     for clause in split(items, (*CONNECTIVES, *QUALIFIERS, ":", ";"))[0]:
         sides, signs = split(clause, RELATIONS)
@@ -40,11 +40,15 @@ def note_usage(items: Sequence[Item], usage: Usage) -> None:
                 compared = before if position == 0 else before[-1:]
                 with suppress(InputError):
                     usage.numbers.update(filter(None, map(name_of, [*compared, after[0]])))
+    is_ordered = is_ordered or has(items, ORDERS)
     pending = list(reversed(items))
     while pending:
         if symbols.is_lettering(pending[-1]):
             with suppress(InputError):  # it is refused when the formula is read
-                _note_symbol(symbols.take_symbol(pending), pending, usage)
+                symbol = symbols.take_symbol(pending)
+                _note_symbol(symbol, pending, usage)
+                if is_ordered:
+                    usage.ordered.add(symbol.name)
             continue
         item = pending.pop()
         if item.kind == "digit" and values(pending[-1:]) == ["pi"]:  # `2\pi(r + h)`
@@ -53,7 +57,7 @@ def note_usage(items: Sequence[Item], usage: Usage) -> None:
             while pending and pending[-1].kind in SCRIPTS:
                 usage.numbers.update(symbols.letters([pending.pop()]))
         elif item.kind != "^" or len(item.parts) > 1:
-            note_usage(item.parts, usage)
+            note_usage(item.parts, usage, is_ordered and "|" not in item.value)
 
 
 def _note_symbol(symbol: Symbol, following: list[Item], usage: Usage) -> None:
@@ -110,11 +114,12 @@ def _usual_meaning(symbol: Symbol, context: Context) -> str | None:
         return "a complex conjugate"
     if symbol.name == "i" and "i" not in context.vocabulary.usage.indices:
         return "the imaginary unit"
-    if symbol.stem == "e" and subscript:
+    is_ordered = symbol.name in context.vocabulary.usage.ordered
+    if symbol.stem == "e" and subscript and not is_ordered:
         return "a basis vector"
     if symbol.stem == "delta" and [kind for kind in kinds(subscript) if kind != ","] == ["letter", "letter"]:
         return "Kronecker's delta"
-    return "the identity matrix" if symbol.stem == "I" else None
+    return "the identity matrix" if symbol.stem == "I" and not (subscript and is_ordered) else None
 
 
 def _check_application(symbol: Symbol, bracket: Item, context: Context) -> None:
@@ -162,8 +167,9 @@ def check_bars(item: Item, inside: Node, context: Context) -> None:
 def check_commuting(items: Sequence[Item], factors: Sequence[Collection[str]], context: Context) -> None:
     """A product, given the names in each of its factors."""
     earlier: set[str] = set()
+    scalars = {*_COUNTS, *context.vocabulary.usage.ordered}
     for names in factors:
-        capitals = [name for name in _unexplained_capitals(names, context) if name not in _COUNTS]
+        capitals = [name for name in _unexplained_capitals(names, context) if name not in scalars]
         for name in capitals:
             if earlier - {name}:
                 raise other_meaning(items, "a product of matrices, which need not commute", name)
@@ -176,6 +182,8 @@ def _unexplained_capitals(names: Collection[str], context: Context) -> list[str]
 
 def check_product_sign(left: Node, mark: Item, right: Node, context: Context) -> None:
     if any(side.kind != "NAME" or context.is_number(side.value) for side in (left, right)):
+        return
+    if {left.value, right.value} <= context.vocabulary.usage.ordered and mark.value in (r"\times", "×"):
         return
     is_convolution = mark.value == "*" and left.value in _FUNCTION_LETTERS
     if meaning := _PRODUCT_SIGNS.get(r"\ast" if is_convolution else mark.value):

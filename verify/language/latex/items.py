@@ -41,6 +41,7 @@ class Note(NamedTuple):
     place: Literal["margin", "tag", "relation", "brace", "between rows"]
     items: tuple[Item, ...]
     token: int  # the number of the token that it belongs to, or at which it starts
+    braced: tuple[Item, ...] = ()  # the term that a brace spans
 
 
 def fault(span: Span, tokens: tuple[int, ...], message: str, remedy: str = "") -> Item:

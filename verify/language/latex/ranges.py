@@ -19,6 +19,9 @@ from verify.language.latex.trees import citing, infix, integer, number, tree
 from verify.language.source import Node
 from verify.language.syntax import printed
 
+_INDEX_LETTERS = (*"hijklmst", "n_0", "t_0")
+_SIZE_LETTERS = tuple("nHKMNT")
+
 
 @dataclass
 class Ranging:
@@ -123,7 +126,8 @@ def _direction(first: Node, last: Node) -> int:
         return -1 if last_offset <= 2 else 0
     if last_base.startswith((f"{base} + ", f"{base} - ")):
         return 1 if last_base.startswith(f"{base} + ") else -1
-    return 1 if offset > 0 or last_base == f"2*{base}" else 0
+    is_up_to_size = base in _INDEX_LETTERS and last_base in _SIZE_LETTERS
+    return 1 if offset > 0 or last_base == f"2*{base}" or is_up_to_size else 0
 
 
 def runs_downwards(low: Node, high: Node) -> bool:

@@ -7,8 +7,8 @@ from collections.abc import Sequence
 
 from verify.language.errors import quoted
 from verify.language.latex.doubts import doubt
-from verify.language.latex.items import Item, Note, has, span_of, walk
-from verify.language.latex.notation import LINKS, PHRASES
+from verify.language.latex.items import Item, Note, has, kinds, span_of, walk
+from verify.language.latex.notation import BIG, CONNECTIVES, LINKS, ORDERS, PHRASES, QUALIFIERS
 from verify.language.latex.rows import REASON
 
 _PROSE = ("remark", "word", *PHRASES.values())
@@ -33,7 +33,8 @@ _GROUNDS = (
     r"(?:(?:convex|concav|monotonic|linear|optimal|continu|additiv|homogene)ity|(?:smooth|bounded|unbiased)ness|algebra"
     r"|(?:non-?negativ|positiv|orthogonal|stationar)ity|non-?expansiveness|factori[sz]ation|simplification"
     r"|independence|symmetr(?:y|i[sz]ation)|induction|(?:integr|summ)ation by parts|substitution|cancel(?:s|lation)?"
-    r"|(?:telescop|rearrang|expand|simplify|squar|factor|collect|regroup|summ|complet)ing\b.*|see .*)"
+    r"|(?:telescop|rearrang|expand|simplify|squar|factor|collect|regroup|summ|complet)"
+    r"(?:ing\b.*|e?(?: (?:the|out) .*)?)|(?:see|apply|use) .*)"
 )
 _AUTHORS = (
     r"(?:(?:Jensen|Markov|Chebyshev|Chernoff|Hoeffding|Bernstein|Bennett|Azuma|McDiarmid|Cauchy|Schwart?z|H\S+lder"
@@ -73,6 +74,15 @@ def grounds(note: Note, notes: Sequence[Note]) -> Sequence[Item]:
         return ()
     message = f"the note {quoted(span_of(items).text)} is not understood: it is not plainly a label or a reason"
     raise doubt("note", note.items, message, "Put any condition in an `assume` line, and the formula in a `show` line.")
+
+
+def is_bound(note: Note, formulas: Sequence[Sequence[Item]]) -> bool:
+    r"""`\le 1` or `= 0` under a brace is a further assertion, if no binder or condition can bear on it."""
+    if not note.braced or has(note.items, (*_PROSE, "reference", "fault")):
+        return False
+    is_scoped = any(has(list(walk(row)), (*BIG, *QUALIFIERS, *CONNECTIVES, "exists", "table", ",")) for row in formulas)
+    is_value = kinds(note.items) == ["=", "digit"]  # `= A` may only name the term
+    return not is_scoped and (is_value or has(note.items[:1], ORDERS))
 
 
 def _is_harmless(note: Note, items: list[Item], notes: Sequence[Note]) -> bool:

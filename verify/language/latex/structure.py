@@ -153,7 +153,8 @@ class _Reader:
                 if self._peek() == ("_" if token.text == kind else "^"):
                     script = self.pending.pop()
                     self.sheet.settings.add(script.number)
-                    self.sheet.notes.append(Note("brace", self._nested(self._raw(script), token).parts, token.number))
+                    words = self._nested(self._raw(script), token).parts
+                    self.sheet.notes.append(Note("brace", words, token.number, tuple(tidy(paired(items)))))
                 return items
             case r"\tag" | r"\intertext":
                 self._skip("*")
@@ -233,7 +234,10 @@ class _Reader:
         is_braced = self._peek() == "{"
         tokens = self._raw(owner)
         digits = _text([*tokens, *self.pending[-1:]])
-        if owner.text in SCRIPTS and not is_braced and len(digits) == 2 and digits.isdigit():
+        decimal = _text([*tokens, *self.pending[:-3:-1]])  # `n^1.5`
+        is_decimal = len(decimal) == 3 and decimal[1] == "." and decimal[::2].isdigit()
+        digits = decimal if is_decimal else digits
+        if owner.text in SCRIPTS and not is_braced and (is_decimal or (len(digits) == 2 and digits.isdigit())):
             remedy = f"Write `{owner.text}{{{digits}}}`, or put `\\cdot` between the digits."
             message = f"`{owner.text}{digits}` takes only its first digit, which can be read in two ways"
             raise owner.span.error(message, remedy)

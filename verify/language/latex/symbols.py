@@ -181,13 +181,19 @@ def check_run(pending: list[Item], context: Context) -> None:
     run: list[Item] = []
     for item in pending[: -_LONGEST_WORD - 1 : -1]:
         if item.kind != "letter" or len(item.value) > 1 or (run and not are_adjacent(run[-1], item)):
-            return
+            break
         run.append(item)
-        word = "".join(letter.value for letter in run)
-        if len(word) > 1 and (word in _NEEDS_BACKSLASH or word in context.vocabulary.known or context.meaning(word)):
+    letters = "".join(letter.value for letter in run)
+    # Nobody writes a product as `loss`, `step` or `MSE`: with a factor twice, or with `e` so placed.
+    has_inner_e = "E" in letters[1:] if letters.isupper() else "e" in letters[1:-1]
+    is_word = len(letters) > 2 and (len(set(letters)) < len(letters) or has_inner_e)
+    for length in range(2, len(run) + 1):
+        word = letters[:length]
+        is_known = word in _NEEDS_BACKSLASH or word in context.vocabulary.known or context.meaning(word)
+        if is_known or (is_word and word == letters):
             command = f"\\{word}" if word in _NEEDS_BACKSLASH - {"Var", "Cov"} else f"\\mathrm{{{word}}}"
             message = f"`{word}` can be read in two ways: as one name, or as `{'*'.join(word)}`"
-            raise doubt("name", run, message, f"Write `{command}`, or put spaces between the letters.")
+            raise doubt("name", run[:length], message, f"Write `{command}`, or put spaces between the letters.")
 
 
 def spell(symbol: Symbol, spellings: dict[tuple[str, int | None], str], indices: int = 0) -> None:

@@ -35,9 +35,12 @@ def translate(display: Display, span: Span, vocabulary: Vocabulary, role: Role) 
             if item.kind == "fault":
                 raise unknown(item)
     dropped: list[Item] = []
+    bounds: list[Node] = []
     try:
         for note in sheet.notes:
-            if reason := remarks.grounds(note, sheet.notes):
+            if role == "conclusion" and remarks.is_bound(note, display.formulas):
+                bounds.append(formula([*note.braced, *note.items], context))
+            elif reason := remarks.grounds(note, sheet.notes):
                 context.conditions.append(context.conjunction(reason, note.items[0]))
             dropped += note.items
         *rows, final = display.formulas
@@ -47,7 +50,7 @@ def translate(display: Display, span: Span, vocabulary: Vocabulary, role: Role) 
             message = "this condition can be read in two ways: for its own row, or for all the rows"
             remedy = "Put the condition in an `assume` line, and the formula in a `show` line."
             raise doubt("condition", [mark], message, remedy)
-        whole = trees.all_of([formula(row, context, is_outermost=True) for row in (*rows, last)])
+        whole = trees.all_of([*(formula(row, context, is_outermost=True) for row in (*rows, last)), *bounds])
     except RecursionError:
         raise too_deep(span) from None
     if role == "hypothesis":
