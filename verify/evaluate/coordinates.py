@@ -153,7 +153,7 @@ class Coordinates:
             parts = [Var(f"part {n}", sort_of(element) if isinstance(arg, Sequence) else Sort("real"))
                      for n, arg in enumerate(shape.args)]  # fmt: skip
             inner = replace(self, opened={**self.opened, **dict(zip(parts, shape.args))})
-            return inner.of(in_shape(element, App(shape.op, tuple(parts))) or TRUE, sign)  # type: ignore[no-any-return]
+            return inner.of(in_shape(element, App(shape.op, tuple(parts))), sign)  # type: ignore[no-any-return]
         raise Undecided(f"membership in {domain} is out of reach at an open point")
 
     def _quantifier(self, term: Bind, sign: Sign) -> Term:

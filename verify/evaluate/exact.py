@@ -110,7 +110,7 @@ class Scope:
         if definition and is_shorthand(term):
             return self.value(definition)
         if isinstance(term, App):
-            if term.op in OF_FUNCTIONS:
+            if term.op in OF_FUNCTIONS and term.op in _convexity().OPERATORS:
                 return _convexity().OPERATORS[term.op](self, term)
             if term.op in _LAZY:
                 return _LAZY[term.op](self, term)

@@ -30,17 +30,19 @@ from verify.language.mappings import (
     takes,
     times,
 )
-from verify.language.signature import Level, Operator, Spelling, call, declare, indices
+from verify.language.signature import OPERATORS, Level, Operator, Spelling, call, declare, indices
 from verify.language.sorts import element_sort, includes, is_integer, is_number, is_sequence, sort_of
 from verify.language.terms import BOOL, REAL, REALS, TRUE, ZERO, App, Sort, Term, Var, app, is_call
 from verify.language.vectors import termwise
 
 # Those that take a constant, and those that do not. `rising` and `falling` are written as for sequences.
 MEASURED = ("strongly_convex", "lipschitz", "smooth")
+CURVED = ("convex", "strongly_convex", "concave")
 PROPERTIES = (*MEASURED, "convex", "concave", "continuous", "differentiable", "rising", "falling")
 SPELT = {"rising": "nondecreasing", "falling": "nonincreasing"}
 SHAPES = ("ball", "box", "hull")
 OF_FUNCTIONS = (*PROPERTIES, *SHAPES, "apply", "grad", "differentiable_at", "subgradient", "prox", "has_prox", "proj")
+OF_FUNCTIONS += ("some_slope",)
 VECTOR = Sort("seq", item=REAL)
 
 
@@ -133,14 +135,12 @@ def prox_objective(function: Term, point: Term, step: Term, y: Term) -> Term:
     return step * at(function, y) + square(minus(y, point)) / 2
 
 
-def in_shape(point: Term, shape: App) -> Term | None:
+def in_shape(point: Term, shape: App) -> Term:
     """The meaning of membership in a ball or a box."""
-    match shape:
-        case App("ball", (centre, radius)):
-            return le(square(minus(point, centre)), radius**2)
-        case App("box", (low, high)):
-            return termwise("all", lambda a, x, b: conj(le(a, x), le(x, b)), low, point, high)
-    return None
+    if shape.op == "ball":
+        centre, radius = shape.args
+        return le(square(minus(point, centre)), radius**2)
+    return termwise("all", lambda x, low, high: conj(le(low, x), le(x, high)), point, *shape.args)
 
 
 def is_inhabited(shape: str, *args: Term) -> Term:
@@ -224,6 +224,8 @@ declare({
         1,
         lambda points: element_sort(sort_of(points)),
     ),
+    # For the kernel: a subgradient in Clarke's sense, if there is one.
+    "some_slope": Operator(OPERATORS["grad"].sorting, *call("some_slope")),
     # For the kernel, whose variables carry no sizes: the set, if it is a nonempty closed convex one in so many
     # dimensions, and otherwise the whole space.
     "convex_set": Operator(

@@ -5,11 +5,13 @@ from __future__ import annotations
 from functools import partial
 
 from verify.kernel.theorems import Theorem
+from verify.language.convexity import OF_FUNCTIONS
 from verify.language.terms import REALS, Bind, Term, is_binder, is_call, subterms
 from verify.prover.abstraction import Abstraction
 from verify.prover.context import Context
 from verify.prover.lemmas import Library
 from verify.prover.monomials import TRANSCENDENTAL
+from verify.prover.rules.convexity import goals, runs
 from verify.prover.rules.logic import connectives, relevance
 from verify.prover.rules.probability import (
     concentration,
@@ -99,6 +101,8 @@ GENERAL = Strategy(
         Rule(polynomial.by_evaluation, (0,), 0.5),
         Rule(polynomial.by_arithmetic, (0,), 0.5),
         Rule(connectives.taken_apart, (1, 2, 3, 4), 1),
+        Rule(goals.by_laws, (1, 2), 0.6, anywhere=OF_FUNCTIONS),
+        Rule(runs.by_potential, (1,), 0.9, anywhere=OF_FUNCTIONS),
         Rule(by_means, (1, 2, 3), 0.8, reentrant=False),
         Rule(by_instances, (1,), 0.6),
         Rule(by_sums, (2, 4), 0.9),
