@@ -130,7 +130,7 @@ class Coordinates:
             case "subgradient":
                 return self.of(supports(*args), sign)
             case _ if op in PROPERTIES:
-                return self.of(_in_values(Property.of(op, args)), sign)
+                return self.of(in_values(Property.of(op, args)), sign)
             case _ if op in FUNCTIONS and (longer := FUNCTIONS[op].definition) and op != "abs":
                 return self.of(longer(*args))
             case _ if (is_number(term) or is_formula(term)) and all(map(is_number, args)) and op not in ("E", "P"):
@@ -216,7 +216,7 @@ def flat(value: Any) -> list[Any]:
     return [part for item in value.items for part in flat(item)] if isinstance(value, Sequence) else [value]
 
 
-def _in_values(stated: Property) -> Term:
+def in_values(stated: Property) -> Term:
     """The meaning, in a form that is easier to decide. Any function that can be written is measurable.
 
     So convexity at midpoints is convexity, and on the whole space L-smoothness is convexity of `L*|x|^2/2 ± f`.

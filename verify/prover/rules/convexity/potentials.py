@@ -6,14 +6,13 @@ Failing that, the potential is a squared distance, with the weight at which the 
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from verify.kernel.polynomials import Poly
 from verify.language.logic import body_at, comparison, conjuncts, le
-from verify.language.sorts import is_finite, is_integer, is_number
+from verify.language.sorts import is_number
 from verify.language.terms import (
-    INT,
     ONE,
     TRUE,
     ZERO,

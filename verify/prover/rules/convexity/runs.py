@@ -8,17 +8,15 @@ from itertools import islice
 from verify.kernel import convexity as laws
 from verify.kernel import sums
 from verify.kernel.algebra import allowed
-from verify.kernel.lowering import plain
 from verify.kernel.polynomials import Poly
 from verify.kernel.theorems import Theorem, discharge, explained, tautology
 from verify.language.convexity import mentions_functions
 from verify.language.logic import body_at, comparison, conj, eq, forall, implies, le, member
-from verify.language.sorts import is_integer, is_number
+from verify.language.sorts import is_integer
 from verify.language.terms import INT, TRUE, Bind, Term, Var, app, is_binder, is_call, substitute, subterms, variables
 from verify.prover.context import Context, parts
 from verify.prover.display import readable
 from verify.prover.inference import all_proved, apart, as_binder, detached, inducted, premise, specialised
-from verify.prover.rules.convexity.gram import is_unknown
 from verify.prover.rules.convexity.ground import Ground, free_parts, steps_in
 from verify.prover.rules.convexity.points import at_points
 from verify.prover.rules.convexity.potentials import Guess, Potentials, updates
