@@ -13,6 +13,7 @@ from verify.evaluate.errors import Undecided, Undefined
 from verify.evaluate.pieces import joins, pieces, regular, slope
 from verify.evaluate.semialgebraic import guess, suspect
 from verify.evaluate.values import Function, Sequence, Shape, Value, to_term
+from verify.language.analysis import INTERVALS
 from verify.language.convexity import PROPERTIES, SHAPES, Property, is_inhabited, prox_objective
 from verify.language.definedness import defined, guarded
 from verify.language.logic import body_at, conj, disj, eq, forall, implies, le, lt, member
@@ -95,8 +96,8 @@ def has_property(scope: Scope, term: App) -> bool:
         require_values(scope, forall(x, domain, eq(square(at(f, x)), 0)))
     else:
         scope.value(f)
-    if not (is_call(domain, "reals", "vec")):
-        scope.value(domain)
+    for part in domain.parts if is_call(domain, "reals", "vec", *INTERVALS) else [domain]:
+        scope.value(part)
     if (
         op in ("differentiable", "smooth")
         and (needed := defined(term)) is not TRUE

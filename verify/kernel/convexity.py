@@ -10,6 +10,7 @@ from functools import partial
 from verify.kernel.calculus import slope
 from verify.kernel.lowering import plain
 from verify.kernel.theorems import Refused, Theorem, grant, rule
+from verify.language.analysis import INTERVALS
 from verify.language.convexity import (
     CURVED,
     PROPERTIES,
@@ -28,7 +29,7 @@ from verify.language.terms import REALS, TRUE, ZERO, App, Bind, Term, Var, app, 
 from verify.language.vectors import over
 
 WHOLE = ("reals", "vec")
-_CONVEX = (*WHOLE, "interval", "convex_set")
+_CONVEX = (*WHOLE, *INTERVALS, "convex_set")
 
 
 def _law(premise: Term, conclusion: Term) -> Theorem:

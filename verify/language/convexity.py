@@ -41,8 +41,8 @@ CURVED = ("convex", "strongly_convex", "concave")
 PROPERTIES = (*MEASURED, "convex", "concave", "continuous", "differentiable", "rising", "falling")
 SPELT = {"rising": "nondecreasing", "falling": "nonincreasing"}
 SHAPES = ("ball", "box", "hull")
-OF_FUNCTIONS = (*PROPERTIES, *SHAPES, "apply", "grad", "differentiable_at", "subgradient", "prox", "has_prox", "proj")
-OF_FUNCTIONS += ("some_slope",)
+OF_FUNCTIONS: tuple[str, ...] = (*PROPERTIES, *SHAPES, "apply", "grad", "differentiable_at", "some_slope")
+OF_FUNCTIONS += ("subgradient", "prox", "has_prox", "proj")
 VECTOR = Sort("seq", item=REAL)
 
 

@@ -102,6 +102,7 @@ GENERAL = Strategy(
         Rule(polynomial.by_arithmetic, (0,), 0.5),
         Rule(connectives.taken_apart, (1, 2, 3, 4), 1),
         Rule(goals.by_laws, (1, 2), 0.6, anywhere=OF_FUNCTIONS),
+        Rule(goals.by_mean_values, (2,), 0.4, anywhere=("differentiable",)),
         Rule(runs.by_potential, (1,), 0.9, anywhere=OF_FUNCTIONS),
         Rule(by_means, (1, 2, 3), 0.8, reentrant=False),
         Rule(by_instances, (1,), 0.6),

@@ -1,4 +1,4 @@
-"""A batch of cases for a claim with functions. A number is drawn when it is first read, unless a hypothesis gives it."""
+"""Cases for a claim with functions. A number is drawn when it is first read, unless a hypothesis gives it."""
 
 from __future__ import annotations
 
@@ -68,6 +68,8 @@ class Cells:
         return sort
 
     def span(self, sort: Sort) -> range:
+        if sort.high is None:
+            raise Unsupported("an infinite sequence")
         return self.root.value(app("range", *sort.bounds[:2]))  # type: ignore[no-any-return]
 
     def read(self, cell: Cell) -> Any:
@@ -83,11 +85,15 @@ class Cells:
             return self.root.value(self.written[cell])
         if sort.kind not in ("real", "bool"):
             raise Unsupported("a finite set, or a sequence of integers")
-        self.values[cell] = self._drawn(0.35 if cell.path or sort.kind == "bool" else 0.15, self.zeros if cell.path or self.zeros > 0.5 else 0.08)
+        self.values[cell] = self._drawn(
+            0.35 if cell.path or sort.kind == "bool" else 0.15, self.zeros if cell.path or self.zeros > 0.5 else 0.08
+        )
         return self.values[cell]
 
     def _drawn(self, negatives: float, zeros: float) -> np.ndarray:
-        signs = self.rng.choice([0, -1, 1], self.count, p=[zeros, (1 - zeros) * negatives, (1 - zeros) * (1 - negatives)])
+        signs = self.rng.choice(
+            [0, -1, 1], self.count, p=[zeros, (1 - zeros) * negatives, (1 - zeros) * (1 - negatives)]
+        )
         return signs * self.rng.choice(_NUMBERS, self.count)  # type: ignore[no-any-return]
 
     def _parameter(self, values: np.ndarray) -> Var:
@@ -158,7 +164,11 @@ class Cells:
                 for part in parts:
                     self.meet(scope, part)
             case Bind("all", var, domain, condition, body) if is_finite(domain) and condition is TRUE:
-                bounds = [sides for part in conjuncts(body) if (sides := comparison(part)) and self._is_free(scope, sides[2], var)]
+                bounds = [
+                    sides
+                    for part in conjuncts(body)
+                    if (sides := comparison(part)) and self._is_free(scope, sides[2], var)
+                ]
                 scopes = [scope.inner(var, float(k)) for k in scope.value(domain)]
                 shared = {large for op, _, large in bounds if op == "le"}
                 for inner in scopes:
@@ -167,11 +177,16 @@ class Cells:
                             self.meet(inner, part)
                 for _, small, large in bounds:
                     if large in shared and scopes and self._is_free(scope, large):
-                        self._give(scope, large, _rounded_up(reduce(np.maximum, [inner.value(small) for inner in scopes])))
+                        self._give(
+                            scope, large, _rounded_up(reduce(np.maximum, [inner.value(small) for inner in scopes]))
+                        )
             case App(op, args) if op in MEASURED:
                 self._meet_constant(scope, Property.of(op, args))
             case App("subgradient", (g, f, x)):
-                point = entrywise(lambda a: a + 2.0**-14 * self.rng.choice([-1, 1], self.count) * self.rng.uniform(1, 2, self.count), scope.value(x))
+                point = entrywise(
+                    lambda a: a + 2.0**-14 * self.rng.choice([-1, 1], self.count) * self.rng.uniform(1, 2, self.count),
+                    scope.value(x),
+                )
                 self._give(scope, g, entrywise(_snapped, gradient(scope.value(f), point)))
             case App("in", (x, domain)) if not is_call(domain, "reals", "vec", "ints") and not is_finite(domain):
                 if self._is_free(scope, x) and (cell := scope.cell(x)):
@@ -189,11 +204,15 @@ class Cells:
             return
         if stated.op == "strongly_convex":
             best = found[0].least_curvature * found[1]
-            self._give(scope, stated.constant, np.floor(best * 8 + 0.01) / 8 * self.rng.choice([1, 1, 1 / 2], self.count))
+            self._give(
+                scope, stated.constant, np.floor(best * 8 + 0.01) / 8 * self.rng.choice([1, 1, 1 / 2], self.count)
+            )
             return
         best = _rounded_up(-_margin(stated.op, found[0], 0.0, *found[1:]))
         if np.all(np.isfinite(best)):
-            self._give(scope, stated.constant, np.where(best > 0, best, 1) * self.rng.choice([1, 1, 1, 2, 4], self.count))
+            self._give(
+                scope, stated.constant, np.where(best > 0, best, 1) * self.rng.choice([1, 1, 1, 2, 4], self.count)
+            )
 
     def _meet_comparison(self, scope: Floats, op: str, small: Term, large: Term) -> None:
         if op == "eq":

@@ -59,13 +59,19 @@ def _is_everywhere(formula: Term) -> bool:
     if not is_call(formula, *PROPERTIES):
         return False
     stated = Property.of(formula.op, formula.args)
-    return is_call(stated.domain, "reals", "vec") and not is_binder(stated.function, "fun") and not is_call(stated.function, "apply")
+    return (
+        is_call(stated.domain, "reals", "vec")
+        and not is_binder(stated.function, "fun")
+        and not is_call(stated.function, "apply")
+    )
 
 
 def _dimensions(sort: Sort | None) -> frozenset[Var]:
     if sort is None:
         return frozenset()
-    own = (part.high.free for part in (sort.argument, sort.item) if part and part.high and (sort.argument or sort.infinite))
+    own = (
+        part.high.free for part in (sort.argument, sort.item) if part and part.high and (sort.argument or sort.infinite)
+    )
     return _dimensions(sort.item).union(*own)
 
 
@@ -105,7 +111,10 @@ class _Hunt:
             cells.read(Cell(var, ()))
         valid = self._met(cells, [part for part in self.parts if not _is_costly(part)])
         numbers = [np.broadcast_to(row, CASES) for row in cells.values.values()]
-        rank = sum((np.abs(np.log2(np.abs(row) + (row == 0))) + (row != 0) + 2 * (row % 1 != 0) for row in numbers), np.zeros(CASES))
+        rank = sum(
+            (np.abs(np.log2(np.abs(row) + (row == 0))) + (row != 0) + 2 * (row % 1 != 0) for row in numbers),
+            np.zeros(CASES),
+        )
         if not _is_costly(self.problem.conclusion):
             rank += np.where(self._met(cells, [self.problem.conclusion]), 1e6, 0)
         order = np.flatnonzero(valid)[np.argsort(rank[valid], kind="stable")]

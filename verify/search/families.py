@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from verify.evaluate.batch import Batch
+from verify.evaluate.batch_forms import lowered
 from verify.language.reading import read_term
 from verify.language.terms import ZERO, Term, Var, substitute
 
@@ -85,7 +86,7 @@ def measures(family: Family, coordinates: int, is_number: bool) -> Measures:
     def values(move: float) -> np.ndarray:
         batch = Batch(len(s))
         batch.values |= {S: s + move * np.cos(angle), U: u + move * np.sin(angle)}
-        return np.array([np.broadcast_to(batch.value(term), len(s)) for term in family.terms])
+        return np.array([np.broadcast_to(batch.value(lowered(term)), len(s)) for term in family.terms])
 
     before, here, after = values(-step), values(0), values(step)
     bends, slopes = np.nan_to_num((before - 2 * here + after) / step**2), np.nan_to_num((after - here) / step)

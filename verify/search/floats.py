@@ -17,6 +17,7 @@ from verify.budget import spend
 from verify.evaluate.coordinates import entrywise, flat, in_values
 from verify.evaluate.errors import Undecided
 from verify.evaluate.values import Function, Sequence, Shape
+from verify.language.analysis import INTERVALS, ends
 from verify.language.convexity import PROPERTIES, SHAPES, Property, supports
 from verify.language.definedness import Unsupported
 from verify.language.functions import FUNCTIONS
@@ -142,7 +143,8 @@ class Floats:
             return self.cells.read(cell)
         if isinstance(term, Var):
             return self.bound[term]
-        if (definition := definition_of(term)) is not None:
+        is_probed = isinstance(term, Bind) and is_call(term.domain, *INTERVALS)
+        if not is_probed and (definition := definition_of(term)) is not None:
             return self.value(definition)
         if isinstance(term, Bind):
             return Function(term, self) if term.op == "fun" else self._binder(term)
@@ -175,18 +177,18 @@ class Floats:
                 return sequence.items[place]
             case "in" if is_call(args[1], "reals", "vec", "mat"):
                 return 1.0
-            case "in" if isinstance(domain := self.value(args[1]), Shape):
-                point = self.value(args[0])
-                return -length(entrywise(operator.sub, point, nearest(domain, point)))
-            case "in" if isinstance(domain, range):
-                return 1.0 if whole(self.value(args[0])) in domain else -1.0
+            case "in":
+                point, domain = map(self.value, args)
+                if isinstance(domain, Shape):
+                    return -length(entrywise(operator.sub, point, nearest(domain, point)))
+                return 1.0 if whole(point) in domain else -1.0
             case "subgradient":
                 return self.value(supports(*args))
             case "differentiable_at":
                 return np.where(np.isnan(length(gradient(*map(self.value, args)))), -1.0, 1.0)
-            case "interval":
-                ends = (np.copysign(np.inf, side) if "oo" in str(end) else self.value(end) for side, end in zip((-1, 1), args))
-                return Shape(op, tuple(ends))
+            case _ if op in INTERVALS:
+                sides = zip(ends(term), (-np.inf, np.inf))
+                return Shape("interval", tuple(self.value(end) if end else far for end, far in sides))
             case _ if op in SHAPES:
                 return Shape(op, tuple(map(self.value, args)))
             case _ if op in _OF_VALUES:
@@ -229,7 +231,9 @@ class Floats:
         domain = None if is_call(term.domain, "reals", "vec") else self.value(term.domain)
         if term.op == "integral" and isinstance(domain, Shape):
             low, high = domain.args
-            body = self.inner(term.var, low + (high - low) * along((np.arange(_NODES) + 0.5) / _NODES), 1).value(term.body)
+            body = self.inner(term.var, low + (high - low) * along((np.arange(_NODES) + 0.5) / _NODES), 1).value(
+                term.body
+            )
             return (body + along(np.zeros(_NODES))).mean(axis=0) * np.maximum(high - low, 0)
         if not is_formula(term) or term.var.sort.kind == "int":
             raise Unsupported(f"{term.op} over an infinite domain")
@@ -237,11 +241,17 @@ class Floats:
         if term.var.sort.high:
             size = whole(self.value(term.var.sort.high))
             probes = Sequence(1, tuple(along(_LINE if size == 1 else _PLANE[:, k % 2]) for k in range(size)))
-        centres = (p.args[1] for p in subterms(term.body) if is_call(p, "apply") and p.args[1].value_sort == term.var.value_sort)
+        centres = (
+            p.args[1]
+            for p in subterms(term.body)
+            if is_call(p, "apply") and p.args[1].value_sort == term.var.value_sort
+        )
         if centre := next((each for each in centres if each.free <= term.free - self.bound.keys()), None):
             probes = entrywise(operator.add, probes, self.value(centre))
         scope = self.inner(term.var, nearest(domain, probes) if domain else probes, 1)
         margin = scope.value(App("implies" if term.op == "all" else "and", (term.condition, term.body)))
+        if domain and domain.op == "interval":
+            margin = np.where(domain.args[0] <= domain.args[1], margin, 1.0 if term.op == "all" else -1.0)
         if np.ndim(margin) <= self.axes:
             return margin
         spend(np.size(margin) * term.body.size // 200)

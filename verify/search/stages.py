@@ -33,7 +33,11 @@ class Finding:
 
 def search(problem: Problem, budget: Budget, seed: int = 0, effort: float = 1.0) -> Finding:
     """Look for a counterexample. The same seed and effort give the same finding, unless the budget runs out."""
-    if problem.limit or has_functions(problem) or needs_analysis(problem):
+    if has_functions(problem) and not problem.limit:
+        from verify.search.convexity import search_functions
+
+        return Finding(*search_functions(problem, budget, seed, effort))
+    if problem.limit or needs_analysis(problem):
         return Finding("none")
     with np.errstate(all="ignore"):
         try:

@@ -2,18 +2,23 @@
 
 from __future__ import annotations
 
+from itertools import combinations, islice
+
 from verify.kernel import convexity as laws
-from verify.kernel.sums import nonnegative
-from verify.kernel.theorems import Theorem, tautology
+from verify.kernel.binders import choose, release
+from verify.kernel.theorems import Theorem, explained, tautology
 from verify.language.convexity import PROPERTIES, mentions_functions
-from verify.language.logic import conj, eq, implies, le
-from verify.language.terms import TRUE, Bind, Term, Var, is_call
-from verify.prover.context import Context, parts
-from verify.prover.inference import apart, as_binder, at_level, detached, for_each, specialised
-from verify.prover.rules.convexity.gram import sum_of_squares
-from verify.prover.rules.convexity.ground import free_parts, is_squares
+from verify.language.logic import comparison, conj, le
+from verify.language.sorts import is_number
+from verify.language.terms import FALSE, TRUE, App, Bind, Term, Var, is_call, subterms
+from verify.prover.context import Context
+from verify.prover.inference import apart, as_binder, at_level, detached
+from verify.prover.rules.convexity.gram import sum_of_squares, vanishing
+from verify.prover.rules.convexity.ground import Ground, free_parts, is_squares
+from verify.prover.rules.convexity.inequalities import Inequalities
 from verify.prover.rules.convexity.points import at_points
-from verify.prover.schemas import by_schema
+
+MOST_SEGMENTS = 3
 
 
 def by_laws(context: Context, goal: Term, level: int) -> Theorem | None:
@@ -29,7 +34,27 @@ def by_laws(context: Context, goal: Term, level: int) -> Theorem | None:
         and (theorem := sum_of_squares(as_binder(goal.args[1]))).conclusion is goal
     ):
         return theorem
+    if goal is FALSE:
+        return context.restated(goal, at_points(context, le(1, 0), level))
     return _of_entries(context, goal, level) or at_points(context, goal, level) or _by_definition(context, goal, level)
+
+
+def by_mean_values(context: Context, goal: Term, level: int) -> Theorem | None:
+    """With a point between each two, for when derivatives are known on the way."""
+    if not comparison(goal) or not any(is_call(part, "grad") for part in subterms(*context.formulas, goal)):
+        return None
+    ground = Ground(context, goal)
+    found, chosen = Inequalities(ground, goal), []
+    for fact, stated in ground.properties():
+        pairs = combinations(found.of_space(stated.domain, stated.function), 2) if stated.op == "differentiable" else ()
+        for x, y in islice(pairs, MOST_SEGMENTS):
+            if some := ground.applied(laws.segment_mean_value(fact.conclusion, x, y)):
+                chosen.append((some, context.fresh(Var("w"))))
+    facts = [detached(choose(as_binder(some.conclusion), w), some) for some, w in chosen]
+    theorem = at_points(context.knowing(*facts), goal, 2) if facts else None
+    for some, w in chosen:
+        theorem = theorem and release(theorem, as_binder(some.conclusion), w)
+    return theorem and explained(theorem, "by the mean value theorem")
 
 
 def _by_definition(context: Context, goal: Term, level: int) -> Theorem | None:
@@ -44,18 +69,11 @@ def _by_definition(context: Context, goal: Term, level: int) -> Theorem | None:
 
 def _of_entries(context: Context, goal: Term, level: int) -> Theorem | None:
     """`a[i] == b[i]`, where all that is known of `i` is its range."""
-    for fact in context.facts if is_call(goal, "eq") else ():
-        if is_call(fact.conclusion, "in") and isinstance(i := fact.conclusion.args[0], Var):
-            if any(
-                is_call(part, "index") and part.args[1] is i and part.value_sort.kind == "real"
-                for part in free_parts(goal)
-            ):
-                a, b = goal.parts
-                total = Bind("sum", i, fact.conclusion.args[1], TRUE, (a - b) ** 2)
+    places = [part.args[1] for part in free_parts(goal) if is_call(part, "index") and is_number(part)]
+    for fact in context.facts:
+        match fact.conclusion:
+            case App("in", (Var() as i, span)) if i in places and is_call(goal, "eq"):
+                total = Bind("sum", i, span, TRUE, (goal.parts[0] - goal.parts[1]) ** 2)
                 if small := at_points(context, le(total, 0), level):
-                    every = parts(for_each(nonnegative(total), by_schema(lambda e: le(0, e**2), a - b), i))[1]
-                    rule = by_schema(
-                        lambda a, b, s: implies(conj(le((a - b) ** 2, s), le(s, 0)), eq(a, b)), a, b, total
-                    )
-                    return detached(rule, specialised(every, i, fact), small)
+                    return vanishing(total, small, fact)
     return None

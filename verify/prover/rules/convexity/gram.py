@@ -10,10 +10,11 @@ import numpy as np
 from verify.budget import spend
 from verify.evaluate.batch import Batch
 from verify.evaluate.batch_forms import lowered
+from verify.kernel import sums
 from verify.kernel.polynomials import Monomial, Poly, is_compound
 from verify.kernel.theorems import Theorem, explained
 from verify.language.convexity import mentions_functions
-from verify.language.logic import conj, eq, implies, le, lt
+from verify.language.logic import conj, eq, implies, le, lt, ne
 from verify.language.sorts import is_integer
 from verify.language.terms import (
     INT,
@@ -31,8 +32,8 @@ from verify.language.terms import (
     variables,
 )
 from verify.prover.abstraction import Abstraction
-from verify.prover.context import Context
-from verify.prover.inference import detached, nonnegative_sum
+from verify.prover.context import Context, parts
+from verify.prover.inference import detached, for_each, nonnegative_sum, specialised
 from verify.prover.numerical import cases
 from verify.prover.rules.convexity.multipliers import Certificate, Product, Row, Square, certificate
 from verify.prover.schemas import by_schema
@@ -51,22 +52,23 @@ def nonnegative(context: Context, term: Term, level: int = 2) -> Theorem | None:
 
 
 class Gram:
-    """`context` has the facts about parameters. `numbers` are real points, and `known` are atoms that step sizes use."""
+    """`context` knows the parameters. `numbers` are real points, and `known` are atoms that step sizes use."""
 
     def __init__(self, context: Context, numbers: Collection[Term], known: Collection[Term]) -> None:
         self.context, self.numbers, self.known = context, numbers, known
+        self.pole: Term | None = None  # a denominator that may vanish, and so kept a certificate from serving
 
     def _is_unknown(self, atom: Term) -> bool:
         return atom not in self.known and (atom in self.numbers or is_unknown(atom))
 
     def row(self, poly: Poly) -> dict[object, Poly]:
         spend(10 * len(poly.terms))
-        parts: dict[object, list[tuple[Monomial, object]]] = {}
+        columns: dict[object, list[tuple[Monomial, object]]] = {}
         for powers, coefficient in poly.terms.items():
             unknown = tuple(power for power in powers if self._is_unknown(power[0]))
             rest = tuple(power for power in powers if power not in unknown)
-            parts.setdefault(_key(unknown), []).append((rest, coefficient))
-        return {key: Poly(terms) for key, terms in parts.items()}  # type: ignore[arg-type]
+            columns.setdefault(_key(unknown), []).append((rest, coefficient))
+        return {key: Poly(terms) for key, terms in columns.items()}  # type: ignore[arg-type]
 
     def prove(self, goal: Term, facts: Sequence[tuple[Theorem, float]]) -> Theorem | None:
         """From some of the facts, and rather from the cheap ones."""
@@ -75,7 +77,7 @@ class Gram:
             return None
         usable = {context.normal(fact.conclusion): (fact, cost) for fact, cost in reversed(facts)}
         given = [(fact, cost, gap) for fact, cost in reversed(usable.values()) if (gap := context.gap(fact.conclusion))]
-        rows = [self.row(wanted[1]), *(self.row(poly) for _, _, (_, poly) in given)]
+        rows: list[Row] = [self.row(wanted[1]), *(self.row(poly) for _, _, (_, poly) in given)]
         links = [
             {_key(((atom, 1),)): Poly.constant(1), _key(()): -Poly.of(((atom, 1),))}
             for atom in self.known
@@ -89,6 +91,11 @@ class Gram:
         found = certificate(context.algebra, rows, signed, costs, samples) if samples else None
         if found is None:
             return None
+        ratios = [*found.multipliers.values(), *(c for s in found.squares for c in (s.weight, *dict(s.combination)))]
+        for divisor in dict.fromkeys(part.args[1] for part in subterms(*ratios) if is_call(part, "div")):
+            if not isinstance(divisor, Num) and not context.deduce(ne(divisor, 0)):
+                self.pole = divisor.args[0] if is_call(divisor, "pow", "sqrt") else divisor
+                return None
         used = [(given[k][0], given[k][2], factor) for k, factor in found.multipliers.items() if k < len(given)]
         return self._added_up(goal, wanted, used, found)
 
@@ -99,13 +106,17 @@ class Gram:
         return [*poly.atoms, *inner]
 
     def _added_up(
-        self, goal: Term, wanted: tuple[str, Poly], used: list[tuple[Theorem, tuple[str, Poly], Term]], found: Certificate
-    ) -> Theorem | None:  # fmt: skip
+        self,
+        goal: Term,
+        wanted: tuple[str, Poly],
+        used: list[tuple[Theorem, tuple[str, Poly], Term]],
+        found: Certificate,
+    ) -> Theorem | None:
         context, is_strict = self.context, wanted[0] == "lt"
-        parts = [(factor, context.restated(app(op, 0, poly.term), fact)) for fact, (op, poly), factor in used]
-        parts += [(square.weight, _square(square)) for square in found.squares]
+        addends = [(factor, context.restated(app(op, 0, poly.term), fact)) for fact, (op, poly), factor in used]
+        addends += [(square.weight, _square(square)) for square in found.squares]
         total = by_schema(lambda: le(0, 0))
-        for factor, part in parts:
+        for factor, part in addends:
             if not (multiple := self._multiple(factor, part, is_strict)):
                 return None
             total = _sum(total, multiple)
@@ -145,6 +156,14 @@ def _sum(first: Theorem, second: Theorem) -> Theorem:
 def sum_of_squares(total: Bind) -> Theorem:
     """That `sum(a^2 for ...)` is nonnegative."""
     return nonnegative_sum(total, total.var, by_schema(lambda a: le(0, a**2), total.body.parts[0]))
+
+
+def vanishing(total: Bind, small: Theorem, inside: Theorem | None = None) -> Theorem:
+    """From `sum((a - b)^2 for i in ...) <= 0` to `a == b`, for an `i` that is `inside` the range or is assumed so."""
+    a, b = total.body.parts[0].parts
+    _, every = parts(for_each(sums.nonnegative(total), by_schema(lambda e: le(0, e**2), a - b), total.var))
+    rule = by_schema(lambda a, b, s: implies(conj(le((a - b) ** 2, s), le(s, 0)), eq(a, b)), a, b, total)
+    return detached(rule, specialised(every, total.var, inside), small)
 
 
 def _square(square: Square) -> Theorem:

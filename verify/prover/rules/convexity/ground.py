@@ -126,7 +126,7 @@ class Ground:
             rule = attained(binder)
             if found := self._is_inhabited(as_binder(premise(rule))):
                 inside, value = parts(detached(rule, found))
-                self.facts[inside.conclusion] = inside
+                self.add(inside)
                 self._sort(value)
             for step in steps:
                 if reason := self._admits(binder, step):
@@ -140,13 +140,15 @@ class Ground:
 
     def _is_inhabited(self, some: Bind) -> Theorem | None:
         first = some.domain.parts[0] if is_call(some.domain, "range") else None
-        reason = first and self._admits(some, first)
-        return first and reason and tautology(some, instance(some, first), reason)
+        if first is None:
+            return None
+        reason = self._admits(some, first)
+        return reason and tautology(some, instance(some, first), reason)
 
     def _admits(self, binder: Bind, step: Term) -> Theorem | None:
         guard = allowed(binder, step)
         if isinstance(step, Bind):
-            return self.facts.get(guard)
+            return self.plainly(guard)
         return self.scalars.recall(guard, lambda: self.scalars.deduce(guard))
 
     # Equations
@@ -215,7 +217,7 @@ class Ground:
         return tautology(formula, theorem, *reasons)
 
     def add(self, *theorems: Theorem) -> list[Theorem]:
-        found = [self.settled(part) for theorem in theorems for part in parts(theorem)]
+        found = [each for theorem in theorems for part in parts(theorem) for each in parts(self.settled(part))]
         self.facts |= {fact.conclusion: fact for fact in found if fact.conclusion not in self.facts}
         return found
 
@@ -248,6 +250,8 @@ class Ground:
                 found.append(theorem)
             return tautology(goal, *found)
         formula, reasons = self.rewritten(goal)
+        if is_call(formula, "and"):
+            return (whole := self.plainly(formula)) and tautology(goal, whole, *reasons)
         with suppress(Refused, Unsupported):
             if theorem := tautology(TRUE) if formula is TRUE else self.facts.get(formula) or self._by_law(formula):
                 self.facts.setdefault(formula, theorem)

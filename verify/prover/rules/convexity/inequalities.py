@@ -10,7 +10,6 @@ from verify.kernel import convexity as laws
 from verify.kernel.algebra import allowed
 from verify.kernel.binders import instance
 from verify.kernel.lowering import plain
-from verify.kernel.sums import nonnegative
 from verify.kernel.theorems import Refused, Theorem, assume, explained, tautology
 from verify.language.claims import Claim, Point
 from verify.language.convexity import CURVED, PROPERTIES, Property
@@ -21,9 +20,9 @@ from verify.language.mappings import is_function, minus, space, times
 from verify.language.sorts import element_sort, is_number, sort_of
 from verify.language.terms import INT, TRUE, ZERO, App, Bind, Term, Var, app, fresh, is_binder, is_call
 from verify.prover.context import parts
-from verify.prover.inference import apart, as_binder, detached, for_each, generalised, premise, specialised
+from verify.prover.inference import apart, as_binder, detached, generalised, premise, specialised
 from verify.prover.lemmas import lemma
-from verify.prover.rules.convexity.gram import sum_of_squares
+from verify.prover.rules.convexity.gram import sum_of_squares, vanishing
 from verify.prover.rules.convexity.ground import Ground, free_parts, is_norm, unfolded
 from verify.prover.schemas import by_schema
 
@@ -55,6 +54,7 @@ class Inequalities:
         ground = self.ground
         inside = [part for fact in ground.general for part in free_parts(fact.conclusion) if is_call(part, "apply")]
         terms = [ground.rewritten(formula)[0] for formula in (self.goal, *(le(0, _entry(part)) for part in inside))]
+        terms += [fact.conclusion for fact in ground.equations]
         self.calls = [
             part
             for part in dict.fromkeys(p for term in (*terms, *ground.facts) for p in free_parts(term))
@@ -86,24 +86,33 @@ class Inequalities:
         ground, count = self.ground, len(self.ground.equations)
         for function, points in self.looked.items():
             for x in points:
-                if is_number(app("apply", function, x)) and self._is_differentiable(function, x):
-                    self._fermat(function, x)
+                if is_number(app("apply", function, x)):
+                    (self._fermat if self._is_differentiable(function, x) else self._flat_at_minimum)(function, x)
         if len(ground.equations) > count or ground.scalars.parent:
             ground.resettle()
-            self.looked, self.points = {}, {}
             self._survey()
+
+    def _flat_at_minimum(self, f: Term, x: Term) -> None:
+        flat = plain(app("subgradient", times(ZERO, x), f, x))
+        rule = laws.definition(flat)
+        for fact in self._stated_of(f, x):
+            if reason := self._restated(as_binder(rule.conclusion.parts[0].parts[1]), fact):
+                self.ground.add(tautology(flat, rule, reason))
+
+    def _stated_of(self, f: Term, x: Term) -> list[Theorem]:
+        """The quantified facts that name the value at this point."""
+        ground = self.ground
+        return [fact for fact in ground.general if app("apply", f, x) in map(ground.tidy, _values(fact.conclusion))]
 
     def _fermat(self, f: Term, x: Term) -> None:
         ground, whole, gradient = self.ground, space_of(x), app("grad", f, x)
-        stated = [fact for fact in ground.general if app("apply", f, x) in map(ground.tidy, _values(fact.conclusion))]
-        choices = [(fact, plain(times(ZERO, x))) for fact in stated]
+        choices = [(fact, plain(times(ZERO, x))) for fact in self._stated_of(f, x)]
         choices += [
             (unfolded(fact), formula.parts[0]) for formula, fact in ground.facts.items() if _is_slope(formula, f, x)
         ]
         for fact, g in choices:
             guard = conjuncts(as_binder(fact.conclusion).condition)
-            domain = guard[0].parts[1] if guard and is_call(guard[0], "in") else as_binder(fact.conclusion).domain
-            domain = ground.tidy(domain) if is_call(domain, "convex_set", "interval") else whole
+            domain = ground.tidy(guard[0].parts[1]) if guard and is_call(guard[0], "in") else whole
             others = self.of_space(domain) if domain is not whole else [plain(minus(x, minus(gradient, g)))]
             for y in others:
                 rule = laws.fermat(f, domain, g, x, y)
@@ -132,9 +141,7 @@ class Inequalities:
         i = scalars.fresh(Var("i", INT))
         a, b = app("index", gradient, i), body_at(as_binder(g), i)
         total = Bind("sum", i, as_binder(g).domain, TRUE, (a - b) ** 2)
-        every = parts(for_each(nonnegative(total), by_schema(lambda e: le(0, e**2), a - b), i))[1]
-        rule = by_schema(lambda a, b, s: implies(conj(le((a - b) ** 2, s), le(s, 0)), eq(a, b)), a, b, total)
-        each = detached(rule, specialised(every, i), scalars.restated(le(total, 0), small))
+        each = vanishing(total, scalars.restated(le(total, 0), small))
         ground.equate(generalised(each, forall(i, total.domain, eq(a, b)), i))
 
     # Laws
@@ -144,7 +151,7 @@ class Inequalities:
         ground.add(*filter(None, self._of_sets()))
         for fact in list(ground.general):
             ground.add(*self._everywhere(fact))
-        rules = [*self._of_subgradients()]
+        rules: list[Theorem | None] = [*self._of_subgradients()]
         for fact, stated in ground.properties():
             rules += self._of_property(fact, stated)
         ground.add(*filter(None, rules))
@@ -155,7 +162,7 @@ class Inequalities:
         for call in self.calls:
             if call.op == "proj" and is_call(call.args[0], "convex_set"):
                 for y in self.of_space(call.args[0]):
-                    inside, angle = parts(laws.projection(*call.args, y))
+                    inside, angle = parts(laws.projection(call.args[0], call.args[1], y))
                     yield inside
                     yield ground.applied(angle)
             elif call.op == "prox":
@@ -168,8 +175,9 @@ class Inequalities:
                         ground.applied(parts(laws.proximal(f, space_of(x), x, step, y))[0])
                         for y in self.of_space(space_of(x))
                     )
-            elif call.op == "in" and call in ground.facts and is_call(call.args[1].parts[0], "ball"):
-                if same := ground.applied(laws.definition(call)):
+            elif call.op == "in" and call in ground.facts and is_call(call.args[1], "convex_set"):
+                same = is_call(call.args[1].args[0], "ball") and ground.applied(laws.definition(call))
+                if same:
                     yield tautology(same.conclusion.parts[0].parts[1], same, ground.facts[call])
 
     def _everywhere(self, fact: Theorem, points: list[Term] | None = None) -> Iterator[Theorem]:
@@ -209,10 +217,10 @@ class Inequalities:
                 yield ground.applied(laws.support(formula, x, y))
         for point in points if stated.op in CURVED else ():
             for ends in ground.segments(points, point):
-                found: Theorem | None = unfolded(fact)
+                chord: Theorem | None = unfolded(fact)
                 for value in ends:
-                    found = found and ground.at(found, value)
-                yield found
+                    chord = chord and ground.at(chord, value)
+                yield chord
 
     # The library
 
@@ -223,7 +231,10 @@ class Inequalities:
                 with suppress(Refused, Unsupported):
                     if theorem := self._detached(lemma(claim, values)):
                         found += self.ground.add(parts(theorem)[-1])
-        return found
+        old = set(self.points)
+        self._survey()
+        new = [point for point in self.points if point not in old]
+        return found + self.ground.add(*(each for fact in self.ground.general for each in self._everywhere(fact, new)))
 
     def _detached(self, rule: Theorem) -> Theorem | None:
         reasons = []
@@ -271,15 +282,18 @@ class Inequalities:
             :MOST_POINTS
         ]
         totals = [as_binder(norm.parts[0]) for norm in norms]
-        rule = lambda s: implies(le(0, s), conj(le(0, app("sqrt", s)), eq(app("sqrt", s) ** 2, s)))  # noqa: E731
-        found = [detached(by_schema(rule, total), sum_of_squares(total)) for total in totals]
+        found = [detached(by_schema(_root, total), sum_of_squares(total)) for total in totals]
         (claim,) = (each for each in shelf("sequences.md") if each.name == "cauchy_schwarz")
-        for a, b in combinations(totals, 2):
+        for a, b in combinations(totals, 2) if self.ground.scalars.session.library else ():
             if a.domain is b.domain and is_call(a.domain, "range"):
                 vectors = (Bind("seq", each.var, each.domain, TRUE, each.body.parts[0]) for each in (a, b))
                 if theorem := self._detached(lemma(claim, dict(zip(claim.variables, (a.domain.args[1], *vectors))))):
                     found.append(parts(theorem)[-1])
         return [part for theorem in found for part in parts(theorem)]
+
+
+def _root(square: Term) -> Term:
+    return implies(le(0, square), conj(le(0, app("sqrt", square)), eq(app("sqrt", square) ** 2, square)))
 
 
 def _about_indices(ground: Ground, formula: Term) -> Theorem | None:

@@ -44,8 +44,12 @@ class Certificate(NamedTuple):
 
 
 def certificate(
-    algebra: Algebra, rows: Sequence[Row], signed: Sequence[bool], costs: Sequence[float], samples: Sequence[Mapping[Term, float]]
-) -> Certificate | None:  # fmt: skip
+    algebra: Algebra,
+    rows: Sequence[Row],
+    signed: Sequence[bool],
+    costs: Sequence[float],
+    samples: Sequence[Mapping[Term, float]],
+) -> Certificate | None:
     """Row 0 is the goal. Each sample has a value for every atom of the coefficients."""
     keys = list(dict.fromkeys(key for row in rows for key in row))
     bases: dict[Term, dict[Term, int]] = {}
@@ -88,8 +92,12 @@ def _value(poly: Poly, sample: Mapping[Term, float]) -> float:
 
 
 def _program(
-    rows: Sequence[Row], keys: list[object], bases: Mapping[Term, Mapping[Term, int]], signed: Sequence[bool], sample: Mapping[Term, float]
-) -> tuple[Program, np.ndarray]:  # fmt: skip
+    rows: Sequence[Row],
+    keys: list[object],
+    bases: Mapping[Term, Mapping[Term, int]],
+    signed: Sequence[bool],
+    sample: Mapping[Term, float],
+) -> tuple[Program, np.ndarray]:
     """With each row scaled to size 1, and those scales."""
     places = {key: place for place, key in enumerate(keys)}
     table, known = np.zeros((len(keys), len(rows))), dict[object, float]()
@@ -113,8 +121,12 @@ def _program(
 
 class _Solver:
     def __init__(
-        self, field: Field, kept: list[int], scaled: Sequence[tuple[Program, np.ndarray]], samples: Sequence[Mapping[Term, float]]
-    ) -> None:  # fmt: skip
+        self,
+        field: Field,
+        kept: list[int],
+        scaled: Sequence[tuple[Program, np.ndarray]],
+        samples: Sequence[Mapping[Term, float]],
+    ) -> None:
         self.field, self.kept, self.scaled = field, kept, scaled
         self.points = [field.point(sample) for sample in samples]
         self.solved: dict[int, Form] = {}

@@ -9,13 +9,14 @@ from verify.language.logic import comparison, conj, eq, implies, le
 from verify.language.sorts import is_number
 from verify.language.terms import Bind, Term, app, is_call
 from verify.prover.context import Context
-from verify.prover.inference import all_proved, detached
+from verify.prover.inference import all_proved, by_cases, detached
 from verify.prover.rules.convexity.gram import Gram, is_unknown
 from verify.prover.rules.convexity.ground import Ground
 from verify.prover.rules.convexity.inequalities import Inequalities
 from verify.prover.rules.convexity.sizes import consequences, sizes_in, squared
 from verify.prover.schemas import by_schema
 
+DEEPEST = 10  # context in which cases are still split
 LEMMA_COST = 3.0  # against 1 for a law, since a lemma has to be proved too
 
 
@@ -27,7 +28,14 @@ def at_points(context: Context, goal: Term, level: int) -> Theorem | None:
     prover = context.recall((Points, goal), lambda: Points(ground, goal))
     wanted, reasons = ground.rewritten(goal)
     theorem = prover.by_squares(wanted) if level < 2 else prover.by_arithmetic(wanted)
+    if not theorem and (pole := prover.gram.pole) and eq(pole, 0) not in context.formulas and context.depth < DEEPEST:
+        prover.gram.pole = None
+        return by_cases(context, goal, [eq(pole, 0)], either_way)
     return theorem and tautology(goal, theorem, *reasons)
+
+
+def either_way(context: Context, goal: Term) -> Theorem | None:
+    return at_points(context, goal, 1) or at_points(context, goal, 2)
 
 
 class Points:

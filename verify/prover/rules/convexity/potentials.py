@@ -61,6 +61,7 @@ def updates(context: Context) -> list[Update]:
     found = []
     for fact in context.formulas:
         if is_binder(fact, "all") and is_call(fact.domain, "range"):
+            first, last = fact.domain.args
             for part in conjuncts(fact.body):
                 equation = entries_equation(part)
                 sides = part.parts if is_call(part, "eq") else ()
@@ -71,7 +72,7 @@ def updates(context: Context) -> list[Update]:
                         ahead = context.normal(step - fact.var)
                         entries = as_binder(part) if equation else None
                         if isinstance(ahead, Num) and (ahead.value > 0 or sequence in subterms(value)):
-                            found.append(Update(sequence, fact.var, *fact.domain.args, ahead, value, entries))  # type: ignore[call-arg]
+                            found.append(Update(sequence, fact.var, first, last, ahead, value, entries))
     return found
 
 
@@ -89,7 +90,9 @@ class Potentials:
     def guesses(self) -> Iterator[Guess]:
         normal, t = self.scalars.normal, self.t
         if not self.updates:
-            for low in dict.fromkeys(p.domain.parts[0] for p in free_parts(self.gap) if is_binder(p, "sum") and self.length in p.domain.free):
+            for low in dict.fromkeys(
+                p.domain.parts[0] for p in free_parts(self.gap) if is_binder(p, "sum") and self.length in p.domain.free
+            ):
                 yield from (Guess(le(0, self._moved(gap)), low) for gap in (self.gap, normal(self.gap * self.length)))
             return
         update = self.updates[0]
@@ -103,7 +106,7 @@ class Potentials:
             yield from (Guess(le(0, gap), base) for gap in found)
 
     def _moved(self, term: Term) -> Term:
-        """At step t. An extremum keeps its range, and so does a length that the step size is tuned to keep its value."""
+        """At step t. An extremum keeps its range, and a length that the step size is tuned to keeps its value."""
         if is_binder(term, "min", "max"):
             return term
         if self.length not in self.in_steps and isinstance(term, Var) or is_call(term, "range"):
@@ -120,7 +123,9 @@ class Potentials:
         is_tuned = self.length in self.in_steps
         initials = [part for part in free_parts(gap) if self._is_initial(part, start)]
         initials = [part for part in initials if not any(part in free_parts(other)[1:] for other in initials)]
-        weights = [coefficient(self.scalars.algebra.value(substitute(gap, {each: HOLE})), HOLE).term for each in initials]
+        weights = [
+            coefficient(self.scalars.algebra.value(substitute(gap, {each: HOLE})), HOLE).term for each in initials
+        ]
         is_geometric = any(is_call(p, "pow") and self.length in p.args[1].free for p in subterms(gap))
         if is_geometric or not initials:
             yield self._moved(gap)
@@ -132,7 +137,11 @@ class Potentials:
             else:
                 scale = ONE if is_tuned else weights[0]
                 mirror = sum((self._moved(normal(w / scale)) * each for w, each in zip(weights, later)), ZERO)
-                whole = self._spread(gap, sum((w * each for w, each in zip(weights, initials)), ZERO), first) if is_tuned else self._moved(normal(gap / scale))
+                whole = (
+                    self._spread(gap, sum((w * each for w, each in zip(weights, initials)), ZERO), first)
+                    if is_tuned
+                    else self._moved(normal(gap / scale))
+                )
                 yield whole - mirror
                 yield self._moved(gap)
                 for other in self._other_potentials(initials[0], start, now):
@@ -146,17 +155,32 @@ class Potentials:
                 sides = comparison(part)
                 if sides and sides[0] == "le" and not is_unknown(sides[2]):
                     small = sides[1].parts[0] if is_norm(sides[1]) else sides[1]
-                    if self._is_initial(small, start) if start else is_norm(sides[1]) and is_call(small.parts[2].parts[0], "sub"):
+                    if (
+                        self._is_initial(small, start)
+                        if start
+                        else is_norm(sides[1]) and is_call(small.parts[2].parts[0], "sub")
+                    ):
                         yield sides[1], sides[2]
 
     def _is_initial(self, term: Term, start: Term) -> bool:
-        is_measure = is_squares(term) or (is_call(term, "sub") and mentions_value(term)) or is_call(term, "apply") and is_number(term)
+        is_measure = (
+            is_squares(term)
+            or (is_call(term, "sub") and mentions_value(term))
+            or is_call(term, "apply")
+            and is_number(term)
+        )
         is_measure = is_measure or (is_call(term, "pow") and term.args[1] is Num(2) and not self.updates[0].entries)
-        steps = {p.args[1] for p in subterms(term) if is_call(p, "index") and any(p.args[0] is u.sequence for u in self.updates)}
+        steps = {
+            p.args[1]
+            for p in subterms(term)
+            if is_call(p, "index") and any(p.args[0] is u.sequence for u in self.updates)
+        }
         return is_measure and steps == {start} and self.length not in term.free
 
     def _restarted(self, term: Term, start: Term, now: Term, sequence: Term | None = None) -> Term:
-        return substitute(term, {app("index", u.sequence, start): app("index", sequence or u.sequence, now) for u in self.updates})
+        return substitute(
+            term, {app("index", u.sequence, start): app("index", sequence or u.sequence, now) for u in self.updates}
+        )
 
     def _other_potentials(self, initial: Term, start: Term, now: Term) -> Iterator[Term]:
         """With momentum the distance is that of another sequence, or of the point beyond that only gradients move."""
@@ -186,28 +210,45 @@ class Potentials:
     def _spread(self, gap: Term, kept: Term, first: Term) -> Term:
         """The gap at step t, with what is neither a sum nor `kept` shared out evenly among the steps."""
         poly = self.scalars.algebra.value(gap - kept)
-        fixed = Poly(item for item in poly.terms.items() if not any(is_binder(a, "sum") and self.length in a.domain.free for a, _ in item[0]))
+        fixed = Poly(
+            item
+            for item in poly.terms.items()
+            if not any(is_binder(a, "sum") and self.length in a.domain.free for a, _ in item[0])
+        )
         return (self.t - first) / (self.length - first) * fixed.term + self._moved((poly - fixed).term) + kept
 
     def _distances(self, start: Term, first: Term, now: Term) -> Iterator[Term]:
         update, normal, value = self.updates[0], self.scalars.normal, self.scalars.algebra.value
         poly = value(self.gap)
-        sums = [a for a in poly.atoms if is_binder(a, "sum") and self.length in a.domain.free and update.sequence in subterms(a)]
-        step = self._step_size(update)
+        sums = [
+            a
+            for a in poly.atoms
+            if is_binder(a, "sum") and self.length in a.domain.free and update.sequence in subterms(a)
+        ]
+        step = self._step_size(update._replace(t=self.t, value=substitute(update.value, {update.t: self.t})))
         if not sums or step is None:
             return
         scale = -coefficient(poly, sums[0]).term
-        gap, size = normal(self.gap / scale), substitute(step, {update.t: now - update.ahead})
+        gap, size = normal(self.gap / scale), substitute(step, {self.t: now - update.ahead})
         summed = Bind("sum", as_binder(sums[0]).var, as_binder(sums[0]).domain, TRUE, as_binder(sums[0]).body)
-        factors = Poly.of(tuple(p for powers in value(summed.body).terms for p in powers if not is_unknown(p[0]) and summed.var in p[0].free)).term
-        weight = substitute(factors, {summed.var: now - update.ahead}) / (2 * size)
+        factors = Poly.of(
+            tuple(
+                p
+                for powers in value(summed.body).terms
+                for p in powers
+                if not is_unknown(p[0]) and summed.var in p[0].free
+            )
+        ).term
+        weight = normal(substitute(factors, {summed.var: now - update.ahead}) / (2 * size))
         for anchor in self._anchors(update):
             distance, initial = (update.length(update.at(step) - anchor) for step in (now, start))
             if self.length not in self.in_steps:
                 yield self._moved(gap) - weight * distance
             else:
                 for _, radius in self._bounds():
-                    yield self._spread(gap + weight * (initial - radius**2), weight * initial, first) - weight * distance
+                    yield (
+                        self._spread(gap + weight * (initial - radius**2), weight * initial, first) - weight * distance
+                    )
 
     def _step_size(self, update: Update) -> Term | None:
         """The coefficient of the direction, inside any projection."""
@@ -224,7 +265,11 @@ class Potentials:
         """The entries of the fixed points that the goal compares with."""
         if not update.entries:
             return [p.args[1] for p in subterms(self.gap) if is_call(p, "apply") and isinstance(p.args[1], Var)]
-        vectors = [var for var in variables(self.gap) if var.sort.item and var.sort.item.kind == "real" and var.sort.kind == "seq"]
+        vectors = [
+            var
+            for var in variables(self.gap)
+            if var.sort.item and var.sort.item.kind == "real" and var.sort.kind == "seq"
+        ]
         return [app("index", var, update.entries.var) for var in vectors if var not in self.in_steps]
 
 

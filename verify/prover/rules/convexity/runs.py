@@ -16,7 +16,7 @@ from verify.language.sorts import is_integer
 from verify.language.terms import INT, TRUE, Bind, Term, Var, app, is_binder, is_call, substitute, subterms, variables
 from verify.prover.context import Context, parts
 from verify.prover.display import readable
-from verify.prover.inference import all_proved, apart, as_binder, detached, inducted, premise, specialised
+from verify.prover.inference import all_proved, apart, detached, inducted, premise, specialised
 from verify.prover.rules.convexity.ground import Ground, free_parts, steps_in
 from verify.prover.rules.convexity.points import at_points
 from verify.prover.rules.convexity.potentials import Guess, Potentials, updates
@@ -29,37 +29,47 @@ MOST_GUESSES = 12
 def by_potential(context: Context, goal: Term, level: int) -> Theorem | None:
     if not any(map(mentions_functions, (goal, *context.formulas))) or not (comparison(goal) or is_call(goal, "in")):
         return None
-    ends = [end for part in free_parts(goal) if isinstance(part, Bind) and is_call(part.domain, "range") for end in part.domain.args]
-    runs = [formula.domain for formula in context.formulas if is_binder(formula, "all")]
-    lengths = [var for var in variables(*steps_in(goal)) if is_integer(var)]
-    lengths += [var for var in variables(*ends) if is_integer(var) and _is_time(var, goal)]
-    if not lengths and not any(is_binder(part, "sum") and is_binder(whole, "seq") for whole in free_parts(goal) for part in subterms(whole)) or not runs and not ends:
+    if not any(is_binder(part, "all", "sum") for part in subterms(goal, *context.formulas)):
         return None
     context = context.knowing(*_memberships(context))
-    if is_call(goal, "in") or not lengths:
-        return at_points(context, goal, 1)
-    return _bound(context, goal, lengths[0])
+    return _bound(context, goal) if comparison(goal) else at_points(context, goal, 1)
+
+
+def _length(gap: Term) -> Var | None:
+    """The integer that says how many steps there are."""
+    ranges = (part.domain for part in free_parts(gap) if isinstance(part, Bind))
+    ends = [var for var in variables(*ranges) if _is_time(var, gap)]
+    return next((var for var in (*variables(*steps_in(gap)), *ends) if is_integer(var)), None)
 
 
 def _is_time(var: Var, goal: Term) -> bool:
     """Whether it ends a range of steps, and not one of entries."""
-    binders = (part for part in subterms(goal) if isinstance(part, Bind) and var in part.domain.free and part.op != "seq")
+    binders = (
+        part for part in subterms(goal) if isinstance(part, Bind) and var in part.domain.free and part.op != "seq"
+    )
     return any(
-        any(is_call(p, "apply", "grad") and binder.var in p.free or is_call(p, "index") and is_call(p.args[0], "index") and binder.var in p.args[0].free for p in subterms(binder.body))
+        any(
+            is_call(p, "apply", "grad")
+            and binder.var in p.free
+            or is_call(p, "index")
+            and is_call(p.args[0], "index")
+            and binder.var in p.args[0].free
+            for p in subterms(binder.body)
+        )
         for binder in binders
     )
 
 
-def _bound(context: Context, goal: Term, length: Var) -> Theorem | None:
+def _bound(context: Context, goal: Term) -> Theorem | None:
     ground = Ground(context, TRUE)
     scalars, (op, small, large) = ground.scalars, comparison(goal) or ("", goal, goal)
     if op == "le" and is_call(small, "abs"):
         rule = by_schema(lambda a, b: implies(conj(le(a, b), le(-a, b)), le(app("abs", a), b)), *small.parts, large)
-        halves = all_proved(_bound(context, half, length) for half in premise(rule).parts)
+        halves = all_proved(_bound(context, half) for half in premise(rule).parts)
         return tautology(goal, rule, *halves) if halves else None
     if found := squared(scalars, goal):
         sign = scalars.prove(le(0, found.factor), 2)
-        theorem = sign and _bound(context, found.formula, length)
+        theorem = sign and _bound(context, found.formula)
         return sign and theorem and detached(found.back, sign, theorem)
     if op != "le":
         return None
@@ -69,12 +79,15 @@ def _bound(context: Context, goal: Term, length: Var) -> Theorem | None:
         gap = substitute(gap, {mean: next(side for side in bound.conclusion.parts if is_binder(side, "sum"))})
         if theorem := at_points(context, goal, 1):
             return theorem
+    if not (length := _length(gap)):
+        return None
     t = context.fresh(Var("t", INT))
-    for guess in islice(Potentials(context, scalars, gap, length, t).guesses(), MOST_GUESSES):
+    for guess in islice(Potentials(context, scalars.assuming(le(1, t)), gap, length, t).guesses(), MOST_GUESSES):
         with context.trying(0.6):
-            if (every := _invariant(context, scalars, guess, t, length)) and (reached := scalars.deduce(allowed(as_binder(every.conclusion), length))):
-                if theorem := at_points(context.knowing(specialised(every, length, reached)), goal, 1):
-                    return explained(theorem, f"show {readable(guess.formula)} by induction on {t} from {guess.first}")
+            reached = scalars.deduce(member(length, app("range", guess.first, length)))
+            every = reached and _invariant(context, scalars, guess, t, length)
+            if every and (theorem := at_points(context.knowing(specialised(every, length, reached)), goal, 1)):
+                return explained(theorem, f"show {readable(guess.formula)} by induction on {t} from {guess.first}")
     return None
 
 
@@ -83,7 +96,8 @@ def _invariant(context: Context, scalars: Context, guess: Guess, t: Var, last: T
     statement = forall(t, app("range", first, last), formula)
     before, later = substitute(formula, {t: t - 1}), member(t, app("range", scalars.normal(first + 1), last))
     stepping = context.assuming(later, before)
-    if not (step := at_points(stepping.knowing(*_last_terms(scalars.assuming(later), formula, t)), formula, 1)):
+    stepping = stepping.knowing(*_last_terms(scalars.assuming(later), formula, t))
+    if not (step := at_points(stepping, formula, 1)):
         return None
     reached = allowed(statement, first)
     if not (base := at_points(context.assuming(reached), substitute(formula, {t: first}), 1)):
@@ -114,7 +128,9 @@ def _memberships(context: Context) -> Iterator[Theorem]:
                 scalars, t = Ground(context, TRUE).scalars, context.fresh(update.t)
                 first = scalars.normal(update.first + update.ahead - 1)
                 formula = substitute(fact, {app("index", update.sequence, first): app("index", update.sequence, t)})
-                if t in formula.free and (found := _invariant(context, scalars, Guess(formula, first), t, update.last + update.ahead)):
+                if t in formula.free and (
+                    found := _invariant(context, scalars, Guess(formula, first), t, update.last + update.ahead)
+                ):
                     yield found
 
 
@@ -135,10 +151,14 @@ def _means(ground: Ground, goal: Term) -> Iterator[tuple[Term, Theorem]]:
         entry = next((a for a, _ in powers if point.var in a.free), None) if isinstance(point, Bind) else powers[-1][0]
         if entry is None:
             continue
-        weight = scalars.normal(substitute(poly.term, {total: Poly.of(tuple(p for p in powers if p[0] is not entry)).term}))
+        weight = scalars.normal(
+            substitute(poly.term, {total: Poly.of(tuple(p for p in powers if p[0] is not entry)).term})
+        )
         each = Bind("seq", point.var, point.domain, TRUE, entry) if isinstance(point, Bind) else entry
         for fact, stated in ground.properties():
             if stated.function is scalars.normal(value.args[0]) and stated.op in ("convex", "concave"):
                 rule = laws.jensen(fact.conclusion, Bind("sum", k, total.domain, TRUE, weight), each)
-                if given := apart(ground.context.knowing(fact), premise(rule), lambda inner, part: inner.prove(part, 2)):
+                if given := apart(
+                    ground.context.knowing(fact), premise(rule), lambda inner, part: inner.prove(part, 2)
+                ):
                     yield value, parts(detached(rule, given))[-1]
