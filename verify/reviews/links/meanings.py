@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 
+from verify.language import builtins
 from verify.language.binders import Clause
 from verify.language.binding import bind
 from verify.language.elaboration import Elaborator
@@ -31,12 +32,13 @@ from verify.reviews.links.atoms import (
     linear,
     parts_of,
     spelling,
+    words_in,
 )
 from verify.reviews.links.kinds import Kinds, meant
 from verify.reviews.links.norms import Norm, norm_laws, norm_sign, scaled, unsigned
 from verify.reviews.links.phrases import written
 from verify.reviews.links.spelling import SLOT
-from verify.reviews.links.words import Words, over_coordinates
+from verify.reviews.links.words import IDENTITY, Words, over_coordinates
 
 _ANY = Var("#any")  # takes the place of the coordinate where an element is an argument
 _IMAGINARY = ("i", r"\mathrm{i}", r"\mathbf{i}")
@@ -265,7 +267,11 @@ class Interpreter(Elaborator):
         operands = [self.number(part, scope) for part in node.parts[::2]]
         is_order = node.kind == "comparison" and any(sign.value != "==" for sign in signs)
         if is_order or any(not is_element(operand) and operand is not ZERO for operand in operands):
-            operands = [self._as_number(operand) for operand in operands]
+            words = [word for operand in operands for word in words_in(operand)]
+            if node.kind == "sum" and words and all(map(self.words.is_matrix, words)):  # `A + 1` is `A + I`
+                operands = [each if is_element(each) else each * entry([IDENTITY]) for each in operands]
+            else:
+                operands = [self._as_number(operand) for operand in operands]
         if node.kind == "sum":
             return self._run(node, operands, signs)
         formula = conj(*(app(OPS[sign.value], *pair) for sign, pair in zip(signs, pairwise(operands))))
@@ -322,6 +328,8 @@ class Interpreter(Elaborator):
         base, exponent = self.number(node.parts[0], scope), self._scalar(node.parts[1], scope)
         if base is App("e"):
             return app("exp", exponent)
+        if is_element(base) and self.words.is_vector(base) and isinstance(exponent, Num):
+            base = self._as_number(base)
         if is_element(base) and exponent is Num(-1):
             return self.words.inverse(base)
         if is_element(base):
@@ -340,7 +348,10 @@ class Interpreter(Elaborator):
 
     def _call_of_numbers(self, node: Node, scope: Scope) -> Term:
         self._suppose_numbers(node.parts[1:], only_capitals=True)
-        return self._without_elements(super()._read(node, scope))
+        name, *arguments = node.parts
+        if any(part.kind in ("generator", "set", "span") for part in arguments):
+            return self._without_elements(super()._read(node, scope))
+        return builtins.apply(name.value, node, [self._scalar(part, scope) for part in arguments], arguments)
 
     # Inner products and norms
 

@@ -6,9 +6,11 @@ Each `take_` function takes items off the end of a reversed list, as the formula
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
 from verify.language.latex import symbols
+from verify.language.latex.doubts import Doubt
 from verify.language.latex.items import (
     Item,
     has,
@@ -28,9 +30,11 @@ SEPARATORS = (",", ";", ":", r"\mid", r"\parallel")
 OF_SETS = (r"\bigcup", r"\bigcap", r"\bigvee", r"\bigwedge", r"\argmin", r"\argmax")
 OPERATORS = (r"\int", r"\iint", r"\oint", r"\lim", r"\limsup", r"\liminf", r"\bigoplus", r"\bigotimes", *OF_SETS)
 # Each makes one phrase with the operand after it, of this kind.
-PREFIXES = {r"\nabla": "element", r"\partial": "element", r"\det": "number", r"\dim": "number", r"\deg": "number"}
-PREFIXES |= dict.fromkeys((r"\dot", r"\ddot", r"\Re", r"\Im", r"\#", "#"), "")
+PREFIXES = {r"\nabla": "element", r"\det": "number", r"\dim": "number", r"\deg": "number"}
+PREFIXES |= dict.fromkeys((r"\partial", r"\dot", r"\ddot", r"\Re", r"\Im", r"\#", "#"), "")
 _ENDS_PRODUCT = ("+", "-", *SEPARATORS, *LINKS)
+_TRANSPOSES = ("T", r"\top", r"\mathrm{T}", r"\mathsf{T}")
+_TRANSPOSED = [f"^{{{sign}}}" for sign in _TRANSPOSES]
 _RATES = ("O", "o", "Omega", "Theta")
 _CHANCE = {"E": "E", "P": "P", "Pr": "P", "V": "Var", "Var": "Var", "Cov": "Cov", "1": "indicator"}
 _MEASURES = ("mu", "nu", "pi", "rho", "lambda", "gamma", "zeta", "eta", "kappa", "P", "Q", "Pr")
@@ -51,15 +55,38 @@ def evened(items: Sequence[Item]) -> list[Item]:
     for item in items:
         parts = evened(item.parts)
         is_styled = item.kind in (*ACCENTS, *FONTS) and has(parts[:1], symbols.STARTS)
-        if is_styled and set(kinds(parts[1:])) <= {"_", "'"}:
+        if item.kind == "^" and (scripts := _one_by_one(item._replace(parts=tuple(parts)))):
+            result += scripts
+        elif is_styled and set(kinds(parts[1:])) <= {"_", "'"}:
             result += [item._replace(parts=(parts[0],)), *parts[1:]]
         elif item.kind in FONTS and set(kinds(parts)) == {"letter"}:
             result.append(item._replace(parts=(merged("word", parts, "".join(values(parts))),)))
         else:
             result.append(item._replace(parts=tuple(parts)))
-        if kinds(result[-2:]) == ["^", "_"]:
-            result[-2:] = reversed(result[-2:])
+        place = len(result) - 1
+        while place and kinds(result[place - 1 : place + 1]) == ["^", "_"]:
+            result[place - 1 : place + 1] = result[place], result[place - 1]
+            place -= 1
     return result
+
+
+def _one_by_one(above: Item) -> list[Item]:
+    r"""`^{*2}`, `^{-\top}` and `^{'}` as the scripts that they stand for."""
+    first, rest = above.parts[:1], above.parts[1:]
+    if set(kinds(above.parts)) == {"'"}:
+        return list(above.parts)
+    if has(first, ["-"]) and latex_of(rest) in _TRANSPOSES:
+        first = (*first, first[0]._replace(kind="digit", value="1"))
+    elif not (has(first, ["*"]) and latex_of(rest) in ("2", *_TRANSPOSES)):
+        return []
+    return [above._replace(parts=first), above._replace(parts=rest)]
+
+
+def name_of(items: Sequence[Item]) -> str | None:
+    """As the formula reader would bind it."""
+    with suppress(Doubt):
+        return symbols.name_of(items)
+    return None
 
 
 def take_scripts_and_primes(pending: list[Item]) -> list[Item]:
@@ -105,7 +132,7 @@ def _has_free(items: Sequence[Item], names: Collection[str]) -> bool:
         if run[0].kind in (*BIG, *OPERATORS):
             bound = subjects(next((item.parts for item in run if item.kind == "_"), ()))
             return _has_free(pending[::-1], [name for name in names if name not in bound])
-        if symbols.name_of([item for item in run if item.kind != "^"]) in names:
+        if name_of([item for item in run if item.kind != "^"]) in names:
             return True
         if any(_has_free(item.parts, names) for item in run):
             return True
@@ -139,12 +166,22 @@ def take_prefixed(pending: list[Item]) -> list[Item]:
     run = take_symbol(ahead)
     is_followed = bool(ahead) and (starts_operand(ahead[-1]) or ahead[-1].kind in PREFIXES)
     if item.kind in PREFIXES or (latex_of(run) in (r"\Delta", r"\mathrm{d}") and not is_bracket(ahead)):
-        run += (take_prefixed(ahead) or take_operand(ahead)) if is_followed else []
+        run += (take_prefixed(ahead) or _take_applied(ahead)) if is_followed else []
     elif item.kind == "word" and is_followed and not is_bracket(ahead):
         run += take_product(ahead)
     else:
         return []
     pending[:] = ahead
+    return run
+
+
+def _take_applied(pending: list[Item]) -> list[Item]:
+    """A symbol and its arguments, without a last power."""
+    run = take_symbol(pending)
+    if is_bracket(pending, ("()", "[]")) and not has(run[-1:], ["group"]) and latex_of(run[-1:]) not in _TRANSPOSED:
+        run += take_symbol(pending)
+    if has(run[-1:], ["^"]) and not is_label(run[-1]):
+        pending.append(run.pop())
     return run
 
 
@@ -176,7 +213,7 @@ def take_integral(head: Sequence[Item], pending: list[Item]) -> Integral | None:
 
 
 def _is_point(items: Sequence[Item]) -> bool:
-    letter = next(symbols.letters(items), "") if symbols.name_of(items) else ""
+    letter = next(symbols.letters(items), "") if name_of(items) else ""
     return letter in _POINTS or (len(letter) == 1 and letter.islower())
 
 
@@ -186,9 +223,9 @@ def measure_of(
     """The kind of integral, none if its measure may have a sign; what tells the measure from others; its limits."""
     limits = {item.kind: item.parts for item in head[1:]}
     measure = _renamed([*head, *differential], {letter: _bound_letter(0) for letter in letters})
-    if symbols.name_of(differential) in letters and limits.keys() == {"_", "^"}:
+    if name_of(differential) in letters and limits.keys() == {"_", "^"}:
         return "interval", measure, [limits["_"], limits["^"]]
-    is_positive = symbols.name_of(differential) in letters or plain_text(differential[0]) in _MEASURES
+    is_positive = name_of(differential) in letters or plain_text(differential[0]) in _MEASURES
     return "measure" if is_positive and "^" not in limits else "", measure, []
 
 
@@ -304,6 +341,8 @@ def is_mark(above: Item) -> bool:
 def is_label(above: Item) -> bool:
     """Whether a superscript is, or may be, anything but a power."""
     parts = above.parts
+    if latex_of(parts) in _TRANSPOSES:
+        return False
     if not parts or is_mark(above) or latex_of(parts) in ("0", "1", "c", "H", r"\pi"):
         return True
     if parts[0].value == "()" and len(parts) <= 2 and not has(parts[0].parts, ("/", r"\frac")):
@@ -318,7 +357,7 @@ def is_label(above: Item) -> bool:
 def is_transpose(base: Sequence[Item], above: Item, following: Sequence[Item]) -> bool:
     r"""A plain `T` is a power on `e`, on `(1 - x)`, and on a small Greek letter with nothing after it."""
     if latex_of(above.parts) != "T":
-        return latex_of(above.parts) in (r"\top", r"\mathrm{T}", r"\mathsf{T}")
+        return latex_of(above.parts) in _TRANSPOSES
     if base[0].kind == "group":
         return not has(base[0].parts, ("digit", r"\frac", "/"))
     is_followed = bool(following) and starts_operand(following[-1])

@@ -145,7 +145,7 @@ class Phraser:
     def _symbol(self, run: Sequence[Item]) -> Node:
         """A letter with its scripts and its arguments."""
         head = notation.take_symbol(list(reversed(run)))
-        bound, plain = self.context.bound, symbols.name_of(head)
+        bound, plain = self.context.bound, notation.name_of(head)
         if plain in bound and len(head) == len(run):
             self.context.seen.append(plain)
             return trees.name(plain, span_of(run))
@@ -225,7 +225,7 @@ class Phraser:
         if has(pending[-1:], ("_", "'")):
             notation.take_scripts_and_primes(pending)
             return self._phrase(start[len(pending) :][::-1])
-        if has(pending[-1:], ["^"]):
+        while has(pending[-1:], ["^"]):
             node = self._raised(node, start[len(pending) :][::-1], pending)
         return context.call("factorial", pending.pop(), node) if has(pending[-1:], ["!"]) else node
 
@@ -243,13 +243,14 @@ class Phraser:
 
     def _named(self, pending: list[Item]) -> Node:
         run = notation.take_symbol(pending)
-        above = next((item for item in run if item.kind == "^"), None)
-        base = [item for item in run if item is not above]
+        base, above = (run[:-1], run[-1]) if has(run[-1:], ["^"]) else (run, None)
         is_applied = is_bracket(pending) and self._is_applied(run, pending[-1], above)
         is_own = above and (notation.is_label(above) or latex_of(run[:1]) in self.habits.counted)
         if above and not is_applied and (not is_own or notation.is_transpose(base, above, pending)):
             pending.append(above)
             run = base
+            if has(run[-1:], ["^"]) and not notation.is_label(run[-1]):
+                pending.append(run.pop())
         while is_applied:
             run.append(pending.pop())
             is_applied = is_bracket(pending, ["()"]) and notation.holds_arguments(pending[-1])
@@ -295,7 +296,8 @@ class Phraser:
             return None
         if len(run) == 2 and plain_text(item).lower() == "tr":
             return self._gloss(run, lambda: trees.tree("trace", self._read(run[1:])), "number")
-        return self._phrase(run, notation.PREFIXES.get(item.kind, ""))
+        is_subdifferential = item.kind == r"\partial" and not has(run[1:2], SCRIPTS)
+        return self._phrase(run, "other" if is_subdifferential else notation.PREFIXES.get(item.kind, ""))
 
     def _bracketed(self, pending: list[Item]) -> Node | None:
         item = pending[-1]

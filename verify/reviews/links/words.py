@@ -29,6 +29,7 @@ from verify.reviews.links.atoms import (
 )
 from verify.reviews.links.kinds import Kinds
 
+IDENTITY = atom("I")
 _IDENTITY = re.compile(r"I|\\(?:mathbf|boldsymbol|mathrm)\{I\}(?:_\{□\})?")
 
 
@@ -54,6 +55,9 @@ class Words:
             return self.kinds.is_small(patterns[-1]) and not self.kinds.is_capital(patterns[0])
         return not self.kinds.is_shown(patterns[0]) and patterns[0] not in (TRANSPOSE, INVERSE, "I")
 
+    def is_matrix(self, word: Sequence[Term]) -> bool:
+        return all(self.kinds.has(self._pattern(letter), "matrix") for letter in word)
+
     def is_row(self, element: Term) -> bool:
         letters = [parts_of(word[0]) for word in words_in(element)]
         return all(name == TRANSPOSE and self.kinds.is_small(self._pattern(inner[0])) for name, inner in letters)
@@ -71,7 +75,7 @@ class Words:
                 return self._joined(word[: place - len(undone)], word[place + 1 :])
             if undone and word[place + 1 :][: len(undone)] == undone:
                 return self._joined(word[:place], word[place + 1 + len(undone) :])
-        return word or letters[:1] or [atom("I")]
+        return word or letters[:1] or [IDENTITY]
 
     def product(self, left: Term, right: Term) -> Term:
         return _bilinear(lambda first, second: entry(self._joined(first, second)), left, right)
