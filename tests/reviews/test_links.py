@@ -61,6 +61,12 @@ VECTORS = r"Let $x, y, g \in \mathbb{R}^d$, and let $\eta > 0$."
         ("", r"\mathbb{P}(X \in S) \le 1 + \operatorname{Var}(Y) + \| f \|_{\psi_2}"),
         (VECTORS, r"\|x - \eta g\|_2^2 = \|x\|_2^2 - 2 \eta \langle g, x \rangle + \eta^2 \|g\|_2^2"),
         (VECTORS, r"(x - y)^\top (x + y) = x^T x - y^T y"),
+        (VECTORS, r"\nabla f(x)^\top (x - y) = \langle x, \nabla f(x) \rangle - y^T \nabla f(x)"),
+        (VECTORS, r"x \odot y + g - x \odot y = g"),
+        (MATRICES, r"(A + 2) x = A x + 2 x"),
+        (MATRICES, r"A^{-\top} A^\top B = B"),
+        ("", r"\operatorname{Cov}(X, Y \mid Z) = E[X Y \mid Z] - E[X \mid Z] E[Y \mid Z]"),
+        (r"Let $n \ge 1$.", r"\max_{1 \le i \le n} x_i \ge x_1"),
         (VECTORS, r"\|x - y\|_1 \le \|x - g\|_1 + \|y - g\|_1"),
         (VECTORS, r"\|\eta x\|_\infty = \eta \|x\|_\infty"),
         (MATRICES, r"(A + B)(A - B) = A^2 - A B + B A - B^2"),
@@ -95,7 +101,7 @@ def test_proved(last, prose, formula):
         ),
         (MATRICES, r"\|A B\| \le \|A\| \|B\|", r"$\|\cdot\|$ is submultiplicative"),
         (r"Let $x, y \in \mathbb{C}^d$.", r"\langle x, y \rangle = \langle y, x \rangle", "the vectors are real"),
-        (r"Write $z = x + i y$.", r"|z|^2 = z^2", "$z$ is real"),
+        (r"Write $z = x + i y$.", r"|z|^2 = z^2", "$z$ is a real number"),
         (r"We have \[ a_{t+1} \le a_t + b_t. \]", r"\sum_{t=1}^T a_{t+1} \le \sum_{t=1}^T (a_t + b_t)", "each $t$"),
     ],
 )
@@ -136,6 +142,8 @@ def test_a_type_in_doubt_is_a_listed_condition(last, prose, formula, condition):
         ("", r"\int_0^1 f(t)^2 \, dW_t \ge 0"),
         ("", r"\int_1^0 f(t)^2 \, dt \ge 0"),
         ("", r"i^2 \ge 0"),
+        (r"We have \[ \mathbb{P}(A \mid B) = p. \]", r"\mathbb{E}^p[X] \le 1 + 0 \cdot \mathbb{P}(A \mid B)"),
+        (r"We have \[ P(X > 1 \mid Y) = p. \]", r"P(x \mid y)^3 \le P(X > 1 \mid Y) + 343"),
         # What is not one number
         ("", r"O(n) - O(n) = 0"),
         ("", r"x + o(1) = x + o(1)"),
@@ -208,6 +216,11 @@ def test_an_unreadable_link_costs_no_other(links):
     found = links("We have\n\\begin{align*} a &= b \\\\\n &= (c \\\\\n &= d \\\\\n &\\le e_1 \\end{align*}")
     assert [(link.place.line, link.token) for link in found if link.unread] == [(4, "("), (5, "(")]
     assert [str(link.readings[0].goal) for link in found if link.readings] == ["a == b", "d <= e_1"]
+
+
+def test_a_reason_in_brackets_does_not_break_a_chain(links):
+    found = links(r"We have \begin{align*} a &\le b & (c = 2) \\ &\le d \end{align*}")
+    assert [str(link.readings[0].goal) for link in found] == ["a <= b", "b <= d"]
 
 
 def test_a_failure_in_one_display_costs_no_other(tmp_path, monkeypatch):

@@ -56,6 +56,8 @@ def display_of(tokens: Sequence[tuple[str, Span]]) -> Display:
             is_closed |= row.pop().kind in _PUNCTUATION
         if not (tidied := tidy(row)):
             continue
+        if formulas and tidied[0].kind in LINKS:
+            _take_reason(formulas[-1], sheet.notes)
         if not formulas:
             formulas.append(tidied)
         elif doubt := _doubt(formulas[-1], was_closed, row, tidied):
@@ -66,6 +68,13 @@ def display_of(tokens: Sequence[tuple[str, Span]]) -> Display:
             formulas.append(tidied)
         was_closed = is_closed
     return Display(formulas, sheet)
+
+
+def _take_reason(above: list[Item], notes: list[Note]) -> None:
+    """Brackets that stand apart at the end of a row, in the middle of a chain, hold a note."""
+    if len(above) > 2 and above[-1].value == "()" and above[-2].kind == "," and above[-2].is_apart:
+        note, _ = above.pop(), above.pop()
+        notes.append(Note("margin", (note,), note.tokens[0]))
 
 
 def _carries_on(above: list[Item], was_closed: bool, row: list[Item], tidied: list[Item]) -> bool:

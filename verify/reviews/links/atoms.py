@@ -27,7 +27,7 @@ from verify.language.terms import (
     substitute,
 )
 from verify.language.typesetting import latex
-from verify.reviews.links.spelling import SLOT, UNSEEN
+from verify.reviews.links.spelling import ASIDE, SLOT, UNSEEN
 
 COORDINATE = Var("#i", INT)  # free in each element: what holds of it holds of every coordinate
 DIMENSION = Var(r"\mathrm{dim}", INT)  # finitely many vectors lie in a space of finite dimension
@@ -156,4 +156,8 @@ def spelling(term: Term, written: Mapping[Term, str]) -> str:
         inside = {part: Var(f"{{{spelling(part, written)}}}", part.value_sort) for part, _ in atoms_in(term)}
         return latex(substitute(term, inside))
     texts = (r"\cdot" if parts_of(each)[0] == POINT else spelling(each, written) for each in arguments)
-    return re.sub(f"[{SLOT}{UNSEEN}]", lambda slot: next(texts) if slot[0] == SLOT else next(texts)[:0], pattern)
+    return re.sub(
+        f"[{SLOT}{UNSEEN}]",
+        lambda slot: next(texts) if slot[0] == SLOT else next(texts)[:0],
+        pattern.partition(ASIDE)[0],
+    )

@@ -17,11 +17,12 @@ from verify.language.tex.document import Formula, Paper
 from verify.reviews.context import settings
 from verify.reviews.context.setting import Role, Said, Setting
 from verify.reviews.links.atoms import atoms_in
-from verify.reviews.links.facts import INDICES, Known, letters_in
+from verify.reviews.links.facts import Known, letters_in
 from verify.reviews.links.kinds import Kinds
 from verify.reviews.links.lexicon import Lexicon, heads_in
 from verify.reviews.links.link import Fact, Link, Mood, Reading
 from verify.reviews.links.meanings import Interpreter, Meaning, Surroundings
+from verify.reviews.links.notation import INDICES
 from verify.reviews.links.phrases import written
 from verify.reviews.links.readings import readings_of
 from verify.reviews.links.spelling import latex_of, name_for

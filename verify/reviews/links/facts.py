@@ -20,10 +20,10 @@ from verify.reviews.links.atoms import (
 from verify.reviews.links.kinds import Kinds
 from verify.reviews.links.link import Fact
 from verify.reviews.links.meanings import Meaning
+from verify.reviews.links.notation import INDICES
 from verify.reviews.links.phrases import Form
 from verify.reviews.links.words import Words
 
-INDICES = frozenset("ijklmnst")
 _MOST_INSTANCES = 6  # of one fact
 _ROUNDS = 2  # a definition may use another
 
@@ -147,6 +147,10 @@ def _instance(known: Known, values: dict[Term, Term], binders: Sequence[Bind]) -
     outer = {var for term in (known.fact.formula, *known.laws) for var in term.free} - {*values}
     if any(binder.var in outer for binder in binders):  # it would be captured
         return []
+
+    ends = (end for part in subterms(known.fact.formula) if is_call(part, "range") for end in part.args)
+    if binders and any(leaf not in values and leaf.free & {*values} for end in ends for leaf in weights(end)):
+        return []  # no window could be given to the sequences in such a sum
 
     def at(formula: Term) -> Term:
         formula = substitute(formula, values)

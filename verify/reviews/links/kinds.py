@@ -194,7 +194,7 @@ class Kinds:
         form = self.forms.get(pattern, Form())
         if not form.is_applied:
             return self.typed.get(form.head or pattern, [])
-        values = [each for each in self.typed.get(pattern, []) if each.kind != "function"]
+        values = [each for each in self.typed.get(pattern, []) if each.kind not in ("function", "measure")]
         return values + [each for each in self.typed.get(form.head, []) if each.kind == "random"]
 
     def has(self, pattern: str, *words: str) -> bool:
@@ -203,7 +203,7 @@ class Kinds:
     def is_small(self, pattern: str) -> bool:
         """Whether it is written as a vector is, and is not said to be a matrix."""
         stem = self.forms.get(pattern, Form()).stem
-        is_gradient = pattern.startswith(r"\nabla") and "^" not in pattern
+        is_gradient = pattern.startswith(r"\nabla") and not pattern.startswith(r"\nabla^") and "}^{" not in pattern
         is_lower = bool(stem) and not self.is_capital(pattern) and not stem.startswith(r"\operatorname")
         return self.has(pattern, "vector") or ((is_lower or is_gradient) and not self.has(pattern, "matrix"))
 

@@ -216,7 +216,7 @@ class Interpreter(Elaborator):
         if r"(\infty)" in pattern:
             self._typings.append(f"${written(node)}$ is finite")
         if pattern in self.kinds.paper.complex or (not kind and self.kinds.has(pattern, "random")):
-            self._typings.append(f"${written(node)}$ is real")
+            self._typings.append(f"${written(node)}$ is a real number")
         return term
 
     def _gloss(self, node: Node, scope: Scope) -> Term:

@@ -26,7 +26,9 @@ from verify.language.latex.items import (
 from verify.language.latex.notation import ACCENTS, BIG, CALLED, FONTS, LINKS, SCRIPTS
 from verify.reviews.links.spelling import latex_of, plain_text
 
+INDICES = frozenset("ijklmnst")
 SEPARATORS = (",", ";", ":", r"\mid", r"\parallel")
+OTHER_PRODUCTS = (r"\otimes", r"\circ", r"\odot")
 OF_SETS = (r"\bigcup", r"\bigcap", r"\bigvee", r"\bigwedge", r"\argmin", r"\argmax")
 OPERATORS = (r"\int", r"\iint", r"\oint", r"\lim", r"\limsup", r"\liminf", r"\bigoplus", r"\bigotimes", *OF_SETS)
 # Each makes one phrase with the operand after it, of this kind.
@@ -139,7 +141,20 @@ def _has_free(items: Sequence[Item], names: Collection[str]) -> bool:
     return False
 
 
-def with_sums_bracketed(items: Sequence[Item], choose: Callable[..., bool]) -> Sequence[Item]:
+def with_brackets(items: Sequence[Item], choose: Callable[..., bool]) -> Sequence[Item]:
+    r"""Around each term with a product that the language lacks, such as `x \odot y`, so that it spoils no other."""
+    terms, signs = split(items, ("+", "-"))
+    if not (signs and has(items, OTHER_PRODUCTS)) or has(items, (*BIG, *OPERATORS, *SEPARATORS, *LINKS)):
+        return _with_sums_bracketed(items, choose)
+    closed = ([_bracketed(term)] if has(term, OTHER_PRODUCTS) else term for term in terms)
+    return [item for place, term in enumerate(closed) for item in (*term, *signs[place : place + 1])]
+
+
+def _bracketed(items: Sequence[Item]) -> Item:
+    return Item("group", tuple(items), span_of(items), "()")
+
+
+def _with_sums_bracketed(items: Sequence[Item], choose: Callable[..., bool]) -> Sequence[Item]:
     r"""Brackets around the body of each sum that goes on past a sign. `\sum_i f(x_i) - f(y)` has two readings."""
     pending, done = list(reversed(items)), []
     while pending:
@@ -152,7 +167,7 @@ def with_sums_bracketed(items: Sequence[Item], choose: Callable[..., bool]) -> S
                 text = f"${latex_of(following)}$"
                 if choose(head[0].tokens[0], f"{text} outside the sum", f"{text} inside the sum"):
                     body += [pending.pop(), *take_product(pending)]
-            pending += reversed(body) if body == first else [Item("group", tuple(body), span_of(body), "()")]
+            pending += reversed(body) if body == first else [_bracketed(body)]
     return done
 
 
@@ -254,15 +269,16 @@ def is_finite(pending: Sequence[Item], bound: Collection[str]) -> bool:
         ends = [sides[1][0].parts]
     elif kinds(signs) == ["="] and has(sides[1], ["..."]):
         ends = [run for run in split(sides[1], [","])[0] if not has(run, ["..."])]
-    elif len(signs) > 1 and set(kinds(signs)) <= {"<", "<="} and owner.kind in (r"\sum", r"\prod"):
+    elif len(signs) > 1 and set(kinds(signs)) <= {"<", "<="}:
         ends = [sides[0], sides[-1]]
     else:
         return False
+    is_counted = owner.kind in (r"\sum", r"\prod") or len(signs) == 1 or {*subjects(limits["_"])} <= {*"ijk"}
     inner = [part for end in ends for item in end for part in item.parts]
     is_plain = all(item.kind in _PLAIN_LIMIT or item.value == "()" for end in ends for item in walk(end))
     terms = ([*symbols.letters(term)] for end in ends for term in split(end, ("+", "-"))[0])
     is_linear = all(len(letters) < 2 or not {*letters} & {*bound} for letters in terms)
-    return all(ends) and is_plain and is_linear and not {*symbols.letters(inner)} & {*bound}
+    return all(ends) and is_counted and is_plain and is_linear and not {*symbols.letters(inner)} & {*bound}
 
 
 def binds(items: Sequence[Item]) -> bool:

@@ -21,12 +21,12 @@ from verify.language.latex.items import Item, has, is_bracket, kinds, span_of, s
 from verify.language.latex.notation import ACCENTS, BIG, CALLED, FONTS, LINKS, ORDERS, SCRIPTS
 from verify.language.source import Node
 from verify.reviews.links import notation
-from verify.reviews.links.notation import SEPARATORS
-from verify.reviews.links.spelling import SLOT, UNSEEN, joined, latex_of, plain_text, spelt
+from verify.reviews.links.notation import INDICES, SEPARATORS
+from verify.reviews.links.spelling import ASIDE, SLOT, UNSEEN, joined, latex_of, plain_text, spelt
 
 _ARITHMETIC = {"+", "-", "/", "digit", r"\frac", r"\sqrt", "'", *SCRIPTS, *symbols.STARTS, *CALLED}
 _OF_NUMBERS = {*_ARITHMETIC, "*", "...", "group", "!", r"\binom", *BIG}
-_OF_ELEMENTS = {*_OF_NUMBERS, r"\otimes", r"\circ", r"\odot", r"\oplus", "table", *notation.PREFIXES}
+_OF_ELEMENTS = {*_OF_NUMBERS, *notation.OTHER_PRODUCTS, r"\oplus", "table", *notation.PREFIXES}
 _FUNCTION_LETTERS = ("f", "g", "h", "F", "G", "H", r"\phi", r"\varphi", r"\psi", r"\Phi", r"\Psi", r"\ell", r"\Gamma")
 
 
@@ -113,8 +113,11 @@ class Phraser:
     def _formula(self, items: Sequence[Item], context: Context) -> Node:
         """What the reader refuses is one phrase, from the nearest brackets around it."""
         bound = list(context.bound)
+        sides, signs = split(items, ("=", *ORDERS))
+        if len(signs) == 1 and all(sides) and not has(items, (",", "and", "or", "if", "forall", "in")):
+            return trees.infix(self._read(sides[0]), trees.sign_of(signs[0]), self._read(sides[1]))
         try:
-            return formula(notation.with_sums_bracketed(items, self._choose), context)
+            return formula(notation.with_brackets(items, self._choose), context)
         except Doubt as refusal:
             if refusal.choice is not None and not self.quoting:
                 raise Undecided(refusal.choice, refusal.readings) from None
@@ -132,15 +135,22 @@ class Phraser:
 
     def _phrase(self, items: Sequence[Item], kind: str = "", law: str = "") -> Node:
         arguments: list[Node] = []
+        named: list[Node] = []
         pending, texts = list(reversed(notation.with_bound_letters_renamed(items, self.context.bound))), []
         with self._quoted():
             while pending:
                 if symbols.is_lettering(pending[-1]):
-                    arguments.append(self._symbol(notation.take_operand(pending)))
+                    named.append(self._symbol(notation.take_operand(pending)))
+                    arguments.append(named[-1])
                     texts.append(SLOT)
                 else:
                     texts.append(self._slotted(pending.pop(), arguments))
-        return self._node(joined(texts), arguments, items, Form(kind=kind, law=law))
+        # Phrases of one pattern share their kind and laws, so the pattern tells all that those rest on.
+        heads = [
+            self.habits.forms[each.value].head for each in named if each.kind == "phrase" and each.value not in INDICES
+        ]
+        remark = " ".join(filter(None, [kind, law, *heads]))
+        return self._node(joined(texts) + (remark and ASIDE + remark), arguments, items, Form(kind=kind, law=law))
 
     def _symbol(self, run: Sequence[Item]) -> Node:
         """A letter with its scripts and its arguments."""
@@ -153,6 +163,9 @@ class Phraser:
         order = sorted(head[1:], key=lambda script: ("'", "_", "^").index(script.kind))
         with self._quoted():
             texts = [latex_of(run[:1]), *(self._slotted(item, arguments) for item in (*order, *run[len(head) :]))]
+        for argument in arguments if has(head, ["_"]) else ():
+            if argument.kind == "NAME":  # which shows the reader that it is an integer
+                self.context.indexing[argument.value].append(None)
         for name in dict.fromkeys([plain, *symbols.letters(run[:1])]):
             if name and name in bound:  # as `x_1` varies under `\int dx`
                 self.context.seen.append(name)
@@ -184,8 +197,7 @@ class Phraser:
         return self._formula(items, self.context) if all(plain) else self._phrase(items)
 
     def _node(self, pattern: str, arguments: Sequence[Node], items: Sequence[Item], form: Form) -> Node:
-        if form.kind or form.law or pattern not in self.habits.forms:
-            self.habits.forms[pattern] = form
+        self.habits.forms[pattern] = form
         span = span_of(items)
         return Node("phrase", (*arguments, Node("LATEX", (), span, latex_of(items))), span, pattern)
 
@@ -290,7 +302,7 @@ class Phraser:
         item = pending[-1]
         if notation.is_derivative(item):
             return self._phrase(notation.take_operand(pending))
-        if (item.kind == "table" and item.value not in ("cases", "dcases")) or latex_of([item]) == r"\mathbf{1}":
+        if (item.kind == "table" and item.value not in ("cases", "dcases")) or plain_text(item) == "1":
             return self._phrase([pending.pop()], "element")
         if not (run := notation.take_prefixed(pending)):
             return None

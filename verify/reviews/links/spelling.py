@@ -11,6 +11,7 @@ from verify.language.latex.notation import ACCENTS, FONTS, SCRIPTS
 
 SLOT = "□"  # where an argument goes in the pattern of a phrase
 UNSEEN = "◌"  # an argument that is not printed
+ASIDE = "※"  # what follows it in a pattern is not printed
 _SIGNS = {
     "<=": r"\le", ">=": r"\ge", "!=": r"\ne", "in": r"\in", "not in": r"\notin", "oo": r"\infty", "...": r"\dots",
     "->": r"\to", "and": r"\land", "or": r"\lor", "not": r"\lnot", "implies": r"\implies", "iff": r"\iff",

@@ -56,9 +56,10 @@ def relations_in(display: Display) -> list[Relation]:
         relation.fault = relation.fault or next((item for item in walk(relation.items) if item.kind == "fault"), None)
         for note in display.sheet.notes:
             if start <= note.token < end and not _is_harmless(note, display.sheet.notes):
-                relation.is_inexact |= note.place == "relation" and not has(note.items, ["reference"])
+                is_on_sign = note.place == "relation" and note.token == relation.sign.tokens[0]
+                relation.is_inexact |= is_on_sign and not has(note.items, ["reference"])
                 for other in found if note.place == "margin" else [relation]:
-                    other.is_qualified |= note.place != "brace"
+                    other.is_qualified |= is_on_sign or note.place not in ("brace", "relation")
     if last := next((relation for relation in reversed(found) if not relation.is_condition), None):
         for relation in found:  # a condition at the very end may be meant for every row
             is_covered = relation.is_condition or relation.given or last.is_step
