@@ -65,7 +65,6 @@ VECTORS = r"Let $x, y, g \in \mathbb{R}^d$, and let $\eta > 0$."
         (VECTORS, r"x \odot y + g - x \odot y = g"),
         (MATRICES, r"(A + 2) x = A x + 2 x"),
         (MATRICES, r"A^{-\top} A^\top B = B"),
-        ("", r"\operatorname{Cov}(X, Y \mid Z) = E[X Y \mid Z] - E[X \mid Z] E[Y \mid Z]"),
         (r"Let $n \ge 1$.", r"\max_{1 \le i \le n} x_i \ge x_1"),
         (VECTORS, r"\|x - y\|_1 \le \|x - g\|_1 + \|y - g\|_1"),
         (VECTORS, r"\|\eta x\|_\infty = \eta \|x\|_\infty"),
@@ -91,6 +90,7 @@ def test_proved(last, prose, formula):
 @pytest.mark.parametrize(
     ("prose", "formula", "condition"),
     [
+        ("", r"\operatorname{Cov}(X, Y \mid Z) = E[X Y \mid Z] - E[X \mid Z] E[Y \mid Z]", "$X$ is a real number"),
         ("", r"P Q = Q P", "$P$ is a real number"),
         ("", r"\mathbb{E}[c X] = c \, \mathbb{E}[X]", "$c$ is not random"),
         ("", r"\mathbb{E}[c X \mid Y] = c \, \mathbb{E}[X \mid Y]", "$c$ is constant under the mean or integral"),
