@@ -25,6 +25,7 @@ _GROUP = r" ?\{(?:[^{}]|\{[^{}]*\})*\}"
 _UNSEEN = re.compile(
     rf"\\(?:label|tag ?\*?|rule ?(?:\[[^]]*\])?{_GROUP}){_GROUP}|\\(?:begin|end) ?\{{(?:equation|displaymath)\*?\}}"
     r"|\\(?:nonumber|notag|allowbreak|qed|qedhere|hiderel|displaybreak)\b"
+    r"|\\[bB]igg?[lrm]? ?(?=\\)"  # the converter would print the delimiter's name
 )
 _UNKNOWN = {  # to the converter
     r"\arg": r"\operatorname{arg}", r"\hdots": r"\dots", r"\enskip": r"\;", r"\colonequals": ":=",
