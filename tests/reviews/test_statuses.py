@@ -53,6 +53,12 @@ def test_contradictory_context_proves_nothing(goal):
     assert found.status not in ("proved", "suspect") and not found.assumptions
 
 
+def test_a_law_of_the_notation_is_listed_if_it_is_used():
+    laws = reading("N >= 0").goal, reading("M >= 0").goal
+    found = examined(reading("a - N <= a", opaque="N", laws=laws, spellings={"N": r"\|x\|"}))
+    assert [(each.role, each.text) for each in found.assumptions] == [("law", r"${\|x\|} \ge 0$")]
+
+
 def test_a_clash_elsewhere_costs_no_proof():
     assert examined(reading("abs(y) == y", "x > 1", "x < 0", "y > 0")).status == "proved"
 

@@ -64,6 +64,8 @@ def _account(finding: Finding, findings: Sequence[Finding]) -> Iterator[Entry]:
 
 def source(assumption: Assumption, finding: Finding, findings: Sequence[Finding]) -> str:
     """Where it is said, and whether it is an earlier step that was not itself settled."""
+    if assumption.role == "law":
+        return "by what the notation means"
     where = f"line {assumption.line}" if assumption.file == finding.file else f"{assumption.file}:{assumption.line}"
     if assumption.role in ("assumed", "defined"):
         return where

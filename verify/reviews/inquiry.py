@@ -26,6 +26,7 @@ class Proof:
     problem: Problem  # with only the hypotheses that were used
     facts: tuple[Fact, ...]
     conditions: tuple[Term, ...]
+    laws: tuple[Term, ...]
 
 
 @dataclass
@@ -117,4 +118,5 @@ class Inquiry:
         # A fact that reads outside its sequence would silently leave cases out.
         if any(self.searched(requirement.problem).failure for requirement in requirements(problem)):
             return None
-        return Proof(problem, used, needed) if stand(decision.attempt.cites) else None
+        laws = tuple(law for place, law in enumerate(self.reading.laws, len(facts) + len(conditions)) if place in uses)
+        return Proof(problem, used, needed, laws) if stand(decision.attempt.cites) else None

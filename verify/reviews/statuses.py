@@ -167,12 +167,13 @@ def _conditional(inquiry: Inquiry, conditions: list[Term], start: Finding) -> Fi
 
 def _settled(reading: Reading, proof: Proof, start: Finding) -> Finding:
     conditions = _conditions(reading, proof)
+    laws = (Assumption(f"${_written(reading, law).latex}$", start.file, start.line, "law") for law in proof.laws)
     repeated = [fact for fact in proof.facts if _says_the_same(fact.formula, reading.goal)]
     return replace(
         start,
         status="conditional" if conditions else "proved",
         remark=f"it only repeats line {repeated[0].place.line}" if repeated else "",
-        assumptions=_assumptions(proof.facts),
+        assumptions=(*_assumptions(proof.facts), *laws),
         conditions=conditions,
         problem=proof.problem,
     )
