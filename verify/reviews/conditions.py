@@ -142,9 +142,10 @@ def bounds(inquiry: Inquiry) -> Iterator[Term]:
     numbers = [var for var in variables(goal) if is_number(var) and not is_random(var) and var not in devices]
 
     def is_tight(var: Var, value: Term) -> bool:
-        return bool(comparison(goal)) and not inquiry.breaks(
-            substitute(eq(left, right), {var: value}), [app("gt", other, 0) for other in numbers], ()
-        )
+        positive = [app("gt", other, 0) for other in numbers]
+        if any(var in end.free for other in goal.free for end in other.sort.bounds):  # it is part of a type
+            return bool(comparison(goal)) and not inquiry.breaks(eq(left, right), [*positive, eq(var, value)], ())
+        return bool(comparison(goal)) and not inquiry.breaks(substitute(eq(left, right), {var: value}), positive, ())
 
     for part in subterms(goal):
         if is_call(part, "sub") and part.free and part.free <= set(numbers):
