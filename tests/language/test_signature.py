@@ -10,6 +10,7 @@ from verify.evaluate.exact import truth, value
 from verify.language.analysis import INTERVALS, TOTALS
 from verify.language.convexity import OF_FUNCTIONS
 from verify.language.definedness import defined
+from verify.language.distributions import LAWS
 from verify.language.logic import RATES
 from verify.language.printing import show
 from verify.language.signature import BINDERS, OPERATORS
@@ -22,8 +23,12 @@ SPAN, PAIR = app("range", 1, 2), app("list", 1, HALF)
 MATRICES = [app("list", PAIR, app("list", *row)) for row in ((2, 1), (HALF, 3))]  # singular; symmetric
 CLOSED = [ZERO, Num(-2), ONE, HALF, TRUE, FALSE, SPAN, PAIR, app("list", HALF, HALF), *MATRICES, REALS]
 OF_ANALYSIS = {*INTERVALS, "onward", *TOTALS, *TOTALS.values(), "almost_all"}  # see tests/analysis
+OF_CONDITIONING = {"mean", "finite_mean", "bounded", "generated", "joined", "distribution", "information", "history"}
+OF_CONDITIONING |= {"given", "known", "independent", "follows", "subgaussian", "together", "within", "apart"}
+OF_CONDITIONING |= {"conditioned", "has_law"}
 WITHOUT_A_VALUE = {*RATES, "reals", "ints", "bools", "sequences", "sets", "same", "named", "marks", "vec", "mat"}
 WITHOUT_A_VALUE |= {*OF_FUNCTIONS, "derivative", "functions", "convex_set"}  # tests/functions/ has their values
+WITHOUT_A_VALUE |= {*LAWS, *OF_CONDITIONING}  # tests/probability/ has their values
 WITHOUT_A_VALUE |= {"least_root", "fixed"}
 
 NO_TERMS = {
@@ -88,7 +93,7 @@ def test_an_operator_has_the_values_that_its_row_says(op):
     check_row(terms[:: len(terms) // 100 + 1])
 
 
-@pytest.mark.parametrize("op", sorted(BINDERS.keys() - {"fun", "mean", "finite_mean", "bounded"} - OF_ANALYSIS))
+@pytest.mark.parametrize("op", sorted(BINDERS.keys() - {"fun"} - OF_CONDITIONING - OF_ANALYSIS))
 def test_a_binder_has_the_values_that_its_row_says(op):
     domains, bodies = [SPAN, app("range", 1, 0), app("set", 0, 3)], [k, 1 / k, app("lt", 1 / k, 1), app("list", 1 / k)]
     check_row(list(those_that_exist(Bind, product([op], [k], domains, [TRUE, app("gt", k, 1)], bodies))))

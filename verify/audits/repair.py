@@ -221,7 +221,7 @@ class _Proposer:
 
     def monotonicity(self) -> Iterator[Proposal]:
         for var in self.trials.problem.variables:
-            if var.sort.kind == "seq" and _is_numeric(var) and var.sort.chance != "iid":
+            if var.sort.kind == "seq" and _is_numeric(var) and not var.sort.is_sample:
                 yield from (self.assuming(app(op, var)) for op in ("nonincreasing", "nondecreasing"))
 
 

@@ -12,7 +12,19 @@ from fractions import Fraction
 from typing import Any
 
 from verify.budget import Budget, OutOfTime
-from verify.kernel import arithmetic, binders, calculus, chance, convexity, integrability, laws, numerics, sums  # noqa: F401  (for their rules)
+from verify.kernel import (  # noqa: F401  (for their rules)
+    arithmetic,
+    binders,
+    calculus,
+    chance,
+    conditioning,
+    convexity,
+    distributions,
+    integrability,
+    laws,
+    numerics,
+    sums,
+)
 from verify.kernel.algebra import Algebra
 from verify.kernel.certificates import proves
 from verify.kernel.rates.constants import Split

@@ -6,21 +6,24 @@ import operator
 from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
+from dataclasses import replace
 from functools import cache, cmp_to_key, partial, reduce
-from itertools import pairwise
+from itertools import pairwise, product
+from math import prod
 from typing import Any
 
 from flint import fmpq
 
-from verify.evaluate import arithmetic, hoeffding, matrices
+from verify.evaluate import arithmetic, conditioning, densities, hoeffding, matrices
 from verify.evaluate.arithmetic import ONE, ZERO, add, as_integer, combine, compare, multiply, sign
 from verify.evaluate.errors import Undecided, Undefined
 from verify.evaluate.instances import instances
 from verify.evaluate.outcomes import outcomes, random_variables
 from verify.evaluate.reals import Number, Real
-from verify.evaluate.values import Function, Law, Sequence, Shape, Unknown, Value, rational, to_term
+from verify.evaluate.values import Function, Law, Named, Sequence, Shape, Unknown, Value, rational, to_term
 from verify.language.convexity import OF_FUNCTIONS, is_convex_set, mentions_functions
 from verify.language.definedness import Unsupported, defined, guarded
+from verify.language.distributions import LAWS
 from verify.language.functions import FUNCTIONS
 from verify.language.logic import COMPARISONS, RATES, conj, forall, member
 from verify.language.signature import OPERATORS
@@ -52,8 +55,8 @@ class Evaluation:
     def __init__(self, point: Mapping[Var, Term]) -> None:
         self.point = point
         self.steps = 0
-        self.laws: dict[Var, Law] = {}
-        self.means: dict[tuple[Value, ...], Number] = {}
+        self.laws: dict[Var, Law | Named] = {}
+        self.means: dict[tuple[Value, ...], Value] = {}
 
     def spend(self, steps: int) -> None:
         self.steps += steps
@@ -196,40 +199,74 @@ class Scope:
 
     # Probability
 
-    def law(self, var: Var) -> Law:
+    def law(self, var: Var) -> Law | Named:
         """The law of a random variable, or of one copy of an iid one."""
         laws, root = self.run.laws, self.home(frozenset())
         if var not in laws:
-            given, iid = root.given(var), var.sort.chance == "iid"
-            if not isinstance(given, Law) or not _is_distribution(given.probabilities):
+            given = root.given(var)
+            if var.sort.chance == "independent":
+                law = root.product_law(var, given)
+            elif var.sort.chance == "iid":
+                law = replace(root.fitted_law(var, given, element_sort(var.sort)), copies=root.span(var.sort))
+            else:
+                law = root.fitted_law(var, given, var.sort)
+            shared = [each for each in (*laws.values(), law) if isinstance(each, Law) and each.is_shared]
+            if shared and not _same(shared[0].probabilities, shared[-1].probabilities):
                 raise Misfit(var)
-            shared = next((law.probabilities for law in laws.values() if law.copies is None), None)
-            if not iid and shared and not _same(shared, given.probabilities):
-                raise Misfit(var)
-            sort = element_sort(var.sort) if iid else var.sort
-            results = tuple(root.fitted(var, outcome, sort) for outcome in given.outcomes)
-            laws[var] = Law(given.probabilities, results, root.span(var.sort) if iid else None)
+            laws[var] = law
         return laws[var]
 
-    def outcomes(self, term: Term) -> Iterator[tuple[Number, Scope]]:
+    def fitted_law(self, var: Var, given: Value, sort: Sort) -> Law | Named:
+        if isinstance(given, Named) and (sort.kind == "real" or (sort.kind == "int" and LAWS[given.op].mass)):
+            return given
+        if not isinstance(given, Law) or not _is_distribution(given.probabilities):
+            raise Misfit(var)
+        return replace(given, outcomes=tuple(self.fitted(var, outcome, sort) for outcome in given.outcomes))
+
+    def product_law(self, var: Var, given: Value) -> Law | Named:
+        span = self.span(var.sort)
+        if not isinstance(given, Sequence) or len(given.items) != _size(span):
+            raise Misfit(var)
+        laws = [self.fitted_law(var, each, element_sort(var.sort)) for each in given.items]
+        finite = [law for law in laws if isinstance(law, Law)]
+        if laws and not finite:
+            return Named("list", tuple(laws), span)
+        if len(finite) < len(laws) or prod(len(law.outcomes) for law in finite) > MAX_RANGE:
+            raise Undecided(f"the laws of {var.name} are out of reach")
+        chances = (combine(multiply, row, ONE) for row in product(*(law.probabilities for law in finite)))
+        rows = (Sequence(span.start, row) for row in product(*(law.outcomes for law in finite)))
+        return Law(tuple(chances), tuple(rows), is_apart=True)
+
+    def is_spread(self, term: Term) -> bool:
+        """Whether a term has infinitely many outcomes."""
+        return any(isinstance(self.law(var), Named) for var in random_variables(term))
+
+    def outcomes(self, term: Term, but_named: bool = False) -> Iterator[tuple[Number, Scope]]:
         """A scope for each case of the term's random variables, with its probability."""
         if not is_random(term):
             yield ONE, self
             return
-        laws = {var: self.law(var) for var in random_variables(term)}
+        if self.is_spread(term) and not but_named:
+            raise Undecided(f"{term} has infinitely many outcomes")
+        laws = {var: law for var in random_variables(term) if isinstance(law := self.law(var), Law)}
         for chance, values in outcomes(longhand(term), laws, self.value, self.run.spend):
             yield chance, self.inner(values)
 
     def mean(self, term: App) -> Number:
         """`E` or `P`. It does not depend on the outcome at hand, so it is kept across outcomes."""
-        (body,) = term.args
-        key = (term, *((var, self.value(var)) for var in variables(body) if self.is_counter(var)))
+        (body,), key = term.args, self.key_of(term)
         if key not in self.run.means:
-            parts = [(chance, scope.value(body)) for chance, scope in self.outcomes(body)]
-            if term.op == "P":
-                parts = [(chance, ONE) for chance, happens in parts if happens]
+            if self.is_spread(body):
+                parts = [(chance, densities.mean(scope, body)) for chance, scope in self.outcomes(body, but_named=True)]
+            elif term.op == "P":
+                parts = [(chance, ONE) for chance, scope in self.outcomes(body) if scope.value(body)]
+            else:
+                parts = [(chance, scope.value(body)) for chance, scope in self.outcomes(body)]
             self.run.means[key] = combine(add, [multiply(*part) for part in parts], ZERO)
         return self.run.means[key]
+
+    def key_of(self, term: Term) -> tuple[Value, ...]:
+        return term, *((var, self.value(var)) for var in variables(term) if self.is_counter(var))
 
     def is_counter(self, var: Var) -> bool:
         return not var.sort.chance and self.home(frozenset([var])).outer is not None
@@ -269,6 +306,9 @@ class Scope:
             scope = self.inner({binder.var: candidate})
             if binder.condition is TRUE or scope.value(binder.condition):
                 yield candidate, scope
+
+    def members(self, binder: Bind) -> list[Scope]:
+        return [scope for _, scope in self.admitted(binder, _members(self.value(binder.domain)))]
 
     def bodies(self, binder: Bind, candidates: Iterable[Number]) -> list[Value]:
         return [scope.value(binder.body) for _, scope in self.admitted(binder, candidates)]
@@ -479,6 +519,7 @@ _STRICT: dict[str, Callable[..., Value]] = {
     "nonincreasing": partial(_ordered, operator.ge),
     "nondecreasing": partial(_ordered, operator.le),
     **matrices.VALUES,
+    **conditioning.VALUES,
 }
 
 _LAZY: dict[str, Callable[[Scope, App], Value]] = {
@@ -489,4 +530,7 @@ _LAZY: dict[str, Callable[[Scope, App], Value]] = {
     "in": Scope.membership,
     "E": Scope.mean,
     "P": Scope.mean,
+    "follows": densities.follows,
+    **dict.fromkeys(LAWS, densities.named),
+    **conditioning.AVERAGES,
 }

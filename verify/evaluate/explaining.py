@@ -9,7 +9,7 @@ from flint import fmpq
 
 from verify.evaluate.errors import Undecided, Undefined
 from verify.evaluate.exact import Scope
-from verify.evaluate.judging import failing_part
+from verify.evaluate.judging import failing_part, under_named_laws
 from verify.evaluate.reals import Number, Real, refine
 from verify.evaluate.values import Sequence, Value, to_term
 from verify.language.abbreviations import abbreviated
@@ -30,7 +30,7 @@ _SIGNS = dict(zip(COMPARISONS, ("<", "<=", ">", ">=", "==", "!=")))
 
 def explain(problem: Problem, point: Point) -> Witness:
     values = {var.name: math(_written_out(point[var])) for var in problem.variables if var in point}
-    scope = Scope.at(point)
+    scope, problem = Scope.at(point), under_named_laws(problem, point)
 
     def say(term: Term) -> str:
         return show(abbreviated(term, problem.definitions))

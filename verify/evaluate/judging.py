@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from flint import fmpq
@@ -13,8 +13,11 @@ from verify.evaluate.errors import Undecided, Undefined
 from verify.evaluate.exact import MAX_RANGE, Misfit, Scope
 from verify.evaluate.reals import Number
 from verify.language.claims import Point, Problem
-from verify.language.sorts import is_finite
-from verify.language.terms import App, Bind, Term
+from verify.language.definedness import defined
+from verify.language.distributions import LAWS
+from verify.language.logic import eq
+from verify.language.sorts import includes, is_finite, sort_of
+from verify.language.terms import App, Bind, Term, app, is_call, substitute, subterms
 from verify.language.unfolding import is_shorthand, longhand
 from verify.results import Witness
 
@@ -33,6 +36,7 @@ def judge(problem: Problem, point: Point) -> Judgement:
         return Judgement("undecided", "no single point settles a claim about a limit")
     scope = Scope.at(point)
     try:
+        problem = under_named_laws(problem, point)
         for var in problem.variables:
             scope.law(var) if var.sort.chance else scope.settled(var)
     except Misfit:
@@ -49,6 +53,28 @@ def judge(problem: Problem, point: Point) -> Judgement:
         elif found.outcome != "holds":
             return Judgement("excluded", term=hypothesis)
     return unsure or _judged(problem.conclusion, scope)
+
+
+def under_named_laws(problem: Problem, point: Point) -> Problem:
+    """With a value such as `Y = X^2` written in. Outcomes cannot be listed, so "surely" is a probability of 1."""
+    named = {
+        var for var, value in point.items() if var.sort.chance and any(is_call(part, *LAWS) for part in subterms(value))
+    }
+    if not named:
+        return problem
+    derived = {var: value for var, value in point.items() if var.sort.chance == "random" and value.free}
+    for var, value in derived.items():
+        if not includes(var.sort, sort_of(value)) or any(own not in named or own.sort.is_sample for own in value.free):
+            raise Misfit(var)
+    scope, needed = Scope.at(point), [defined(value) for value in derived.values()]
+
+    def restated(formula: Term) -> Term:
+        formula = substitute(formula, derived)
+        return eq(app("P", formula), 1) if scope.is_spread(formula) else formula
+
+    hypotheses = tuple(map(restated, (*problem.hypotheses, *needed)))
+    kept = tuple(var for var in problem.variables if var not in derived)
+    return replace(problem, variables=kept, hypotheses=hypotheses, conclusion=restated(problem.conclusion))
 
 
 def confirmed(problem: Problem, point: Point | None) -> Point | None:

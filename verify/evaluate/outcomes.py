@@ -44,9 +44,10 @@ def outcomes(
     term: Term, laws: Mapping[Var, Law], evaluate: Callable[[Term], Value], spend: Callable[[int], None]
 ) -> Iterator[Outcome]:
     """Cases that cover the probability space, on each of which the term has one value, or none."""
-    shared = [var for var, law in laws.items() if law.copies is None]
-    sources = [_joint(shared, laws)] if shared else []
-    for group, blocks in _groups(term, [var for var in laws if var not in shared], laws, evaluate):
+    single = [var for var, law in laws.items() if law.copies is None]
+    groups = [[var for var in single if not laws[var].is_apart], *([var] for var in single if laws[var].is_apart)]
+    sources = [_joint(group, laws) for group in groups if group]
+    for group, blocks in _groups(term, [var for var in laws if var not in single], laws, evaluate):
         sources.append(_samples(group, blocks, laws, spend))
     if prod(map(len, sources)) > MAX_OUTCOMES:
         raise Undecided(f"there are more than {MAX_OUTCOMES} outcomes")

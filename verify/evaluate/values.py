@@ -29,6 +29,21 @@ class Law:
     probabilities: tuple[Number, ...]
     outcomes: tuple[Value, ...]
     copies: range | None = None  # the indices of an iid variable
+    is_apart: bool = False  # it is independent of all else, as a named law is
+
+    @property
+    def is_shared(self) -> bool:
+        """Whether it lists the outcomes that the `random` variables have in common."""
+        return self.copies is None and not self.is_apart
+
+
+@dataclass(frozen=True)
+class Named:
+    """A named law with infinitely many values. An `independent` variable has a `list` of them."""
+
+    op: str
+    parameters: tuple[Value, ...]
+    copies: range | None = None
 
 
 class Function(NamedTuple):
@@ -69,6 +84,8 @@ def to_term(value: Value) -> Term:
             return _real_term(value)
         case Sequence(_, items):
             return App("list", tuple(map(to_term, items)))
+        case Named(op, parameters):
+            return App(op, tuple(map(to_term, parameters)))
         case Law(probabilities, outcomes):
             return App("law", tuple(to_term(part) for pair in zip(probabilities, outcomes) for part in pair))
         case Function(binder, scope):

@@ -99,7 +99,7 @@ class Algebra(Powers):
                 return self.tidy(self.value(term))
             case _, App(op, args):
                 return App(op, tuple(map(self.normal, args)))
-            case _, Bind("seq" | "fun"):
+            case _, Bind("seq" | "fun" | "generated" | "joined" | "distribution"):
                 return self._bound(term)
         return term
 

@@ -8,9 +8,9 @@ from verify.kernel.outcomes import OUTCOME, copies, fixed, integrable, mean, sur
 from verify.kernel.theorems import Refused, Theorem, grant, rule
 from verify.language.logic import conj, disj, eq, exists, forall, implies, le, member, negate
 from verify.language.sorts import is_finite
-from verify.language.terms import FALSE, REALS, TRUE, App, Bind, Term, Var, app, fresh, substitute
+from verify.language.terms import FALSE, REALS, TRUE, App, Bind, Term, Var, app, fresh, substitute, variables
 
-Source: TypeAlias = Var | None  # an iid variable, or what all the `random` variables share
+Source: TypeAlias = Var | None  # an `iid` or `independent` variable, or what all the `random` variables share
 COPY = Var("κ")
 
 
@@ -28,15 +28,17 @@ def null_mean(term: Term) -> Theorem:
 
 
 @rule
-def same_mean(term: Term, other: Term) -> Theorem:
-    return grant(implies(surely(eq(term, other)), eq(mean(term), mean(other))))
+def same_mean(term: Term, other: Term, field: Term | None = None) -> Theorem:
+    return grant(implies(surely(eq(term, other)), eq(mean(term, field), mean(other, field))))
 
 
 @rule
-def interchange(total: Bind) -> Theorem:
+def interchange(total: Bind, field: Term | None = None) -> Theorem:
     """The mean of a sum is the sum of the means."""
     check_nonrandom(total, "sum")
-    return grant(eq(mean(total), Bind("sum", total.var, total.domain, total.condition, mean(total.body))))
+    if field and total.var in field.free:
+        raise Refused(f"{total.var} is not arbitrary")
+    return grant(eq(mean(total, field), Bind("sum", total.var, total.domain, total.condition, mean(total.body, field))))
 
 
 @rule
@@ -86,7 +88,7 @@ def are_apart(term: Term, other: Term) -> Term:
 
 def exchanged(term: Term, sample: Var, first: Term, second: Term) -> tuple[Term, Term]:
     """That both indices are of copies, and the term with these in each other's places."""
-    if sample not in reads(term) or OUTCOME in first.free | second.free:
+    if sample.sort.chance != "iid" or sample not in reads(term) or OUTCOME in first.free | second.free:
         raise Refused("only copies of an iid variable, at nonrandom indices, may trade places")
     row = app("index", sample, OUTCOME)
 
@@ -99,6 +101,8 @@ def exchanged(term: Term, sample: Var, first: Term, second: Term) -> tuple[Term,
                 return node
             case App("index", (sequence, at)) if sequence is row:
                 return app("index", row, second if at is first else first if at is second else traded(visit(at)))
+            case App("conditioned") | Bind("mean", domain=App("conditioned")):
+                pass
             case App(op, args) if node is not row:
                 return App(op, tuple(map(visit, args)))
             case Bind(op, var, domain, condition, body) if var is not OUTCOME:
@@ -117,10 +121,12 @@ def reads(term: Term) -> dict[Source, Term]:
         raise Refused("an outcome is used as a number")
     found: list[tuple[Source, Term]]
     match term:
-        case App("index", (App("index", (Var() as var, at)), copy)) if at is OUTCOME and var.sort.chance == "iid":
+        case App("index", (App("index", (Var() as var, at)), copy)) if at is OUTCOME and var.sort.is_sample:
             found = [(var, eq(COPY, copy)), *reads(copy).items()]
         case App("index", (Var() as var, at)) if at is OUTCOME and var.sort.chance:
-            found = [(var if var.sort.chance == "iid" else None, TRUE)]
+            found = [(var if var.sort.is_sample else None, TRUE)]
+        case App("conditioned", (field, at)) if at is OUTCOME and OUTCOME not in field.free:
+            found = [(var if var.sort.is_sample else None, TRUE) for var in variables(field) if var.sort.chance]
         case Bind(_, var, domain, condition, body):
             inside = [*reads(condition).items(), *reads(body).items()]
             passes = TRUE if OUTCOME in condition.free else condition

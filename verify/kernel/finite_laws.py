@@ -9,7 +9,7 @@ from __future__ import annotations
 from verify.kernel.theorems import Theorem, grant, rule
 from verify.language.claims import Problem
 from verify.language.sorts import is_finite, is_random
-from verify.language.terms import TRUE, App, Bind, Sort, Term, Var, variables
+from verify.language.terms import TRUE, App, Bind, Sort, Term, Var, is_call, subterms, variables
 from verify.language.unfolding import unfolded
 
 LAW_IS_FINITE = Var("the law has finitely many outcomes", Sort("bool", chance="random"))
@@ -22,11 +22,47 @@ def under_a_finite_law(theorem: Theorem) -> Theorem:
 
 
 def finite_laws_suffice(problem: Problem) -> bool:
-    """The new law would not keep copies independent and alike, so no variable may be `iid`."""
-    if any(var.sort.chance == "iid" for var in variables(*problem.variables, *problem.hypotheses, problem.conclusion)):
+    """The theorem serves for one independent source after another, and for the conditional laws along one filtration.
+
+    The new law would not keep copies alike, nor a named law, nor an independence that is only assumed.
+    """
+    chances = {var.sort.chance for var in variables(*problem.variables, *problem.hypotheses, problem.conclusion)}
+    hypotheses = [unfolded(hypothesis) for hypothesis in problem.hypotheses]
+    formulas = [*hypotheses, *_at_one_value(unfolded(problem.conclusion))]
+    parts = list(subterms(*(part for each in hypotheses for part in _but_what_is_known(each)), problem.conclusion))
+    if "iid" in chances or any(is_call(part, "known", "independent", "follows") for part in parts):
         return False
-    formulas = [*map(unfolded, problem.hypotheses), *_at_one_value(unfolded(problem.conclusion))]
-    return all(_has_few_means(formula, frozenset()) for formula in formulas)
+    parts = list(subterms(*hypotheses, unfolded(problem.conclusion)))
+    bound = {part.var for part in parts if isinstance(part, Bind)}
+    chains = {_chain(part.args[1]) for part in parts if is_call(part, "given", "known")}
+    if len(chains) > 1 or any("independent" in chances or chain.free & bound or _conditions(chain) for chain in chains):
+        return False
+    moving = frozenset((problem.limit.var, *problem.limit.uniform) if problem.limit else ())
+    return all(_has_few_means(formula, moving) for formula in formulas)
+
+
+def _but_what_is_known(hypothesis: Term) -> list[Term]:
+    """Its parts, but for those that say outright that something is known. A law inside the old one keeps these."""
+    match hypothesis:
+        case App("known", fields):
+            return list(fields)
+        case App("and", parts):
+            return [each for part in parts for each in _but_what_is_known(part)]
+        case Bind("all", _, domain, condition, body):
+            return [domain, condition, *_but_what_is_known(body)]
+    return [hypothesis]
+
+
+def _conditions(field: Term) -> bool:
+    return any(is_call(part, "given", "known", "independent", "follows") for part in subterms(field))
+
+
+def _chain(field: Term) -> Term:
+    """The filtration of which a field is one time, or else the field."""
+    match field:
+        case App("information", (App("history", (whole, time)),)) if not is_random(time):
+            return whole
+    return field
 
 
 def _at_one_value(conclusion: Term) -> list[Term]:
@@ -44,7 +80,7 @@ def _at_one_value(conclusion: Term) -> list[Term]:
 def _has_few_means(term: Term, roaming: frozenset[Var]) -> bool:
     """Whether no mean depends on a variable that may take infinitely many values."""
     match term:
-        case App("E" | "P") if term.free & roaming:
+        case App("E" | "P" | "given" | "known") if term.free & roaming:
             return False
         case Bind(_, var, domain) if domain.free & roaming or not _is_within_a_finite_set(domain):
             roaming |= {var}

@@ -9,12 +9,12 @@ from fractions import Fraction
 
 from verify.kernel.chance import are_apart, check_independent, check_nonrandom, exchanged
 from verify.kernel.lowering import plain
-from verify.kernel.outcomes import LAW, OUTCOME, OUTCOMES, integrable, surely
+from verify.kernel.outcomes import LAW, OUTCOME, OUTCOMES, field_of, integrable, surely
 from verify.kernel.theorems import Refused, Theorem, grant, rule
 from verify.language.claims import Problem
 from verify.language.logic import body_at, conj, conjuncts, forall, guarded, implies, le, member, ne, negate
-from verify.language.sorts import is_finite, is_integer
-from verify.language.terms import ONE, TRUE, ZERO, App, Bind, Num, Term, Var, app
+from verify.language.sorts import is_finite, is_integer, sort_of
+from verify.language.terms import ONE, TRUE, ZERO, App, Bind, Num, Term, Var, app, is_call
 
 BOUNDED, INTEGRABLE = Fraction(0), Fraction(1)
 
@@ -37,6 +37,9 @@ def _is_tame(term: Term, moving: frozenset[Var]) -> bool:
         return True
     if isinstance(term, Bind) and term.domain is LAW:
         return _moves_by_integers(term, moving, frozenset())
+    if isinstance(term, Bind) and is_call(term.domain, "conditioned"):
+        (field, at), inner = term.domain.args, Bind("mean", term.var, LAW, TRUE, term.body)
+        return all(_is_tame(part, moving) for part in (field, at, inner))
     if isinstance(term, Bind) and not is_integer(term.var):
         moving |= {term.var}
     return all(_is_tame(part, moving) for part in term.parts)
@@ -76,6 +79,10 @@ def _of_parts(term: Term, weight: Fraction, share: Fraction) -> Term:
             return conj(weighs(power, BOUNDED), ne(base, 0))
         case App("exp", (exponent,)):
             return weighs(app("max", exponent, 0), BOUNDED)
+        case Bind("mean", var, _, _, body) if (
+            field_of(term) and OUTCOME not in body.free - {var} and weight <= INTEGRABLE
+        ):
+            return weighs(body_at(term, OUTCOME), weight)
         case Bind(op, var, domain, condition, body):
             check_nonrandom(term, "sum", "prod", "min", "max")
             each = forall(var, domain, weighs(body, BOUNDED if op == "prod" else weight), condition)
@@ -128,11 +135,15 @@ def written_means(problem: Problem, of_witnesses: bool) -> list[Term]:
         match term:
             case _ if LAW not in term.free:
                 return TRUE
-            case Bind("mean", var, _, _, body):
+            case Bind(op, var, measure, _, body) if sort_of(measure).kind == "measure":
                 inner = finite(body)
                 is_event = isinstance(body, App) and body.op == "if" and body.args[1:] == (ONE, ZERO)
                 inner = forall(var, OUTCOMES, inner) if var in inner.free else inner
-                return conj(inner, TRUE if is_event else Bind("finite_mean", var, LAW, TRUE, body))
+                return conj(
+                    finite(measure),
+                    inner,
+                    TRUE if is_event or op != "mean" else Bind("finite_mean", var, LAW, TRUE, body),
+                )
             case Bind(op, var, domain, condition, body):
                 is_witness = op == "any" and not is_finite(domain) and not of_witnesses
                 pairs: list[tuple[Term, Term]] = [(part, TRUE) for part in conjuncts(finite(condition))]

@@ -16,10 +16,29 @@ from __future__ import annotations
 from dataclasses import replace
 from functools import lru_cache
 
-from verify.language.definedness import Unsupported
+from verify.language.definedness import Unsupported, indices
 from verify.language.logic import conj, conjuncts, forall, le
-from verify.language.sorts import is_integer, is_random
-from verify.language.terms import FALSE, INT, ONE, REAL, TRUE, ZERO, App, Bind, Sort, Term, Var, app, rebuild, variables
+from verify.language.sorts import is_formula, is_integer, is_random, is_sequence
+from verify.language.terms import (
+    FALSE,
+    INT,
+    ONE,
+    REAL,
+    TRUE,
+    ZERO,
+    App,
+    Bind,
+    Sort,
+    Term,
+    Var,
+    app,
+    fresh,
+    is_call,
+    rebuild,
+    substitute,
+    subterms,
+    variables,
+)
 
 # The reader spells Greek letters out, so no user has these names.
 OUTCOME = Var("ω", REAL)
@@ -27,8 +46,31 @@ OUTCOMES = Var("Ω", Sort("set", item=REAL, chance="random", infinite=True))
 LAW = Var("μ", Sort("measure", chance="random"))
 
 
-def mean(term: Term) -> Bind:
-    return Bind("mean", OUTCOME, LAW, TRUE, term)
+def mean(term: Term, field: Term | None = None) -> Bind:
+    """With a field it is the conditional mean, at `OUTCOME`."""
+    if field is None:
+        return Bind("mean", OUTCOME, LAW, TRUE, term)
+    if OUTCOME in field.free:
+        raise Unsupported("a condition that depends on the outcome")
+    other = fresh(Var("ω'"), term.free | field.free)
+    return Bind("mean", other, app("conditioned", field, OUTCOME), TRUE, substitute(term, {OUTCOME: other}))
+
+
+def field_of(term: Term) -> Term | None:
+    """That of a conditional mean at `OUTCOME`."""
+    match term:
+        case Bind("mean", domain=App("conditioned", (field, at))) if at is OUTCOME:
+            return field
+    return None
+
+
+def generated(term: Term) -> Bind:
+    """What a number or a formula tells."""
+    return Bind("generated", OUTCOME, LAW, TRUE, indicator(term) if is_formula(term) else term)
+
+
+def has_law(term: Term, law: Term) -> Term:
+    return app("has_law", Bind("distribution", OUTCOME, LAW, TRUE, term), law)
 
 
 def integrable(term: Term) -> Bind:
@@ -77,9 +119,50 @@ def by_outcome(term: Term) -> Term:
             return mean(by_outcome(value))
         case App("P", (event,)):
             return mean(indicator(by_outcome(event)))
+        case App("given", (value, told)):
+            return mean(by_outcome(value), _field(told))
+        case App("known" | "independent" as op, fields):
+            return App("within" if op == "known" else "apart", tuple(map(_field, fields)))
+        case App("follows", (value, law)):
+            return has_law(by_outcome(value), by_outcome(law))
         case Bind(_, var) if not is_integer(var):
+            if is_random(term) and any(is_call(part, "given") and var in part.free for part in subterms(term)):
+                raise Unsupported("uncountably many conditional means at one outcome")
             return rebuild(term, lambda part: by_outcome(_one_by_one(part, var)))
     return rebuild(term, by_outcome)
+
+
+def _field(told: Term) -> Term:
+    match told:
+        case App("information", parts):
+            return App("together", tuple(map(_field, parts))) if len(parts) > 1 else _field(parts[0])
+        case App("history", (whole, time)):
+            span = app("range", indices(whole).args[0], time)
+        case _ if is_sequence(told):
+            whole, span = told, indices(told)
+        case _:
+            return generated(by_outcome(told))
+    if is_random(span):
+        raise Unsupported("a sequence of random length")
+    k = fresh(Var("k", INT), told.free)
+    return Bind("joined", k, by_outcome(span), TRUE, _field(app("index", whole, k)))
+
+
+def value_by_value(formula: Term) -> Term:
+    """A conditional mean is fixed only almost surely. So a formula on one for all reals holds for each by itself."""
+    if not any(is_call(part, "given") for part in subterms(formula)):
+        return formula
+    match formula:
+        case App("and", parts):
+            return App("and", tuple(map(value_by_value, parts)))
+        case App("implies", (premise, conclusion)) if not is_random(premise):
+            return app("implies", premise, value_by_value(conclusion))
+        case Bind("all", var, domain, condition, body) if not is_random(domain) and not is_random(condition):
+            each = value_by_value(body)
+            return forall(
+                var, domain, le(1, app("P", each)) if is_random(each) and not is_integer(var) else each, condition
+            )
+    return formula
 
 
 def _one_by_one(term: Term, var: Var) -> Term:

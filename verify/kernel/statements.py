@@ -121,7 +121,7 @@ def cited(key: tuple[str, str], problem: Problem, values: Mapping[Var, Term]) ->
 
 def _named(problem: Problem) -> list[Var]:
     named = variables(*problem.variables, *problem.hypotheses, problem.conclusion)
-    samples = [var.name for var in named if var.sort.chance == "iid"]
+    samples = [var.name for var in named if var.sort.is_sample]
     if len({plain(var) for var in named}) < len(named) or len(set(samples)) < len(samples):
         raise Unsupported("two sequences or sets of one name")
     return named
@@ -171,9 +171,9 @@ def _samples(name: str, terms: Mapping[Var, Term]) -> list[tuple[Var, Var]]:
                 f"`{name}` holds for each `{var}` that is fixed before the data are drawn, and this `{var}` "
                 "depends on the data. Cite it for every fixed value, under `for`, and take a union bound"
             )
-        for source in _image_of(var, value) if var.sort.chance == "iid" else reads(value):
+        for source in _image_of(var, value) if var.sort.is_sample else reads(value):
             other = owners.setdefault(source, var)
-            if other is not var and "iid" in (var.sort.chance, other.sort.chance):
+            if other is not var and (var.sort.is_sample or other.sort.is_sample):
                 raise Refused(
                     f"`{name}` needs `{other}` and `{var}` to be independent, "
                     f"and the terms given for them both depend on `{source}`"
@@ -191,6 +191,10 @@ def _image_of(var: Var, value: Term) -> list[Source]:
             f"the copies of `{var}` must be independent, so copy i may depend on copy i of an iid variable "
             "and on nothing else that is random: not on another copy, nor on an index chosen from the data"
         )
+    if var.sort.chance == "independent":
+        return list(sources)
+    if any(source and source.sort.chance != "iid" for source in sources):
+        raise Refused(f"the copies of `{var}` must have one law, and the terms of an `independent` variable need not")
     read = [app("index", app("index", source, OUTCOME), k) for source in sources if source]
     blanks = {each: Var("a copy", sort_of(each)) for each in read}
     if k in substitute(copy, blanks).free:

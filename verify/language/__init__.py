@@ -3,6 +3,7 @@
 # Each theory adds its rows to the signature, without which no term can be made.
 from verify.language import (  # noqa: F401
     analysis,
+    conditioning,
     convexity,
     divergences,
     functions,

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from verify.language.sorts import is_random, is_sequence, sort_of
+from verify.language.sorts import OF_THE_LAW, is_formula, is_random, is_sequence, sort_of
 from verify.language.terms import (
     TRUE,
     App,
@@ -23,7 +23,7 @@ from verify.language.terms import (
 
 def averages_over(term: Term, var: Var) -> list[App]:
     """The `E` and `P` terms that name the variable."""
-    return [part for part in subterms(term) if is_call(part, "E", "P") and var in part.free]
+    return [part for part in subterms(term) if is_call(part, *OF_THE_LAW, "given") and var in part.free]
 
 
 def at_outcome(term: Term, var: Var, value: Term) -> Term:
@@ -38,9 +38,9 @@ def at_outcome(term: Term, var: Var, value: Term) -> Term:
 
     def visit(node: Term) -> Term:
         if node not in done and slot in node.free:
-            if is_call(node, "E", "P"):
+            if is_call(node, *OF_THE_LAW, "given"):
                 held = fresh(Var(var.name.partition("#")[0], replace(var.sort, chance="")), node.free | value.free)
-                op = "vector_sum" if is_sequence(node) else "sum"
+                op = "all" if is_formula(node) else "vector_sum" if is_sequence(node) else "sum"
                 done[node] = Bind(op, held, app("set", slot), TRUE, substitute(node, {slot: held}))
             else:
                 done[node] = rebuild(node, visit)
@@ -56,6 +56,16 @@ def in_expectations(term: Term) -> Term:
             return Var(var.name, sort_of(term))
         case Bind("all", domain=Var(_, sort)) if sort.chance and sort.infinite:
             return _throughout(term.body)
+        case Bind("mean", domain=App("conditioned", (field, _))):
+            return app("given", _throughout(term.body), _throughout(field))
+        case Bind("generated"):
+            return app("information", _throughout(term.body))
+        case Bind("joined", var, App("range", (_, last)), _, Bind("generated", body=App("index", (row, at)))) if (
+            at is var
+        ):
+            return app("history", _throughout(row), _throughout(last))
+        case App("has_law", (Bind(body=value), law)):
+            return app("follows", _throughout(value), _throughout(law))
         case Bind("mean"):
             match body := _throughout(term.body):
                 case App("if", (event, Num(1), Num(0))):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import replace
+from typing import Literal
 
 from verify.language import function_calls
 from verify.language.constants import small_constant
@@ -16,10 +17,15 @@ from verify.language.terms import BOOL, INT, REAL, App, Sort, Term, Var, is_call
 from verify.language.vectors import of_sizes, rebased
 
 _PLAIN = {"real": REAL, "int": INT, "bool": BOOL}
-_RANGED = ("seq", "set", "iid")
+_RANGED = ("seq", "set", "iid", "independent", "filtration")
+_CHANCES: dict[str, Literal["random", "iid", "independent"]] = {
+    "iid": "iid",
+    "independent": "independent",
+    "filtration": "random",
+}
 _TYPES = (
     "The types are real, int, bool, seq(a..b), seq(a..b) of TYPE, vec(d), mat(m, n), set(a..b), random TYPE, "
-    "iid(a..b) of TYPE, convex_set(d) and TYPE -> TYPE."
+    "iid(a..b) of TYPE, independent(a..b) of TYPE, filtration(a..b), convex_set(d) and TYPE -> TYPE."
 )
 # The types that are written with sizes: how many, and the sort for them.
 SIZED: dict[str, tuple[int, Callable[..., Sort]]] = {
@@ -38,7 +44,7 @@ def declared_sort(node: Node, term_of: Callable[[Node], Term]) -> Sort:
     if name not in (*_PLAIN, *_RANGED, *SIZED):
         raise word.error(f"{word.quoted} is not a type", suggestion(name, [*_PLAIN, *_RANGED, *SIZED], _TYPES))
     count = SIZED[name][0] if name in SIZED else int(name in _RANGED)
-    if len(rest) != count or (inner and name not in ("seq", "iid")):
+    if len(rest) != count or (inner and name not in ("seq", "iid", "independent")):
         raise node.error(f"{node.quoted} is not a type", _TYPES)
     if name in _PLAIN:
         sort = _PLAIN[name]
@@ -55,7 +61,7 @@ def declared_sort(node: Node, term_of: Callable[[Node], Term]) -> Sort:
                 "randomness belongs to the whole variable", "Write `random seq(..) of T` or `iid(..) of T`."
             )
         low, high, *_ = *ends.parts, None
-        sort = Sort("set" if name == "set" else "seq", low, high, item, "iid" if name == "iid" else "")
+        sort = Sort("set" if name == "set" else "seq", low, high, item, _CHANCES.get(name, ""))
     sort = replace(sort, chance=sort.chance or "random") if node.find("random") else sort
     if sort.chance and (name == "convex_set" or node.span.text.count("->")):
         raise node.error("a function or a convex set cannot be random")

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from verify.language import builtins, function_calls, limits, matrices, relations, vectors
+from verify.language import builtins, chance_calls, function_calls, limits, matrices, relations, vectors
 from verify.language.analysis import interval
 from verify.language.arguments import by_value, stand_in
 from verify.language.binders import Clause, nest
@@ -272,6 +272,10 @@ class Elaborator:
                 return App(node.kind, tuple(items))
             case "call" | "index":
                 return self._application(node, scope)
+            case "follows":
+                return chance_calls.follows(self, node, scope)
+            case "given":
+                raise node.error("`given` belongs in `E`, `P`, `Var` or `Cov`", "Write it like `E(X given Y)`.")
             case "generator":
                 raise node.error("`for` belongs in a binder", f"The binders are {', '.join(builtins.BINDERS)}.")
         raise node.error("`:` belongs in a `law`", "A range is written `a..b`, and a set `{k for k in 1..n if COND}`.")
@@ -381,6 +385,10 @@ class Elaborator:
         while head.kind in ("call", "index"):
             brackets.insert(0, head)
             head = head.parts[0]
+        if chance_calls.is_filtration(self, head, scope):
+            raise node.error(
+                f"{node.quoted} is not a value", "It stands after `given`, or in `known` or `independent`."
+            )
         if self.is_builtin(head, scope) and brackets[0].kind == "call":
             result = self._builtin(head.value, brackets.pop(0), scope)
             indices = [part for bracket in brackets for part in bracket.parts[1:]]
@@ -424,6 +432,8 @@ class Elaborator:
     def _builtin(self, name: str, call: Node, scope: Scope) -> Term:
         nodes = call.parts[1:]
         if name in function_calls.NAMES and (term := function_calls.read(self, name, call, scope)):
+            return term
+        if name in chance_calls.NAMES and (term := chance_calls.read(self, name, call, scope)):
             return term
         if name in builtins.BINDERS and call.find("generator"):
             return self._generator(name, nodes[0], scope)

@@ -6,9 +6,10 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from verify.language import limits
+from verify.language.chance_calls import is_named_law, named_law
 from verify.language.claims import Example, Point
 from verify.language.constants import small_constant
-from verify.language.declarations import length
+from verify.language.declarations import fitted, length
 from verify.language.elaboration import Elaborator
 from verify.language.errors import suggestion
 from verify.language.function_calls import as_declared
@@ -16,6 +17,7 @@ from verify.language.kinds import KINDS, require, written
 from verify.language.logic import body_at
 from verify.language.sorts import element_sort, sort_of
 from verify.language.source import Node
+from verify.language.syntax import subtrees
 from verify.language.terms import TRUE, ZERO, App, Bind, Num, Sort, Term, Var, is_call, substitute, variables
 
 
@@ -43,10 +45,11 @@ def read_example(
     if missing := [var.name for var in claimed if var.name not in given and var not in {*moving, *idle}]:
         raise line.error(f"this {line.kind} gives no value for {', '.join(missing)}", f"Add `{missing[0]} = ...`.")
     point: Point = {}
+    named = {name for name, value in given.items() if is_named_law(value.parts[1])}
     for var in claimed:
         if var.name in given:
             sort = var.sort.mapped(lambda end: substitute(end, point))
-            point[var] = _Value(var.name, reader, point).read(given[var.name].parts[1], sort)
+            point[var] = _Value(var.name, reader, point, named).read(given[var.name].parts[1], sort)
         elif var in idle:
             point[var] = ZERO
     _check_shared_probabilities(point, given)
@@ -56,11 +59,17 @@ def read_example(
 class _Value:
     """Reads the value of one variable. It may name the variables before it, such as the end of its range."""
 
-    def __init__(self, name: str, reader: Elaborator, point: Point) -> None:
-        self.name, self.reader = name, reader
+    def __init__(self, name: str, reader: Elaborator, point: Point, named: Collection[str]) -> None:
+        self.name, self.reader, self.named = name, reader, named
         self.scope = {var.name: value for var, value in point.items() if var.sort.kind != "seq" and not var.sort.chance}
 
     def read(self, node: Node, sort: Sort) -> Term:
+        if sort.chance == "independent":
+            if node.kind != "list" or length(sort) not in (None, len(node.parts)):
+                raise node.error(f"`{self.name}` needs a list with one law for each of its terms")
+            return App("list", tuple(self._law(part, element_sort(sort)) for part in node.parts))
+        if sort.chance == "random" and (term := self._of_named_laws(node, sort)):
+            return term
         if sort.chance:
             return self._law(node, element_sort(sort) if sort.chance == "iid" else replace(sort, chance=""))
         term = self.reader.typed(node, self.scope, sort)
@@ -69,7 +78,22 @@ class _Value:
             raise node.error(f"the value of `{self.name}` depends on `{name}`", "Give each value in numbers alone.")
         return self._checked(term, sort, node)
 
+    def _of_named_laws(self, node: Node, sort: Sort) -> Term | None:
+        """As in `X = normal(0, 1), Y = X^2`."""
+        if is_named_law(node) or not any(part.value in self.named for part in subtrees(node)):
+            return None
+        term = fitted(self.reader.term(node, self.scope), self.name, replace(sort, chance=""), node)
+        if others := [var.name for var in variables(term) if var.name not in self.named or var.sort.chance != "random"]:
+            raise node.error(
+                f"the value of `{self.name}` depends on `{others[0]}`", "Use only `random` variables with named laws."
+            )
+        return term
+
     def _law(self, node: Node, sort: Sort) -> Term:
+        if is_named_law(node):
+            if sort.kind not in ("real", "int"):
+                raise node.error(f"{node.quoted} is the law of a number, which `{self.name}` is not")
+            return named_law(node, lambda part: self.read(part, Sort("real")))
         head, *outcomes = node.parts if node.kind == "call" else (node,)
         if head.value != "law" or not outcomes or any(outcome.kind != "outcome" for outcome in outcomes):
             raise node.error(f"`{self.name}` is random, so its value is a law", "Write it like `law(1/4: -1, 3/4: 2)`.")
@@ -112,7 +136,7 @@ def _listed(term: Term, node: Node) -> Term:
 
 
 def _check_shared_probabilities(point: Point, given: dict[str, Node]) -> None:
-    laws = {var: law.parts[::2] for var, law in point.items() if var.sort.chance == "random"}
+    laws = {var: law.parts[::2] for var, law in point.items() if var.sort.chance == "random" and is_call(law, "law")}
     lists = {var: [small_constant(chance) or chance for chance in chances] for var, chances in laws.items()}
     for var, other in zip(lists, list(lists)[1:]):
         if lists[var] != lists[other]:

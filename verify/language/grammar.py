@@ -68,9 +68,9 @@ citation: NAME ("(" values ")")?
 ?disjunction: conjunction ("or" conjunction)*
 ?conjunction: negation ("and" negation)*
 ?negation: comparison | "not" negation
-?comparison: span (_relation span)*
 _relation: RELATION | member | stranger | order
 order: "lesssim" | "gtrsim" | "asymp"
+?comparison: span (_relation span)* | span "~" span                  -> follows
 member: "in"
 stranger: "not" "in"
 ?span: sum | sum ".." sum
@@ -86,7 +86,8 @@ stranger: "not" "in"
      | atom "[" _items "]"                                      -> index
 _items: _run ","? | generator
 _run: _item | _run "," _item
-_item: expression | outcome
+_item: expression | outcome | given
+given: expression "given" expression
 outcome: expression ":" expression
 generator: expression clause+
 clause: "for" _name domain condition?

@@ -39,9 +39,9 @@ def show_sort(sort: Sort) -> str:
         return f"convex_set({show(sort.item.high)})"
     if sort.kind == "seq" and sort.item and sort.item.argument:
         return f"{show_sort(replace(sort, item=Sort('real')))} of ({show_sort(sort.item)})"
-    name = "iid" if sort.chance == "iid" else f"{sort.chance} {sort.kind}".strip()
+    name = sort.chance if sort.is_sample else f"{sort.chance} {sort.kind}".strip()
     ends = f"({show(span(sort.low, sort.high))})" if sort.low else ""
-    is_plain = sort.kind != "seq" or (sort.item == Sort("real") and sort.chance != "iid")
+    is_plain = sort.kind != "seq" or (sort.item == Sort("real") and not sort.is_sample)
     return name + ends + (f" of {show_sort(sort.item)}" if sort.item and not is_plain else "")
 
 
@@ -52,12 +52,27 @@ def shorthand(term: App) -> tuple[Spelling, Spelling, Sequence[Term]]:
             return *_INDICATOR, [condition]
         case App("apply", (App("apply", (function, first)), second)):
             return *_OF_TWO, [function, first, second]
+        case App("information", (only,)):
+            return Spelling("{0}"), Spelling("{0}"), [only]
+        case App("given", (App("if", (event, Num(1), Num(0))), field)):
+            return *_conditional("P", r"\Pr"), [event, field]
+        case App("div", (App("P", (App("and", (first, event)),)), App("P", (condition,)))) if first is condition:
+            return *_conditional("P", r"\Pr"), [event, condition]
+        case App("div", (App("E", (App("if", (test, x, Num(0))),)), App("P", (condition,)))) if test is condition:
+            return *_conditional("E", r"\mathbb{{E}}"), [x, condition]
+        case App("given", (App("pow", (App("sub", (x, App("given", (mean, inner)))), Num(2))), field)):
+            if x is mean and inner is field:
+                return *_conditional("Var", r"\operatorname{{Var}}"), [x, field]
         case App("E", (App("pow", (App("sub", (x, App("E", (mean,)))), Num(2))),)) if x is mean:
             return *call("Var"), [x]
         case App("E", (App("mul", (App("sub", (x, App("E", (a,)))), App("sub", (y, App("E", (b,)))))),)):
             if x is a and y is b:
                 return *call("Cov"), [x, y]
     return OPERATORS[term.op].text, OPERATORS[term.op].latex, term.args
+
+
+def _conditional(name: str, latex: str) -> tuple[Spelling, Spelling]:
+    return Spelling(name + "({0} given {1})"), Spelling(latex + r"\left({0} \mid {1}\right)")
 
 
 def is_chain(links: Sequence[Term]) -> bool:

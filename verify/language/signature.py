@@ -155,7 +155,7 @@ def _chosen_branch(args: Sequence[Term], have_values: Sequence[Term]) -> Term:
     return conj(test, guarded(args[0], then), guarded(negate(args[0]), otherwise))
 
 
-def _almost_surely(_: Sequence[Term], have_values: Sequence[Term]) -> Term:
+def almost_surely(_: Sequence[Term], have_values: Sequence[Term]) -> Term:
     return TRUE if have_values[0] is TRUE else eq(app("P", have_values[0]), 1)
 
 
@@ -268,8 +268,8 @@ _OPERATORS = {
     "nonincreasing": Operator(sorts.ordering, *call("nonincreasing")),
     "nondecreasing": Operator(sorts.ordering, *call("nondecreasing")),
     # Chance
-    "E": Operator(numbers(1, REAL), *_plain("E({0})", r"\mathbb{{E}}\left[{0}\right]"), needs=_almost_surely),
-    "P": Operator(formulas(1, REAL), *call("P", r"\Pr"), needs=_almost_surely),
+    "E": Operator(numbers(1, REAL), *_plain("E({0})", r"\mathbb{{E}}\left[{0}\right]"), needs=almost_surely),
+    "P": Operator(formulas(1, REAL), *call("P", r"\Pr"), needs=almost_surely),
     "fixed": Operator(lambda args: BOOL if len(args) == 1 else None, *call("fixed")),  # see `kernel/outcomes.py`
     "law": Operator(sorts.law, *call("law")),
     # A defined name at its arguments. It is only for display, so it has no value.

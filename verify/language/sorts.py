@@ -29,6 +29,7 @@ from verify.language.terms import (
 )
 
 INTEGERS = Sort("set", item=INT)
+OF_THE_LAW = ("E", "P", "known", "independent", "follows", "subgaussian")  # these do not depend on the outcome
 
 
 def sort_of(term: Term) -> Sort:
@@ -88,14 +89,14 @@ def is_random(term: Term) -> bool:
     match term:
         case Var(_, sort):
             return bool(sort.chance)
-        case App("E" | "P"):
+        case App(op) if op in OF_THE_LAW:
             return False
     return any(map(is_random, term.parts))
 
 
 def join(a: Sort, b: Sort) -> Sort | None:
     """The narrowest sort that holds both. Sequences of different ranges join to one with no stated range."""
-    if a is b:
+    if a is b or a.kind == b.kind == "law":
         return a
     if a.kind != b.kind:
         return REAL if {a.kind, b.kind} == {"real", "int"} else None

@@ -32,11 +32,11 @@ class IllSorted(Unsupported):
 class Sort:
     """A type. Sequences and sets have the index range `low..high`, and sequences an `item` type."""
 
-    kind: Literal["real", "int", "bool", "seq", "set", "law", "fun", "measure"]
+    kind: Literal["real", "int", "bool", "seq", "set", "law", "fun", "measure", "field"]
     low: Term | None = None
     high: Term | None = None
     item: Sort | None = None
-    chance: Literal["", "random", "iid"] = ""  # on the outermost sort of a variable; an iid variable is a `seq`
+    chance: Literal["", "random", "iid", "independent"] = ""  # of a whole variable; the last two are of a `seq`
     infinite: bool = False  # of a domain that cannot be gone through, such as `reals`
     argument: Sort | None = None  # of a function, whose values are of the `item` type
 
@@ -45,6 +45,11 @@ class Sort:
         """The ends of every range in this type."""
         own = tuple(end for end in (self.low, self.high) if end is not None)
         return own + (self.item.bounds if self.item else ()) + (self.argument.bounds if self.argument else ())
+
+    @property
+    def is_sample(self) -> bool:
+        """Whether the variable's terms are independent, of each other and of all else."""
+        return self.chance in ("iid", "independent")
 
     def mapped(self, change: Callable[[Term], Term]) -> Sort:
         if not self.bounds:

@@ -18,9 +18,11 @@ from verify.prover.rules.probability import (
     events,
     families,
     jensen,
+    knowledge,
     markov,
     mean_elimination,
     moments,
+    named_laws,
     pointwise,
     sums_of_means,
 )
@@ -101,6 +103,8 @@ GENERAL = Strategy(
         Rule(polynomial.by_evaluation, (0,), 0.5),
         Rule(polynomial.by_arithmetic, (0,), 0.5),
         Rule(connectives.taken_apart, (1, 2, 3, 4), 1),
+        Rule(knowledge.by_knowledge, (1,), 0.8, goal=("within", "apart")),
+        Rule(named_laws.as_normal, (1,), 0.8, goal=("has_law",)),
         Rule(goals.by_laws, (1, 2), 0.6, anywhere=OF_FUNCTIONS),
         Rule(goals.by_mean_values, (2,), 0.4, anywhere=("differentiable",)),
         Rule(runs.by_potential, (1,), 0.9, anywhere=OF_FUNCTIONS),
@@ -196,4 +200,11 @@ MEANS = Strategy(
     )
 )
 
-AT_AN_OUTCOME = Strategy((Rule(Gather(), (1,), 1), Rule(Gather(*_MOMENTS), (1,), 1), *_LAST))
+AT_AN_OUTCOME = Strategy(
+    (
+        Rule(Gather(), (1,), 1),
+        Rule(Gather(pointwise.conditionally), (1,), 1, goal=("conditioned",)),
+        Rule(Gather(*_MOMENTS), (1,), 1),
+        *_LAST,
+    )
+)

@@ -90,7 +90,7 @@ def _plain(value: Term, sort: Sort) -> Any:
         case App("true" | "false"):
             return value is TRUE
         case App("law", parts):
-            outcome = sort.item if sort.chance == "iid" and sort.item else sort
+            outcome = sort.item if sort.is_sample and sort.item else sort
             return [(_plain(chance, REAL), _plain(each, outcome)) for chance, each in zip(parts[::2], parts[1::2])]
         case App("list", items):
             return [_plain(item, sort.item or REAL) for item in items]

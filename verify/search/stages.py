@@ -2,25 +2,37 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from functools import partial
+from random import Random
 from typing import Literal
 
 import numpy as np
 
-from verify.budget import Budget, OutOfTime
+from verify.budget import Budget, OutOfTime, spend
+from verify.evaluate.errors import Undecided, Undefined
+from verify.evaluate.judging import judge
 from verify.language.analysis import needs_analysis
 from verify.language.claims import Point, Problem
+from verify.language.conditioning import conditions_on, names_a_law
 from verify.language.convexity import has_functions
+from verify.language.definedness import Unsupported
 from verify.results import Coverage
+from verify.search.draws import with_named_laws
 from verify.search.extremes import try_extremes
 from verify.search.hunt import Hunt, Refuted
 from verify.search.shapes import Shape
 from verify.search.sizes import Shapeless
 from verify.search.sweeps import Sweeper
+from verify.search.trees import trees
 
 BRIEF = 0.01
 _THOROUGH = 0.2  # the least effort that is worth loading Z3 and Hypothesis for
 _FULL_WORK = 1_550_000_000  # on the meter
+_FULL_TURNS, _DRAWS_A_TURN = 40, 8
+_JUDGING_TICKS = 2000
 
 
 @dataclass(frozen=True)
@@ -37,6 +49,56 @@ def search(problem: Problem, budget: Budget, seed: int = 0, effort: float = 1.0)
         from verify.search.convexity import search_functions
 
         return Finding(*search_functions(problem, budget, seed, effort))
+    if not any(var.sort.chance for var in problem.variables) or problem.limit:
+        return _by_sweeps(problem, budget, seed, effort)
+    rng, turns = Random(seed), max(1, round(_FULL_TURNS * effort))
+    if conditions_on(problem) and not names_a_law(problem):
+        return _in_turns(problem, budget, (partial(_on_a_tree, problem, budget, rng, turn) for turn in range(turns)))
+    finite = Finding("none") if names_a_law(problem) else _by_sweeps(problem, budget, seed, effort)
+    if finite.outcome != "none" or (effort < _THOROUGH and not names_a_law(problem)):
+        return finite
+    draws = range(turns * (_DRAWS_A_TURN if names_a_law(problem) else 1))
+    named = _in_turns(problem, budget, (partial(_with_named_laws, problem, rng, turn) for turn in draws))
+    return finite if named.outcome == "none" and finite.satisfiable is not None else named
+
+
+def _in_turns(problem: Problem, budget: Budget, turns: Iterable[Callable[[], Finding]]) -> Finding:
+    """Each turn offers points, which are judged here."""
+    best = Finding("none")
+    for turn in turns:
+        with suppress(Unsupported, Undefined, Undecided):
+            try:
+                budget.check()
+                found = turn()
+            except OutOfTime:
+                return replace(best, coverage=replace(best.coverage, cut_short=True))
+            point = found.point or found.satisfiable
+            spend(_JUDGING_TICKS)
+            outcome = "excluded" if point is None else judge(problem, point).outcome
+            if outcome == "fails":
+                return Finding("fails", point, best.coverage, point)
+            if outcome in ("holds", "undefined"):
+                coverage = Coverage(cases=best.coverage.cases + max(1, found.coverage.cases))
+                best = replace(best, coverage=coverage, satisfiable=point)
+                best = (
+                    replace(best, outcome=outcome, point=point) if outcome == "undefined" and not best.point else best
+                )
+    return best
+
+
+def _on_a_tree(problem: Problem, budget: Budget, rng: Random, turn: int) -> Finding:
+    if (tree := trees(problem, rng, turn)) is None:
+        return Finding("none")
+    found = search(tree.grounded, budget, turn, BRIEF)
+    point, satisfiable = (None if each is None else tree.point(each) for each in (found.point, found.satisfiable))
+    return replace(found, point=point, satisfiable=satisfiable)
+
+
+def _with_named_laws(problem: Problem, rng: Random, turn: int) -> Finding:
+    return Finding("none", satisfiable=with_named_laws(problem, rng, turn))
+
+
+def _by_sweeps(problem: Problem, budget: Budget, seed: int, effort: float) -> Finding:
     if problem.limit or needs_analysis(problem):
         return Finding("none")
     with np.errstate(all="ignore"):

@@ -14,10 +14,12 @@ from verify.language.functions import log
 from verify.language.logic import comparison, conj, eq, forall, implies, le, member, negate
 from verify.language.terms import INT, REAL, REALS, App, Bind, Term, Var, is_binder, subterms, variables
 from verify.prover.context import Context, parts
+from verify.prover.indices import operators
 from verify.prover.inference import generalised, needed, specialised
 from verify.prover.lemmas import matching_values
 from verify.prover.monomials import roots
-from verify.prover.rules.probability.exact_means import copies_fact, traded
+from verify.prover.rules.probability import named_laws
+from verify.prover.rules.probability.exact_means import copies_fact, expand, traded
 from verify.prover.rules.probability.expectation import averaged, everywhere, vanishing
 from verify.prover.rules.probability.random_terms import (
     closed_parts,
@@ -25,6 +27,7 @@ from verify.prover.rules.probability.random_terms import (
     has_chance,
     has_means,
     integrand,
+    is_conditional,
     is_sure,
     means,
     outer_means,
@@ -83,6 +86,29 @@ def mean_by_mean(context: Context, fact: Theorem) -> Iterator[Theorem]:
             yield from _at_each(context, part, mean_by_mean)
         elif varies(statement) and (sides := comparison(statement)) and sides[0] in ("lt", "le"):
             yield averaged(context.follows(le(0, sides[2] - sides[1]), part))
+
+
+def unconditioned(context: Context, fact: Theorem) -> Iterator[Theorem]:
+    """The means of comparisons at `OUTCOME` that have conditional means in them."""
+    for part in parts(fact):
+        statement = part.conclusion
+        if not (is_conditional(statement) and varies(statement)):
+            continue
+        if is_binder(statement, "all") and not varies(conj(*statement.parts[:2])):
+            yield from _at_each(context, part, unconditioned)
+        elif (sides := comparison(statement)) and sides[0] in ("lt", "le"):
+            theorem = averaged(context.follows(le(0, sides[2] - sides[1]), part))
+            expand(context, theorem.conclusion)
+            goal = le(*(context.normal(mean(side)) for side in sides[1:]))
+            yield explained(context.restated(goal, theorem), "take the means of the conditional ones")
+
+
+def of_named_laws(context: Context, fact: Theorem) -> Iterator[Theorem]:
+    for part in parts(fact):
+        if is_binder(part.conclusion, "all") and "has_law" in operators(part.conclusion):
+            yield from _at_each(context, part, of_named_laws)
+        else:
+            yield from named_laws.consequences(context, part)
 
 
 def _at_each(

@@ -14,6 +14,7 @@ from typing import NamedTuple
 from verify.kernel import integrability
 from verify.kernel.arithmetic import evident
 from verify.kernel.chance import reads
+from verify.kernel.conditioning import factors_apart
 from verify.kernel.finite_laws import LAW_IS_FINITE, under_a_finite_law
 from verify.kernel.integrability import BOUNDED, INTEGRABLE, composed, dominated, weighs
 from verify.kernel.outcomes import OUTCOME, OUTCOMES
@@ -39,15 +40,18 @@ from verify.language.terms import (
     substitute,
     subterms,
 )
-from verify.prover.context import Context
+from verify.prover.context import Context, parts
 from verify.prover.indices import Place, lookup
-from verify.prover.inference import apart, as_binder, consequence, detached, first_proved, for_each, premise
+from verify.prover.inference import all_proved, apart, as_binder, consequence, detached, first_proved, for_each, premise
 from verify.prover.monomials import grouped
 from verify.prover.rules.probability.exact_means import first_copy
 from verify.prover.rules.probability.expectation import everywhere, here, instances
+from verify.prover.rules.probability.knowledge import by_knowledge
+from verify.prover.rules.probability.named_laws import tabulated
 from verify.prover.rules.probability.product_laws import of_exponentials
 from verify.prover.rules.probability.random_terms import (
     closed_parts,
+    exponent_of,
     fixed_places,
     has_chance,
     has_means,
@@ -157,7 +161,7 @@ class _Payer:
         if weight == BOUNDED:
             return []
         places = fixed_places(product)
-        if exponent := _exponent(context, product):
+        if exponent := exponent_of(context, product):
             places += (Place(None, part.term) for part in grouped(context.algebra.value(exponent), varies).values())
 
         def gather() -> Iterator[Known]:
@@ -173,6 +177,7 @@ class _Payer:
 
     def _of_product(self, context: Context, powers: Monomial, weight: Fraction) -> Theorem | None:
         ways = (
+            self._by_the_law,
             self._of_first_copy,
             self._at_a_random_index,
             self._of_one_factor,
@@ -184,6 +189,15 @@ class _Payer:
                 if theorem := first_proved(self._by(context, rule) for rule in way(context, powers, weight)):
                     return theorem
         return None
+
+    def _by_the_law(self, context: Context, powers: Monomial, weight: Fraction) -> Iterator[Theorem]:
+        term = Poly.of(powers).term
+        if weight != BOUNDED and (1 / weight).denominator == 1:
+            for known in tabulated(context, context.normal(term ** (1 / weight))):
+                finite = parts(known)[-1]
+                small, large = (body_at(as_binder(each), OUTCOME) for each in (weighs(term, weight), finite.conclusion))
+                if smaller := context.deduce(_smaller(small, large)):
+                    yield detached(dominated(small, large, INTEGRABLE, INTEGRABLE), everywhere(smaller), finite)
 
     def _of_first_copy(self, context: Context, powers: Monomial, weight: Fraction) -> Iterator[Theorem]:
         term = Poly.of(powers).term
@@ -233,12 +247,20 @@ class _Payer:
         if weight != BOUNDED:
             yield from (composed(rest * first, weight) for first, rest in splits if len(powers) > 2)
             yield from (integrability.of_independent_factors(*split, weight) for split in splits if samples(split[0]))
+            if weight == INTEGRABLE and "apart" in context.operators:
+                yield from filter(None, (self._if_independent(context, *split) for split in splits))
             degree = sum(abs(Fraction(power)) for _, power in powers)
             yield composed(splits[0][0] * splits[0][1], weight, weight * abs(Fraction(powers[0][1])) / degree)
 
+    def _if_independent(self, context: Context, first: Term, rest: Term) -> Theorem | None:
+        rule = factors_apart(first, rest)
+        known = by_knowledge(context, premise(rule))
+        each = known and all_proved(self.show(context, term, INTEGRABLE) for term in (first, rest))
+        return paid(parts(detached(rule, known))[-1], *each) if known and each else None
+
     def _of_exponentials(self, context: Context, powers: Monomial, weight: Fraction) -> Iterator[Theorem]:
         term = Poly.of(powers).term
-        if not (exponent := _exponent(context, term)):
+        if not (exponent := exponent_of(context, term)):
             return
         yield composed(exp(exponent), weight)
         if weight not in (BOUNDED, INTEGRABLE):
@@ -269,35 +291,27 @@ def _lowered(context: Context, known: Known, weight: Fraction) -> Theorem:
     return detached(dominated(known.term, known.term, weight, known.weight), same, known.theorem)
 
 
-def _exponent(context: Context, product: Term) -> Term | None:
-    """Of a product of exponentials."""
-    (powers,) = context.algebra.value(product).terms
-    if not all(is_call(atom, "exp") for atom, _ in powers):
-        return None
-    return context.normal(reduce(Term.__add__, (power * atom.parts[0] for atom, power in powers)))
-
-
 def _with_parts(context: Context, known: Known, places: Sequence[Place]) -> Iterator[Known]:
     """With the base of a power, what is inside an `abs`, and the terms of a sum of squares."""
     yield known
-    parts: list[tuple[Term, Fraction]] = []
+    pieces: list[tuple[Term, Fraction]] = []
     reasons: list[Theorem] = []
     match known.term:
         case App("pow", (base, Num(power))) if power > 0:
-            parts = [(base, known.weight / power)]
+            pieces = [(base, known.weight / power)]
         case App("sqrt", (base,)):
-            parts = [(base, known.weight * 2)]
+            pieces = [(base, known.weight * 2)]
         case App("mul", (a, b)) if a is b:
-            parts = [(a, known.weight / 2)]
+            pieces = [(a, known.weight / 2)]
         case App("abs", (inner,)):
-            parts = [(inner, known.weight)]
+            pieces = [(inner, known.weight)]
         case Bind("sum") as total if is_plain_sum(total) and known.weight == INTEGRABLE:
             var = context.fresh(total.var)
             if sign := evident(context.algebra, le(0, body_at(total, var))) or _square(body_at(total, var)):
                 reasons = list(instances(context, for_each(nonnegative(total), sign, var), places))
                 reasons += (instantiate(sign, {var: place}) for place in matching(total, places))
-                parts = [(body_at(total, place), known.weight) for place in matching(total, places)]
-    for term, weight in parts:
+                pieces = [(body_at(total, place), known.weight) for place in matching(total, places)]
+    for term, weight in pieces:
         small, large = (body_at(as_binder(each), OUTCOME) for each in (weighs(term, weight), known.theorem.conclusion))
         if smaller := context.deduce(_smaller(small, large), *reasons):
             theorem = detached(dominated(small, large, INTEGRABLE, INTEGRABLE), everywhere(smaller), known.theorem)

@@ -13,7 +13,7 @@ from verify.kernel.algebra import allowed
 from verify.kernel.arithmetic import normal_form
 from verify.kernel.binders import extreme_place
 from verify.kernel.chance import exchange, independence, interchange, reads
-from verify.kernel.outcomes import copies, mean
+from verify.kernel.outcomes import copies, field_of, mean
 from verify.kernel.sums import taken_out
 from verify.kernel.theorems import Refused, Theorem, explained, tautology
 from verify.language.logic import body_at, conj, eq, ne
@@ -22,15 +22,18 @@ from verify.prover.context import Context
 from verify.prover.elimination import solved_for
 from verify.prover.indices import Place
 from verify.prover.inference import apart, halves, nonnegative_sum
-from verify.prover.rules.probability import product_laws
+from verify.prover.rules.probability import conditional_means, product_laws
 from verify.prover.rules.probability.expectation import equal_means, here, instances
+from verify.prover.rules.probability.named_laws import by_the_law
 from verify.prover.rules.probability.random_terms import (
     closed_parts,
     event_of,
     factors,
     fixed_places,
+    has_chance,
     has_means,
     integrand,
+    is_conditional,
     is_mean,
     is_plain_sum,
     is_sure,
@@ -58,8 +61,9 @@ def expand(context: Context, term: Term) -> None:
 
 
 def _is_reducible(term: Term) -> bool:
-    is_bound = is_mean(term) or is_binder(term, "sum", "prod", "min", "max")
-    return is_bound and has_means(term) and not varies(term)
+    if varies(term):
+        return bool(field_of(term)) or (is_plain_sum(term) and is_conditional(term))
+    return is_binder(term, "mean", "sum", "prod", "min", "max") and has_means(term)
 
 
 def _learn(context: Context, equation: Theorem) -> None:
@@ -72,12 +76,46 @@ def _value(context: Context, atom: Term) -> Theorem | None:
     assert isinstance(atom, Bind)
     if atom.op in ("min", "max"):
         return context.prove(eq(atom, body_at(atom, extreme_place(atom))), 1)
-    if not is_mean(atom):
+    if atom.op != "mean":
         return _term_by_term(context, atom)
-    for rule in _interchanged, _parted, _first_copy, _as_assumed, _simplified, product_laws.split, product_laws.powered:
-        if equation := rule(context, atom):
-            return equation
+    rules = [
+        _interchanged,
+        _parted,
+        _first_copy,
+        _as_assumed,
+        by_the_law,
+        _simplified,
+        product_laws.split,
+        product_laws.powered,
+    ]
+    if field_of(atom):
+        rules = [_inside_first, _interchanged, conditional_means.without_what_is_known, *_BY_CONDITIONING]
+    elif is_conditional(atom) or not context.operators.isdisjoint(("conditioned", "apart")):
+        rules = [_inside_first, *rules, *_BY_CONDITIONING]
+    for rule in rules:
+        with suppress(Refused):
+            if equation := rule(context, atom):
+                return equation
     return None
+
+
+_BY_CONDITIONING = (
+    conditional_means.by_the_tower,
+    conditional_means.as_assumed,
+    conditional_means.as_orthogonal,
+    conditional_means.by_independence,
+)
+
+
+def _inside_first(context: Context, atom: Bind) -> Theorem | None:
+    """The conditional means inside a mean are worked out at one outcome."""
+    term = integrand(atom)
+    if not is_conditional(term):
+        return None
+    expand(context, term)
+    equation = conditional_means.under_the_mean(normal_form(context.algebra, term), field_of(atom))
+    value = equation.conclusion.parts[1]
+    return None if context.normal(value) is atom else context.restated(eq(atom, value), equation)
 
 
 def _product(powers: Sequence[tuple[Term, Term]]) -> Term:
@@ -89,7 +127,10 @@ def _interchanged(context: Context, atom: Bind) -> Theorem | None:
     powers = factors(context, atom)
     sums = [(base, power) for base, power in powers if is_plain_sum(base) and power.value in range(1, DEEPEST + 1)]
     tangled = any(
-        isinstance(part, Bind) and varies(part) for pair in powers if pair not in sums for part in subterms(pair[0])
+        isinstance(part, Bind) and part.op != "seq" and varies(part)
+        for pair in powers
+        if pair not in sums
+        for part in subterms(pair[0])
     )
     if not sums or tangled and sum(power.value for _, power in sums) > 1:
         return None
@@ -97,7 +138,7 @@ def _interchanged(context: Context, atom: Bind) -> Theorem | None:
     assert isinstance(total, Bind)
     var = context.fresh(total.var)
     rest = _product([(base, power - int(base is total)) for base, power in powers])
-    swap = interchange(Bind("sum", var, total.domain, TRUE, rest * body_at(total, var)))
+    swap = interchange(Bind("sum", var, total.domain, TRUE, rest * body_at(total, var)), field_of(atom))
     return explained(context.restated(eq(atom, swap.conclusion.parts[1]), swap), "take sums out of E")
 
 
@@ -187,7 +228,7 @@ def _as_assumed(context: Context, atom: Bind) -> Theorem | None:
     if not places:
         return None
     for fact in context.facts:
-        if not (isinstance(fact.conclusion, Bind) and has_means(fact.conclusion) and _says_equal(fact.conclusion)):
+        if not (isinstance(fact.conclusion, Bind) and _says_equal(fact.conclusion)) or is_sure(fact.conclusion):
             continue
         for example in instances(context, fact, places):
             gap = context.gap(example.conclusion) if has_means(example.conclusion) else None
@@ -212,7 +253,7 @@ def _term_by_term(context: Context, fold: Bind) -> Theorem | None:
     term, usual = body_at(fold, var), reduce(conj, [TRUE, *(ne(var, place) for place in special)])
     inner = context.assuming(allowed(Bind("sum", var, fold.domain, usual, term), var))
     for atom in inner.atoms(term):
-        is_test = event_of(atom) and not has_means(atom)
+        is_test = event_of(atom) and not has_chance(atom)
         if is_test and (settled := inner.deduce(eq(atom, 0)) or inner.deduce(eq(atom, 1))):
             _learn(inner, settled)
     expand(inner, term)

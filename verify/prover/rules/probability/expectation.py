@@ -113,10 +113,11 @@ def instances(context: Context, fact: Theorem, places: Sequence[Place]) -> Itera
             continue
         for place in matching(statement, places):
             guard = allowed(statement, place)
-            if inside := context.recall((instances, guard), lambda: _inside(context, guard)):  # noqa: B023
+            if inside := plainly(context, guard):
                 yield from instances(context, specialised(part, place, inside), places)
 
 
-def _inside(context: Context, guard: Term) -> Theorem | None:
+def plainly(context: Context, guard: Term) -> Theorem | None:
+    """A formula about nothing random, from the facts about nothing random."""
     sure = (fact for fact in context.facts if not has_chance(fact.conclusion))
-    return context.recall(_inside, lambda: context.only(sure)).prove(guard, 1)
+    return context.recall(plainly, lambda: context.only(sure)).prove(guard, 1)

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from itertools import filterfalse
 
 from verify.kernel.binders import extreme_place
+from verify.kernel.conditioning import conditional_positivity
 from verify.kernel.outcomes import OUTCOME, mean
 from verify.kernel.theorems import Refused, Theorem, explained
 from verify.language.definedness import EXTREMA
@@ -17,9 +18,18 @@ from verify.prover.abstraction import Abstraction, Scalars
 from verify.prover.context import Context, parts
 from verify.prover.elimination import linear_in
 from verify.prover.indices import Place, ends, is_opaque
-from verify.prover.rules.probability.consequences import for_every_copy, mean_by_mean, never, tuned
+from verify.prover.inference import detached
+from verify.prover.rules.probability.consequences import (
+    for_every_copy,
+    mean_by_mean,
+    never,
+    of_named_laws,
+    tuned,
+    unconditioned,
+)
 from verify.prover.rules.probability.exact_means import expand, first_copy
 from verify.prover.rules.probability.expectation import DRAWN, everywhere, here, instances, on_event, vanishing
+from verify.prover.rules.probability.named_laws import speaks_of_normal_tails
 from verify.prover.rules.probability.random_terms import (
     closed_parts,
     event_of,
@@ -27,6 +37,7 @@ from verify.prover.rules.probability.random_terms import (
     has_chance,
     has_means,
     integrand,
+    is_conditional,
     is_drawn,
     is_mean,
     is_of_means,
@@ -42,6 +53,7 @@ class Ledger:
     def __init__(self, outer: Context, goal: Term) -> None:
         general = outer.recall(_general, lambda: _general(outer))
         self.goal, self.context = goal, general.knowing(*_implied(general, goal))
+        speaks_of_normal_tails(self.context, goal)
         self.local = [fact for fact in outer.facts if _is_local(fact)]  # true at the goal's own outcome only
         self.given: list[Theorem] = []  # nonrandom, with instances in place of what is said of all indices
         self.sure: list[Theorem] = []  # the same, at `OUTCOME`
@@ -180,6 +192,11 @@ class Ledger:
             self.learn(theorem, why, event)
         return bool(theorem)
 
+    def learn_given(self, theorem: Theorem, field: Term, why: str) -> None:
+        """From `0 <= t` at `OUTCOME`, the same of its conditional mean."""
+        rule = conditional_positivity(theorem.conclusion.parts[1], field)
+        self.add([here(detached(rule, everywhere(theorem)))], why)
+
     def learn(self, theorem: Theorem, why: str, event: Term = TRUE) -> None:
         self.add(on_event(event, theorem), why)
         if event is TRUE and self.outcomes and is_call(theorem.conclusion, "le"):
@@ -224,7 +241,9 @@ def is_about_means(context: Context, goal: Term, level: int) -> bool:
         return False
     if is_call(goal, "in") and not (level > 1 and samples(goal)):
         return False
-    if level > 1:
+    if is_call(goal, "within", "apart", "has_law"):
+        return False
+    if level > 1 or is_conditional(goal):
         return has_means(goal) or any(map(has_chance, context.formulas))
     closed = means(goal)
     chosen = any(is_binder(part, *EXTREMA) and has_means(part) and not varies(part) for part in closed_parts(goal))
@@ -240,7 +259,8 @@ def _general(context: Context) -> Context:
     base: Context | None = context
     while base and any(map(_is_local, base.facts)):
         base = base.parent
-    return Context(context.session, context.strategy.for_subgoals, filterfalse(_is_local, context.facts), base)
+    general = Context(context.session, context.strategy.for_subgoals, filterfalse(_is_local, context.facts), base)
+    return general.knowing(*(each for fact in general.facts for each in of_named_laws(general, fact)))
 
 
 def _implied(context: Context, goal: Term) -> Iterator[Theorem]:
@@ -248,6 +268,8 @@ def _implied(context: Context, goal: Term) -> Iterator[Theorem]:
         with suppress(Refused):
             yield from never(context, fact)
             yield from for_every_copy(context, fact, goal)
+            if is_conditional(fact.conclusion) and means(goal):
+                yield from unconditioned(context.only(context.facts), here(fact))
             if has_means(fact.conclusion) and REALS in subterms(fact.conclusion):
                 yield from tuned(context, fact, goal)
 

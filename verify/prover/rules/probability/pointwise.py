@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from itertools import islice
 
 from verify.kernel.binders import extreme_place
 from verify.kernel.calculus import slope
+from verify.kernel.outcomes import field_of
 from verify.kernel.polynomials import Poly
 from verify.kernel.theorems import Refused
 from verify.language.logic import body_at, comparison, le
@@ -19,6 +21,7 @@ from verify.prover.rules.probability.random_terms import (
     closed_parts,
     has_means,
     integrand,
+    is_conditional,
     is_mean,
     nonnegative_gaps,
     varies,
@@ -52,6 +55,33 @@ def _uncentred(term: Term) -> Term:
 
 def _gaps(formula: Term) -> list[Term]:
     return nonnegative_gaps(formula) if has_means(formula) else []
+
+
+def conditionally(ledger: Ledger) -> None:
+    """The same for a goal about conditional means, whose tangent has slopes that are known."""
+    for gap in nonnegative_gaps(ledger.goal):
+        for field in dict.fromkeys(filter(None, map(field_of, closed_parts(gap)))):
+            averages = {part: Var(f"#mean {n}") for n, part in enumerate(closed_parts(gap)) if field_of(part) is field}
+            holed = substitute(gap, averages)
+            plain = substitute(holed, {hole: integrand(part) for part, hole in averages.items()})
+            candidates = [plain]
+            with suppress(Refused):
+                moved = {hole: part + STEP * (integrand(part) - part) for part, hole in averages.items()}
+                candidates.insert(0, gap + substitute(slope(substitute(holed, moved), STEP).derivative, {STEP: ZERO}))
+            hypotheses = [
+                each for fact in ledger.sure for each in nonnegative_gaps(fact.conclusion) if is_conditional(each)
+            ]
+            opened_ones = [
+                substitute(each, {p: integrand(p) for p in closed_parts(each) if field_of(p) is field})
+                for each in hypotheses
+            ]
+            rests = _remainders(ledger, candidates, [(each, False) for each in opened_ones])
+            squares = [integrand(part) for part in averages]
+            for place, term in enumerate([*squares, *islice(rests, MOST_TRIED)]):
+                if theorem := ledger.pointwise(le(0, term), deep=len(squares) <= place < len(squares) + MOST_DEEP):
+                    ledger.learn_given(theorem, field, f"take the conditional mean of {readable(le(0, term))}")
+                    if place >= len(squares):
+                        break
 
 
 def as_stated(ledger: Ledger) -> None:

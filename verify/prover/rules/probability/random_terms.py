@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Iterator
-from functools import lru_cache
+from functools import lru_cache, reduce
 from typing import TypeGuard
 
-from verify.kernel.outcomes import LAW, OUTCOME, OUTCOMES
+from verify.kernel.outcomes import LAW, OUTCOME, OUTCOMES, field_of
 from verify.language.logic import body_at, comparison, member
 from verify.language.sorts import is_number
 from verify.language.terms import ONE, ZERO, Bind, Num, Term, Var, is_binder, is_call, substitute, subterms
 from verify.prover.context import Context
-from verify.prover.indices import Place, lookup
+from verify.prover.indices import Place, lookup, operators
 
 
 def is_mean(term: Term) -> bool:
@@ -52,6 +52,18 @@ def factors(context: Context, atom: Term) -> list[tuple[Term, Num]]:
     return [(substitute(base, {atom.var: OUTCOME}), Num(power)) for base, power in powers]
 
 
+def exponent_of(context: Context, product: Term) -> Term | None:
+    """Of a product of exponentials."""
+    (powers,) = context.algebra.value(product).terms
+    if not (powers and all(is_call(atom, "exp") for atom, _ in powers)):
+        return None
+    return context.normal(reduce(Term.__add__, (power * atom.parts[0] for atom, power in powers)))
+
+
+def is_conditional(term: Term) -> bool:
+    return "conditioned" in operators(term)
+
+
 def nonnegative_gaps(formula: Term) -> list[Term]:
     """The differences that a comparison makes nonnegative. An equation has two."""
     match comparison(formula):
@@ -85,7 +97,7 @@ def closed_parts(*terms: Term) -> tuple[Term, ...]:
         seen.add((term, bound))
         if not bound:
             found[term] = None
-        if is_mean(term):
+        if is_mean(term) or field_of(term):
             visit(integrand(term), bound)
         elif isinstance(term, Bind):
             visit(term.domain, bound)
@@ -138,7 +150,7 @@ def matching(binder: Bind, places: Iterable[Place]) -> list[Term]:
 
 
 def samples(term: Term) -> list[Var]:
-    return sorted((var for var in term.free if var.sort.chance == "iid"), key=lambda var: var.name)
+    return sorted((var for var in term.free if var.sort.is_sample), key=lambda var: var.name)
 
 
 def is_drawn(var: Var, facts: Collection[Term]) -> bool:
