@@ -22,6 +22,8 @@ from verify.kernel import (  # noqa: F401  (for their rules)
     distributions,
     integrability,
     laws,
+    matrices,
+    networks,
     numerics,
     sums,
 )

@@ -143,6 +143,8 @@ class Algebra(Powers):
                 chosen = self._indicator(self.formula(test))
                 branches = ((chosen, then), (UNIT - chosen, otherwise))
                 return Poly.total(self.product([weight, value(branch)]) for weight, branch in branches if weight.terms)
+            case App("index") if (entry := opened(term)) is not term:
+                return value(entry)
             case App(op, args) if op in FUNCTIONS and (definition := FUNCTIONS[op].definition):
                 return value(definition(*args))
             case App(op, args):
@@ -320,6 +322,16 @@ class Algebra(Powers):
             case _:
                 return result
         return self.formula(implies(inhabited, result.body) if decisive is FALSE else conj(inhabited, result.body))
+
+
+def opened(term: Term) -> Term:
+    """An entry of a `seq(...)` is its body there, at any index."""
+    if not is_call(term, "index"):
+        return term
+    sequence, index = opened(term.args[0]), term.args[1]
+    if isinstance(sequence, Bind) and sequence.op == "seq" and is_integer(index):
+        return opened(body_at(sequence, index))
+    return app("index", sequence, index)
 
 
 def genuine_algebra(algebra: Algebra) -> Algebra:

@@ -17,8 +17,9 @@ from verify.language.claims import Claim, Point
 from verify.language.definedness import indices
 from verify.language.library import shelf
 from verify.language.logic import comparison, conj, conjuncts
+from verify.language.matrices import spans, tabulated
 from verify.language.sorts import is_integer, is_number
-from verify.language.terms import INT, TRUE, Bind, Term, Var, fresh, is_binder, is_call, substitute
+from verify.language.terms import Term, Var, is_binder, is_call, substitute
 from verify.prover.context import Context
 from verify.prover.display import readable, with_powers
 from verify.prover.indices import operators
@@ -53,7 +54,7 @@ def _unknown(var: Var) -> Var:
 
 
 def _is_fit(var: Var, value: Value) -> bool:
-    is_a_row = var.sort.kind == "seq" and len(value.indices) - bool(var.sort.chance) != 1
+    is_a_row = var.sort.kind == "seq" and len(value.indices) - bool(var.sort.chance) != len(spans(var) or [var])
     return not is_a_row and (var.sort.kind != "int" or is_integer(value.term))
 
 
@@ -62,8 +63,8 @@ def _as_term(var: Var, value: Value, scalars: Point) -> Term:
     term = substitute(value.term, {value.indices[0]: OUTCOME}) if var.sort.chance else value.term
     if var.sort.kind != "seq":
         return term
-    index, span = fresh(Var("i", INT), term.free), substitute(indices(var), scalars)
-    return Bind("seq", index, span, TRUE, substitute(term, {value.indices[-1]: index}))
+    ranges = [substitute(span, scalars) for span in spans(var) or [indices(var)]]
+    return tabulated(ranges, lambda *at: substitute(term, dict(zip(value.indices[-len(at) :], at))), term)
 
 
 def applications(
@@ -145,13 +146,13 @@ def _by_any(context: Context, goal: Term, rules: Iterable[Theorem], level: int) 
             if not level and not context.deduce(goal, assume(conjuncts(consequence(rule))[-1])):
                 continue
             if len(known) < MOST_TOGETHER and (met := apart(context, premise(rule), at_level(1))):
-                known.append(_comparisons(detached(rule, met)))
+                known.append(comparisons(detached(rule, met)))
                 if len(known) <= MOST_ALONE and (theorem := context.knowing(known[-1]).prove(goal, level)):
                     return theorem
     return context.knowing(*known).prove(goal, level) if len(known) > 1 else None
 
 
-def _comparisons(theorem: Theorem) -> Theorem:
+def comparisons(theorem: Theorem) -> Theorem:
     """Without the quantified formulas which only say that the conclusion is defined."""
     parts = conjuncts(theorem.conclusion)
     return tautology(conj(*filter(comparison, parts), parts[-1]), theorem)

@@ -141,6 +141,8 @@ class Matcher:
         unknown, indices = lookup(places[0])
         if not isinstance(unknown, Var) or not all(isinstance(each, Var) and _is_marked(each) for each in indices):
             return None
+        if len(set(indices)) < len(indices):  # a diagonal does not settle a matrix
+            return None
         term = target if pattern is places[0] else None
         if term is None and is_number(pattern) and is_number(places[0]):
             term = next(solutions(self._algebra, pattern, places[0], [target]), None)

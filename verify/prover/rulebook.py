@@ -13,6 +13,9 @@ from verify.prover.lemmas import Library
 from verify.prover.monomials import TRANSCENDENTAL
 from verify.prover.rules.convexity import goals, runs
 from verify.prover.rules.logic import connectives, relevance
+from verify.prover.rules.matrices.citations import Lemmas
+from verify.prover.rules.matrices.existence import by_existence
+from verify.prover.rules.matrices.forms import by_matrices, on_matrices
 from verify.prover.rules.probability import (
     concentration,
     events,
@@ -60,6 +63,7 @@ from verify.prover.strategy import Rule, Strategy
 TOP_LEVEL = 4
 DEEPEST = 3  # level of the rules for sequences
 SUM, FOLD, COUNTS = ("sum",), ("sum", "prod"), ("factorial", "binomial")
+MATRICES = ("determinants", "matrices")
 CURVES = TRANSCENDENTAL
 Screened = partial(Rule, screened=True)
 
@@ -109,7 +113,13 @@ GENERAL = Strategy(
         Rule(goals.by_mean_values, (2,), 0.4, anywhere=("differentiable",)),
         Rule(runs.by_potential, (1,), 0.9, anywhere=OF_FUNCTIONS),
         Rule(by_means, (1, 2, 3), 0.8, reentrant=False),
+        Rule(by_existence, (1,), 0.5, goal=("any",)),
+        Rule(on_matrices(Lemmas(MATRICES, exact=True)), (1,), 0.6),
+        Rule(on_matrices(by_matrices), (1, 2), 0.5),
+        Rule(on_matrices(Lemmas(MATRICES)), (1, 2), 0.9),
+        Rule(Lemmas(("divergences",), exact=True), (1,), 0.6, goal=("log", "abs"), anywhere=SUM),
         Rule(by_instances, (1,), 0.6),
+        Rule(Lemmas(("divergences",)), (2,), 0.2, goal=("log",), anywhere=SUM),
         Rule(by_sums, (2, 4), 0.9),
         Screened(branches.by_branches, (2,), 0.5, goal=("if",)),
         Screened(monotonicity.part_by_part, (1, 2), 0.4, goal=("exp", "log", "sqrt", "pow")),

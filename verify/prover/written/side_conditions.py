@@ -11,6 +11,7 @@ from verify.kernel.algebra import allowed
 from verify.kernel.binders import instance
 from verify.kernel.theorems import Theorem, assume, tautology
 from verify.language.logic import body_at, conj, conjuncts
+from verify.language.sorts import is_number
 from verify.language.terms import TRUE, Bind, Term, subterms, variables
 from verify.prover.attempts import Attempt, prove_formula
 from verify.prover.inference import cut
@@ -55,7 +56,7 @@ class _Facts:
             shown = [self.stated(part) for part in conjuncts(body_at(goal, var))]
             if all(shown) and (inside := self._easily(allowed(goal, var), budget)):
                 return tautology(goal, instance(goal, var), inside, *filter(None, shown))
-        for best in islice(extreme_places(goal), MOST_PLACES):
+        for best in islice(extreme_places(goal), MOST_PLACES if is_number(goal.var) else 0):
             if theorem := self._easily(conj(allowed(goal, best), body_at(goal, best)), budget):
                 return tautology(goal, instance(goal, best), theorem)
         return None

@@ -1,0 +1,119 @@
+"""Choosing among the library's lemmas on matrices and divergences.
+
+A pattern such as `det(A)` fits any determinant, so most lemmas match most goals. Here a lemma is known by the sums,
+determinants and eigenvalues in its conclusion, and the more of their structure is at hand, the sooner it is tried.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+
+from verify.kernel.lowering import plain
+from verify.kernel.theorems import Theorem
+from verify.language.claims import Claim, Point
+from verify.language.logic import comparison, conj, conjuncts, forall
+from verify.language.matrices import is_matrix
+from verify.language.sorts import is_number
+from verify.language.terms import Term, is_binder, is_call
+from verify.prover.context import Context
+from verify.prover.indices import is_opaque, operators, outer_parts
+from verify.prover.inference import apart, at_level, consequence, detached, premise
+from verify.prover.lemmas import comparisons, lemma, matches_of, proved_on
+from verify.prover.matches import Matcher
+from verify.prover.rules.matrices.identities import inherited
+
+MOST_MATCHES = 3  # of one lemma
+MOST_TRIED = 5
+
+
+def _quantities(*terms: Term) -> list[Term]:
+    """The largest first."""
+    found = {part for term in terms for part in outer_parts(term) if is_opaque(part) and is_number(part)}
+    return sorted(found, key=lambda part: part.order, reverse=True)
+
+
+def _matches(matcher: Matcher, claim: Claim, at_hand: Sequence[Term]) -> list[Point]:
+    """By the largest of the claim's quantities that match, and no more of them than it takes to settle its arrays."""
+
+    def may_fit(pattern: Term) -> bool:
+        return any(pattern.size <= other.size and operators(pattern) <= operators(other) for other in at_hand)
+
+    own = _quantities(plain(claim.conclusion.formula))
+    for start, largest in enumerate(fitting := list(filter(may_fit, own))):
+        if 3 * largest.size < own[0].size or start > 1:
+            break
+        pattern = largest
+        for other in fitting[start + 1 :]:
+            if not all(map(is_number, other.free - pattern.free)):
+                pattern += other
+        narrowed = replace(claim, conclusion=replace(claim.conclusion, formula=pattern))
+        if found := [values for _, values in matches_of(matcher, narrowed, {}) if _are_distinct(values)]:
+            return found[:MOST_MATCHES]
+    return []
+
+
+def _bare(fact: Term) -> Term:
+    """Without the parts of an `all` which only say that its indices are in range."""
+    if not is_binder(fact, "all"):
+        return fact
+    *conditions, last = conjuncts(fact.body) or [fact.body]
+    return forall(fact.var, fact.domain, conj(*filter(comparison, conditions), _bare(last)), fact.condition)
+
+
+@dataclass(frozen=True)
+class Lemmas:
+    shelves: tuple[str, ...]
+    exact: bool = False  # only a lemma about all the goal's quantities
+
+    def __call__(self, context: Context, goal: Term, level: int) -> Theorem | None:
+        if not context.session.library or context.session.is_citing:
+            return None
+        own = _quantities(goal)
+        if self.exact and len(own) == 1 and is_call(own[0], "det", "rayleigh_min"):
+            return None  # the sign of one of these is for the quadratic forms
+        ranked = context.recall((Lemmas, self.shelves, goal), lambda: self._ranked(context, goal))
+        rules = [rule for covers, rule in ranked if covers or not self.exact]
+        context.session.is_citing = True
+        theorem = None
+        with context.trying(1):
+            theorem = _by_some(context, goal, rules[: 2 if self.exact else MOST_TRIED])
+        context.session.is_citing = False
+        return theorem
+
+    def _ranked(self, context: Context, goal: Term) -> list[tuple[bool, Theorem]]:
+        """Instances, each with whether it speaks of all that the goal does, and of little else."""
+        at_hand, matcher = _quantities(goal, *context.formulas), Matcher([goal, *map(_bare, context.formulas)])
+        wanted = set(_quantities(context.normal(goal)))
+        stated = set(_quantities(*map(context.normal, context.formulas)))
+        found: dict[Term, tuple[tuple[object, ...], Theorem]] = {}
+        for claim in proved_on(*self.shelves):
+            for values in _matches(matcher, claim, at_hand):
+                rule = lemma(claim, values)
+                said = context.normal(conjuncts(consequence(rule))[-1])
+                named = set(_quantities(context.normal(consequence(rule))))
+                foreign = len(named - wanted - stated)
+                if named & (wanted | stated):
+                    covered = sum(each.size for each in named & wanted)
+                    rank = wanted <= named and foreign <= 1, covered, -foreign, claim.conclusion.formula.size
+                    found.setdefault(said, (rank, rule))
+        return [(rank[0] is True, rule) for rank, rule in sorted(found.values(), key=lambda row: row[0], reverse=True)]
+
+
+def _are_distinct(values: Point) -> bool:
+    """Two matrices of a lemma are seldom wanted equal. Two vectors often are, as in `outer(x, x)`."""
+    matrices = [value for var, value in values.items() if is_matrix(var)]
+    return len(set(matrices)) == len(matrices)
+
+
+def _by_some(context: Context, goal: Term, rules: list[Theorem]) -> Theorem | None:
+    """With the first that applies, and then with all."""
+    known: list[Theorem] = []
+    for rule in rules:
+        with context.trying(0.6):
+            if met := inherited(context, rule, partial(apart, context, premise(rule), at_level(1))):
+                known.append(comparisons(detached(rule, met)))
+                if len(known) == 1 and (theorem := context.knowing(*known).prove(goal, 1)):
+                    return theorem
+    return context.knowing(*known).prove(goal, 1) if len(known) > 1 else None
