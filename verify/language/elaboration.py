@@ -127,8 +127,14 @@ class Elaborator:
             is_open = name not in scope and self.names.is_open(name)  # as `x` is in `define x = $x_0$`
             return None if is_open else self.lookup(name, node, scope)
 
+        def axes_of(name: str) -> int:
+            if isinstance(definition := lookup(name), Definition) and definition.is_indexed:
+                indices: list[Term] = [Var(parameter, INT) for parameter in definition.parameters]
+                return len(vectors.axes(self.call(definition, indices, node)) or ())
+            return 0
+
         assumed = {var.name for formula in self.assumed for var in formula.free}
-        translation = self.transcriber.read(node, role, lookup, scope, self.names.undeclared, assumed)
+        translation = self.transcriber.read(node, role, lookup, scope, self.names.undeclared, assumed, axes_of)
         for condition in translation.conditions:
             parts, text = conjuncts(self.translated(condition, scope)), printed(condition)
             if not {comparison(part) or part for part in parts} <= {comparison(part) or part for part in self.assumed}:

@@ -52,6 +52,12 @@ class Transcriber:
                 self._note_usage(node, usage)
         return usage
 
+    @cached_property
+    def _sizes(self) -> dict[str, Node]:
+        types = (part for line in self._lines for part in subtrees(line) if part.kind == "type")
+        written = ([part for part in node.parts if part.kind not in ("random", "type")] for node in types)
+        return {printed(size): size for word, *sizes in written if word.value in ("vec", "mat") for size in sizes}
+
     def _note_usage(self, node: Node, usage: Usage) -> None:
         for items in self._display(node).formulas:
             note_usage(items, usage)
@@ -117,6 +123,7 @@ class Transcriber:
         local: Container[str],
         used: Collection[str],
         assumed: Collection[str],
+        axes_of: Callable[[str], int] = lambda _: 0,
     ) -> Translation:
         self._note_usage(node, self._usage)  # a step of a proof is not among the lines
         vocabulary = Vocabulary(
@@ -128,6 +135,8 @@ class Transcriber:
             spellings=self._spellings,
             phrases=self._phrases,
             parameters=self._parameters,
+            sizes=self._sizes,
+            axes_of=axes_of,
         )
         translation = translate(self._display(node), node.span, vocabulary, role)
         links = list(links_of(translation.tree))

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from verify.language.errors import quoted
-from verify.language.latex import conventions, phrases, symbols, trees
+from verify.language.latex import arrays, conventions, phrases, symbols, trees
 from verify.language.latex.context import Context, Extent, Meaning
 from verify.language.latex.doubts import doubt, two_ways, unknown
 from verify.language.latex.items import Item, has, is_bracket, kinds, split, starts_operand, unpunctuated, values
@@ -41,6 +41,8 @@ def factor(pending: list[Item], context: Context) -> Node:
     above: Item | None
     if phrase := phrases.next_phrase(pending, context):
         node, above = phrases.take_phrase(pending, phrase, context), take_power(pending)
+    elif known := arrays.operand(pending, context):
+        node, above = known, take_power(pending)
     elif item.kind in symbols.STARTS:
         node, above = _named(pending, context)
     else:
@@ -48,6 +50,8 @@ def factor(pending: list[Item], context: Context) -> Node:
         scripts = take_scripts(pending)
         node, above = _unnamed(item, scripts, context)._replace(span=item.span), scripts.get("^")
     if above and _is_transpose(above, node, pending, context):
+        if context.vocabulary.sizes:
+            return citing(context.call("transpose", above, node), above)
         if not pending or not starts_operand(pending[-1]):
             raise doubt("unknown", [item, above], "a transpose is understood only in an inner product, `x^\\top y`")
         return citing(context.call("dot", above, node, factor(pending, context)), above)
@@ -90,6 +94,10 @@ def _is_transpose(above: Item, base: Node, following: list[Item], context: Conte
     if len(above.parts) != 1 or list(symbols.letters(above.parts)) != ["T"]:
         return False
     meaning, is_followed = context.meaning(base.value), bool(following) and starts_operand(following[-1])
+    if context.vocabulary.sizes and arrays.axes(base, context):
+        if context.meaning("T") and arrays.axes(base, context) == arrays.MATRIX and above.parts[0].kind == "letter":
+            raise two_ways("convention", [above], "as a power", "as a transpose", "Write `^\\top` for a transpose.")
+        return True
     if above.parts[0].kind != "letter" or (meaning and meaning.kind == "sequence"):
         return True
     if base.value == "e" or any(part.kind == "NUMBER" for part in subtrees(base) if base.kind != "index"):
@@ -153,6 +161,8 @@ def _applied(
             raise doubt("convention", [item], f"the superscript of {item.quoted} can be read in two ways")
         indices, above = [citing(index, above.shell) for index in _indices(above.parts[0], count, context)], None
     while len(indices) < count and is_bracket(pending, _ARGUMENT_BRACKETS):
+        if meaning.kind == "sequence" and arrays.is_array(pending[-1], context):
+            break
         if above:
             message = f"a superscript on `{symbol.name}` can be read in two ways: as a power, or as an index"
             raise doubt(
@@ -160,7 +170,8 @@ def _applied(
             )
         indices += _indices(pending.pop(), count, context)
         above = take_power(pending)
-    if indices and not above and is_bracket(pending, ["()"]) and _is_argument(pending[-1], symbol, below, context):
+    is_applied = indices and not above and is_bracket(pending, ["()"]) and not arrays.is_array(pending[-1], context)
+    if is_applied and _is_argument(pending[-1], symbol, below, context):
         text, argument = item.span.text, pending[-1].span.text
         readings = quoted(f"{text} applied to {argument}"), quoted(f"{text}*{argument}")
         raise two_ways("application", [item, pending[-1]], *readings, "For a product, write `\\cdot`.")
@@ -234,6 +245,8 @@ def _norm(item: Item, below: Item | None, context: Context) -> Node:
     vector = context.read(item.parts, item)
     if not below:
         return context.call("norm", item, vector)
+    if of_matrix := arrays.norm(item, vector, below, context):
+        return of_matrix
     is_largest = kinds(below.parts) == ["oo"]
     order = citing(trees.name("oo", below.span), below) if is_largest else context.read(below.parts, below)
     if order.value == "0" or (order.kind == "NAME" and order.value not in ("oo", "p", "q", "r")):

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
-from verify.language.latex import conditions, symbols, trees
+from verify.language.latex import arrays, conditions, symbols, trees
 from verify.language.latex.context import Context
 from verify.language.latex.doubts import Doubt, doubt, two_ways, unknown
 from verify.language.latex.items import Item, has, span_of, split, unpunctuated, values
@@ -192,7 +192,7 @@ def _separated(items: Sequence[Item], context: Context, is_outermost: bool) -> N
 def _chain(items: Sequence[Item], context: Context) -> Node:
     sides, signs = split(items, RELATIONS)
     if not signs:
-        return _term(items, context)
+        return arrays.order(items, context) or _term(items, context)
     for side, sign in zip(sides, [signs[0], *signs]):
         if not side:
             raise doubt("layout", [sign], f"{sign.quoted} lacks a side")
@@ -228,6 +228,8 @@ def _later_cases(left: Node, sign: Node, cases: Node) -> Iterator[Node]:
 def _membership(element: Node, sign: Item, side: list[Item], context: Context) -> Node:
     if sign.kind == "=":
         return infix(element, sign_of(sign._replace(kind="in")), dotted(side, context))
+    if context.vocabulary.sizes and values(side) in (["Delta"], [r"\Delta"]) and not context.is_declared("Delta"):
+        return infix(element, sign_of(sign), citing(trees.name("simplex", side[0].span), *side))
     if domain := domain_of(side, sign, context):
         return infix(element, sign_of(sign), domain)
     inside = citing(in_interval(element, side[0], context), sign)

@@ -97,7 +97,7 @@ def ends_operand(items: Sequence[Item]) -> bool:
 
 
 def starts_operand(item: Item) -> bool:
-    return item.kind in _OPERANDS or item.kind in CALLED or item.kind in BIG
+    return item.kind in _OPERANDS or item.kind in CALLED or item.kind in BIG or item.kind == r"\det"
 
 
 def are_adjacent(first: Item, second: Item) -> bool:

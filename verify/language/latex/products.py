@@ -8,7 +8,7 @@ from functools import partial
 from typing import NamedTuple, TypeAlias
 
 from verify.language.errors import quoted
-from verify.language.latex import conventions, trees
+from verify.language.latex import arrays, conventions, trees
 from verify.language.latex.context import Context
 from verify.language.latex.doubts import Doubt, doubt, two_ways, unknown
 from verify.language.latex.factors import factor, raised, take_power, take_scripts
@@ -92,7 +92,7 @@ def _product(factors: Sequence[_Factor], context: Context) -> Node:
             part = below
             del rest[0]
         product = part.after(product)
-    return product
+    return arrays.product(product, first.first, context)
 
 
 def _factors(pending: list[Item], owner: Item, context: Context) -> list[_Factor]:

@@ -8,7 +8,7 @@ from verify.language.latex.items import Item, walk
 from verify.language.source import Node, Span
 from verify.language.syntax import subtrees
 
-_SIGNS = {"+": "SIGN", "-": "SIGN", "*": "TIMES", "/": "TIMES", "in": "member", "not in": "stranger"}
+_SIGNS = {"+": "SIGN", "-": "SIGN", "*": "TIMES", "/": "TIMES", "@": "TIMES", "in": "member", "not in": "stranger"}
 
 
 def tokens_in(*sources: Item | Node) -> tuple[int, ...]:
