@@ -16,12 +16,13 @@ LET = """claim c
   let w: seq(1..T)
 """
 RIDGE = "inv(transpose(X) @ X + lam*identity(d))"
+KERNEL = "inv(X @ transpose(X) + lam*identity(n))"
 DESIGN = "sum(w[t]*outer(a[t], a[t]) for t in 1..T)"
 LAWS = "p in simplex and q in simplex and all(q[i] > 0 for i in 1..d)"
 
 # A hypothesis, a conclusion, and a change of either that makes the claim false.
 CLAIMS = [
-    ("lam > 0", f"{RIDGE} @ transpose(X) == transpose(X) @ inv(X @ transpose(X) + lam*identity(n))", ("+ lam*identity(n", "+ identity(n")),
+    ("lam > 0", f"{RIDGE} @ transpose(X) == transpose(X) @ {KERNEL}", ("lam*identity(n", "identity(n")),
     ("det(A) != 0 and det(B) != 0", "inv(A @ B) == inv(B) @ inv(A)", ("inv(B) @ inv(A)", "inv(A) @ inv(B)")),
     ("symmetric(A)", "dot(x, A @ y) == dot(y, A @ x)", ("symmetric(A)", "symmetric(B)")),
     ("pd(A)", "2*dot(x, y) <= dot(x, A @ x) + dot(y, inv(A) @ y)", ("2*", "3*")),

@@ -13,9 +13,9 @@ from verify.prover.lemmas import Library
 from verify.prover.monomials import TRANSCENDENTAL
 from verify.prover.rules.convexity import goals, runs
 from verify.prover.rules.logic import connectives, relevance
-from verify.prover.rules.matrices.citations import Lemmas
+from verify.prover.rules.matrices.citations import Lemmas, on_laws
 from verify.prover.rules.matrices.existence import by_existence
-from verify.prover.rules.matrices.forms import by_matrices, on_matrices
+from verify.prover.rules.matrices.forms import PRIMITIVES, by_matrices, on_matrices
 from verify.prover.rules.probability import (
     concentration,
     events,
@@ -114,12 +114,14 @@ GENERAL = Strategy(
         Rule(runs.by_potential, (1,), 0.9, anywhere=OF_FUNCTIONS),
         Rule(by_means, (1, 2, 3), 0.8, reentrant=False),
         Rule(by_existence, (1,), 0.5, goal=("any",)),
-        Rule(on_matrices(Lemmas(MATRICES, exact=True)), (1,), 0.6),
-        Rule(on_matrices(by_matrices), (1, 2), 0.5),
-        Rule(on_matrices(Lemmas(MATRICES)), (1, 2), 0.9),
-        Rule(Lemmas(("divergences",), exact=True), (1,), 0.6, goal=("log", "abs"), anywhere=SUM),
+        Rule(on_matrices(Lemmas(MATRICES, exact=True)), (1,), 0.6, anywhere=PRIMITIVES),
+        Rule(on_matrices(by_matrices), (1, 2), 0.5, anywhere=PRIMITIVES),
+        Rule(on_matrices(Lemmas(MATRICES)), (1, 2), 0.9, anywhere=PRIMITIVES),
+        Rule(on_matrices(by_matrices), (1,), 0.2, anywhere=SUM),
+        Rule(on_laws(Lemmas(("divergences",), exact=True)), (1,), 0.5, goal=("log", "abs")),
         Rule(by_instances, (1,), 0.6),
-        Rule(Lemmas(("divergences",)), (2,), 0.2, goal=("log",), anywhere=SUM),
+        Rule(on_matrices(Lemmas(MATRICES, exact=True)), (2,), 0.15, goal=SUM),
+        Rule(on_laws(Lemmas(("divergences",))), (2,), 0.2, goal=("log", "abs")),
         Rule(by_sums, (2, 4), 0.9),
         Screened(branches.by_branches, (2,), 0.5, goal=("if",)),
         Screened(monotonicity.part_by_part, (1, 2), 0.4, goal=("exp", "log", "sqrt", "pow")),

@@ -16,13 +16,14 @@ from verify.language.claims import Claim, Point
 from verify.language.logic import comparison, conj, conjuncts, forall
 from verify.language.matrices import is_matrix
 from verify.language.sorts import is_number
-from verify.language.terms import Term, is_binder, is_call
+from verify.language.terms import ONE, Term, is_binder, is_call
 from verify.prover.context import Context
-from verify.prover.indices import is_opaque, operators, outer_parts
+from verify.prover.indices import is_opaque, operators, outer_parts, sums_in
 from verify.prover.inference import apart, at_level, consequence, detached, premise
 from verify.prover.lemmas import comparisons, lemma, matches_of, proved_on
 from verify.prover.matches import Matcher
 from verify.prover.rules.matrices.identities import inherited
+from verify.prover.strategy import Method
 
 MOST_MATCHES = 3  # of one lemma
 MOST_TRIED = 5
@@ -60,6 +61,18 @@ def _bare(fact: Term) -> Term:
         return fact
     *conditions, last = conjuncts(fact.body) or [fact.body]
     return forall(fact.var, fact.domain, conj(*filter(comparison, conditions), _bare(last)), fact.condition)
+
+
+def on_laws(method: Method) -> Method:
+    """The method, kept to goals about sums where some terms are known to add up to 1."""
+
+    def kept(context: Context, goal: Term, level: int) -> Theorem | None:
+        has_law = any(
+            is_call(fact, "eq") and is_binder(fact.args[0], "sum") and fact.args[1] is ONE for fact in context.formulas
+        )
+        return method(context, goal, level) if has_law and sums_in(goal) else None
+
+    return kept
 
 
 @dataclass(frozen=True)

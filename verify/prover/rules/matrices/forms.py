@@ -150,9 +150,8 @@ def _instances(
     units = _units(reducer.normal(goal), forms)
     vectors, entries = units + vectors, _symmetric_entries(context, reducer, goal) if units else []
     singles = [form.at(vector) for form in forms for vector in vectors if form.span in (None, vector.span)]
-    singles += filter(
-        None, (_term_by_term(context, reducer, total) for total in sums_in(reducer.normal(goal), *wanted))
-    )
+    signed = [] if is_call(goal, "eq") else sums_in(*map(reducer.normal, wanted))
+    singles += filter(None, (_term_by_term(context, reducer, total) for total in signed))
     singles += [form.at(vector) for form in forms for vector in _written(goal) if form.span in (None, vector.span)]
     reducer.meet(*(single.conclusion for single in singles))
 
@@ -243,7 +242,7 @@ def _squared_norm(vector: Vector) -> Theorem:
 
 
 def _stated_forms(context: Context, goal: Term, facts: Sequence[Theorem]) -> Iterator[Form]:
-    """For each least eigenvalue, the matrix less that multiple of the identity; and the matrix, if it is semidefinite."""
+    """Each matrix less its least eigenvalue times the identity; and the matrix itself, if it is semidefinite."""
     scalar = [fact for fact in facts if "rayleigh_min" in operators(fact.conclusion)]
     for least in calls(
         "rayleigh_min", *(context.normal(each) for each in (goal, *(fact.conclusion for fact in scalar)))
@@ -283,8 +282,7 @@ def _term_by_term(context: Context, reducer: Reducer, total: Term) -> Theorem | 
     """That a network is nonnegative term by term, along an index that more than two factors share."""
     own = network(total)
     for index, span in own.ranges.items():
-        groups = components(own.factors, [other for other in own.ranges if other is not index])
-        if len(groups) > 2 or sum(index in each.free for each in own.factors) > 2:
+        if sum(index in each.free for each in own.factors) > 2:
             spelt = as_binder(as_term({index: span, **own.ranges}, own.factors))
             inner, var = context.inside(spelt)
             with context.trying(0.4):

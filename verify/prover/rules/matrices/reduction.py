@@ -147,7 +147,8 @@ class Reducer:
             inside = Poly.of(monomial(power for power in powers if not power[0].free.isdisjoint(outer))).term
             rest = Poly([(monomial(power for power in powers if power[0].free.isdisjoint(outer)), number)])
             coefficients[inside] = coefficients.get(inside, Poly()) + rest
-        lead = max(coefficients, key=lambda term: _rank(term, outer, coefficients), default=None)
+        left = self.plain.normal(renamed.parts[0].parts[0])
+        lead = max(coefficients, key=lambda term: _rank(term, outer, coefficients, left), default=None)
         if lead is None or not lead.free >= outer.keys() or _is_transposition(coefficients):
             return None
         if not self.plain.sign_of(coefficients[lead]) <= NONZERO:
@@ -158,14 +159,14 @@ class Reducer:
         return Rewriting(equation, outer, lead, coefficients[lead].term, nodes(network(lead), (), outer))
 
 
-def _rank(term: Term, outer: Mapping[Var, Term], terms: Iterable[Term]) -> tuple[object, ...]:
+def _rank(term: Term, outer: Mapping[Var, Term], terms: Iterable[Term], left: Term) -> tuple[object, ...]:
     own, array = network(term), term
     while is_call(array, "index") and array.args[1] in outer:
         array = array.args[0]
     is_entry = array is not term and array.free.isdisjoint(outer)
     is_defined = is_entry and array not in subterms(*(other for other in terms if other is not term))
     is_chain = bool(own.ranges) and len(components(own.factors, own.ranges)) == 1
-    return is_defined, is_chain, len(own.factors), term.order
+    return is_defined, is_defined and term is left, is_chain, len(own.factors), term.order
 
 
 def _is_transposition(terms: Iterable[Term]) -> bool:
