@@ -1,6 +1,7 @@
 """Hypothesis strategies that build valid inputs, in exact arithmetic and without filtering."""
 
 from strategies.chance import Law, laws, weights
+from strategies.linear import matrices, psd_matrices, symmetric_matrices, vectors
 from strategies.scalars import Smoothness, rationals, smoothness
 from strategies.scales import (
     CoveredProblem,
@@ -17,6 +18,10 @@ from strategies.scales import (
 )
 
 __all__ = [
+    "matrices",
+    "psd_matrices",
+    "symmetric_matrices",
+    "vectors",
     "CoveredProblem",
     "EstimatedCriterion",
     "GeometricGrid",

@@ -56,11 +56,12 @@ def _matches(matcher: Matcher, claim: Claim, at_hand: Sequence[Term]) -> list[Po
 
 
 def _bare(fact: Term) -> Term:
-    """Without the parts of an `all` which only say that its indices are in range."""
+    """Without the parts of an `all` which only say that the rest has a value."""
     if not is_binder(fact, "all"):
         return fact
     *conditions, last = conjuncts(fact.body) or [fact.body]
-    return forall(fact.var, fact.domain, conj(*filter(comparison, conditions), _bare(last)), fact.condition)
+    links = (part for part in conditions if comparison(part) and not set(part.parts).isdisjoint(last.parts))
+    return forall(fact.var, fact.domain, conj(*links, _bare(last)), fact.condition)
 
 
 def on_laws(method: Method) -> Method:
