@@ -6,11 +6,11 @@ from verify.checker.options import Options
 from verify.derive import answering, resolve
 from verify.derive.certifying import attempt
 from verify.derive.guessing import Guess
-from verify.derive.interrupting import within
 from verify.derive.powers import power_argument
 from verify.kernel.derivations import obligations
 from verify.language.reading import read_term, read_text
 from verify.prover import Attempt
+from verify.prover.interrupting import within
 
 GENEROUS = 60
 

@@ -85,7 +85,7 @@ def _tightness(problem: Problem, site: Site, point: Point | None, budget: Budget
 def _locus(problem: Problem, point: Point | None, budget: Budget) -> str | None:
     """A proved condition for equality, of the form `variable == closed form`."""
     from verify.derive.guessing import optimisers, solutions
-    from verify.derive.interrupting import within
+    from verify.prover.interrupting import within
 
     _, left, right = comparison(problem.conclusion) or ("", TRUE, TRUE)
     trials, sufficient = Trials(problem, budget), None

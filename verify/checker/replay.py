@@ -21,11 +21,13 @@ from verify.kernel import (  # noqa: F401  (for their rules)
     convexity,
     distributions,
     integrability,
+    integrals,
     laws,
     matrices,
     networks,
     numerics,
     sums,
+    suprema,
 )
 from verify.kernel.algebra import Algebra
 from verify.kernel.certificates import proves

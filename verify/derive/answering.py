@@ -9,7 +9,6 @@ from verify.derive.absence import Rejection, why_none
 from verify.derive.certifying import attempt
 from verify.derive.extremes import constants
 from verify.derive.guessing import Guess, Line, optimisers, solutions
-from verify.derive.interrupting import within
 from verify.derive.powers import power_argument
 from verify.kernel.certificates import proves
 from verify.kernel.derivations import obligations
@@ -17,6 +16,7 @@ from verify.kernel.theorems import Refused
 from verify.language.claims import Derivation, Problem
 from verify.language.definedness import Unsupported
 from verify.language.terms import Term
+from verify.prover.interrupting import within
 from verify.search import BRIEF, search
 
 _SECOND_LOOK = 0.2  # the effort of the search after a proof has failed

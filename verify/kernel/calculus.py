@@ -36,6 +36,11 @@ def slope(term: Term, x: Var) -> Slope:
     raise Refused(f"{term} has no derivative")
 
 
+def continuity(term: App, x: Var) -> Term:
+    """Where the outermost operation is continuous."""
+    return _outer_slope(term.op, term.args, [ZERO for _ in term.args], x).continuous
+
+
 def _outer_slope(op: str, args: tuple[Term, ...], slopes: list[Term], x: Var) -> Slope:
     match op, args, slopes:
         case "add" | "sub" | "neg", _, _:

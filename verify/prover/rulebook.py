@@ -11,6 +11,7 @@ from verify.prover.abstraction import Abstraction
 from verify.prover.context import Context
 from verify.prover.lemmas import Library
 from verify.prover.monomials import TRANSCENDENTAL
+from verify.prover.rules.analysis.methods import ANALYTIC, by_analysis
 from verify.prover.rules.convexity import goals, runs
 from verify.prover.rules.logic import connectives, relevance
 from verify.prover.rules.matrices.citations import Lemmas, on_laws
@@ -109,6 +110,7 @@ GENERAL = Strategy(
         Rule(connectives.taken_apart, (1, 2, 3, 4), 1),
         Rule(knowledge.by_knowledge, (1,), 0.8, goal=("within", "apart")),
         Rule(named_laws.as_normal, (1,), 0.8, goal=("has_law",)),
+        Rule(by_analysis, (1, 3), 0.9, anywhere=ANALYTIC),
         Rule(goals.by_laws, (1, 2), 0.6, anywhere=OF_FUNCTIONS),
         Rule(goals.by_mean_values, (2,), 0.4, anywhere=("differentiable",)),
         Rule(runs.by_potential, (1,), 0.9, anywhere=OF_FUNCTIONS),

@@ -1,0 +1,1 @@
+"""Methods for integrals, series and suprema."""

@@ -1,0 +1,86 @@
+"""The one way in: from the form of a goal to the methods that fit it."""
+
+from __future__ import annotations
+
+from functools import partial
+
+from verify.kernel.binders import congruence
+from verify.kernel.theorems import Theorem, tautology
+from verify.language.analysis import TOTALS, is_bounded
+from verify.language.logic import comparison, le, lt
+from verify.language.terms import TRUE, App, Bind, Term, Var, is_binder, is_call, substitute, subterms
+from verify.prover.context import Context
+from verify.prover.rules.analysis import closed_forms, convergence, suprema
+from verify.prover.rules.analysis.comparison import by_bodies, by_products, totals_in
+from verify.prover.rules.analysis.work import Work, outer
+
+VALUES = (*TOTALS, "sup")
+ANALYTIC = (*VALUES, *TOTALS.values(), "almost_all", "any")
+
+
+def by_analysis(context: Context, goal: Term, level: int) -> Theorem | None:
+    """Its subgoals have no integral, series or supremum, or one less. So it may ask for them a level higher."""
+    work = context.recall((Work, level), lambda: Work(context, level + 1))
+    if is_binder(goal, *TOTALS.values()):
+        return convergence.convergent(work, convergence.total_of(goal))
+    if is_binder(goal, "almost_all"):
+        return convergence.almost_everywhere(work, goal)
+    if supremum := suprema.supremum_of(goal):
+        found = suprema.bounded(work, supremum)
+        return found and context.restated(goal, tautology(is_bounded(supremum), found))
+    if is_binder(goal, "any") and goal.body is TRUE:
+        return suprema.inhabited(work, goal)
+    if not outer(VALUES, goal):
+        return _from_facts(work, goal)
+    has_suprema = bool(outer(("sup",), goal))
+    ways = [suprema.by_bounds, _by_values, _by_parts, suprema.at_zeros] if has_suprema else _OF_TOTALS
+    return work.first(lambda way: way(work, goal), ways, 0.65)
+
+
+def _closed_form(work: Work, binder: Bind) -> Theorem | None:
+    method = suprema.closed_form if binder.op == "sup" else closed_forms.closed_form
+    return work.one_of(partial(method, work, binder), share=0.8)
+
+
+def _by_values(work: Work, goal: Term) -> Theorem | None:
+    """With closed forms in place of those that have one."""
+    values = {binder: found for binder in outer(VALUES, goal) if (found := _closed_form(work, binder))}
+    if not values:
+        return None
+    holes = {binder: Var(f"value {place}") for place, binder in enumerate(values)}
+    pairs = {holes[binder]: (binder, closed_forms.value_of(found)) for binder, found in values.items()}
+    template = substitute(goal, holes)
+    plain = work.show(substitute(template, {hole: value for hole, (_, value) in pairs.items()}))
+    return tautology(goal, congruence(template, pairs), plain, *values.values())
+
+
+def _by_parts(work: Work, goal: Term) -> Theorem | None:
+    """An equation as two inequalities, and an absolute value by cases."""
+    match comparison(goal):
+        case "eq", a, b:
+            return work.context.follows(goal, work.show(le(a, b)), work.show(le(b, a)))
+        case "ne", a, b:
+            return work.first(lambda sides: work.context.follows(goal, work.show(lt(*sides))), [(a, b), (b, a)])
+        case "le" | "lt" as order, low, high if is_call(low, "abs"):
+            sides = (work.show(App(order, (each, high))) for each in (low.args[0], -low.args[0]))
+            return work.context.follows(goal, *sides)
+    if is_call(goal, "or"):
+        return work.first(lambda part: tautology(goal, work.show(part)), goal.args)
+    return None
+
+
+def _by_products(work: Work, goal: Term) -> Theorem | None:
+    is_curved = any(is_call(part, "pow", "sqrt") and totals_in(part) for part in subterms(goal))
+    return by_products(work, goal) if is_curved else None
+
+
+def _from_facts(work: Work, goal: Term) -> Theorem | None:
+    binders = outer(VALUES, *(fact for fact in work.context.formulas if comparison(fact)))
+    if not binders or isinstance(goal, Bind) or work.context.session.nesting > _SHALLOW:
+        return None
+    values = [found for binder in binders if (found := _closed_form(work, binder))]
+    return (work.context.deduce(goal, *values, level=1) if values else None) or suprema.from_facts(work, goal)
+
+
+_SHALLOW = 2  # deeper in a proof, a goal is most likely a side condition of those very closed forms
+_OF_TOTALS = [_by_values, _by_parts, _by_products, by_bodies]
