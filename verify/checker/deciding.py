@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
-from verify.budget import Budget, shortfalls
+from verify.budget import Budget, OutOfTime, shortfalls
 from verify.checker.evidence import certified, rate_witness, refutes
 from verify.checker.options import GROWTH, Options
-from verify.evaluate.judging import judge, witness
+from verify.evaluate.judging import Judgement, judge, witness
+from verify.language.analysis import needs_analysis
 from verify.language.claims import Point, Problem
-from verify.language.terms import FALSE, TRUE
+from verify.language.terms import FALSE, TRUE, Unsupported
 from verify.prover import Attempt, prove
 from verify.results import Coverage, Verdict, Witness
 from verify.search import BRIEF, Finding, search
@@ -19,6 +21,7 @@ from verify.search import BRIEF, Finding, search
 FULL = 1.0
 MODERATE = 0.15  # an effort of search, for where little is at stake
 _RATE_WORK = 0.25, 3.0  # units for refuting a rate: at least, and at full effort
+_ANALYSIS_WORK = 1.5, 4.0  # the same for points that only a proof can confirm
 _PROVER_SHARE = 0.65  # of the seconds that a timeout leaves; the rest is kept for the search
 
 
@@ -81,6 +84,25 @@ class Decision:
             self.refute_rate(budget.at_most(max(_RATE_WORK[0], _RATE_WORK[1] * effort)))
             return
         self._take(search(self.problem, budget, self.options.seed, effort))
+        if needs_analysis(self.problem) and not self.failure:
+            self._try_candidates(budget.at_most(max(_ANALYSIS_WORK[0], _ANALYSIS_WORK[1] * effort)))
+
+    def _try_candidates(self, budget: Budget) -> None:
+        from verify.search.analysis import candidates
+
+        with suppress(OutOfTime, Unsupported):
+            for point in candidates(self.problem, budget):
+                if self.judge_by_proof(dict(point), budget.share(0.7)).outcome == "fails":
+                    return
+
+    def judge_by_proof(self, point: Point, budget: Budget) -> Judgement:
+        from verify.checker.confirming import judge_by_proof, proved_witness
+
+        found = judge_by_proof(self.problem, point, budget)
+        self.record(found.outcome, point)
+        if self.point is point:
+            self.explanation = proved_witness(self.problem, point, found, budget.renewed(_ANALYSIS_WORK[0]))
+        return found
 
     def _take(self, finding: Finding) -> None:
         """The search is not trusted, so each of its points is judged here, whatever it is said to show."""
@@ -122,9 +144,9 @@ class Decision:
     def _attempt(self, problem: Problem, budget: Budget) -> Attempt:
         if not problem.limit:
             return certified(prove(problem, budget, self.library), problem)
-        from verify.prover.rates import prove_rate
+        from verify.prover.rates.lemmas import by_lemmas, instances
 
-        return certified(prove_rate(problem, budget), problem)
+        return certified(by_lemmas(problem, instances(problem), budget), problem)
 
     @property
     def may_be_vacuous(self) -> bool:

@@ -8,6 +8,7 @@ from verify.budget import Budget
 from verify.checker.deciding import Decision
 from verify.checker.options import Options
 from verify.evaluate.judging import Judgement, judge, witness
+from verify.language.analysis import needs_analysis
 from verify.language.claims import Claim, Example, Point, Problem
 from verify.language.logic import conjuncts, eq
 from verify.language.orders import fixed_variables
@@ -42,14 +43,16 @@ def try_examples(claim: Claim, decision: Decision, budget: Budget) -> Tried:
         point, line = example.values, example.place.line
         problem = fixed_part(claim.problem)
         found = judge(problem, point)
-        if not claim.limit:
+        if not claim.limit and found.outcome == "undecided" and needs_analysis(problem):
+            found = decision.judge_by_proof(point, budget.share(0.8))
+        elif not claim.limit:
             decision.record(found.outcome, point)
         elif found.outcome == "holds":
             found = _judge_rate(decision, {var: point[var] for var in problem.variables}, budget.share(0.5))
         if found.outcome == "undecided":
             tried.notes.append(f"line {line}: these values could not be decided, and settle nothing: {found.reason}")
         elif reason := _fault(claim, example, found):
-            shown = witness(problem, point)
+            shown = Witness({}) if needs_analysis(problem) else witness(problem, point)
             is_evaluated = found.outcome == "holds" and not claim.limit
             tried.flaws.append(Flaw(line, reason, shown if is_evaluated else replace(shown, evaluation=())))
         elif example.counter:

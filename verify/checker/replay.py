@@ -161,4 +161,4 @@ class _Echo:
                 raise Split(answer)
             yield answer
 
-    primitives = pieces = least = proposals
+    primitives = pieces = least = values = proposals

@@ -39,6 +39,13 @@ def explain(problem: Problem, point: Point) -> Witness:
     return Witness(values, tuple(_conclusion(problem.conclusion, Scope.at(point), say)), hypotheses)
 
 
+def described(closed: Term) -> str:
+    """A number, as a witness shows it."""
+    with suppress(Undecided, Undefined):
+        return _text(Scope.at({}).settled(closed))
+    return show(closed)
+
+
 def _written_out(given: Term) -> Term:
     """A number keeps its spelling, such as 10^500, but what a comprehension made is evaluated."""
     if is_call(given, "list", "set", "law"):

@@ -10,9 +10,9 @@ from dataclasses import replace
 from functools import lru_cache
 
 from verify.language import sorts
-from verify.language.claims import Problem
+from verify.language.claims import Point, Problem
 from verify.language.definedness import defined
-from verify.language.logic import conj, exists, forall, le, member
+from verify.language.logic import body_at, conj, exists, forall, le, member
 from verify.language.signature import BINDERS, OPERATORS, Binder, Level, Operator, Spelling, declare
 from verify.language.sorts import is_finite, is_integer, is_number, numbers, sort_of
 from verify.language.terms import (
@@ -21,6 +21,7 @@ from verify.language.terms import (
     REAL,
     REALS,
     TRUE,
+    ZERO,
     App,
     Bind,
     Sort,
@@ -30,6 +31,9 @@ from verify.language.terms import (
     fresh,
     is_binder,
     is_call,
+    rebuild,
+    substitute,
+    subterms,
 )
 
 INTERVALS = ("interval", "above", "below")
@@ -90,6 +94,22 @@ def is_bounded(supremum: Bind) -> Bind:
     """That its body is bounded above."""
     bound = fresh(Var("B"), supremum.free | {supremum.var})
     return exists(bound, REALS, forall(supremum.var, supremum.domain, le(supremum.body, bound), supremum.condition))
+
+
+def at_values(term: Term, values: Point) -> Term:
+    """With these values for its variables. Sequences and functions among them must have a value at every argument."""
+    total = {part for value in values.values() for part in subterms(value) if is_binder(part, "seq", "fun")}
+
+    def reduced(part: Term) -> Term:
+        match part := rebuild(part, reduced):
+            case App("apply", (Bind("fun") as function, point)) if defined(function) is TRUE or function in total:
+                return body_at(function, point) if is_number(point) and defined(point) is TRUE else part
+            case App("index", (Bind("seq") as sequence, index)) if sequence in total and is_endless(sort_of(sequence)):
+                within = app("if", inside(index, sequence.domain), body_at(sequence, index), ZERO / ZERO)
+                return within if is_integer(index) else part
+        return part
+
+    return reduced(substitute(term, values))
 
 
 # Shorthands

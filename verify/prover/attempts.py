@@ -15,6 +15,7 @@ from verify.language.terms import Term
 from verify.prover.context import Context, Session
 from verify.prover.inference import apart
 from verify.prover.rulebook import GENERAL, TOP_LEVEL
+from verify.prover.rules.analysis.methods import in_closed_form
 from verify.prover.rules.probability.debts import settled
 
 
@@ -53,6 +54,14 @@ def completed(theorem: Theorem, problem: Problem, budget: Budget) -> Attempt:
     if not (isinstance(outcome, Theorem) and certifies(outcome, problem)):
         return Attempt(remaining=outcome if isinstance(outcome, Term) else None)
     return Attempt(outcome, used(outcome, problem))
+
+
+def closed_value(given: Sequence[Term], term: Term, budget: Budget) -> Term | None:
+    """A term of the kernel's language, with closed forms for its integrals, series and suprema, if all have one."""
+    session = Session(budget, False, set(term.free))
+    with session.within(budget):
+        return in_closed_form(Context(session, GENERAL, map(assume, given)), term)
+    return None
 
 
 def prove_formula(

@@ -19,7 +19,7 @@ from verify.language.functions import FUNCTIONS, PI, cos, floor, log, sin
 from verify.language.logic import body_at, comparison, conj, eq, le, lt, member
 from verify.language.orders import one_by_one, size_of
 from verify.language.sorts import is_finite, is_integer
-from verify.language.terms import INTS, TRUE, App, Bind, Num, Term, app, subterms
+from verify.language.terms import INTS, REALS, TRUE, App, Bind, Num, Term, app, subterms
 
 MOST_UNROLLED = 64
 FEW_LOGARITHMS = 16  # an `Otilde` is first tried with so many, which needs no sign of its left side
@@ -80,6 +80,11 @@ class Expansion:
                 return (all if op == "all" else any)([self.truth(body) for body in bodies])
             case _ if self.case.is_steady(formula):
                 return self.case.decide(self.checked(formula))
+            case App("in", (element, App("reals"))):
+                self.series(element)  # which shows that it has a value
+                return True
+            case App("in", (element, App("ints"))) if is_integer(element):
+                return self.truth(member(element, REALS))
             case App("in", (element, App("range", (low, high)))) if all(map(is_integer, (element, low, high))):
                 return self.truth(app("chain", le(low, element), le(element, high)))
             case _ if parts := comparison(formula):
@@ -277,6 +282,10 @@ class Expansion:
                 return self.wave(x, quarters=int(op == "cos"))
             case "arctan":
                 return self.arctan(arg)
+            case "erf":
+                return self.erf(arg)
+            case "Gamma" if self.grows(arg):
+                return self.stirling(arg - 1)
             case "factorial" | "binomial":
                 if min(map(scale.sign, series)) < 0 or not all(map(self.is_whole, args)):
                     raise NoValue(term)
@@ -322,6 +331,20 @@ class Expansion:
         if not self.grows(side * arg):
             raise Unsettled
         return self.series(side * PI / 2 - app("arctan", 1 / arg))
+
+    def erf(self, arg: Term) -> Series:
+        if parts := self.settling(self.series(arg)):
+            level, small = parts
+            slope = self.case.constant(2 * app("exp", -(level**2)) / app("sqrt", PI))
+            error = Series((), self.scale.multiply(small, small).top)
+            return self.scale.total(single(self.case.atom(app("erf", level))), small.scaled(slope), error)
+        side = self.scale.sign(self.series(arg))
+        if not self.grows(side * arg):
+            raise Unsettled
+        tail = app("exp", -(arg**2)) / (app("sqrt", PI) * arg)
+        return self.scale.total(
+            self.series(side - tail * (1 - 1 / (2 * arg**2))), Series((), self.series(tail / arg**4).top)
+        )
 
     def grows(self, term: Term) -> bool:
         """Whether the term tends to plus infinity."""

@@ -113,14 +113,17 @@ class Analysis:
         self.spans: dict[Term, tuple[Term, Term]] = {}
         for var in limit.uniform:
             self.bound(var)
+        for term in subterms(self.problem.conclusion):
+            if is_call(term, "index", "apply") and limit.var in term.free:
+                self.bound(term)
         for part in self.parts:
             match part:
                 case App("le", (App("abs", (gap,)), size)) if part not in self.facts:  # an `O` that is written out
                     term, centre = gap.args if is_call(gap, "sub") else (gap, ZERO)
                     self.spans.setdefault(term, (centre - size, centre + size))
 
-    def bound(self, var: Var) -> None:
-        """Notes the bounds on both sides of a uniform variable. The ends are let in."""
+    def bound(self, var: Term) -> None:
+        """Notes the bounds on both sides of a uniform variable, or of a term of a sequence. The ends are let in."""
         below, above = {}, {}
         for part in self.parts:
             for low, high in _orderings(part):
@@ -131,7 +134,7 @@ class Analysis:
         if not (below and above):
             return
         self.uses.update(below.values(), above.values())
-        if any(self.limit.var in end.free for end in (*below, *above)):
+        if not isinstance(var, Var) or any(self.limit.var in end.free for end in (*below, *above)):
             low, high = (max(ends, key=lambda end: self.limit.var in end.free) for ends in (below, above))
             self.spans[var] = low, high
         else:

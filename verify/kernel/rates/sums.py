@@ -16,6 +16,7 @@ from typing import Protocol, TypeAlias, TypeVar
 from verify.kernel.rates.constants import Split, Unsettled
 from verify.kernel.rates.expansion import Expansion, NoValue, auxiliary
 from verify.kernel.rates.series import NOTHING, Scale, Series, number, single
+from verify.language.analysis import is_analytic
 from verify.language.claims import Limit
 from verify.language.definedness import defined
 from verify.language.functions import log
@@ -68,6 +69,9 @@ class Guide(Protocol):
     def pieces(self, binder: Bind, near: Setting) -> Iterable[Sequence[Piece]]:
         """Ways to cut up the range of a sum."""
 
+    def values(self, binder: Bind, near: Setting) -> Iterable[tuple[Term]]:
+        """Closed forms of an integral, a series or a supremum."""
+
     def least(self, binder: Bind, near: Setting) -> Iterable[tuple[Term, Term]]:
         """For a `min`: an index, and a lower bound that is nearly attained there."""
 
@@ -104,6 +108,8 @@ class Sums(Expansion):
                 self.case.decide(self.checked(wanted))
 
     def binder(self, term: Bind) -> Series:
+        if term.op in ("integral", "series", "sup"):
+            return self.closed(term)
         if self.unrolled(term) is not None or not (isinstance(term.domain, App) and term.domain.op == "range"):
             return super().binder(term)
         low, high = term.domain.args
@@ -127,6 +133,15 @@ class Sums(Expansion):
                     return self.least(body, low, high)
                 case "max":
                     return -self.least(-body, low, high)
+        raise Unsettled
+
+    def closed(self, term: Bind) -> Series:
+        if not term.free <= {*self.case.fixed, *self.case.ranges, self.limit.var}:
+            raise Unsettled
+        for (value,) in self.advice(self.guide.values, term):
+            if not is_analytic(value) and self.case.holds(eq(term, value), far_out(self.limit, Num(FAR))):
+                with auxiliary():
+                    return self.series(value)
         raise Unsettled
 
     def throughout(self, goal: Term, low: Term, high: Term | None = None) -> bool:

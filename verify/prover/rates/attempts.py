@@ -10,11 +10,13 @@ from functools import reduce
 from itertools import permutations
 
 from verify.budget import Budget, OutOfTime
+from verify.kernel import lowering
 from verify.kernel.certificates import used
 from verify.kernel.limits import TOLERANCE
 from verify.kernel.rates.rules import Analysis, Leaf, by_constant, by_expansion
-from verify.kernel.statements import demand
+from verify.kernel.statements import demand, premises
 from verify.kernel.theorems import Refused, Theorem, explained
+from verify.language.analysis import is_analytic
 from verify.language.claims import Problem
 from verify.language.definedness import Unsupported
 from verify.language.functions import log
@@ -23,7 +25,7 @@ from verify.language.orders import far_out, fixed_variables, written_out
 from verify.language.printing import show
 from verify.language.sorts import is_number, is_random
 from verify.language.terms import FALSE, ONE, ZERO, Bind, Num, Term, app, subterms, variables
-from verify.prover.attempts import Attempt
+from verify.prover.attempts import Attempt, closed_value
 from verify.prover.rates.guide import Guide
 from verify.prover.rates.leading_terms import behaviours
 from verify.search import BRIEF, search
@@ -80,7 +82,7 @@ def _with_constant(problem: Problem, guide: Guide) -> Attempt | None:
         for constant in sizes:
             goal = written_out(problem.conclusion, problem.limit, constant, TOLERANCE)
             plain = Problem(tuple(dict.fromkeys((*problem.variables, *variables(*hypotheses)))), hypotheses, goal)
-            if plain in tried or search(plain, guide.budget.share(0.1), effort=2 * BRIEF).point is not None:
+            if plain in tried or _seems_false(plain, guide.budget):
                 continue
             tried.add(plain)
             if proof := guide.prove(plain):
@@ -94,6 +96,13 @@ def _with_constant(problem: Problem, guide: Guide) -> Attempt | None:
             if constant.free or constant is sizes[1]:  # it seems true, so a larger constant would hardly help
                 break
     return None
+
+
+def _seems_false(problem: Problem, budget: Budget) -> bool:
+    if is_analytic(problem.conclusion):
+        closed = closed_value(premises(problem), lowering.plain(problem.conclusion), budget.share(0.3))
+        problem = replace(problem, conclusion=closed or problem.conclusion)
+    return search(problem, budget.share(0.1), effort=2 * BRIEF).point is not None
 
 
 def _sizes(problem: Problem, guide: Guide) -> Iterator[Term]:

@@ -8,18 +8,19 @@ from dataclasses import dataclass, field, replace
 from functools import lru_cache
 
 from verify.budget import Budget
+from verify.kernel.lowering import plain
 from verify.kernel.rates.constants import Case, Constant, Unsettled
 from verify.kernel.rates.rules import Analysis
 from verify.kernel.rates.series import Monomial, Scale, logarithm
-from verify.kernel.rates.sums import Piece, Setting, Sums
+from verify.kernel.rates.sums import FAR, Piece, Setting, Sums
 from verify.kernel.statements import certifies, demand, premises
 from verify.kernel.theorems import Theorem, discharge, instantiate, tautology
 from verify.language.claims import Problem
 from verify.language.functions import exp
 from verify.language.logic import implies, le, lt
-from verify.language.orders import fixed_variables
-from verify.language.terms import ZERO, App, Bind, Term, Var, substitute, subterms
-from verify.prover.attempts import prove, prove_formula
+from verify.language.orders import far_out, fixed_variables
+from verify.language.terms import ZERO, App, Bind, Num, Term, Var, substitute, subterms
+from verify.prover.attempts import closed_value, prove, prove_formula
 from verify.prover.rates import summand_bounds
 from verify.prover.rates.leading_terms import monomial_term, times
 from verify.search import probe
@@ -120,6 +121,11 @@ class Guide:
 
     def pieces(self, binder: Bind, near: Setting) -> Iterable[list[Piece]]:
         return summand_bounds.pieces(binder, self.expansion(near))
+
+    def values(self, binder: Bind, near: Setting) -> Iterable[tuple[Term]]:
+        ranges = (fact for _, facts in near.ranges for fact in facts)
+        given = [demand(fact) for fact in (*near.facts, *ranges, far_out(near.limit, Num(FAR)))]
+        return [(value,)] if (value := closed_value(given, plain(binder), self.budget.share(SHARE))) else []
 
     def least(self, binder: Bind, near: Setting) -> Iterable[tuple[Term, Term]]:
         return summand_bounds.least(binder, self.expansion(near))

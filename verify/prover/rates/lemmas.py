@@ -16,9 +16,10 @@ from verify.kernel.statements import cite, demand, goal_of, premises
 from verify.kernel.theorems import Refused, Theorem, assume, discharge, tautology
 from verify.language.claims import Citation, Claim, Point, Problem
 from verify.language.definedness import Unsupported
-from verify.language.logic import conj, conjuncts, has_rate, lt
+from verify.language.logic import body_at, conj, conjuncts, has_rate, lt
 from verify.language.orders import far_out, fixed_variables, one_by_one, order_of, written_out
-from verify.language.terms import ONE, TRUE, Bind, Term, Var, substitute
+from verify.language.sorts import includes, is_finite, sort_of
+from verify.language.terms import ONE, TRUE, Bind, Term, Var, is_binder, is_call, substitute, subterms
 from verify.prover.attempts import Attempt, prove_formula
 from verify.prover.inference import as_binder, cut, detached, generalised, needed, premise, specialised
 from verify.prover.rates.attempts import HIDDEN, attempt_of, prove_rate
@@ -42,6 +43,17 @@ def by_lemmas(problem: Problem, lemmas: Sequence[Term | Citation], budget: Budge
                 if theorem := assume(goal_of(step)) if granted else _helped(step, known, budget.share(0.5)).theorem:
                     known.append((lemma, theorem))
     return _helped(problem, known, budget)
+
+
+def instances(problem: Problem) -> list[Term]:
+    """What the hypotheses on all the terms of a sequence say of those in the conclusion."""
+    assert problem.limit
+    terms = [part for part in subterms(problem.conclusion) if is_call(part, "index", "apply")]
+    moving = [term for term in terms if problem.limit.var in term.free and term.free <= {*problem.variables}]
+    every = [part for each in problem.hypotheses for part in conjuncts(each) if is_binder(part, "all")]
+    fitting = ((fact, term) for fact in every for term in moving if includes(fact.var.sort, sort_of(term.args[1])))
+    found = ((body_at(fact, term.args[1]), term) for fact, term in fitting if not is_finite(fact.domain))
+    return list(dict.fromkeys(lemma for lemma, term in found if term in subterms(lemma)))
 
 
 def _helped(problem: Problem, known: Sequence[Lemma], budget: Budget) -> Attempt:

@@ -14,8 +14,8 @@ from verify.language.analysis import TOTALS, ends, has_value
 from verify.language.logic import body_at, comparison, conj, conjuncts, implies, le
 from verify.language.sorts import is_integer
 from verify.language.terms import ONE, TRUE, ZERO, Bind, Term, Var, app, is_call, substitute, subterms
-from verify.prover.inference import needed
 from verify.prover.elimination import linear_in
+from verify.prover.inference import needed
 from verify.prover.rules.analysis.closed_forms import closed_form, inner_point, like, value_of
 from verify.prover.rules.analysis.convergence import convergent, ranges
 from verify.prover.rules.analysis.work import Work, outer
@@ -53,7 +53,7 @@ def by_bodies(work: Work, goal: Term) -> Theorem | None:
     if order not in ("lt", "le"):
         return None
     gap = high - low
-    found = work.one_of(partial(_signed, work, order, gap), partial(_with_a_fact, work, order, gap), share=0.7)
+    found = work.one_of(partial(_with_a_fact, work, order, gap), partial(_signed, work, order, gap), share=0.7)
     return found and explained(work.context.follows(goal, found), "by comparing what is summed or integrated")
 
 
@@ -71,10 +71,20 @@ def _with_a_fact(work: Work, order: str, gap: Term) -> Theorem | None:
             if (sides := comparison(fact.conclusion)) and sides[0] != "ne" and totals_in(fact.conclusion):
                 own = sides[2] - sides[1]
                 mine, theirs = (line_of(work, each, totals_in(each)).rest for each in (gap, own))
-                weights = [ONE] if theirs is ZERO else [work.context.normal(mine / theirs), ONE]
+                weights = [*_ratios(work, mine, theirs), ONE]
                 yield from ((fact, own, weight) for weight in dict.fromkeys(weights))
 
     return work.first(less, options())
+
+
+def _ratios(work: Work, mine: Term, theirs: Term) -> Iterator[Term]:
+    """Multiples of the second that take one of its parts out of the first."""
+    first, second = work.context.algebra.value(mine), work.context.algebra.value(theirs)
+    if second.number:
+        yield work.context.normal(mine / theirs)
+    for atom in second.atoms:
+        if (top := linear_in(first, atom)) and (bottom := linear_in(second, atom)) and top[0].terms:
+            yield work.context.normal(top[0].term / bottom[0].term)
 
 
 def _signed(work: Work, order: str, gap: Term) -> Theorem | None:

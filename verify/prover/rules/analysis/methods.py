@@ -10,9 +10,12 @@ from verify.language.analysis import TOTALS, is_bounded
 from verify.language.logic import comparison, le, lt
 from verify.language.terms import TRUE, App, Bind, Term, Var, is_binder, is_call, substitute, subterms
 from verify.prover.context import Context
+from verify.prover.inference import needed
+from verify.prover.numerical import plausible
 from verify.prover.rules.analysis import closed_forms, convergence, suprema
 from verify.prover.rules.analysis.comparison import by_bodies, by_products, totals_in
 from verify.prover.rules.analysis.work import Work, outer
+from verify.prover.strategy import OnlyWay
 
 VALUES = (*TOTALS, "sup")
 ANALYTIC = (*VALUES, *TOTALS.values(), "almost_all", "any")
@@ -37,6 +40,13 @@ def by_analysis(context: Context, goal: Term, level: int) -> Theorem | None:
     return work.first(lambda way: way(work, goal), ways, 0.65)
 
 
+def in_closed_form(context: Context, term: Term) -> Term:
+    work = Work(context, 2)
+    return substitute(
+        term, {each: closed_forms.value_of(needed(_closed_form(work, each))) for each in outer(VALUES, term)}
+    )
+
+
 def _closed_form(work: Work, binder: Bind) -> Theorem | None:
     method = suprema.closed_form if binder.op == "sup" else closed_forms.closed_form
     return work.one_of(partial(method, work, binder), share=0.8)
@@ -50,7 +60,10 @@ def _by_values(work: Work, goal: Term) -> Theorem | None:
     holes = {binder: Var(f"value {place}") for place, binder in enumerate(values)}
     pairs = {holes[binder]: (binder, closed_forms.value_of(found)) for binder, found in values.items()}
     template = substitute(goal, holes)
-    plain = work.show(substitute(template, {hole: value for hole, (_, value) in pairs.items()}))
+    closed = substitute(template, {hole: value for hole, (_, value) in pairs.items()})
+    if not outer(VALUES, closed) and not plausible(work.context, closed):
+        raise OnlyWay
+    plain = work.show(closed)
     return tautology(goal, congruence(template, pairs), plain, *values.values())
 
 

@@ -1,0 +1,100 @@
+"""Judging a point that is beyond the evaluator. What it cannot decide there, the kernel has to prove."""
+
+from __future__ import annotations
+
+from verify.budget import Budget
+from verify.evaluate.explaining import described
+from verify.evaluate.judging import Judgement, judge
+from verify.kernel.certificates import proves
+from verify.kernel.lowering import plain
+from verify.language.abbreviations import abbreviated
+from verify.language.analysis import at_values, is_endless
+from verify.language.claims import Point, Problem
+from verify.language.definedness import defined
+from verify.language.logic import comparison, conjuncts, eq, negate
+from verify.language.sorts import includes, sort_of
+from verify.language.terms import TRUE, Sort, Term, substitute
+from verify.language.typesetting import math
+from verify.language.vectors import rebased
+from verify.prover import prove
+from verify.prover.attempts import closed_value
+from verify.results import Witness
+
+_UNDECIDED = Judgement("undecided", "the claim was neither proved nor refuted there")
+
+
+def judge_by_proof(problem: Problem, point: Point, budget: Budget) -> Judgement:
+    values = _closed_values(problem, point, budget)
+    if values is None:
+        return _UNDECIDED
+    for hypothesis in problem.hypotheses:
+        for part in conjuncts(hypothesis):
+            if (outcome := _outcome(at_values(part, values), budget, likely=True)) != "holds":
+                return _UNDECIDED if outcome == "undecided" else Judgement("excluded", term=hypothesis)
+    undecided = None
+    for part in conjuncts(problem.conclusion):
+        outcome = _outcome(at_values(part, values), budget, likely=False)
+        if outcome == "fails" or (outcome == "undefined" and not undecided):
+            return Judgement("fails" if outcome == "fails" else "undefined", term=part)
+        undecided = undecided or (_UNDECIDED if outcome == "undecided" else None)
+    return undecided or Judgement("holds")
+
+
+def _closed_values(problem: Problem, point: Point, budget: Budget) -> Point | None:
+    """The point, with each sequence under its declared indices, if each value is shown to be of its type."""
+    if any(var not in point or point[var].free or var.sort.chance for var in problem.variables):
+        return None
+    finite = tuple(var for var in problem.variables if not (is_endless(var.sort) or var.sort.argument))
+    if judge(Problem(finite, (), TRUE), {var: point[var] for var in finite}).outcome != "holds":
+        return None
+    values: Point = {}
+    for var in problem.variables:
+        sort, value = var.sort.mapped(lambda end: substitute(end, values)), point[var]
+        if _has_inner_ranges(sort) or not includes(sort, sort_of(value)):
+            return None
+        if var not in finite:
+            is_alike = not sort.low or (
+                is_endless(sort_of(value)) and _is_shown(eq(sort.low, sort_of(value).bounds[0]), budget)
+            )
+            if not (is_alike and _is_shown(defined(value), budget)):
+                return None
+        values[var] = rebased(value, sort.low) if sort.kind == "seq" and sort.low and var in finite else value
+    return values
+
+
+def _has_inner_ranges(sort: Sort) -> bool:
+    return any(inner and inner.bounds for inner in (sort.item, sort.argument))
+
+
+def _outcome(formula: Term, budget: Budget, likely: bool) -> str:
+    """Of a formula with no variable. What is `likely` is tried first."""
+    if (outcome := judge(Problem((), (), formula), {}).outcome) != "undecided":
+        return outcome
+    if likely:
+        return "holds" if _is_shown(formula, budget.share(0.6)) else "undecided"
+    if _is_shown(negate(formula), budget.share(0.7)):
+        return "fails"
+    return "holds" if _is_shown(formula, budget.share(0.3)) else "undecided"
+
+
+def _is_shown(formula: Term, budget: Budget) -> bool:
+    problem = Problem((), (), formula)
+    if (outcome := judge(problem, {}).outcome) != "undecided":
+        return outcome == "holds"
+    theorem = prove(problem, budget, library=False).theorem
+    return theorem is not None and proves(theorem, problem) and not theorem.citations
+
+
+def proved_witness(problem: Problem, point: Point, found: Judgement, budget: Budget) -> Witness:
+    """The closed forms of the two sides are for people. The verdict rests on the theorem."""
+
+    def say(term: Term) -> str:
+        return str(abbreviated(term, problem.definitions))
+
+    part, values = found.term or problem.conclusion, _closed_values(problem, point, budget) or {}
+    evaluation = [f"{say(part)} is false" if found.outcome == "fails" else f"{say(part)} has no value"]
+    for name, side in zip(("left", "right"), part.parts if comparison(part) else ()):
+        if (closed := closed_value([], plain(at_values(side, values)), budget.share(0.5))) and not closed.free:
+            evaluation.append(f"{name} side: {described(closed)}")
+    shown = {var.name: math(point[var]) for var in problem.variables}
+    return Witness(shown, tuple(evaluation), tuple(f"{say(each)} holds" for each in problem.hypotheses))
