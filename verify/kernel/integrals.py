@@ -10,11 +10,16 @@ from collections.abc import Sequence
 from functools import reduce
 from typing import TypeAlias
 
+from verify.budget import spend
+from verify.evaluate import quadrature
+from verify.evaluate.values import fraction
 from verify.kernel.calculus import continuity, slope
+from verify.kernel.lowering import plain
 from verify.kernel.statements import goal_of
 from verify.kernel.theorems import Refused, Theorem, grant, rule
 from verify.language.analysis import TOTALS, ends, has_value, inside, interval, is_interval
 from verify.language.claims import Limit, Problem
+from verify.language.definedness import defined
 from verify.language.functions import FUNCTIONS, exp, factorial, log
 from verify.language.logic import COMPARISONS, body_at, conj, eq, forall, iff, implies, le, lt, ne
 from verify.language.sorts import is_integer, is_number
@@ -40,6 +45,7 @@ from verify.language.terms import (
 Weighted: TypeAlias = Sequence[tuple[Term, Bind]]  # totals over one domain, each with a coefficient
 
 FAR, LATE = Var("far out"), Var("late index", INT)  # what tends to infinity, for an integral and for a series
+_QUADRATURE_TICKS = 50_000
 _RING = ("add", "sub", "mul", "neg", "abs", "min", "max")
 _BOREL = (*_RING, *FUNCTIONS, *COMPARISONS, "div", "pow", "if", "and", "or", "not", "implies")
 _CONTINUOUS = ("continuous", "differentiable", "lipschitz", "smooth")
@@ -196,6 +202,21 @@ def staircase(total: Bind, steps: Bind, sign: int) -> Theorem:
         raise Refused(f"{steps} has not one term for each unit of the interval")
     below = throughout(x, interval(k, k + 1), le(sign * body_at(steps, k), sign * body_at(total, x)))
     return grant(implies(conj(has_value(total), forall(k, steps.domain, below)), le(sign * steps, sign * total)))
+
+
+@rule
+def enclosed(total: Bind) -> Theorem | None:
+    """Rational bounds on the integral of a continuous function with no parameter, over a finite interval."""
+    x, domain, _, _ = _combined([(ONE, total)])
+    if total.free or not is_call(domain, "interval") or total.op != "integral":
+        return None
+    body = body_at(total, x)
+    regular = conj(_Regularity(x, domain, ()).continuous(body), plain(defined(body)))
+    spend(_QUADRATURE_TICKS)
+    if (ball := quadrature.integral(body, x, *domain.args)) is None:
+        return None
+    low, high = (Num(fraction(end.fmpq())) for end in (ball.lower(), ball.upper()))
+    return grant(implies(forall(x, REALS, regular, inside(x, domain)), conj(le(low, total), le(total, high))))
 
 
 @rule

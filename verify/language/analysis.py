@@ -33,7 +33,6 @@ from verify.language.terms import (
     is_call,
     rebuild,
     substitute,
-    subterms,
 )
 
 INTERVALS = ("interval", "above", "below")
@@ -98,7 +97,7 @@ def is_bounded(supremum: Bind) -> Bind:
 
 def at_values(term: Term, values: Point) -> Term:
     """With these values for its variables. Sequences and functions among them must have a value at every argument."""
-    total = {part for value in values.values() for part in subterms(value) if is_binder(part, "seq", "fun")}
+    total = set(values.values())
 
     def reduced(part: Term) -> Term:
         match part := rebuild(part, reduced):

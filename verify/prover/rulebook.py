@@ -11,6 +11,7 @@ from verify.prover.abstraction import Abstraction
 from verify.prover.context import Context
 from verify.prover.lemmas import Library
 from verify.prover.monomials import TRANSCENDENTAL
+from verify.prover.rules.analysis import horizons
 from verify.prover.rules.analysis.methods import ANALYTIC, by_analysis
 from verify.prover.rules.convexity import goals, runs
 from verify.prover.rules.logic import connectives, relevance
@@ -124,6 +125,7 @@ GENERAL = Strategy(
         Rule(by_instances, (1,), 0.6),
         Rule(on_matrices(Lemmas(MATRICES, exact=True)), (2,), 0.15, goal=SUM),
         Rule(on_laws(Lemmas(("divergences",))), (2,), 0.2, goal=("log", "abs")),
+        Rule(horizons.up_to_a_horizon, (2, 4), 0.7, goal=("index",), anywhere=("ints",)),
         Rule(by_sums, (2, 4), 0.9),
         Screened(branches.by_branches, (2,), 0.5, goal=("if",)),
         Screened(monotonicity.part_by_part, (1, 2), 0.4, goal=("exp", "log", "sqrt", "pow")),

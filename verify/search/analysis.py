@@ -53,6 +53,7 @@ _REACH = Fraction(14, 5)  # of the tanh-sinh rule, whose last node is then about
 _CLEAR = 1e-5  # the least relative margin by which a candidate fails
 _OFFERED = 2  # cases for one choice of families
 _MOST_CHOICES = 60
+_DENOMINATOR = 10**5
 _HALF = Num(Fraction(1, 2))
 
 
@@ -69,6 +70,12 @@ def candidates(problem: Problem, budget: Budget) -> Iterator[Point]:
         for point in _failing(problem, values, [condition for _, condition in chosen]):
             own = {var: point[var] for var in problem.variables if var in point}
             yield own | {var: substitute(value, point) for var, value in values.items()}
+
+
+def estimate(closed: Term) -> Fraction | None:
+    """Roughly, the value of a term with no variable."""
+    value = samples([Var("nothing")], []).values(_finite(closed, _FINE))[0]
+    return Fraction(round(value * _DENOMINATOR), _DENOMINATOR) if np.isfinite(value) else None
 
 
 def _family(var: Var) -> Iterator[tuple[Term, Term]]:

@@ -45,11 +45,13 @@ class Finding:
 
 def search(problem: Problem, budget: Budget, seed: int = 0, effort: float = 1.0) -> Finding:
     """Look for a counterexample. The same seed and effort give the same finding, unless the budget runs out."""
-    if has_functions(problem) and not problem.limit:
+    if problem.limit or needs_analysis(problem):
+        return Finding("none")
+    if has_functions(problem):
         from verify.search.convexity import search_functions
 
         return Finding(*search_functions(problem, budget, seed, effort))
-    if not any(var.sort.chance for var in problem.variables) or problem.limit:
+    if not any(var.sort.chance for var in problem.variables):
         return _by_sweeps(problem, budget, seed, effort)
     rng, turns = Random(seed), max(1, round(_FULL_TURNS * effort))
     if conditions_on(problem) and not names_a_law(problem):
@@ -99,8 +101,6 @@ def _with_named_laws(problem: Problem, rng: Random, turn: int) -> Finding:
 
 
 def _by_sweeps(problem: Problem, budget: Budget, seed: int, effort: float) -> Finding:
-    if problem.limit or needs_analysis(problem):
-        return Finding("none")
     with np.errstate(all="ignore"):
         try:
             hunt = Hunt(problem, budget, seed, effort * _FULL_WORK)

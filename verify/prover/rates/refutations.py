@@ -10,16 +10,20 @@ from itertools import islice, product
 from typing import Literal
 
 from verify.budget import Budget, OutOfTime
+from verify.kernel.lowering import plain
 from verify.kernel.rates.rules import Analysis, Path, Refutation, failure, readings
-from verify.kernel.rates.sums import Sums
+from verify.kernel.rates.sums import FAR, Sums
+from verify.kernel.statements import demand
 from verify.kernel.theorems import Refused
+from verify.language.analysis import is_analytic
 from verify.language.claims import Limit, Point, Problem
 from verify.language.definedness import Unsupported
 from verify.language.functions import PI, exp, floor, log, sqrt
-from verify.language.logic import comparison, conjuncts
-from verify.language.orders import fixed_variables
+from verify.language.logic import comparison, conjuncts, eq
+from verify.language.orders import far_out, fixed_variables
 from verify.language.sorts import is_integer
 from verify.language.terms import FALSE, INT, App, Num, Term, Var, fresh, substitute, subterms
+from verify.prover.attempts import closed_value
 from verify.prover.rates.guide import Guide
 from verify.prover.rates.leading_terms import behaviours
 from verify.search import BRIEF, search
@@ -52,7 +56,10 @@ def rate_failure(problem: Problem, budget: Budget, seed: int = 0, at: Point | No
             if point in seen:
                 continue
             seen.append(point)
+            simpler = _in_closed_form(problem, point, budget)
             for path in islice(_paths(problem, point), MOST_PATHS):
+                if simpler and not failure(simpler, point, path, guide):
+                    continue
                 if found := failure(problem, point, path, guide):
                     refutation, expansion = found
                     if not refutation.undefined:
@@ -60,6 +67,18 @@ def rate_failure(problem: Problem, budget: Budget, seed: int = 0, at: Point | No
                     undefined = undefined or Failure(refutation)
                     break
     return undefined
+
+
+def _in_closed_form(problem: Problem, point: Point, budget: Budget) -> Problem | None:
+    """Paths are tried much faster on it."""
+    assert problem.limit
+    if not is_analytic(problem.conclusion):
+        return None
+    values = readings(problem, point)
+    parts = [part for each in problem.hypotheses for part in conjuncts(each)] + [far_out(problem.limit, Num(FAR))]
+    given = [demand(substitute(part, values)) for part in parts]
+    closed = closed_value(given, plain(substitute(problem.conclusion, values)), budget.share(0.3))
+    return closed and replace(problem, conclusion=closed)
 
 
 def _points(problem: Problem, guide: Guide, seed: int) -> Iterator[Point]:
@@ -73,6 +92,11 @@ def _points(problem: Problem, guide: Guide, seed: int) -> Iterator[Point]:
 
     first = list(meeting((), BRIEF)) if fixed else [{}]
     yield from first
+    for order, low, high in filter(
+        None, map(comparison, analysis.facts if problem.limit and problem.limit.is_implicit else ())
+    ):
+        if order == "le":  # a constant often grows without bound towards an end, and is lost there
+            yield from meeting((eq(low, high),), BRIEF)
     unsettled: list[Point] = []
     for leaf in analysis.leaves() if fixed else ():
         if leaf.outcome not in ("holds", "excluded"):

@@ -31,11 +31,13 @@ def closed_form(work: Work, total: Bind, primitive: Bind | None = None) -> Theor
         if any(total.var in part.free for part in work.unknowns(total.body)):
             return None
         if total.op == "series":
-            return work.one_of(partial(_telescoped, work, total, primitive), partial(_classical, work, total))
+            return work.one_of(
+                partial(_telescoped, work, total, primitive), partial(_classical, work, total), share=0.9
+            )
         ways = (_of_nothing, _piece_by_piece, partial(_by_antiderivative, primitive=primitive), _classical)
-        return work.first(lambda way: way(work, total), ways, 0.8)
+        return work.first(lambda way: way(work, total), ways, 0.9)
 
-    found = work.context.recall((closed_form, total, primitive, work.level), find)
+    found = work.remembered((closed_form, total, primitive), find)
     return found and explained(found, f"{total} is {value_of(found)}")
 
 

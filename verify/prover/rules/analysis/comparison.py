@@ -53,7 +53,7 @@ def by_bodies(work: Work, goal: Term) -> Theorem | None:
     if order not in ("lt", "le"):
         return None
     gap = high - low
-    found = work.one_of(partial(_with_a_fact, work, order, gap), partial(_signed, work, order, gap), share=0.7)
+    found = work.one_of(partial(_with_a_fact, work, order, gap), partial(_signed, work, order, gap), share=0.85)
     return found and explained(work.context.follows(goal, found), "by comparing what is summed or integrated")
 
 
@@ -101,7 +101,7 @@ def _signed(work: Work, order: str, gap: Term) -> Theorem | None:
     ways = [
         partial(_above, work, last, line.rest, order, have_values, each) for each in _minorants(work, last, line.rest)
     ]
-    found = work.one_of(*ways, partial(_by_finite_sums, work, last, line.rest, order, have_values), share=0.45)
+    found = work.one_of(*ways, partial(_by_finite_sums, work, last, line.rest, order, have_values), share=0.7)
     return found and work.context.follows(app(order, 0, gap), *lemmas, *found)
 
 
@@ -136,12 +136,15 @@ def _minorants(
     """Totals that may lie below the combination and make up for the rest, with a primitive if one is known."""
     first, x = weighted[0][1], work.context.fresh(weighted[0][1].var)
     body, (low, high) = _body(weighted, x), ends(first.domain)
-    if work.seems(le(0, rest)) is not False:
-        yield None
     unknowns = [part for part in work.unknowns(body) if x in part.free]
     choices = [[*highs[:1], *lows[:1]] for lows, highs in (ranges(work, part) for part in unknowns)]
     for corner in islice(product(*choices), MOST_CORNERS if unknowns else 0):
         yield like(first, x, substitute(body, dict(zip(unknowns, corner)))), None
+    if (
+        work.seems(le(0, rest)) is not False
+        and work.seems(substitute(le(0, body), {x: inner_point(first.domain)})) is not False
+    ):
+        yield None
     for end, side in (low, 1), (high, -1):  # the rest, as a function of one end, has the combination's slope
         if isinstance(end, Var) and end in rest.free and not work.unknowns(rest) and end not in body.free:
             primitive = side * substitute(rest, {end: x})

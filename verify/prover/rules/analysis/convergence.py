@@ -5,11 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import partial, reduce
 
+from verify.evaluate.values import fraction
 from verify.kernel import integrals
 from verify.kernel.theorems import Theorem, tautology
 from verify.language.analysis import TOTALS, ends, has_value
 from verify.language.logic import body_at, comparison, conjuncts
-from verify.language.sorts import is_number
+from verify.language.sorts import includes, is_number, sort_of
 from verify.language.terms import (
     ONE,
     TRUE,
@@ -22,11 +23,9 @@ from verify.language.terms import (
     app,
     is_binder,
     is_call,
-    substitute,
     subterms,
 )
 from verify.prover.inference import needed
-from verify.prover.elimination import linear_in
 from verify.prover.rules.analysis.closed_forms import closed_form, converging, like
 from verify.prover.rules.analysis.work import Work
 
@@ -39,10 +38,10 @@ def total_of(condition: Bind) -> Bind:
 
 def convergent(work: Work, total: Bind) -> Theorem | None:
     def find() -> Theorem | None:
-        ways = (converging, _as_a_part, _by_a_majorant, closed_form, _by_known_totals)
-        return work.quickly(has_value(total)) or work.first(lambda way: way(work, total), ways)
+        ways = (_as_a_part, converging, _by_a_majorant, closed_form, _by_known_totals)
+        return work.quickly(has_value(total)) or work.first(lambda way: way(work, total), ways, 0.7)
 
-    found = work.context.recall((convergent, total, work.level), find)
+    found = work.remembered((convergent, total), find)
     return found and tautology(has_value(total), found)
 
 
@@ -57,13 +56,15 @@ def _known_totals(work: Work, total: Bind) -> list[Bind]:
 def _as_a_part(work: Work, total: Bind) -> Theorem | None:
     """The tail of a series that converges, a series with such a tail, or a part of an integral."""
     x = work.context.fresh(total.var)
-    for known in _known_totals(work, total):
-        if work.context.normal(body_at(known, x)) is work.context.normal(body_at(total, x)):
-            if found := work.one_of(
-                partial(restricted, work, known, total.domain), partial(_extended, work, total, known)
-            ):
-                return work.context.deduce(has_value(total), found)
-    return None
+    body = work.context.normal(body_at(total, x))
+
+    def of(known: Bind) -> Theorem | None:
+        found = work.one_of(partial(restricted, work, known, total.domain), partial(_extended, work, total, known))
+        return found and work.context.deduce(has_value(total), found)
+
+    return work.first(
+        of, (each for each in _known_totals(work, total) if work.context.normal(body_at(each, x)) is body)
+    )
 
 
 def restricted(work: Work, known: Bind, domain: Term) -> Theorem:
@@ -87,15 +88,20 @@ def _extended(work: Work, total: Bind, known: Bind) -> Theorem | None:
 def ranges(work: Work, unknown: Term) -> tuple[list[Term], list[Term]]:
     """Lower and upper bounds that the facts give for a term of a sequence or a value of a function."""
     lows, highs = list[Term](), list[Term]()
-    for fact in work.context.formulas:
-        if is_binder(fact, "all") and is_call(unknown, "index", "apply") and unknown.args[1].value_sort.kind != "seq":
-            if fact.var.sort.kind == "real" or unknown.args[1].value_sort.kind == "int":
-                for order, low, high in filter(None, map(comparison, conjuncts(body_at(fact, unknown.args[1])))):
-                    if high is unknown and order != "ne":
-                        lows.append(low)
-                    elif low in (unknown, app("abs", unknown)) and order != "ne":
-                        highs.append(high)
-                        lows += [] if low is unknown else [-high]
+    if not is_call(unknown, "index", "apply"):
+        return lows, highs
+    place = unknown.args[1]
+    every = (
+        fact for fact in work.context.formulas if is_binder(fact, "all") and includes(fact.var.sort, sort_of(place))
+    )
+    for order, low, high in filter(
+        None, (comparison(part) for fact in every for part in conjuncts(body_at(fact, place)))
+    ):
+        if high is unknown and order != "ne":
+            lows.append(low)
+        elif low in (unknown, app("abs", unknown)) and order != "ne":
+            highs.append(high)
+            lows += [] if low is unknown else [-high]
     return lows, highs
 
 
@@ -120,6 +126,8 @@ def _size(work: Work, term: Term, x: Var) -> Term:
         case App("if", (_, then, otherwise)):
             return size(then) + size(otherwise)
     lows, highs = ranges(work, term)
+    if lows and highs and (lows[0] is ZERO or lows[0] is -highs[0]):
+        return highs[0]
     return app("abs", lows[0]) + app("abs", highs[0]) if lows and highs else app("abs", term)
 
 
@@ -143,27 +151,26 @@ def _by_known_totals(work: Work, total: Bind) -> Theorem | None:
     shared = {part.parts[0] for part in work.unknowns(body_at(total, x)) if is_call(part, "index", "apply")}
     weighted, theorems = [], []
     for known in _known_totals(work, total):
-        if shared & set(subterms(known)) or not shared:
-            if found := work.one_of(partial(restricted, work, known, total.domain), share=0.3):
-                weighted.append((ONE, like(total, x, body_at(known, x))))
-                theorems.append(work.context.follows(has_value(weighted[-1][1]), found))
+        is_related = not shared or shared & set(subterms(known))
+        if is_related and (found := work.one_of(partial(restricted, work, known, total.domain), share=0.3)):
+            weighted.append((ONE, like(total, x, body_at(known, x))))
+            theorems.append(work.context.follows(has_value(weighted[-1][1]), found))
 
     def below(factor: Term) -> Theorem:
         majorant = like(total, x, factor * reduce(Term.__add__, (each.body for _, each in weighted)))
         rule = integrals.combination(majorant, tuple((factor, each) for _, each in weighted))
         return work.using(integrals.dominated(total, majorant, _properties(work)), work.using(rule, *theorems))
 
-    def linear(_: object) -> Theorem:
-        bodies = [work.context.algebra.value(each.body) for _, each in weighted]
-        names = {poly.term: Var(f"body {place}") for place, poly in enumerate(bodies)}
-        poly = work.context.algebra.value(
-            substitute(body_at(total, x), {each.body: name for (_, each), name in zip(weighted, names.values())})
-        )
-        weights = [linear_in(poly, name) for name in names.values()]
-        pairs = tuple((line[0].term, each) for line, (_, each) in zip(weights, weighted) if line)
-        return work.using(integrals.combination(total, pairs), *theorems)
+    def linear() -> Theorem | None:
+        poly, pairs = work.context.algebra.value(body_at(total, x)), []
+        for _, each in weighted:
+            quotient = work.context.algebra.value(each.body).terms
+            if len(quotient) == 1 and (powers := next(iter(quotient))) in poly.terms:
+                pairs.append((Num(fraction(poly.terms[powers] / quotient[powers])), each))
+        is_whole = len(pairs) == len(poly.terms)
+        return work.using(integrals.combination(total, tuple(pairs)), *theorems) if is_whole else None
 
-    return work.first(linear, [None], 0.3) or work.first(below, _factors(total)) if weighted else None
+    return work.one_of(linear, share=0.3) or work.first(below, _factors(total), 0.8) if weighted else None
 
 
 def _factors(total: Bind) -> Iterator[Term]:

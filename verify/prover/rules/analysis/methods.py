@@ -8,12 +8,13 @@ from verify.kernel.binders import congruence
 from verify.kernel.theorems import Theorem, tautology
 from verify.language.analysis import TOTALS, is_bounded
 from verify.language.logic import comparison, le, lt
-from verify.language.terms import TRUE, App, Bind, Term, Var, is_binder, is_call, substitute, subterms
+from verify.language.terms import TRUE, App, Bind, Num, Term, Var, is_binder, is_call, substitute, subterms
 from verify.prover.context import Context
 from verify.prover.inference import needed
 from verify.prover.numerical import plausible
 from verify.prover.rules.analysis import closed_forms, convergence, suprema
 from verify.prover.rules.analysis.comparison import by_bodies, by_products, totals_in
+from verify.prover.rules.analysis.enclosures import by_enclosures
 from verify.prover.rules.analysis.work import Work, outer
 from verify.prover.strategy import OnlyWay
 
@@ -36,8 +37,8 @@ def by_analysis(context: Context, goal: Term, level: int) -> Theorem | None:
     if not outer(VALUES, goal):
         return _from_facts(work, goal)
     has_suprema = bool(outer(("sup",), goal))
-    ways = [suprema.by_bounds, _by_values, _by_parts, suprema.at_zeros] if has_suprema else _OF_TOTALS
-    return work.first(lambda way: way(work, goal), ways, 0.65)
+    ways = [suprema.by_bounds, _by_values, _by_parts, _with_a_margin, suprema.at_zeros] if has_suprema else _OF_TOTALS
+    return work.first(lambda way: way(work, goal), ways, 0.85)
 
 
 def in_closed_form(context: Context, term: Term) -> Term:
@@ -49,7 +50,7 @@ def in_closed_form(context: Context, term: Term) -> Term:
 
 def _closed_form(work: Work, binder: Bind) -> Theorem | None:
     method = suprema.closed_form if binder.op == "sup" else closed_forms.closed_form
-    return work.one_of(partial(method, work, binder), share=0.8)
+    return work.one_of(partial(method, work, binder), share=0.9)
 
 
 def _by_values(work: Work, goal: Term) -> Theorem | None:
@@ -73,13 +74,26 @@ def _by_parts(work: Work, goal: Term) -> Theorem | None:
         case "eq", a, b:
             return work.context.follows(goal, work.show(le(a, b)), work.show(le(b, a)))
         case "ne", a, b:
-            return work.first(lambda sides: work.context.follows(goal, work.show(lt(*sides))), [(a, b), (b, a)])
+            return work.first(lambda sides: work.context.follows(goal, work.show(lt(*sides))), [(a, b), (b, a)], 0.6)
         case "le" | "lt" as order, low, high if is_call(low, "abs"):
             sides = (work.show(App(order, (each, high))) for each in (low.args[0], -low.args[0]))
             return work.context.follows(goal, *sides)
     if is_call(goal, "or"):
         return work.first(lambda part: tautology(goal, work.show(part)), goal.args)
     return None
+
+
+def _with_a_margin(work: Work, goal: Term) -> Theorem | None:
+    """A strict inequality with no variable, by two weak ones with numbers between its sides."""
+    from verify.search.analysis import estimate
+
+    if goal.free or not (sides := comparison(goal)) or sides[0] != "lt":
+        return None
+    low, high = estimate(sides[1]), estimate(sides[2])
+    if low is None or high is None or high <= low:
+        return None
+    below, above = (Num(low + (high - low) * step / 3) for step in (1, 2))
+    return work.context.follows(goal, work.show(le(sides[1], below)), work.show(le(above, sides[2])))
 
 
 def _by_products(work: Work, goal: Term) -> Theorem | None:
@@ -96,4 +110,4 @@ def _from_facts(work: Work, goal: Term) -> Theorem | None:
 
 
 _SHALLOW = 2  # deeper in a proof, a goal is most likely a side condition of those very closed forms
-_OF_TOTALS = [_by_values, _by_parts, _by_products, by_bodies]
+_OF_TOTALS = [_by_values, _by_parts, _by_products, by_enclosures, by_bodies]

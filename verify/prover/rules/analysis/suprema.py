@@ -20,6 +20,7 @@ from verify.language.terms import (
     ZERO,
     App,
     Bind,
+    Num,
     Term,
     Var,
     app,
@@ -148,7 +149,7 @@ def closed_form(work: Work, supremum: Bind) -> Theorem | None:
     def find() -> Theorem | None:
         return work.first(at, _peaks(work, supremum), 0.7) or work.first(along, _paths(work, supremum))
 
-    return work.context.recall((closed_form, supremum, work.level), find) if _is_elementary(work, supremum) else None
+    return work.remembered((closed_form, supremum), find) if _is_elementary(work, supremum) else None
 
 
 def _approached(work: Work, supremum: Bind, option: tuple[Term, Var, Term], *known: Theorem) -> Theorem:
@@ -164,8 +165,8 @@ def bounded(work: Work, supremum: Bind) -> Theorem | None:
     if _is_elementary(work, supremum):
         if found := work.one_of(partial(closed_form, work, supremum)):
             return found
-        stated += [body_at(supremum, point) for point in _peaks(work, supremum)]
-    bounds = dict.fromkeys([ZERO, *stated, *(2 * app("abs", each) for each in stated), ONE])
+        stated += [app("max", 0, *(body_at(supremum, point) for point in _peaks(work, supremum)))]
+    bounds = dict.fromkeys([ZERO, *stated, *(2 * app("abs", each) for each in stated), ONE, Num(1000)])
     return work.first(lambda bound: work.using(least_bound(supremum, bound)), bounds, 0.4)
 
 
@@ -191,8 +192,15 @@ def by_bounds(work: Work, goal: Term) -> Theorem | None:
         shown = work.show(substitute(goal, {supremum: option[2]}))
         return work.context.follows(goal, shown, _approached(work, supremum, option), sign)
 
+    def at_all_peaks(supremum: Bind) -> Theorem | None:
+        inside = {point: work.quickly(allowed(supremum, point)) for point in _peaks(work, supremum)}
+        lemmas = [work.using(upper_bound(supremum, point), found) for point, found in inside.items() if found]
+        return work.context.deduce(goal, *lemmas) if lemmas[1:] else None
+
     for weight, supremum in line.weighted:
         if sign := work.quickly(le(0, weight)):
+            if _is_elementary(work, supremum) and (found := work.one_of(partial(at_all_peaks, supremum), share=0.4)):
+                return found
             found = work.first(partial(at, supremum, sign), _points(work, supremum, goal), 0.4)
             if found := found or work.first(partial(along, supremum, sign), _paths(work, supremum)):
                 return explained(found, "by a value under the supremum")

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Hashable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TypeVar
 
+from verify.budget import shortfalls
 from verify.evaluate.errors import Undecided, Undefined
 from verify.evaluate.exact import truth
 from verify.kernel.integrals import eventually
@@ -56,6 +57,19 @@ class Work:
 
     def one_of(self, *attempts: Callable[[], Found | None], share: float = 0.6) -> Found | None:
         return self.first(lambda attempt: attempt(), attempts, share)
+
+    def remembered(self, key: Hashable, find: Callable[[], Theorem | None]) -> Theorem | None:
+        """A failure is kept only if more work would not have helped."""
+        kept: dict[Hashable, Theorem | None] = self.context.recall(Work.remembered, dict)
+        if kept.get(key) or (key, self.level) in kept:
+            return kept.get(key)
+        before, kept[key, self.level] = shortfalls(), None  # finding it may come back to it
+        try:
+            kept[key] = find()
+        finally:
+            if shortfalls() > before:
+                del kept[key, self.level]
+        return kept[key]
 
     def limit(self, formula: Term, n: Var) -> Theorem:
         """That a formula, which may have rates, holds as `n` grows."""
