@@ -211,7 +211,7 @@ REFUSED = {
         r"x2 < 1",
         r"\eta(x) < 1",
         r"q(x) < 1",
-        r"\Gamma(n+1) = n!",
+        r"\Lambda(n+1) = n!",
         r"\sigma^2(1+x) < 1",
         r"\sigma(1+x) < 1",
         r"\hat{\theta}_n - \theta^\star \le \widehat{R}(h)",
@@ -224,7 +224,7 @@ REFUSED = {
         r"\sum_{i=1}^n c_i < 1",
     ],
     "is a limit": [
-        r"\sum_{k=0}^\infty q^k < 1",
+        r"\limsup_n q^n < 1",
     ],
     "a sequence is needed": [
         r"\|x\| > 0",
@@ -244,7 +244,7 @@ REFUSED = {
         r"\mathbb{E}[X \mid Y] < 1",
     ],
     "no exact relation": [
-        r"x \lesssim y",
+        r"x \ll y",
         r"x \approx y",
     ],
     "makes a definition": [
@@ -256,7 +256,7 @@ REFUSED = {
         r"\phi \le \varphi",
     ],
     "calculus": [
-        r"\int_0^1 x dx < 1",
+        r"\oint x dx < 1",
         r"\nabla f(x) = 0",
     ],
     "pattern": [
@@ -340,7 +340,7 @@ def test_a_quantifier_in_a_hypothesis_binds():
     [
         (r"define $\eta_t = 1/t$", r"$\sum_{t=1}^n \eta_t > 0$", "define eta[t]"),
         (r"define $f(x^\star)$ = 0", "$f(y) > 0$", "two ways"),
-        ("assume x > 0", r"$\tilde O(x + 1) > 0$", "two ways"),
+        ("assume x > 0", r"$\tilde Q(x + 1) > 0$", "two ways"),
         ("assume x > 0", r"$\pi(x) > 0$", "two ways"),
         ("assume x > 0", r"$\sum_{t=1}^n a_t(x) > 0$", "two ways"),
         (r"define $\sigma^2 = 4$", r"$\sigma \le \sigma^2$", "unrelated"),

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from verify.budget import Budget
 from verify.derive.absence import Rejection, why_none
@@ -12,10 +12,14 @@ from verify.derive.guessing import Guess, Line, optimisers, solutions
 from verify.derive.powers import power_argument
 from verify.kernel.certificates import proves
 from verify.kernel.derivations import obligations
+from verify.kernel.lowering import plain
+from verify.kernel.statements import demand, premises
 from verify.kernel.theorems import Refused
+from verify.language.analysis import is_analytic
 from verify.language.claims import Derivation, Problem
 from verify.language.definedness import Unsupported
 from verify.language.terms import Term
+from verify.prover.attempts import closed_value
 from verify.prover.interrupting import within
 from verify.search import BRIEF, search
 
@@ -50,7 +54,8 @@ def answer(setting: Problem, derivation: Derivation, budget: Budget) -> Answer:
     rejections: list[Rejection] = []
     unproved: Answer | None = None
     seen = set()
-    for guess in within(_GUESSERS[derivation.kind](setting, derivation), budget.share(0.7)):
+    elementary = _in_closed_form(setting, derivation, budget.share(0.4))
+    for guess in within(_GUESSERS[derivation.kind](setting, elementary), budget.share(0.7)):
         if (guess.value, guess.escape) in seen:
             continue
         seen.add((guess.value, guess.escape))
@@ -65,6 +70,14 @@ def answer(setting: Problem, derivation: Derivation, budget: Budget) -> Answer:
         else:
             unproved = unproved or found
     return unproved or Answer(None, message=why_none(setting, derivation, rejections, budget))
+
+
+def _in_closed_form(setting: Problem, derivation: Derivation, budget: Budget) -> Derivation:
+    """Guesses are made from this, and certified against the derivation as it was written."""
+    if not is_analytic(derivation.target):
+        return derivation
+    closed = closed_value([*premises(setting), demand(derivation.side)], plain(derivation.target), budget)
+    return replace(derivation, target=closed or derivation.target)
 
 
 def _examined(setting: Problem, derivation: Derivation, guess: Guess, budget: Budget) -> Answer | Rejection:

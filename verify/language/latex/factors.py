@@ -17,7 +17,15 @@ from verify.language.latex.trees import citing, infix, number, tree
 from verify.language.source import Node
 from verify.language.syntax import printed, subtrees
 
-_RATES = {"O": "O", "Ocal": "O", "o": "o", "Omega": "Omega", "Theta": "Theta"}
+_RATES = {
+    "O": "O",
+    "Ocal": "O",
+    "o": "o",
+    "Omega": "Omega",
+    "Theta": "Theta",
+    "Otilde": "Otilde",
+    "Ocaltilde": "Otilde",
+}
 _EMPTY_SETS = (r"\emptyset", r"\varnothing")
 _COORDINATES = ("x", "y", "z")
 _ARGUMENT_BRACKETS = ("()", "[]")

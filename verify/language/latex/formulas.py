@@ -9,7 +9,16 @@ from verify.language.latex import arrays, conditions, symbols, trees
 from verify.language.latex.context import Context
 from verify.language.latex.doubts import Doubt, doubt, two_ways, unknown
 from verify.language.latex.items import Item, has, span_of, split, unpunctuated, values
-from verify.language.latex.notation import BIG, CALLED, CONNECTIVES, ORDERS, QUALIFIERS, RELATIONS, SCRIPTS
+from verify.language.latex.notation import (
+    BIG,
+    CALLED,
+    CONNECTIVES,
+    ORDERS,
+    QUALIFIERS,
+    RELATIONS,
+    SCRIPTS,
+    UP_TO_CONSTANTS,
+)
 from verify.language.latex.products import sum_of
 from verify.language.latex.ranges import Ranging, binding, comma_parts, domain_of, dotted, in_interval, is_discrete
 from verify.language.latex.trees import all_of, citing, infix, sign_of, tree
@@ -190,7 +199,7 @@ def _separated(items: Sequence[Item], context: Context, is_outermost: bool) -> N
 
 
 def _chain(items: Sequence[Item], context: Context) -> Node:
-    sides, signs = split(items, RELATIONS)
+    sides, signs = split(items, RELATIONS if context.role == "part" else (*RELATIONS, *UP_TO_CONSTANTS))
     if not signs:
         return arrays.order(items, context) or _term(items, context)
     for side, sign in zip(sides, [signs[0], *signs]):

@@ -47,6 +47,8 @@ CALLED = {f"\\{name}": name for name, function in FUNCTIONS.items() if function.
 del CALLED[r"\sqrt"], CALLED[r"\Gamma"]  # the one takes braces, and the other is a letter too
 CALLED |= {r"\E": "E", r"\Pr": "P", r"\Var": "Var", r"\Cov": "Cov"}
 BIG = {f"\\{name}": name for name in ("sum", "prod", "min", "max", "argmin", "argmax")}
+SUPREMA = {r"\sup": "sup", r"\inf": "inf"}  # as they are written, since over a finite range they are `\max` and `\min`
+UP_TO_CONSTANTS = (r"\lesssim", r"\gtrsim", r"\asymp")
 BRACKETS = {"(": ")", "[": "]", r"\{": r"\}", r"\lfloor": r"\rfloor", r"\lceil": r"\rceil", r"\langle": r"\rangle"}
 BARS = {r"\lvert": "|", r"\rvert": "|", r"\lVert": r"\|", r"\rVert": r"\|"}
 
@@ -81,8 +83,9 @@ CAUSES = _spellings({
     "states no exact relation. Write the inequality with its constant, or a rate such as `f = O(g)`.": _INEXACT,
     "stands for two formulas. State each.": r"\pm \mp ±",
     "is calculus, which the language does not have. Name the quantity with `let`, as in ``let $\\nabla f(x)$: real``.":
-        r"\int \iint \oint \partial \nabla \dot \ddot",
-    "is a limit. State a rate instead, as in `f = o(1)` with `as n -> oo`.": r"\lim \limsup \liminf -> oo",
+        r"\iint \oint \partial \nabla \dot \ddot",
+    "is a limit, which is read only as a whole conclusion, such as `\\lim_{n \\to \\infty} a_n = L`.":
+        r"\lim \limsup \liminf -> oo",
     "is an operation on sets. Use `\\land`, `\\lor` or a condition instead.":
         r"\cup \cap \bigcup \bigcap \setminus " + _INCLUSIONS,
     "is a matrix or an array, which the language does not have. Name it with `let`.": "table",

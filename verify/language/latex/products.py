@@ -12,8 +12,9 @@ from verify.language.latex import arrays, conventions, trees
 from verify.language.latex.context import Context
 from verify.language.latex.doubts import Doubt, doubt, two_ways, unknown
 from verify.language.latex.factors import factor, raised, take_power, take_scripts
+from verify.language.latex.integrals import integral
 from verify.language.latex.items import Item, has, is_bracket, kinds, span_of, split, starts_operand, values, walk
-from verify.language.latex.notation import ACCENTS, BARE_FUNCTIONS, BIG, CALLED, FONTS, SCRIPTS
+from verify.language.latex.notation import ACCENTS, BARE_FUNCTIONS, BIG, CALLED, FONTS, SCRIPTS, SUPREMA
 from verify.language.latex.phrases import next_phrase
 from verify.language.latex.ranges import binding, finite_generator, set_of
 from verify.language.latex.symbols import STARTS, letters, name_of
@@ -143,6 +144,9 @@ def _operator(pending: list[Item], context: Context) -> str | None:
         return _BLACKBOARD[inside]
     if item.kind in ("letter", r"\mathrm") and inside in ("E", "P") and is_bracket(pending[-2:-1]):
         return None if context.meaning(inside) else inside
+    is_applied = context.role != "part" and is_bracket(pending[-2:-1], ["()"])
+    if is_applied and name_of([item]) == "Gamma" and not context.is_operand("Gamma"):
+        return "Gamma"
     return CALLED.get(item.kind)
 
 
@@ -157,6 +161,8 @@ def _operand(pending: list[Item], context: Context) -> list[_Factor]:
         raise two_ways("name", [item], "as a function", quoted("*".join(item.value)), remedy)
     if not is_declared and item.kind in BIG and has(pending[-2:-1], SCRIPTS):
         return _big(pending, context)
+    if not is_declared and item.kind == r"\int":
+        return [_Factor(integral(pending, context), item, frozenset(context.seen[start:]))]
     inner: list[_Factor] = []
     if not is_declared and (name := BIG.get(item.kind) or _operator(pending, context)):
         node, inner = _function(name, pending, context)
@@ -175,7 +181,10 @@ def _big(pending: list[Item], context: Context) -> list[_Factor]:
 
     def up_to(end: int) -> Node:
         generator = finite_generator(_product(factors[:end], context), ranging, owner, context)
-        return citing(context.call(name, owner, generator), scripts["_"].shell)
+        domains = [clause.parts[1] for clause in generator.parts[1:]]
+        is_endless = any(trees.names_in(domain) & {"oo", "reals", "ints"} for domain in domains)
+        called = SUPREMA.get(owner.value, name) if is_endless else name
+        return citing(context.call(called, owner, generator), scripts["_"].shell)
 
     def refusal() -> Doubt:
         return _either([owner, factors[end].whole], factors[end].after(up_to(end)), up_to(end + 1))

@@ -13,7 +13,7 @@ from verify.language.latex import symbols, trees
 from verify.language.latex.context import Context, Extent
 from verify.language.latex.doubts import doubt, two_ways
 from verify.language.latex.items import Item, has, kinds, span_of, split
-from verify.language.latex.notation import RELATIONS
+from verify.language.latex.notation import RELATIONS, SUPREMA
 from verify.language.latex.symbols import Symbol, name_of, symbols_listed
 from verify.language.latex.trees import citing, infix, integer, number, tree
 from verify.language.source import Node
@@ -33,6 +33,7 @@ class Ranging:
     bounds: dict[str, tuple[Node, Node]] = field(default_factory=dict)  # `1 \le i \le n` as a range, and as a formula
     signs: list[Item] = field(default_factory=list)  # those that only say which part is which
     indexed: dict[str, list[Extent | None]] = field(default_factory=dict)  # known once the body is read
+    is_real: bool = False  # a variable is said to be in an interval
     used: set[str] = field(default_factory=set)  # the other names in the body
 
     def generator(self, body: Node, domains: Sequence[Node], conditions: Sequence[Node]) -> Node:
@@ -85,12 +86,20 @@ def comma_parts(items: Sequence[Item]) -> list[list[Item]]:
     return parts
 
 
+def end_of(items: Sequence[Item], owner: Item, context: Context) -> Node:
+    """The end of a range or of an integral, which may be infinite."""
+    if kinds(items) not in (["oo"], ["+", "oo"], ["-", "oo"]):
+        return context.read(items, owner)
+    infinity = citing(trees.name("oo", items[-1].span), *items, owner.shell)
+    return trees.negated(trees.sign_of(items[0]), infinity) if items[0].kind == "-" else infinity
+
+
 def dotted(items: Sequence[Item], context: Context) -> Node:
     """`1, \\dots, n`, `0, 1, \\dots, n` and `n, n-1, \\dots, 1`."""
     runs, owner = split(items, [","])[0], next(item for item in items if item.kind == "...")
     if len(runs) < 3 or kinds(runs[-2]) != ["..."] or any(has(run, ["..."]) for run in (*runs[:-2], runs[-1])):
         raise doubt("range", items, "dots are understood only as in `1, \\dots, n`", "Write a `\\sum` or a `\\prod`.")
-    *starts, last = (context.read(run, owner) for run in (*runs[:-2], runs[-1]))
+    *starts, last = (end_of(run, owner, context) for run in (*runs[:-2], runs[-1]))
     (base, offset), *later = map(_shifted, starts)
     step = later[0][1] - offset if later else _direction(starts[0], last)
     if later != [(base, offset + step * count) for count in range(1, len(starts))] or (later and abs(step) != 1):
@@ -116,6 +125,8 @@ def _shifted(node: Node) -> tuple[str, int]:
 def _direction(first: Node, last: Node) -> int:
     """1 if the ends plainly rise, -1 if they plainly fall, and else 0."""
     (base, offset), (last_base, last_offset) = _shifted(first), _shifted(last)
+    if last_base == "oo":
+        return 1
     if base == last_base:
         return 1 if offset <= last_offset else -1
     if last_base.startswith("-"):
@@ -244,6 +255,7 @@ def _introduce(part: list[Item], upper: Item | None, owner: Item, ranging: Rangi
     elif len(ops) > 1 and set(ops) <= {"<", "<="}:
         _between(sides, signs, subjects, ranging, context)
     elif ops:
+        ranging.is_real |= ops == ["in"]
         ranging.conditions.append(context.read(part, owner))
 
 
@@ -255,8 +267,8 @@ def _written_domain(part: list[Item], upper: Item | None, owner: Item, context: 
         return dotted(side, context)
     if not upper:
         raise doubt("range", [owner], f"{owner.quoted} has no upper limit")
-    low, high = context.read(side, owner), context.read(upper.parts, upper)
-    if runs_downwards(low, high):
+    low, high = context.read(side, owner), end_of(upper.parts, upper, context)
+    if high.value != "oo" and runs_downwards(low, high):
         raise two_ways("range", [owner, upper], "as empty", "as running downwards", "Write the smaller limit below.")
     return tree("span", low, high)
 
@@ -290,14 +302,19 @@ def is_discrete(name: str, ranging: Ranging, context: Context) -> bool:
 def finite_generator(body: Node, ranging: Ranging, owner: Item, context: Context) -> Node:
     """The body of a sum, a product, a minimum or a set, with its `for` clauses."""
     ranging.check_unshadowed(owner, context)
-    domains = []
+    domains, conditions = [], list(ranging.conditions)
     for name in ranging.variables:
         if name in ranging.domains:
             domains.append(ranging.domains[name])
         elif owner.kind in (r"\sum", r"\prod") or is_discrete(name, ranging, context):
             domains.append(ranging.bounds[name][0] if name in ranging.bounds else ranging.implied(name, owner))
+        elif owner.value in SUPREMA and (
+            name not in _INDEX_LETTERS + _SIZE_LETTERS or context.meaning(name) or ranging.is_real
+        ):
+            domains.append(trees.name("reals", owner.span))
+            conditions += ranging.bounds[name][1:] if name in ranging.bounds else ()
         else:
             remedy = f"Only finite ranges are understood. If `{name}` is an integer, add `let {name}: int`."
             message = f"`{name}` can be read in two ways here: as an integer, or as a real number"
             raise doubt("range", [owner], message, remedy, name)
-    return ranging.generator(body, domains, ranging.conditions)
+    return ranging.generator(body, domains, conditions)

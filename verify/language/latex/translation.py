@@ -12,8 +12,8 @@ from verify.language.latex.context import Context, Role, Usage, Vocabulary
 from verify.language.latex.conventions import note_usage
 from verify.language.latex.doubts import doubt, two_ways, unknown
 from verify.language.latex.formulas import formula
-from verify.language.latex.items import Item, has, kinds, walk
-from verify.language.latex.notation import MEANINGLESS, QUALIFIERS
+from verify.language.latex.items import Item, has, kinds, split, walk
+from verify.language.latex.notation import MEANINGLESS, QUALIFIERS, RELATIONS
 from verify.language.latex.rows import Display
 from verify.language.latex.structure import Sheet
 from verify.language.source import Node, Span
@@ -44,7 +44,7 @@ def translate(display: Display, span: Span, vocabulary: Vocabulary, role: Role) 
                 context.conditions.append(context.conjunction(reason, note.items[0]))
             dropped += note.items
         *rows, final = display.formulas
-        last, limit = _without_limit(final, context)
+        last, limit = _without_limit(_as_rate(final), context)
         if rows and has(last[1:], QUALIFIERS) and not any(has(row, QUALIFIERS) for row in rows):
             mark = next(item for item in last[1:] if item.kind in QUALIFIERS)
             message = "this condition can be read in two ways: for its own row, or for all the rows"
@@ -77,6 +77,22 @@ def account_for(sheet: Sheet, *sources: Node | Item) -> None:
         if token.number not in spent and token.kind not in MEANINGLESS:
             message = f"{quoted(token.text)} is not understood here: it would be left out of the reading"
             raise doubt("unknown", [Item(token.kind, (), token.span)], message, "State the formula in a `show` line.")
+
+
+def _as_rate(items: Sequence[Item]) -> Sequence[Item]:
+    """`\\lim_{n \\to \\infty} a = L` as `a = L + o(1), n \\to \\infty`."""
+    sides, signs = split(items[2:], RELATIONS)
+    if kinds(items[:2]) != [r"\lim", "_"] or kinds(signs) != ["="] or has(sides[0], ("+", "-")) or has(items, [","]):
+        return items
+    word, script = items[0], items[1]
+    if (symbol := symbols.name_of(split(script.parts, ["->"])[0][0])) in symbols.letters(sides[1]):
+        raise doubt("range", sides[1], f"`{symbol}` is bound by the limit, and has no value on the other side")
+
+    def made(kind: str, value: str = "", *parts: Item) -> Item:
+        return Item(kind, parts, items[-1].span, value)
+
+    small = made("+"), made("letter", "o"), made("group", "()", made("digit", "1"))
+    return [*items[2:], *small, made("as")._replace(tokens=word.tokens + script.tokens), *script.parts]
 
 
 def _without_limit(items: Sequence[Item], context: Context) -> tuple[Sequence[Item], Node | None]:

@@ -42,7 +42,7 @@ def sign(text: str, span: Span, tokens: tuple[int, ...] = ()) -> Node:
 
 
 def sign_of(item: Item) -> Node:
-    return sign(item.kind, item.span, item.tokens)
+    return sign(item.kind.removeprefix("\\"), item.span, item.tokens)
 
 
 def infix(left: Node, operator: Node | str, right: Node) -> Node:
