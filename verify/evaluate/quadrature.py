@@ -29,7 +29,9 @@ def integral(body: Term, x: Var, low: Term, high: Term) -> arb | None:
             f, ends = _function(body, x, scope), [ball_of(scope.settled(end)) for end in (low, high)]
             if not ends[0] < ends[1]:
                 return None
-            found = acb.integral(f, *map(acb, ends), rel_tol=_TOLERANCE, abs_tol=_TOLERANCE, eval_limit=_MOST_VALUES)
+            found = acb.integral(
+                f, acb(ends[0]), acb(ends[1]), rel_tol=_TOLERANCE, abs_tol=_TOLERANCE, eval_limit=_MOST_VALUES
+            )
     except (Undecided, Undefined):
         return None
     return found.real if found.is_finite() and found.imag.contains(0) else None

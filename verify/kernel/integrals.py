@@ -129,7 +129,8 @@ def divided(total: Bind, middle: Term) -> Theorem:
     (low, high), body = ends(domain), body_at(total, x)
     if total.op == "series":
         late = Bind("series", x, app("onward", middle), TRUE, body)
-        early, have_values = Bind("sum", x, app("range", domain.parts[0], middle - 1), TRUE, body), has_value(late)
+        early = Bind("sum", x, app("range", domain.parts[0], middle - 1), TRUE, body)
+        have_values: Term = has_value(late)
     else:
         early, late = (Bind("integral", x, interval(*span), TRUE, body) for span in ((low, middle), (middle, high)))
         have_values = conj(has_value(early), has_value(late))

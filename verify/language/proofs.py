@@ -216,7 +216,7 @@ def _joined(links: Sequence[Have], node: Node) -> str:
     for family in (("eq",), ("lt", "le", "eq"), ("gt", "ge", "eq")):
         if ops <= set(family):
             return next(op for op in family if op in ops)
-    for order, family in _UP_TO_CONSTANTS.items():
-        if ops <= {order, "asymp", "eq", *family}:
+    for order, exact in _UP_TO_CONSTANTS.items():
+        if ops <= {order, "asymp", "eq", *exact}:
             return order
     raise node.error("the links of this `calc` do not all point one way", "Use only < <= == or only > >= ==.")

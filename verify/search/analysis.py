@@ -123,7 +123,9 @@ def _failing(problem: Problem, values: Point, conditions: Sequence[Term]) -> Ite
             if fails.any():
                 coarse, fine = (cases.margins(_finite(each, nodes)) for nodes in (_COARSE, _FINE))
                 fails &= fine > -_CLEAR * is_analytic(each) - 2 * np.abs(coarse - fine) * _is_equation(each) - 1e-12
-        found = sorted(map(cases.case, np.flatnonzero(fails)), key=lambda case: complexity(case.values[:, None])[0])
+        found = sorted(
+            map(cases.case, np.flatnonzero(fails).tolist()), key=lambda case: complexity(case.values[:, None])[0]
+        )
         points = [next(readings(case, Builder(np.random.default_rng(0), Meter())), None) for case in found[:_OFFERED]]
     yield from (point for point in points if point is not None)
 
@@ -139,7 +141,8 @@ def _finite(term: Term, nodes: int) -> Term:
     if term.op == "inf" or (term.op in ("integral", "series") and term.condition is not TRUE):
         return _finite(definition_of(term) or term, nodes)
     k, (low, high) = fresh(Var("node", INT), names_in(term)), ends(term.domain)
-    op, weight = {"integral": "sum", "series": "sum", "sup": "max"}.get(term.op, term.op), ONE
+    op = {"integral": "sum", "series": "sum", "sup": "max"}.get(term.op, term.op)
+    weight: Term = ONE
     if not is_interval(term.domain):
         most = nodes * (_TERMS_A_NODE if term.op == "series" else 2)
         span, place = app("range", 0 if low else -most, most), low + k if low else k

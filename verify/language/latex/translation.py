@@ -85,7 +85,7 @@ def _as_rate(items: Sequence[Item]) -> Sequence[Item]:
     if kinds(items[:2]) != [r"\lim", "_"] or kinds(signs) != ["="] or has(sides[0], ("+", "-")) or has(items, [","]):
         return items
     word, script = items[0], items[1]
-    if (symbol := symbols.name_of(split(script.parts, ["->"])[0][0])) in symbols.letters(sides[1]):
+    if (symbol := symbols.name_of(split(script.parts, ["->"])[0][0])) in list(symbols.letters(sides[1])):
         raise doubt("range", sides[1], f"`{symbol}` is bound by the limit, and has no value on the other side")
 
     def made(kind: str, value: str = "", *parts: Item) -> Item:

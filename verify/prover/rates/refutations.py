@@ -78,7 +78,7 @@ def _in_closed_form(problem: Problem, point: Point, budget: Budget) -> Problem |
     parts = [part for each in problem.hypotheses for part in conjuncts(each)] + [far_out(problem.limit, Num(FAR))]
     given = [demand(substitute(part, values)) for part in parts]
     closed = closed_value(given, plain(substitute(problem.conclusion, values)), budget.share(0.3))
-    return closed and replace(problem, conclusion=closed)
+    return replace(problem, conclusion=closed) if closed else None
 
 
 def _points(problem: Problem, guide: Guide, seed: int) -> Iterator[Point]:

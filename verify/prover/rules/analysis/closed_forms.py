@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 
 from verify.kernel import integrals
@@ -34,7 +34,12 @@ def closed_form(work: Work, total: Bind, primitive: Bind | None = None) -> Theor
             return work.one_of(
                 partial(_telescoped, work, total, primitive), partial(_classical, work, total), share=0.9
             )
-        ways = (_of_nothing, _piece_by_piece, partial(_by_antiderivative, primitive=primitive), _classical)
+        ways: tuple[Callable[[Work, Bind], Theorem | None], ...] = (
+            _of_nothing,
+            _piece_by_piece,
+            partial(_by_antiderivative, primitive=primitive),
+            _classical,
+        )
         return work.first(lambda way: way(work, total), ways, 0.9)
 
     found = work.remembered((closed_form, total, primitive), find)
@@ -42,9 +47,7 @@ def closed_form(work: Work, total: Bind, primitive: Bind | None = None) -> Theor
 
 
 def _stated(work: Work, total: Bind, value: Term, *reasons: Theorem) -> Theorem:
-    return tautology(
-        conj(has_value(total), eq(total, value)), work.context.follows(eq(total, value), *reasons), *reasons
-    )
+    return tautology(conj(has_value(total), eq(total, value)), work.follows(eq(total, value), *reasons), *reasons)
 
 
 def _of_nothing(work: Work, total: Bind) -> Theorem | None:

@@ -54,7 +54,7 @@ def by_bodies(work: Work, goal: Term) -> Theorem | None:
         return None
     gap = high - low
     found = work.one_of(partial(_with_a_fact, work, order, gap), partial(_signed, work, order, gap), share=0.85)
-    return found and explained(work.context.follows(goal, found), "by comparing what is summed or integrated")
+    return found and explained(work.follows(goal, found), "by comparing what is summed or integrated")
 
 
 def _with_a_fact(work: Work, order: str, gap: Term) -> Theorem | None:
@@ -64,7 +64,7 @@ def _with_a_fact(work: Work, order: str, gap: Term) -> Theorem | None:
         fact, own, weight = option
         sign = work.quickly(TRUE if is_call(fact.conclusion, "eq") else le(0, weight))
         found = sign and _signed(work, order, gap - weight * own)
-        return sign and found and work.context.follows(app(order, 0, gap), found, sign, fact)
+        return sign and found and work.follows(app(order, 0, gap), found, sign, fact)
 
     def options() -> Iterator[tuple[Theorem, Term, Term]]:
         for fact in work.context.facts:
@@ -102,7 +102,7 @@ def _signed(work: Work, order: str, gap: Term) -> Theorem | None:
         partial(_above, work, last, line.rest, order, have_values, each) for each in _minorants(work, last, line.rest)
     ]
     found = work.one_of(*ways, partial(_by_finite_sums, work, last, line.rest, order, have_values), share=0.7)
-    return found and work.context.follows(app(order, 0, gap), *lemmas, *found)
+    return work.follows(app(order, 0, gap), *lemmas, *found) if found else None
 
 
 def _converging(work: Work, total: Bind, lemmas: Sequence[Theorem]) -> Theorem:
@@ -154,7 +154,7 @@ def _minorants(
                 else side * substitute(rest, {end: x + 1}) - primitive
             )
             yield like(first, x, step), like(first, x, primitive)
-    if low and high:
+    if low and high and not work.unknowns(rest):
         yield like(first, x, -rest / (high - low)), None
         for root in (part for part in subterms(body) if is_call(part, "sqrt") and x in part.free):
             level = -rest / (high - low) / substitute(body, {root: ONE})  # the mean that the root may have
@@ -232,7 +232,7 @@ def by_products(work: Work, goal: Term) -> Theorem | None:
         square = work.using(integrals.positive(((ONE, one), (-2 * t, cross), (t**2, other))), *known)
         at_two = [instantiate(square, {t: value}) for value in (cross / other, (one + 1) / cross)]
         sign = work.using(integrals.positive(((ONE, other),)), *known)
-        bound = work.context.follows(
+        bound = work.follows(
             le(cross**2, one * other), by_schema(_discriminant, one, cross, other), sign, needed(signs[one]), *at_two
         )
         return work.context.deduce(goal, bound, sign, *known, *filter(None, signs.values()), level=1)

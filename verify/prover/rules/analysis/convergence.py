@@ -154,7 +154,7 @@ def _by_known_totals(work: Work, total: Bind) -> Theorem | None:
         is_related = not shared or shared & set(subterms(known))
         if is_related and (found := work.one_of(partial(restricted, work, known, total.domain), share=0.3)):
             weighted.append((ONE, like(total, x, body_at(known, x))))
-            theorems.append(work.context.follows(has_value(weighted[-1][1]), found))
+            theorems.append(work.follows(has_value(weighted[-1][1]), found))
 
     def below(factor: Term) -> Theorem:
         majorant = like(total, x, factor * reduce(Term.__add__, (each.body for _, each in weighted)))

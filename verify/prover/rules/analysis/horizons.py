@@ -6,9 +6,9 @@ from verify.kernel.algebra import allowed
 from verify.kernel.theorems import Theorem, assume
 from verify.language.logic import body_at, comparison, forall, implies
 from verify.language.sorts import is_integer
-from verify.language.terms import INTS, Bind, Term, app, is_call, subterms, variables
+from verify.language.terms import INTS, Bind, Term, app, is_call, substitute, subterms, variables
 from verify.prover.context import Context
-from verify.prover.inference import as_binder, detached, generalised, specialised
+from verify.prover.inference import apart, as_binder, at_level, detached, generalised, specialised
 
 
 def up_to_a_horizon(context: Context, goal: Term, level: int) -> Theorem | None:
@@ -22,7 +22,15 @@ def up_to_a_horizon(context: Context, goal: Term, level: int) -> Theorem | None:
         return None
     horizon = next((var for var in lengths if not any(var in fact.conclusion.free for fact in starts)), lengths[0])
     finite = [_restricted(context, fact, start, horizon) for fact, start in starts.items()]
-    return context.only([*(fact for fact in context.facts if fact not in starts), *finite]).prove(goal, level)
+    inner = context.only([*(fact for fact in context.facts if fact not in starts), *finite])
+    sides = filter(None, map(comparison, context.formulas))
+    first = next((low for order, low, high in sides if order == "le" and high is horizon and is_integer(low)), None)
+    if first is None:
+        return inner.prove(goal, level)
+    k = context.fresh(horizon)
+    every = forall(k, app("range", first, horizon), substitute(goal, {horizon: k}))
+    theorem, inside = apart(inner, every, at_level(level)), context.deduce(allowed(every, horizon))
+    return theorem and inside and specialised(theorem, horizon, inside)
 
 
 def _start(formula: Term) -> Term | None:

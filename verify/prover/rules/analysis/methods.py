@@ -72,12 +72,12 @@ def _by_parts(work: Work, goal: Term) -> Theorem | None:
     """An equation as two inequalities, and an absolute value by cases."""
     match comparison(goal):
         case "eq", a, b:
-            return work.context.follows(goal, work.show(le(a, b)), work.show(le(b, a)))
+            return work.follows(goal, work.show(le(a, b)), work.show(le(b, a)))
         case "ne", a, b:
-            return work.first(lambda sides: work.context.follows(goal, work.show(lt(*sides))), [(a, b), (b, a)], 0.6)
+            return work.first(lambda sides: work.follows(goal, work.show(lt(*sides))), [(a, b), (b, a)], 0.6)
         case "le" | "lt" as order, low, high if is_call(low, "abs"):
             sides = (work.show(App(order, (each, high))) for each in (low.args[0], -low.args[0]))
-            return work.context.follows(goal, *sides)
+            return work.follows(goal, *sides)
     if is_call(goal, "or"):
         return work.first(lambda part: tautology(goal, work.show(part)), goal.args)
     return None
@@ -93,7 +93,7 @@ def _with_a_margin(work: Work, goal: Term) -> Theorem | None:
     if low is None or high is None or high <= low:
         return None
     below, above = (Num(low + (high - low) * step / 3) for step in (1, 2))
-    return work.context.follows(goal, work.show(le(sides[1], below)), work.show(le(above, sides[2])))
+    return work.follows(goal, work.show(le(sides[1], below)), work.show(le(above, sides[2])))
 
 
 def _by_products(work: Work, goal: Term) -> Theorem | None:

@@ -25,6 +25,7 @@ from verify.language.terms import (
     Var,
     app,
     is_binder,
+    is_call,
     substitute,
     subterms,
     variables,
@@ -90,6 +91,8 @@ def _paths(work: Work, supremum: Bind) -> Iterator[tuple[Term, Var, Term]]:
 def _points(work: Work, supremum: Bind, goal: Term) -> Iterator[Term]:
     others = (var for var in variables(goal, *work.context.formulas) if includes(supremum.var.sort, sort_of(var)))
     known = [var for var in others if not var.sort.chance]
+    arguments = {part.args[1] for part in subterms(goal) if is_call(part, "apply", "index")}
+    known.sort(key=lambda var: (var in supremum.free, var not in arguments))
     own = _peaks(work, supremum)
     points = [*own, *known] if _is_elementary(work, supremum) else [*known, *own]
     for point in dict.fromkeys([*points, *([ZERO, ONE] if is_number(supremum.var) else [])]):
@@ -123,7 +126,7 @@ def closed_form(work: Work, supremum: Bind) -> Theorem | None:
     """`is_bounded(supremum) and supremum == ...`"""
 
     def stated(value: Term, upper: Theorem, lower: Theorem) -> Theorem:
-        equation = work.context.follows(eq(supremum, value), upper, lower)
+        equation = work.follows(eq(supremum, value), upper, lower)
         return explained(
             tautology(conj(is_bounded(supremum), eq(supremum, value)), upper, equation), f"{supremum} is {value}"
         )
@@ -161,12 +164,12 @@ def _approached(work: Work, supremum: Bind, option: tuple[Term, Var, Term], *kno
 def bounded(work: Work, supremum: Bind) -> Theorem | None:
     facts = [fact for fact in work.context.formulas if is_binder(fact, "all") and fact.free & supremum.free]
     sides = (side for part in subterms(*facts) if comparison(part) for side in part.parts)
-    stated = [side for side in sides if isinstance(side, Var) and any(side in fact.free for fact in facts)]
+    stated: list[Term] = [side for side in sides if isinstance(side, Var) and any(side in fact.free for fact in facts)]
     if _is_elementary(work, supremum):
         if found := work.one_of(partial(closed_form, work, supremum)):
             return found
         stated += [app("max", 0, *(body_at(supremum, point) for point in _peaks(work, supremum)))]
-    bounds = dict.fromkeys([ZERO, *stated, *(2 * app("abs", each) for each in stated), ONE, Num(1000)])
+    bounds = dict.fromkeys([*stated, ZERO, *(2 * app("abs", each) for each in stated), ONE, Num(1000)])
     return work.first(lambda bound: work.using(least_bound(supremum, bound)), bounds, 0.4)
 
 
@@ -179,18 +182,20 @@ def by_bounds(work: Work, goal: Term) -> Theorem | None:
     for weight, supremum in line.weighted:
         if order == "le" and (sign := work.quickly(lt(weight, 0))):
             bound = substitute(high - low, {supremum: ZERO}) / -weight
-            return work.context.follows(goal, _below(work, supremum, bound), sign)
+            return work.follows(goal, _below(work, supremum, bound), sign)
 
     def at(supremum: Bind, sign: Theorem, point: Term) -> Theorem | None:
         easier = substitute(goal, {supremum: body_at(supremum, point)})
-        if work.seems(easier) is False or not (inside := Work(work.context, 1).show(allowed(supremum, point))):
+        if work.seems(easier) is False or not (
+            inside := Work(work.context, 0 if isinstance(point, Var) else 1).show(allowed(supremum, point))
+        ):
             return None
         shown = work.show(easier)
-        return work.context.follows(goal, shown, work.using(upper_bound(supremum, point), inside), sign)
+        return work.follows(goal, shown, work.using(upper_bound(supremum, point), inside), sign)
 
     def along(supremum: Bind, sign: Theorem, option: tuple[Term, Var, Term]) -> Theorem:
         shown = work.show(substitute(goal, {supremum: option[2]}))
-        return work.context.follows(goal, shown, _approached(work, supremum, option), sign)
+        return work.follows(goal, shown, _approached(work, supremum, option), sign)
 
     def at_all_peaks(supremum: Bind) -> Theorem | None:
         inside = {point: work.quickly(allowed(supremum, point)) for point in _peaks(work, supremum)}

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
@@ -11,15 +11,19 @@ from typing import TypeVar
 from verify.budget import shortfalls
 from verify.evaluate.errors import Undecided, Undefined
 from verify.evaluate.exact import truth
+from verify.kernel.algebra import allowed
 from verify.kernel.integrals import eventually
 from verify.kernel.theorems import Refused, Theorem, tautology
+from verify.language.analysis import is_analytic
 from verify.language.claims import Limit, Point, Problem
+from verify.language.convexity import PROPERTIES
 from verify.language.logic import comparison, conjuncts, le, lt, ne
-from verify.language.sorts import is_number
-from verify.language.terms import FALSE, ONE, Bind, Term, Var, is_call, variables
-from verify.prover.context import Context
+from verify.language.sorts import includes, is_number, sort_of
+from verify.language.terms import FALSE, ONE, Bind, Term, Var, is_binder, is_call, subterms, variables
+from verify.prover.context import Context, parts
 from verify.prover.indices import is_opaque
-from verify.prover.inference import apart, at_level, consequence, cut, needed, premise
+from verify.prover.inference import apart, at_level, consequence, cut, needed, premise, specialised
+from verify.prover.numerical import plausible
 from verify.search import probe
 
 Option = TypeVar("Option")
@@ -33,7 +37,28 @@ class Work:
 
     def show(self, goal: Term) -> Theorem:
         """If it is not proved, the attempt at hand ends."""
-        return needed(apart(self.context, goal, at_level(self.level)))
+        return needed(apart(self.context, goal, self._leaf))
+
+    def _leaf(self, context: Context, goal: Term) -> Theorem | None:
+        """Of an unknown term with no stated property, all that is known is what the facts say at its arguments."""
+        unknowns = self.unknowns(goal)
+        is_plain = all(is_call(part, "index", "apply") for part in unknowns) and context.operators.isdisjoint(
+            PROPERTIES
+        )
+        if unknowns and is_plain and comparison(goal):
+            places = dict.fromkeys(part.args[1] for part in subterms(*unknowns) if is_call(part, "index", "apply"))
+            lemmas = [lemma for fact in context.facts for lemma in _instances(context, fact, list(places))]
+            if theorem := context.deduce(goal, *lemmas):
+                return theorem
+            if not plausible(context.knowing(*lemmas), goal):
+                return None
+        return context.prove(goal, self.level)
+
+    def follows(self, goal: Term, *steps: Theorem) -> Theorem:
+        """By a little arithmetic. The facts come in only if the steps alone will not do."""
+        with suppress(Refused):
+            return self.context.follows(goal, *steps)
+        return needed(self.context.deduce(goal, *steps, level=1))
 
     def quickly(self, goal: Term) -> Theorem | None:
         return apart(self.context, goal, at_level(0))
@@ -101,7 +126,7 @@ class Work:
         names = tuple(var for var in variables(*self.context.formulas) if is_number(var) and not var.sort.chance)
         sides = filter(None, map(comparison, self.scalar_facts))
         strict = [ne(low, high) for order, low, high in sides if order == "le"]
-        wishes = ([*strict, *(lt(0, var) for var in names)], strict, [])
+        wishes: tuple[list[Term], ...] = ([*strict, *(lt(0, var) for var in names)], strict, [])
         points = (probe(Problem(names, (*self.scalar_facts, *wish), FALSE)) for wish in wishes)
         return next((point for point in points if point is not None), {})
 
@@ -113,6 +138,15 @@ class Work:
 
     def seems_positive(self, var: Var) -> bool:
         return is_number(var) and self.quickly(le(0, var)) is not None
+
+
+def _instances(context: Context, fact: Theorem, places: list[Term]) -> Iterator[Theorem]:
+    if not is_binder(every := fact.conclusion, "all") or is_analytic(every):
+        return
+    for place in places:
+        if includes(every.var.sort, sort_of(place)) and (inside := apart(context, allowed(every, place), at_level(0))):
+            for part in parts(specialised(fact, place, inside)):
+                yield from _instances(context, part, places) if is_binder(part.conclusion, "all") else [part]
 
 
 def outer(ops: tuple[str, ...], *terms: Term) -> list[Bind]:
