@@ -26,6 +26,7 @@ from verify.kernel import (  # noqa: F401  (for their rules)
     matrices,
     networks,
     numerics,
+    recursions,
     sums,
     suprema,
 )

@@ -5,14 +5,14 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from fractions import Fraction
-from itertools import cycle, islice
+from itertools import combinations, cycle, islice
 from typing import TYPE_CHECKING, Any
 
-from verify.evaluate.coordinates import Coordinates, entrywise, flat, total
+from verify.evaluate.coordinates import NEAR, Coordinates, entrywise, flat, total
 from verify.evaluate.errors import Undecided, Undefined
 from verify.evaluate.pieces import joins, pieces, regular, slope
-from verify.evaluate.semialgebraic import guess, suspect
-from verify.evaluate.values import Function, Sequence, Shape, Value, to_term
+from verify.evaluate.semialgebraic import suspect
+from verify.evaluate.values import Function, Sequence, Shape, Value, fraction, to_term
 from verify.language.analysis import INTERVALS
 from verify.language.convexity import PROPERTIES, SHAPES, Property, is_inhabited, prox_objective
 from verify.language.definedness import defined, guarded
@@ -32,7 +32,6 @@ from verify.language.terms import (
     is_binder,
     is_call,
     substitute,
-    subterms,
     variables,
 )
 from verify.language.unfolding import longhand
@@ -40,7 +39,7 @@ from verify.language.unfolding import longhand
 if TYPE_CHECKING:
     from verify.evaluate.exact import Scope
 
-NEAR = Num(Fraction(1, 2**20))  # how far around a point is looked
+_NUDGE, _LONGEST = Num(Fraction(1, 2**60)), 2**24  # a guess at a minimiser is this close, and has such a denominator
 # For where the solver's values are no true ones.
 _TRIALS: list[Term] = [Num(Fraction(text)) for text in ("0", "1", "-1", "2", "1/2", "-3", "5", "-1/3")]
 
@@ -63,10 +62,11 @@ def is_valid(scope: Scope, formula: Term) -> bool:
 
 def holds_everywhere(scope: Scope, formula: Term, sign: bool = True) -> bool:
     """Whether the formula, which has a value, is as true as the sign."""
-    expanded = Coordinates.at(scope).expanded(formula, sign)
+    coordinates = Coordinates.at(scope)
+    expanded = coordinates.expanded(formula, sign)
     found = is_valid(scope, expanded if sign else app("not", expanded))
-    if not found and any(is_call(part, "differentiable", "smooth") for part in subterms(*formula.parts)):
-        raise Undecided("differentiability at every point was not settled")
+    if not found and coordinates.strengthened:
+        raise Undecided(f"{coordinates.strengthened[0]} was not settled at every point")
     return found
 
 
@@ -74,8 +74,6 @@ def require_values(scope: Scope, binder: Bind) -> None:
     """That the body and the condition have values throughout an infinite domain."""
     needs = conj(defined(binder.condition), guarded(binder.condition, defined(binder.body)))
     if needs is not TRUE and not holds_everywhere(scope, forall(binder.var, binder.domain, needs)):
-        if any(is_call(part, "differentiable_at") for part in subterms(needs)):
-            raise Undecided("differentiability at every point was not settled")
         raise Undefined(binder)
 
 
@@ -112,9 +110,7 @@ def has_property(scope: Scope, term: App) -> bool:
         if suspect(implies(inner.of(member(x, domain)), sufficient)) is None:
             return True
     if op not in ("continuous", "differentiable"):
-        found = holds_everywhere(scope, stated.formula)
-        _require(found or op != "smooth" or is_call(domain, "reals", "vec"), "smoothness on a set")
-        return found
+        return holds_everywhere(scope, stated.formula)
     if op == "differentiable":  # where the pieces seem not to join
         values = suspect(implies(inner.of(member(x, domain)), joins(value, names, smoothly=True))) or {}
         point = entrywise(lambda name: scope.value(values.get(name, ZERO)), inner.of(x))
@@ -214,11 +210,15 @@ def _prox(scope: Scope, term: App) -> Value:
         scope.value(arg)
     inner, y = Coordinates.at(scope), point_in(space(sort_of(point)), "y", term)
     best, other = (inner.unknown(y.sort) for _ in range(2))
+    names = flat(best)
     low, high = (inner.given(y, each).of(longhand(prox_objective(f, point, step, y))) for each in (best, other))
     is_only = disj(conj(*map(eq, flat(best), flat(other))), lt(low, high))
-    values = guess(le(low, high), flat(best))
-    _require(values is not None and suspect(substitute(is_only, values)) is None, "this `prox`")
-    return entrywise(lambda name: scope.value(values[name]), best)  # type: ignore[index]
+    moves = [{x: x + sign * _NUDGE} for x in names for sign in (1, -1)]
+    moves += [{**a, **b} for a, b in combinations(moves, 2) if a.keys() != b.keys()]
+    near = suspect(app("not", conj(*(le(low, substitute(low, move)) for move in moves)))) or {}
+    values = {x: Num(fraction(scope.value(near.get(x, ZERO))).limit_denominator(_LONGEST)) for x in names}
+    _require(suspect(substitute(is_only, values)) is None, "this `prox`")
+    return entrywise(lambda name: scope.value(values[name]), best)
 
 
 def _subgradient(scope: Scope, term: App) -> bool:

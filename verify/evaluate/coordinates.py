@@ -40,6 +40,7 @@ if TYPE_CHECKING:
     from verify.evaluate.exact import Scope
 
 Sign = bool | None  # whether a formula stands where it is wanted true, wanted false, or either
+NEAR = Num(Fraction(1, 2**20))  # how far around a point is looked
 HALF = Num(Fraction(1, 2))
 
 
@@ -47,17 +48,18 @@ HALF = Num(Fraction(1, 2))
 class Coordinates:
     """A result is a term, or a `Sequence` or `Function` of such. Where the term has no value it is anything.
 
-    An `all` that is wanted true leaves its variable open. Only `differentiable_at` is not exact: it gives a
-    sufficient condition, so it may stand only where it is wanted true.
+    An `all` that is wanted true leaves its variable open. Where `any` or `differentiable_at` is wanted true, a
+    sufficient condition stands for it.
     """
 
     scope: Scope
     opened: Mapping[Var, Any]
     serials: Iterator[int]
+    strengthened: list[Term]  # the formulas for which a sufficient condition stands
 
     @staticmethod
     def at(scope: Scope) -> Coordinates:
-        return Coordinates(scope, {}, count())
+        return Coordinates(scope, {}, count(), [])
 
     def unknown(self, sort: Sort) -> Any:
         if sort.kind == "seq":
@@ -88,7 +90,7 @@ class Coordinates:
             case Sequence(low, items):
                 return Sequence(low, tuple(map(self._lifted, items)))
             case Function(binder, scope):
-                return Function(binder, Coordinates(scope, {}, self.serials))
+                return Function(binder, replace(self, scope=scope, opened={}))
             case Shape(op, args):
                 return Shape(op, tuple(map(self._lifted, args)))
         return to_term(value)
@@ -124,6 +126,7 @@ class Coordinates:
                 value, names, values = self.generic(args[0], args[1])
                 if op == "grad":
                     return entrywise(lambda x: substitute(slope(value, x), values), names)
+                self.strengthened.append(term)
                 return substitute(joins(value, flat(names), smoothly=True), values)
             case "in":
                 return self._membership(args[0], args[1], sign)
@@ -157,6 +160,9 @@ class Coordinates:
         raise Undecided(f"membership in {domain} is out of reach at an open point")
 
     def _quantifier(self, term: Bind, sign: Sign) -> Term:
+        if sign and term.op == "any" and term.domain is REALS:  # as for the radius within which a `fun` has values
+            self.strengthened.append(term)
+            return self.given(term.var, NEAR**2).of(conj(term.condition, term.body), sign)  # type: ignore[no-any-return]
         if sign is not (term.op == "all") or term.op not in ("all", "any"):
             raise Undecided("`all` and `any` alternate over infinite domains")
         is_set = not (term.domain is REALS or is_call(term.domain, "vec", "mat") or is_number(term.var))
@@ -182,7 +188,7 @@ class Coordinates:
         domain = self.scope.value(term.domain)
         self.scope.run.spend(len(domain))
         members = map(fmpq, domain) if isinstance(domain, range) else domain
-        inners = [Coordinates(self.scope.inner({term.var: each}), outer, self.serials) for each in members]
+        inners = [replace(self, scope=self.scope.inner({term.var: each}), opened=outer) for each in members]
         if not term.condition.free.isdisjoint(outer):
             raise Undecided(f"the condition of {term} is open")
         bodies = [inner.of(term.body, sign) for inner in inners if inner.scope.value(term.condition)]

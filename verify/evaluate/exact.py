@@ -20,6 +20,7 @@ from verify.evaluate.errors import Undecided, Undefined
 from verify.evaluate.instances import instances
 from verify.evaluate.outcomes import outcomes, random_variables
 from verify.evaluate.reals import Number, Real
+from verify.evaluate.recursions import term_of
 from verify.evaluate.values import Function, Law, Named, Sequence, Shape, Unknown, Value, rational, to_term
 from verify.language.convexity import OF_FUNCTIONS, is_convex_set, mentions_functions
 from verify.language.definedness import Unsupported, defined, guarded
@@ -115,6 +116,8 @@ class Scope:
         if isinstance(term, App):
             if term.op in OF_FUNCTIONS and term.op in _convexity().OPERATORS:
                 return _convexity().OPERATORS[term.op](self, term)
+            if term.op == "index" and is_call(term.args[0], "recursion"):
+                return self.recursion(term)
             if term.op in _LAZY:
                 return _LAZY[term.op](self, term)
             args = [self.value(arg) for arg in term.args]
@@ -141,6 +144,15 @@ class Scope:
         if term.sort.chance:
             raise Undecided(f"{term.name} is random, so it has no single value")
         return self.fitted(term, self.given(term), term.sort)
+
+    def recursion(self, element: App) -> Value:
+        sequence, index = element.args
+        count = as_integer(self.value(index - sequence.parts[1]))
+        if count is None or count < 0:
+            raise self.undefined(element, index)
+        if count > MAX_RANGE:
+            raise Undecided(f"a recursion has more than {MAX_RANGE} steps")
+        return term_of(sequence, count, self.home(sequence.free), lambda scope, var, value: scope.inner({var: value}))
 
     def undefined(self, term: Term, *operands: Term) -> Undefined:
         error = Undefined(term)

@@ -71,9 +71,9 @@ class _Translation:
                 self.side.append(new * new <= 1)
         return new
 
-    def solved(self, formula: Any, last: str, wanted: Sequence[Var]) -> dict[Var, Term] | None:
+    def solved(self, formula: Any, wanted: Sequence[Var]) -> dict[Var, Term] | None:
         """Rationals near a model, or None if there is no model."""
-        solver = z3.Then("simplify", last, ctx=self.context).solver()
+        solver = z3.Then("simplify", "qfnra-nlsat", ctx=self.context).solver()
         solver.set(rlimit=STEPS, timeout=1000 * SECONDS)
         solver.add(formula, *self.side)
         outcome = solver.check()
@@ -94,11 +94,4 @@ def _rational(value: Any) -> Fraction:
 def suspect(formula: Term) -> dict[Var, Term] | None:
     """None if the formula is true wherever it has a value. Otherwise values at which it may be false."""
     translation = _Translation()
-    return translation.solved(z3.Not(translation(formula)), "qfnra-nlsat", variables(formula))
-
-
-def guess(formula: Term, wanted: Sequence[Var]) -> dict[Var, Term] | None:
-    """Values of some variables at which the formula may hold whatever the others are."""
-    translation = _Translation()
-    body, others = translation(formula), [translation(var) for var in variables(formula) if var not in wanted]
-    return translation.solved(z3.ForAll(others, body) if others else body, "nlqsat", wanted)
+    return translation.solved(z3.Not(translation(formula)), variables(formula))

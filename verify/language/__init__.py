@@ -10,5 +10,6 @@ from verify.language import (  # noqa: F401
     mappings,
     matrices,
     orders,
+    recursions,
     vectors,
 )

@@ -16,6 +16,7 @@ from verify.language.logic import RATE_CALLS, conjuncts, has_rate
 from verify.language.names import check_spellings
 from verify.language.proofs import ProofReader, claim_label, statement
 from verify.language.rates import read_dependence, read_limit, with_constants
+from verify.language.recursions import unrolled
 from verify.language.sorts import sort_of
 from verify.language.source import Node, Span
 from verify.language.syntax import links_of, printed, subtrees
@@ -92,7 +93,7 @@ def declaring(draft: Draft) -> Elaborator:
                 f"the name `{name}` is repeated: it already has a meaning", "Rename or remove one of them."
             )
 
-    for line in draft.all("let", "define", "derive"):
+    for line in list(reader.recursions.take(draft.all("let", "define", "derive"))):
         if line.kind == "let":
             for part in line.parts[0].parts:
                 check_new(reader.name(part), part, names.types)
@@ -214,6 +215,12 @@ def _definitions(reader: Elaborator) -> Iterator[tuple[str, Term]]:
     """Each definition, for display, with numbers for its parameters, or else with what it was applied to."""
     warnings = dict(reader.warnings)
     for definition in reader.names.definitions.values():
+        if definition.body.kind == "recursion":
+            yield (
+                definition.head,
+                unrolled(reader.term(definition.body, {(t := definition.parameters[0]): Var(t, INT)})),
+            )
+            continue
         applied = reader.arguments_of(definition)
         choices = [[sort] * len(definition.parameters) for sort in (INT, REAL)[:: 1 if definition.is_indexed else -1]]
         if applied and not any(sort_of(arg).infinite for arg in applied):

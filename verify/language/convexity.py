@@ -42,7 +42,7 @@ PROPERTIES = (*MEASURED, "convex", "concave", "continuous", "differentiable", "r
 SPELT = {"rising": "nondecreasing", "falling": "nonincreasing"}
 SHAPES = ("ball", "box", "hull")
 OF_FUNCTIONS: tuple[str, ...] = (*PROPERTIES, *SHAPES, "apply", "grad", "differentiable_at", "some_slope")
-OF_FUNCTIONS += ("subgradient", "prox", "has_prox", "proj")
+OF_FUNCTIONS += ("subgradient", "prox", "has_prox", "proj", "recursion")
 VECTOR = Sort("seq", item=REAL)
 
 

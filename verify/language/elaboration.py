@@ -21,6 +21,7 @@ from verify.language.kinds import kind_of, placeholder, range_end, require, requ
 from verify.language.logic import RATE_CALLS, RATES, comparison, conjuncts
 from verify.language.mappings import is_function, space
 from verify.language.namespace import Definition, Namespace, Scope
+from verify.language.recursive_definitions import Recursions
 from verify.language.signature import indices, span
 from verify.language.sorts import element_sort, is_finite, sort_of
 from verify.language.source import Node, Span
@@ -44,6 +45,7 @@ class Elaborator:
 
     def __init__(self, lines: Sequence[Node]) -> None:
         self.names = Namespace()
+        self.recursions = Recursions(self)
         self._lines = lines
         self.understood: dict[tuple[Span, str], tuple[Place, str, str]] = {}
         self.assumed: list[Term] = []  # the conjuncts of the hypotheses read so far
@@ -243,6 +245,8 @@ class Elaborator:
                 for _ in range(int(parts[1].value)):
                     sort = element_sort(sort)
                 return indices(Var("", sort))
+            case "recursion":
+                return self.recursions.term(node.value, self.number(parts[0], scope), node)
             case "group" | "formula":
                 return self.term(parts[0], scope)
             case "sum" | "product":
@@ -459,6 +463,8 @@ class Elaborator:
 
     def call(self, definition: Definition, args: list[Term], node: Node) -> Term:
         """A definition at these arguments, which it takes by value."""
+        if definition.body.kind == "recursion":
+            return self.recursions.term(definition.name, require("number", args[0], node), node)
         key = (definition, tuple(args))
         if key not in self._expansions:
             stand_ins = [stand_in(name, arg) for name, arg in zip(definition.parameters, args)]

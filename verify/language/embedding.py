@@ -73,6 +73,16 @@ def context_lines(lines: Sequence[str]) -> Iterator[int]:
             yield from (number for number, code in codes.items() if not code.lstrip().startswith("#"))
 
 
+def _can_stand(code: str) -> bool:
+    """A review takes some declarations in words, which the claim language does not."""
+    from verify.language.layout import STATEMENTS, logical_lines
+
+    try:
+        return all(STATEMENTS.parse(tokens) for tokens in logical_lines(Source("", code, code)))
+    except InputError:
+        return False
+
+
 def _commented(source: Source, verbatim: Sequence[Span]) -> dict[int, str]:
     """What follows `%:` on each line that begins with it, by the line's number. An editor's bookmarks are left out."""
     lines = source.text.split("\n")
@@ -80,8 +90,10 @@ def _commented(source: Source, verbatim: Sequence[Span]) -> dict[int, str]:
         first, count = span.place.line, source.text.count("\n", span.start, span.end)
         lines[first : first + count] = [""] * count
     has_claims = re.search(r"(?m)^\s*%:\s*use \S+\s*$", source.text) or CLAIM_IN_PAPER.search("\n".join(lines))
+    last_claim = max((number for number, line in enumerate(lines) if CLAIM_IN_PAPER.search(line)), default=0)
     for number in context_lines(lines):
-        lines[number] = ""
+        if number > last_claim or not _can_stand(lines[number].lstrip()[2:]):
+            lines[number] = ""
     code: dict[int, str] = {}
     for number, line in enumerate(lines):
         following = "".join(lines[number + 1 : number + 2])

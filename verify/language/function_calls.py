@@ -49,8 +49,8 @@ def read(reader: Elaborator, name: str, node: Node, scope: Scope) -> Term | None
 
 
 def subgradient(reader: Elaborator, slope: Term, node: Node, scope: Scope) -> Term:
-    f, point = arguments(reader, "subgrad", node, scope)
-    return _made("subgradient", node, _fitted(slope, argument_sort(f), node), f, point)
+    f, x = arguments(reader, "subgrad", node, scope)
+    return _made("subgradient", node, point(slope, argument_sort(f), node), f, x)
 
 
 def _made(op: str, node: Node, *args: Term) -> Term:
@@ -107,14 +107,15 @@ def _is_same_space(a: Sort, b: Sort) -> bool:
     return a.kind == b.kind and (a.kind != "seq" or vectors.same_range(a, b))
 
 
-def _fitted(point: Term, sort: Sort, node: Node) -> Term:
-    if not _is_same_space(sort, _space_of(sort_of(point), node)):
-        raise node.error(f"{node.quoted} needs a `{show_sort(sort)}`, but has a `{show_sort(sort_of(point))}`")
-    return point
+def point(term: Term, sort: Sort, node: Node) -> Term:
+    """The term, if it lies in the space of this sort."""
+    if not _is_same_space(_space_of(sort, node), _space_of(sort_of(term), node)):
+        raise node.error(f"{node.quoted} needs a `{show_sort(sort)}`, but has a `{show_sort(sort_of(term))}`")
+    return term
 
 
-def applied(f: Term, point: Term, node: Node) -> Term:
-    return at(f, _fitted(point, argument_sort(f), node))
+def applied(f: Term, x: Term, node: Node) -> Term:
+    return at(f, point(x, argument_sort(f), node))
 
 
 def declared(sources: Sequence[Sort], result: Sort, node: Node) -> Sort:
@@ -209,10 +210,10 @@ def closed(points: Sequence[Term], body: Term, node: Node) -> Term:
     """The function of these placeholders."""
     if kind_of(body) != "function":
         _space_of(sort_of(body), node)
-    if is_random(body) or any(point in end.free for point in points for end in sort_of(body).bounds):
+    if is_random(body) or any(x in end.free for x in points for end in sort_of(body).bounds):
         raise node.error(f"{node.quoted} is no function: it is random, or its size depends on its argument")
-    for point in reversed(points):
-        body = bind("fun", point, space(sort_of(point)), TRUE, body)  # type: ignore[arg-type]
+    for x in reversed(points):
+        body = bind("fun", x, space(sort_of(x)), TRUE, body)  # type: ignore[arg-type]
     return body
 
 

@@ -17,6 +17,7 @@ _RULES = r"""
       | "use" STRING                                            -> use
       | "let" names ":" _type                                   -> let
       | "define" _name (indices | parameters)? "=" formula      -> define
+      | "define" _name step "=" formula                         -> define
       | BARE formula (limit | dependence)?                      -> bare
       | "define" LATEX                                          -> define
       | "assume" _labelled                                      -> assume
@@ -40,6 +41,7 @@ parent: "from" NAME ("without" names)?
 _name: NAME | LATEX
 names: _name ("," _name)*
 indices: ("[" names "]")+
+step: "[" (NUMBER | _name SIGN NUMBER) "]"
 parameters: "(" names ")"
 _type: type | arrow
 type: random? NAME ("(" expression ("," expression)* ")")? ("of" (type | "(" _type ")"))?

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 
 from lemmacheck.files import HEADING
 from verify.language import limits
-from verify.language.errors import quoted
+from verify.language.errors import InputError, quoted
 from verify.language.grammar import STATEMENTS
 from verify.language.names import plain_name
 from verify.language.parsing import too_deep
@@ -39,6 +39,7 @@ _TYPES |= {"+": "SIGN", "-": "SIGN", "*": "TIMES", "/": "TIMES", "@": "TIMES", "
 _TYPES |= dict.fromkeys(("and", "or", "not", "implies", "if", "else", "for", "in"), "KEYWORD")
 _CLOSERS = {"(": ")", "[": "]", "{": "}"}
 _PUT_ASIDE = re.compile(rf"^(?:[#%:]+ ?)*{HEADING}$", re.MULTILINE)
+STANDING = ("let", "define", "assume")
 TOP_LEVEL = ("claim", "fact", "use")
 
 
@@ -57,7 +58,7 @@ class Line:
 
 
 def outline(source: Source) -> list[Line]:
-    """The file's `claim`, `fact` and `use` lines."""
+    """The file's `claim`, `fact` and `use` lines, and the standing ones between them."""
     top: list[Line] = []
     open_lines: list[Line] = []
     for tokens in logical_lines(source):
@@ -68,15 +69,23 @@ def outline(source: Source) -> list[Line]:
             open_lines.pop()
         if line.node.kind in TOP_LEVEL:
             top.append(line)
-        elif open_lines and open_lines[0].node.kind != "use":
+        elif open_lines and open_lines[0].node.kind in ("claim", "fact"):
             _check_owner(line.node, open_lines[-1], source)
             open_lines[-1].block.append(line)
+        elif line.node.kind in STANDING and not open_lines:
+            top.append(line)
         else:
-            raise line.node.error("this line belongs to no claim", "Indent it under a line `claim NAME`.")
+            raise _stray(line)
         open_lines.append(line)
         if len(open_lines) > limits.BLOCK_DEPTH + 3:
             raise line.node.error(f"blocks are nested more than {limits.BLOCK_DEPTH} deep", "Move a part into a lemma.")
+    if top and top[-1].node.kind in STANDING:  # it stands for nothing, so it was meant for the claim above
+        raise _stray(top[-1])
     return top
+
+
+def _stray(line: Line) -> InputError:
+    return line.node.error("this line belongs to no claim", "Indent it under a line `claim NAME`.")
 
 
 def _check_owner(node: Node, claim: Line, source: Source) -> None:

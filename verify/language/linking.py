@@ -14,8 +14,9 @@ from verify.language.claims import Claim, Document
 from verify.language.drafts import INHERITED, Draft, own_lines, with_marked_formula
 from verify.language.embedding import is_paper, load, source_of
 from verify.language.errors import quoted, suggestion
-from verify.language.layout import Line, outline
+from verify.language.layout import STANDING, Line, outline
 from verify.language.source import Node, Source
+from verify.language.standing import with_standing
 from verify.language.tex.roots import Roots
 
 
@@ -39,9 +40,12 @@ class ClaimFile:
         self._drafts: dict[str, Draft] = {}
         self._claims: dict[str, Claim] = {}
         self._waiting: dict[str, Iterator[Node]] = {}  # each claim cites the next, and has these citations to go
+        self._standing: list[Line] = []
         for line in outline(self.source):
             name = line.node.parts[0]
-            if line.node.kind == "use":
+            if line.node.kind in STANDING:
+                self._standing.append(line)
+            elif line.node.kind == "use":
                 self._used.append(self._use(name))
             elif (first := self._headings.setdefault(name.value, line)) is not line:
                 message = f"the name `{name.value}` is repeated: line {first.node.span.place.line} already has it"
@@ -148,7 +152,10 @@ class ClaimFile:
                 own = with_marked_formula(heading, own, inherited)
             if any(line.node.kind == "show" for line in own):
                 inherited = [line for line in inherited if line.node.kind != "show"]
-            self._drafts[name] = Draft(heading, (*inherited, *own))
+            earlier = [line for line in self._standing if line.node.span.start < heading.node.span.start]
+            dropped = {label.value for label in parent.inside("names")} if parent else set()
+            earlier = [line for line in earlier if dropped.isdisjoint(each.value for each in line.node.inside("label"))]
+            self._drafts[name] = Draft(heading, tuple(with_standing(earlier, [*inherited, *own])))
         return self._drafts[name]
 
     def _inherited(self, parent: Node, heirs: tuple[str, ...]) -> list[Line]:

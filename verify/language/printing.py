@@ -50,6 +50,8 @@ def shorthand(term: App) -> tuple[Spelling, Spelling, Sequence[Term]]:
     match term:
         case App("if", (condition, Num(1), Num(0))):
             return *_INDICATOR, [condition]
+        case App("recursion", (Num(place), *_, step)):  # by the name that its rule gives it
+            return Spelling("{0}"), Spelling("{0}"), [parameters_of(step)[0][1 + int(place)]]
         case App("apply", (App("apply", (function, first)), second)):
             return *_OF_TWO, [function, first, second]
         case App("information", (only,)):

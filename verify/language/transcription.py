@@ -7,6 +7,7 @@ from collections.abc import Callable, Collection, Container, Sequence
 from functools import cached_property
 
 from verify.language.claims import Place
+from verify.language.function_calls import sources_of
 from verify.language.kinds import kind_of
 from verify.language.latex import symbols
 from verify.language.latex.context import Meaning, Role, Usage, Vocabulary
@@ -15,7 +16,7 @@ from verify.language.latex.items import Item, has
 from verify.language.latex.phrases import signature
 from verify.language.latex.rows import Display, display_of
 from verify.language.latex.translation import Translation, account_for, translate
-from verify.language.names import VARIANTS
+from verify.language.names import VARIANTS, plain_name
 from verify.language.namespace import Definition
 from verify.language.sorts import is_integer, is_random, sort_of
 from verify.language.source import Node, Span
@@ -86,6 +87,11 @@ class Transcriber:
         if first is items:
             self._note(node, name)
         return name
+
+    def letters(self, line: Node) -> set[str]:
+        """Those in the LaTeX of a line."""
+        rows = (row for part in _latex_in(line) for row in self._display(part).formulas)
+        return {plain_name(letter) for row in rows for letter in symbols.letters(row)}
 
     def plain_definition(self, line: Node) -> Node:
         """A `define` line whose left side is in LaTeX, with that side as a name and parameters."""
@@ -194,9 +200,11 @@ def _meaning(name: str, value: Term | Definition | None, is_local: bool) -> Mean
         whole = app("range", sort.low, sort.high) if sort.low and sort.high else None
         ranges.append(whole)
         sort = sort.item
+    arguments = len(sources_of(sort)) if sort else 0
     return Meaning(
         kind=kind_of(value),
-        ranges=tuple(ranges),
+        ranges=(*ranges, *[None] * arguments),
+        arguments=arguments,
         is_variable=isinstance(value, Var) and value.name == name and not is_local,
         is_random=is_random(value),
         is_integer=is_integer(value),

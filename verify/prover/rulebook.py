@@ -13,7 +13,7 @@ from verify.prover.lemmas import Library
 from verify.prover.monomials import TRANSCENDENTAL
 from verify.prover.rules.analysis import horizons
 from verify.prover.rules.analysis.methods import ANALYTIC, by_analysis
-from verify.prover.rules.convexity import goals, runs
+from verify.prover.rules.convexity import goals, recurrences, runs
 from verify.prover.rules.logic import connectives, relevance
 from verify.prover.rules.matrices.citations import Lemmas, on_laws
 from verify.prover.rules.matrices.existence import by_existence
@@ -108,11 +108,13 @@ GENERAL = Strategy(
     (
         Rule(polynomial.by_evaluation, (0,), 0.5),
         Rule(polynomial.by_arithmetic, (0,), 0.5),
+        Rule(recurrences.as_variables, (1, 2, 4), 1, anywhere=("recursion",)),
         Rule(connectives.taken_apart, (1, 2, 3, 4), 1),
         Rule(knowledge.by_knowledge, (1,), 0.8, goal=("within", "apart")),
         Rule(named_laws.as_normal, (1,), 0.8, goal=("has_law",)),
         Rule(by_analysis, (1, 3), 0.9, anywhere=ANALYTIC),
         Rule(goals.by_laws, (1, 2), 0.6, anywhere=OF_FUNCTIONS),
+        Rule(goals.by_calculus, (2,), 0.5, goal=("fun", "any")),
         Rule(goals.by_mean_values, (2,), 0.4, anywhere=("differentiable",)),
         Rule(runs.by_potential, (1,), 0.9, anywhere=OF_FUNCTIONS),
         Rule(by_means, (1, 2, 3), 0.8, reentrant=False),

@@ -16,6 +16,7 @@ import numpy as np
 from verify.budget import spend
 from verify.evaluate.coordinates import entrywise, flat, in_values
 from verify.evaluate.errors import Undecided
+from verify.evaluate.recursions import term_of
 from verify.evaluate.values import Function, Sequence, Shape
 from verify.language.analysis import INTERVALS, ends
 from verify.language.convexity import PROPERTIES, SHAPES, Property, supports
@@ -121,10 +122,14 @@ class Floats:
         scope.own, scope.bound[var] = var, value
         return scope
 
-    def value(self, term: Term) -> Any:
+    def _home(self, term: Term) -> Floats:
         scope = self
         while scope.outer and scope.own not in term.free:
             scope = scope.outer
+        return scope
+
+    def value(self, term: Term) -> Any:
+        scope = self._home(term)
         if term not in scope.known:
             spend(5)
             scope.known[term] = scope._new(term)
@@ -170,6 +175,9 @@ class Floats:
                 if not np.ndim(chosen):
                     return self.value(args[1] if chosen else args[2])
                 return entrywise(lambda a, b: np.where(chosen, a, b), *map(self.value, args[1:]))
+            case "index" if is_call(args[0], "recursion"):
+                count = whole(self.value(args[1] - args[0].args[1]))
+                return term_of(args[0], count, self._home(args[0]), Floats.inner) if count >= 0 else np.nan
             case "index":
                 sequence = self.value(args[0])
                 if not 0 <= (place := whole(self.value(args[1])) - sequence.low) < len(sequence.items):

@@ -7,6 +7,7 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple, TypeAlias
 
+from verify.language.functions import FUNCTIONS
 from verify.language.latex import trees
 from verify.language.latex.doubts import Doubt, doubt
 from verify.language.latex.items import Item, split
@@ -26,6 +27,7 @@ class Meaning(NamedTuple):
     is_local: bool = False
     depends: frozenset[str] = frozenset()  # the variables in its definition or its type
     is_random: bool = False
+    arguments: int = 0  # how many of the `ranges`, at their end, are those of a function
 
 
 class Extent(NamedTuple):
@@ -108,7 +110,10 @@ class Context:
         return [self.read(part, owner) for part in split(owner.parts, [","])[0]]
 
     def call(self, name: str, owner: Item, *arguments: Node) -> Node:
-        if self.meaning(name):
+        if name == "log" and "ln" in owner.value and self.meaning("log"):
+            name = "ln"
+        is_named = owner.kind == "\\" + name and name in FUNCTIONS  # so it may have been redefined
+        if (meaning := self.meaning(name)) and not (is_named and meaning.kind == "function"):
             message = f"{owner.quoted} needs the built-in `{name}`, but the claim declares that name"
             raise doubt("name", [owner], message, "Rename it.")
         return trees.citing(trees.tree("call", trees.name(name, owner.span), *arguments), owner.shell)

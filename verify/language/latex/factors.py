@@ -187,12 +187,14 @@ def _applied(
     node = symbols.node_of(symbol, context, len(indices))
     if meaning.kind == "function" and indices:
         return tree("call", node, *indices), above
+    places = count - meaning.arguments
+    indices, points = (indices[:places], indices[places:]) if meaning.arguments else (indices, [])
     for depth, index in enumerate(indices):
         node = tree("index", node, index)
         whole = meaning.ranges[depth] if depth < count and index.kind == "NAME" else None
         for name in _integer_names(index):
             context.indexing[name].append(Extent(whole, symbol.name, depth) if whole else None)
-    return node, above
+    return tree("call", node, *points) if points else node, above
 
 
 def _is_argument(bracket: Item, symbol: Symbol, below: Item | None, context: Context) -> bool:

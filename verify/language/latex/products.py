@@ -8,7 +8,7 @@ from functools import partial
 from typing import NamedTuple, TypeAlias
 
 from verify.language.errors import quoted
-from verify.language.latex import arrays, conventions, trees
+from verify.language.latex import arrays, conventions, mappings, trees
 from verify.language.latex.context import Context
 from verify.language.latex.doubts import Doubt, doubt, two_ways, unknown
 from verify.language.latex.factors import factor, raised, take_power, take_scripts
@@ -156,6 +156,8 @@ def _operand(pending: list[Item], context: Context) -> list[_Factor]:
     if known := context.vocabulary.operand(pending, context):
         return [_Factor(known, item, frozenset(context.seen[start:]))]
     is_declared = next_phrase(pending, context) is not None
+    if not is_declared and (known := mappings.operand(pending, context)):
+        return [_Factor(known, item, frozenset(context.seen[start:]))]
     if item.value in BARE_FUNCTIONS and item.kind != "word" and all(map(context.is_operand, item.value)):
         remedy = f"Write `\\{item.value}`, or put spaces between the letters."
         raise two_ways("name", [item], "as a function", quoted("*".join(item.value)), remedy)

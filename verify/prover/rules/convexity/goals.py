@@ -5,18 +5,19 @@ from __future__ import annotations
 from itertools import combinations, islice
 
 from verify.kernel import convexity as laws
-from verify.kernel.binders import choose, release
+from verify.kernel.binders import choose, instance, release
 from verify.kernel.theorems import Theorem, explained, tautology
 from verify.language.convexity import PROPERTIES, mentions_functions
 from verify.language.logic import comparison, conj, le
 from verify.language.sorts import is_number
-from verify.language.terms import FALSE, TRUE, App, Bind, Term, Var, is_call, subterms
+from verify.language.terms import FALSE, REALS, TRUE, App, Bind, Term, Var, app, is_binder, is_call, subterms
 from verify.prover.context import Context
-from verify.prover.inference import apart, as_binder, at_level, detached
+from verify.prover.inference import apart, as_binder, at_level, consequence, detached, premise
 from verify.prover.rules.convexity.gram import sum_of_squares, vanishing
 from verify.prover.rules.convexity.ground import Ground, free_parts, is_squares
 from verify.prover.rules.convexity.inequalities import Inequalities
 from verify.prover.rules.convexity.points import at_points
+from verify.prover.rules.convexity.runs import spans_run
 
 MOST_SEGMENTS = 3
 
@@ -34,9 +35,32 @@ def by_laws(context: Context, goal: Term, level: int) -> Theorem | None:
         and (theorem := sum_of_squares(as_binder(goal.args[1]))).conclusion is goal
     ):
         return theorem
+    if level < 2 and spans_run(context, goal):
+        return None
     if goal is FALSE:
         return context.restated(goal, at_points(context, le(1, 0), level))
     return _of_entries(context, goal, level) or at_points(context, goal, level) or _by_definition(context, goal, level)
+
+
+def by_calculus(context: Context, goal: Term, level: int) -> Theorem | None:
+    """With the derivative of each real `fun`, within a radius that the strict hypotheses leave room for."""
+    gaps = (context.gap(fact) for fact in context.formulas)
+    room = app("min", 1, *(gap[1].term / 2 for gap in gaps if gap and gap[0] == "lt"))
+    if (
+        is_binder(goal, "any") and is_binder(goal.body, "all") and goal.domain is REALS
+    ):  # that a `fun` has values near a point
+        rule = instance(goal, room**2)
+        theorem = apart(context, premise(rule), at_level(level))
+        return theorem and detached(rule, theorem)
+    found = []
+    for part in free_parts(goal):
+        if is_call(part, "grad", "differentiable_at") and is_binder(part.args[0], "fun"):
+            rule = laws.written_derivative(part.args[0], part.args[1], room)
+            if consequence(rule).parts[1] in context.formulas:
+                return None
+            if given := apart(context, premise(rule), at_level(level)):
+                found.append(detached(rule, given))
+    return context.knowing(*found).prove(goal, level) if found else None
 
 
 def by_mean_values(context: Context, goal: Term, level: int) -> Theorem | None:

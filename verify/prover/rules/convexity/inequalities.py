@@ -202,8 +202,12 @@ class Inequalities:
     def _of_property(self, fact: Theorem, stated: Property) -> Iterator[Theorem | None]:
         ground, formula, f = self.ground, fact.conclusion, stated.function
         points = self.of_space(stated.domain, _head(f))
-        if stated.op in ("lipschitz", "smooth", "rising", "falling"):
-            yield from self._everywhere(parts(unfolded(fact))[-1], points)
+        if stated.op in ("rising", "falling"):
+            yield from self._everywhere(unfolded(fact), points)
+        elif stated.op in ("lipschitz", "smooth"):
+            every = parts(unfolded(fact))[-1]
+            for x, y in combinations(points, 2):
+                yield (first := ground.at(every, x)) and ground.at(first, y)
         if stated.op not in (*CURVED, "smooth"):
             return
         for x, y in permutations(points, 2):

@@ -27,7 +27,9 @@ def at_points(context: Context, goal: Term, level: int) -> Theorem | None:
         return ground.plainly(goal)
     prover = context.recall((Points, goal), lambda: Points(ground, goal))
     wanted, reasons = ground.rewritten(goal)
-    theorem = prover.by_squares(wanted) if level < 2 else prover.by_arithmetic(wanted)
+    theorem = context.recall((Points.by_squares, goal), lambda: prover.by_squares(wanted))
+    if not theorem and level > 1:
+        theorem = prover.by_arithmetic(wanted)
     if not theorem and (pole := prover.gram.pole) and eq(pole, 0) not in context.formulas and context.depth < DEEPEST:
         prover.gram.pole = None
         return by_cases(context, goal, [eq(pole, 0)], either_way)
@@ -35,7 +37,7 @@ def at_points(context: Context, goal: Term, level: int) -> Theorem | None:
 
 
 def either_way(context: Context, goal: Term) -> Theorem | None:
-    return at_points(context, goal, 1) or at_points(context, goal, 2)
+    return at_points(context, goal, 2)
 
 
 class Points:

@@ -84,6 +84,7 @@ class Guess(NamedTuple):
 class Potentials:
     def __init__(self, context: Context, scalars: Context, gap: Term, length: Var, t: Var) -> None:
         self.context, self.scalars, self.gap, self.length, self.t = context, scalars, gap, length, t
+        self.facts = context.formulas
         self.updates = [each for each in updates(context) if is_unknown(each.value) or each.entries]
         self.in_steps = frozenset[Var]().union(*(each.value.free for each in updates(context)))
 
@@ -101,9 +102,27 @@ class Potentials:
         is_summed = any(is_binder(p, "sum") and self.length in p.domain.free for p in free_parts(self.gap))
         offset = offset if isinstance(offset, Num) and is_summed else ZERO
         first = normal(start - offset)
+        self.gap = substitute(self.gap, names := self._names_of_start(start))
+        self.facts = [substitute(fact, names) for fact in self.facts]
         found = list(dict.fromkeys(self._gaps(start, first, t + offset)))
         for base in (first, normal(first + 1)):
             yield from (Guess(le(0, gap), base) for gap in found)
+
+    def _names_of_start(self, start: Term) -> dict[Term, Term]:
+        """After `x[0] == x0`, a goal may call the start by either name."""
+        names: dict[Term, Term] = {}
+        firsts = [app("index", update.sequence, start) for update in self.updates]
+        for fact in self.facts:
+            equation = entries_equation(fact)
+            sides = [side.parts[0] for side in equation.parts if is_call(side, "index")] if equation else fact.parts
+            if (
+                (equation or is_call(fact, "eq"))
+                and len(sides) == 2
+                and sides[0] in firsts
+                and isinstance(sides[1], Var)
+            ):
+                names.setdefault(sides[1], sides[0])
+        return names
 
     def _moved(self, term: Term) -> Term:
         """At step t. An extremum keeps its range, and a length that the step size is tuned to keeps its value."""
@@ -150,7 +169,7 @@ class Potentials:
 
     def _bounds(self, start: Term | None = None) -> Iterator[tuple[Term, Term]]:
         """Each term of the start that a hypothesis bounds, and the bound. With no start, each bounded norm."""
-        for fact in self.context.formulas:
+        for fact in self.facts:
             for part in conjuncts(fact) if start else subterms(fact):
                 sides = comparison(part)
                 if sides and sides[0] == "le" and not is_unknown(sides[2]):

@@ -35,6 +35,12 @@ def by_potential(context: Context, goal: Term, level: int) -> Theorem | None:
     return _bound(context, goal) if comparison(goal) else at_points(context, goal, 1)
 
 
+def spans_run(context: Context, goal: Term) -> bool:
+    """Whether the goal seems to be about all the steps of a recursion, up to its last."""
+    length = _length(goal) if comparison(goal) else None
+    return any(length in update.last.free for update in updates(context))
+
+
 def _length(gap: Term) -> Var | None:
     """The integer that says how many steps there are."""
     ranges = (part.domain for part in free_parts(gap) if isinstance(part, Bind))
