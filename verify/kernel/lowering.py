@@ -11,7 +11,7 @@ from functools import lru_cache
 
 from verify.kernel import mappings
 from verify.kernel.outcomes import by_outcome, value_by_value
-from verify.language.convexity import OF_FUNCTIONS, is_convex_set
+from verify.language.convexity import OF_FUNCTIONS, is_convex_set, mentions_functions
 from verify.language.definedness import Unsupported, indices
 from verify.language.logic import admits, body_at, conj, eq, exists, forall, le, member
 from verify.language.mappings import space
@@ -22,7 +22,8 @@ from verify.language.unfolding import unfolded
 
 def plain(term: Term) -> Term:
     """Chance goes first, so that no later substitution can carry a random value into `E` or `P`."""
-    return _simple(by_outcome(value_by_value(unfolded(term))))
+    lowered = _simple(by_outcome(value_by_value(unfolded(term))))
+    return mappings.unguarded(lowered) if mentions_functions(term) else lowered
 
 
 @lru_cache(maxsize=1 << 15)

@@ -7,6 +7,7 @@ written out as `seq(x[i] for i in 1..d)`, which stands there for its terms withi
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import lru_cache
 
 from verify.kernel.theorems import Refused, Theorem, grant, rule
 from verify.language.convexity import OF_FUNCTIONS, PROPERTIES, Property, is_convex_set
@@ -18,6 +19,7 @@ from verify.language.terms import (
     ZERO,
     App,
     Bind,
+    Num,
     Term,
     Var,
     app,
@@ -27,6 +29,7 @@ from verify.language.terms import (
     names_in,
     rebuild,
     substitute,
+    subterms,
 )
 from verify.language.vectors import termwise
 
@@ -100,6 +103,22 @@ def _applied(function: Term, point: Term, lower: Callable[[Term], Term]) -> Term
         case Bind("fun"):
             return lower(body_at(function, point))
     return app("apply", function, point)
+
+
+@lru_cache(maxsize=1 << 12)
+def unguarded(term: Term) -> Term:
+    """With no `a if i in span else 0` where `i` runs over that span, as the value of a `fun` comes to have."""
+    guards = (part.args[0] for part in subterms(term) if is_call(part, "if") and part.args[2] is ZERO)
+    for span in dict.fromkeys(guard.args[1] for guard in guards if is_call(guard, "in")):
+
+        def read(part: Term, inside: frozenset[Term], span: Term = span) -> Term | None:
+            match part:
+                case App("if", (App("in", (index, domain)), value, Num(0))) if domain is span and index in inside:
+                    return _replaced(value, span, read, inside)
+            return None
+
+        term = _replaced(term, span, read)
+    return term
 
 
 def _apart(term: Term, other: Term) -> Term:

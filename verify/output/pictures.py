@@ -20,6 +20,7 @@ from verify.language.abbreviations import abbreviated
 from verify.language.claims import Claim, Point, Problem
 from verify.language.printing import show
 from verify.language.terms import Term
+from verify.output.graphs import Graph, graphs_of
 from verify.output.slices import Slice, best_slice, number, terms_of
 from verify.results import Result
 
@@ -49,6 +50,10 @@ def pictures(claim: Claim, result: Result) -> Iterator[list[tuple[str, str]]]:
     what = "the equality point" if holds else "the witness"
     drawn = []
     with matplotlib.rc_context(_STYLE):
+        for var in problem.variables if not holds else ():
+            for name, function in graphs_of(var, point):
+                drawn.append((f"The function {name} of the witness.", _svg(_graph(name, function))))
+                yield drawn
         if not holds and (figure := _sequences(problem, point)):
             drawn.append(("The sequences of the witness.", _svg(figure)))
             yield drawn
@@ -102,6 +107,21 @@ def _frame(axes: Axes, cut: Slice, at_point: list[float]) -> None:
     axes.set_xlim(cut.positions[0], cut.positions[-1])
     axes.set_xlabel(show(cut.axis.term))
     axes.xaxis.set_major_locator(MaxNLocator(6, integer=cut.axis.is_integer))
+
+
+def _graph(name: str, graph: Graph) -> Figure:
+    """A curve, or in the plane its level sets, with the points of the witness."""
+    figure = Figure(figsize=(4.6, 3.2), layout="constrained")
+    axes = figure.subplots()
+    if len(graph.grid) == 1:
+        axes.plot(graph.grid[0], graph.heights, color=_BLUE, label=name)
+        axes.legend(frameon=False)
+    else:
+        axes.clabel(axes.contour(*graph.grid, graph.heights, 10, colors=_BLUE, linewidths=0.8), fontsize=7)
+    for label, places in graph.marks.items():
+        axes.plot(*zip(*places), "o-" if len(graph.grid) > 1 else "o", color=_ORANGE, markersize=4, linewidth=0.8)
+        axes.annotate(label, places[0], xytext=(4, 5), textcoords="offset points")
+    return figure
 
 
 def _sequences(problem: Problem, point: Point) -> Figure | None:

@@ -126,7 +126,7 @@ class Gram:
         relation = partial(app, wanted[0])
         rule = by_schema(lambda a, b: implies(conj(relation(0, a), eq(a, b)), relation(0, b)), value, gap)
         theorem = context.restated(goal, detached(rule, total, same))
-        return explained(theorem, f"add multiples of {len(used)} inequalities; what is left is a sum of squares")
+        return explained(theorem, "less multiples of the known inequalities, it is a sum of squares")
 
     def _multiple(self, factor: Term, part: Theorem, is_strict: bool) -> Theorem | None:
         value = part.conclusion.parts[1]

@@ -17,7 +17,7 @@ from verify.language.definedness import Unsupported
 from verify.language.library import shelf
 from verify.language.logic import body_at, conj, conjuncts, eq, forall, implies, le
 from verify.language.mappings import is_function, minus, space, times
-from verify.language.sorts import element_sort, is_number, sort_of
+from verify.language.sorts import element_sort, is_number, is_sequence, sort_of
 from verify.language.terms import INT, TRUE, ZERO, App, Bind, Term, Var, app, fresh, is_binder, is_call
 from verify.prover.context import parts
 from verify.prover.inference import apart, as_binder, detached, generalised, premise, specialised
@@ -52,7 +52,7 @@ class Inequalities:
 
     def _survey(self) -> None:
         ground = self.ground
-        inside = [part for fact in ground.general for part in free_parts(fact.conclusion) if is_call(part, "apply")]
+        inside = [part for fact in ground.general for part in free_parts(fact.conclusion) if is_call(part, *_LOOKS)]
         terms = [ground.rewritten(formula)[0] for formula in (self.goal, *(le(0, _entry(part)) for part in inside))]
         terms += [fact.conclusion for fact in ground.equations]
         self.calls = [
@@ -318,7 +318,7 @@ def _head(function: Term) -> Term:
 
 
 def _entry(value: Term) -> Term:
-    return value if is_number(value) else app("index", value, 1) if not is_function(value) else ZERO
+    return value if is_number(value) else app("index", value, 1) if is_sequence(value) else ZERO
 
 
 def _values(formula: Term) -> list[Term]:

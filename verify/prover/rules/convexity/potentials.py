@@ -146,7 +146,7 @@ class Potentials:
             coefficient(self.scalars.algebra.value(substitute(gap, {each: HOLE})), HOLE).term for each in initials
         ]
         is_geometric = any(is_call(p, "pow") and self.length in p.args[1].free for p in subterms(gap))
-        if is_geometric or not initials:
+        if is_geometric or not (initials or self.length in self.in_steps):
             yield self._moved(gap)
         if initials and ZERO not in weights:
             later = [self._restarted(each, start, now) for each in initials]
@@ -161,10 +161,10 @@ class Potentials:
                     if is_tuned
                     else self._moved(normal(gap / scale))
                 )
-                yield whole - mirror
-                yield self._moved(gap)
                 for other in self._other_potentials(initials[0], start, now):
                     yield whole - other
+                yield whole - mirror
+                yield self._moved(gap)
         yield from self._distances(start, first, now)
 
     def _bounds(self, start: Term | None = None) -> Iterator[tuple[Term, Term]]:
@@ -205,8 +205,6 @@ class Potentials:
         """With momentum the distance is that of another sequence, or of the point beyond that only gradients move."""
         if len(self.updates) < 2 or not is_squares(initial):
             return
-        for update in self.updates:
-            yield self._restarted(initial, start, now, update.sequence)
         (slow, fast), t = self.updates[:2], self.t
         for x, y in ((slow, fast), (fast, slow)):
             if x.entries and y.entries:
@@ -216,6 +214,8 @@ class Potentials:
                     beyond = x.at(now) + reach * (x._replace(sequence=y.sequence).at(now) - x.at(now))
                     entry = substitute(initial.parts[2].parts[0], {as_binder(initial).var: x.entries.var})
                     yield x.length(substitute(entry, {u._replace(entries=x.entries).at(start): beyond for u in (x, y)}))
+        for update in reversed(self.updates):
+            yield self._restarted(initial, start, now, update.sequence)
 
     def _reach(self, momentum: Term) -> Term | None:
         """The r with `r(t + 1)*momentum(t) == r(t) - 1`, if it is linear in t or is a sequence of the claim."""

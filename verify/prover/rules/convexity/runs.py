@@ -16,7 +16,7 @@ from verify.language.sorts import is_integer
 from verify.language.terms import INT, TRUE, Bind, Term, Var, app, is_binder, is_call, substitute, subterms, variables
 from verify.prover.context import Context, parts
 from verify.prover.display import readable
-from verify.prover.inference import all_proved, apart, detached, inducted, premise, specialised
+from verify.prover.inference import all_proved, apart, as_binder, detached, inducted, premise, specialised
 from verify.prover.rules.convexity.ground import Ground, free_parts, steps_in
 from verify.prover.rules.convexity.points import at_points
 from verify.prover.rules.convexity.potentials import Guess, Potentials, updates
@@ -90,26 +90,31 @@ def _bound(context: Context, goal: Term) -> Theorem | None:
     t = context.fresh(Var("t", INT))
     for guess in islice(Potentials(context, scalars.assuming(le(1, t)), gap, length, t).guesses(), MOST_GUESSES):
         with context.trying(0.6):
-            reached = scalars.deduce(member(length, app("range", guess.first, length)))
-            every = reached and _invariant(context, scalars, guess, t, length)
-            if every and (theorem := at_points(context.knowing(specialised(every, length, reached)), goal, 1)):
-                return explained(theorem, f"show {readable(guess.formula)} by induction on {t} from {guess.first}")
+            every = _invariant(context, scalars, guess, t, length)
+            reached = every and scalars.deduce(allowed(as_binder(every.conclusion), length))
+            if (
+                every
+                and reached
+                and (theorem := at_points(context.knowing(specialised(every, length, reached)), goal, 1))
+            ):
+                return explained(theorem, f"show {readable(guess.formula)} by induction on {t}")
     return None
 
 
 def _invariant(context: Context, scalars: Context, guess: Guess, t: Var, last: Term) -> Theorem | None:
     formula, first = guess
-    statement = forall(t, app("range", first, last), formula)
     before, later = substitute(formula, {t: t - 1}), member(t, app("range", scalars.normal(first + 1), last))
     stepping = context.assuming(later, before)
     stepping = stepping.knowing(*_last_terms(scalars.assuming(later), formula, t))
     if not (step := at_points(stepping, formula, 1)):
         return None
-    reached = allowed(statement, first)
-    if not (base := at_points(context.assuming(reached), substitute(formula, {t: first}), 1)):
-        return None
     step = discharge(discharge(step, before), later)
-    return inducted(statement, {first: discharge(base, reached)}, t, step, [1], scalars.follows)
+    for low in (first, scalars.normal(first + 1)):  # a bound often says nothing until a step is taken
+        statement = forall(t, app("range", low, last), formula)
+        reached = allowed(statement, low)
+        if base := at_points(context.assuming(reached), substitute(formula, {t: low}), 1):
+            return inducted(statement, {low: discharge(base, reached)}, t, step, [1], scalars.follows)
+    return None
 
 
 def _last_terms(scalars: Context, formula: Term, t: Var) -> Iterator[Theorem]:
