@@ -13,11 +13,13 @@ LET = """claim c
   let X: mat(n, d)
   let x, y, p, q: vec(d)
   let a: seq(1..T) of vec(d)
+  let z: seq(0..T) of vec(d)
   let w: seq(1..T)
 """
 RIDGE = "inv(transpose(X) @ X + lam*identity(d))"
 KERNEL = "inv(X @ transpose(X) + lam*identity(n))"
 DESIGN = "sum(w[t]*outer(a[t], a[t]) for t in 1..T)"
+STEPS = "all(z[t + 1] == A @ z[t] for t in 0..T - 1)"
 LAWS = "p in simplex and q in simplex and all(q[i] > 0 for i in 1..d)"
 
 # A hypothesis, a conclusion, and a change of either that makes the claim false.
@@ -35,6 +37,8 @@ CLAIMS = [
     (f"d >= 0 and pd(A) and A == {DESIGN}", "sum(w[t]*dot(a[t], inv(A) @ a[t]) for t in 1..T) == d", ("== d", "== 1")),
     ("symmetric(A) and A @ A == A", "norm(A @ x) <= norm(x)", ("symmetric(A) and ", "")),
     ("d >= 1 and psd(A)", "A[1][1] >= 0", ("] >= 0", "] > 0")),
+    ("d >= 1 and all(dot(u, A @ u) >= norm(u)^2 for u in vec(d))", "rayleigh_min(A) >= 1", (") >= 1", ") >= 2")),
+    (f"T >= 0 and opnorm(A) <= r and {STEPS}", "norm(z[T]) <= r^T*norm(z[0])", ("r^T", "r^(T + 1)")),
     (LAWS, "tv(p, q) <= sqrt(kl(p, q)/2)", ("/2", "/4")),
 ]  # fmt: skip
 

@@ -35,7 +35,8 @@ def _identity(order: int) -> Rows:
 
 def _eliminated(rows: Rows) -> tuple[Number, Rows | None]:
     """The determinant and the inverse, by Gauss-Jordan elimination."""
-    order, determinant = len(rows), ONE
+    order = len(rows)
+    determinant: Number = ONE
     rows = [row + unit for row, unit in zip(rows, _identity(order))]
     for column in range(order):
         found = next((place for place in range(column, order) if sign(rows[place][column])), None)

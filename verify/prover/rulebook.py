@@ -18,6 +18,7 @@ from verify.prover.rules.logic import connectives, relevance
 from verify.prover.rules.matrices.citations import Lemmas, on_laws
 from verify.prover.rules.matrices.existence import by_existence
 from verify.prover.rules.matrices.forms import PRIMITIVES, by_matrices, on_matrices
+from verify.prover.rules.matrices.iterations import by_contraction
 from verify.prover.rules.probability import (
     concentration,
     events,
@@ -118,14 +119,16 @@ GENERAL = Strategy(
         Rule(goals.by_mean_values, (2,), 0.4, anywhere=("differentiable",)),
         Rule(runs.by_potential, (1,), 0.9, anywhere=OF_FUNCTIONS),
         Rule(by_means, (1, 2, 3), 0.8, reentrant=False),
+        Rule(by_contraction, (1,), 0.7, goal=("pow",)),
         Rule(by_existence, (1,), 0.5, goal=("any",)),
         Rule(on_matrices(Lemmas(MATRICES, exact=True)), (1,), 0.6, anywhere=PRIMITIVES),
         Rule(on_matrices(by_matrices), (1, 2), 0.5, anywhere=PRIMITIVES),
         Rule(on_matrices(Lemmas(MATRICES)), (1, 2), 0.9, anywhere=PRIMITIVES),
         Rule(on_matrices(by_matrices), (1,), 0.2, anywhere=SUM),
+        Rule(on_matrices(Lemmas(MATRICES, exact=True)), (1,), 0.4, goal=("abs",), anywhere=SUM),
         Rule(on_laws(Lemmas(("divergences",), exact=True)), (1,), 0.5, goal=("log", "abs")),
         Rule(by_instances, (1,), 0.6),
-        Rule(on_matrices(Lemmas(MATRICES, exact=True)), (2,), 0.15, goal=SUM),
+        Rule(on_matrices(Lemmas(MATRICES, exact=True)), (2,), 0.25, goal=SUM),
         Rule(on_laws(Lemmas(("divergences",))), (2,), 0.2, goal=("log", "abs")),
         Rule(horizons.up_to_a_horizon, (2, 4), 0.7, goal=("index",), anywhere=("ints",)),
         Rule(by_sums, (2, 4), 0.9),

@@ -16,16 +16,16 @@ from verify.language.claims import Claim, Point
 from verify.language.logic import comparison, conj, conjuncts, forall
 from verify.language.matrices import is_matrix
 from verify.language.sorts import is_number
-from verify.language.terms import ONE, Term, is_binder, is_call
+from verify.language.terms import ONE, Term, app, is_binder, is_call, subterms
 from verify.prover.context import Context
 from verify.prover.indices import is_opaque, operators, outer_parts, sums_in
 from verify.prover.inference import apart, at_level, consequence, detached, premise
 from verify.prover.lemmas import comparisons, lemma, matches_of, proved_on
 from verify.prover.matches import Matcher
-from verify.prover.rules.matrices.identities import inherited
+from verify.prover.rules.matrices.identities import inherited, reducer_for
 from verify.prover.strategy import Method
 
-MOST_MATCHES = 3  # of one lemma
+MOST_MATCHES = 4  # of one lemma
 MOST_TRIED = 5
 
 
@@ -49,7 +49,9 @@ def _matches(matcher: Matcher, claim: Claim, at_hand: Sequence[Term]) -> list[Po
         for other in fitting[start + 1 :]:
             if not all(map(is_number, other.free - pattern.free)):
                 pattern += other
-        narrowed = replace(claim, conclusion=replace(claim.conclusion, formula=pattern))
+        # What the quantities leave open is settled by the whole conclusion, or else by the hypotheses.
+        given = (claim.conclusion, *claim.hypotheses)
+        narrowed = replace(claim, hypotheses=given, conclusion=replace(claim.conclusion, formula=pattern))
         if found := [values for _, values in matches_of(matcher, narrowed, {}) if _are_distinct(values)]:
             return found[:MOST_MATCHES]
     return []
@@ -60,8 +62,16 @@ def _bare(fact: Term) -> Term:
     if not is_binder(fact, "all"):
         return fact
     *conditions, last = conjuncts(fact.body) or [fact.body]
-    links = (part for part in conditions if comparison(part) and not set(part.parts).isdisjoint(last.parts))
-    return forall(fact.var, fact.domain, conj(*links, _bare(last)), fact.condition)
+    said = (part for part in conditions if comparison(_innermost(part)) and not _is_under_root(part, last))
+    return forall(fact.var, fact.domain, conj(*map(_bare, (*said, last))), fact.condition)
+
+
+def _innermost(formula: Term) -> Term:
+    return _innermost(conjuncts(formula.body)[-1]) if is_binder(formula, "all") and conjuncts(formula.body) else formula
+
+
+def _is_under_root(condition: Term, formula: Term) -> bool:
+    return is_call(condition, "le") and app("sqrt", condition.args[1]) in subterms(formula)
 
 
 def on_laws(method: Method) -> Method:
@@ -98,15 +108,18 @@ class Lemmas:
 
     def _ranked(self, context: Context, goal: Term) -> list[tuple[bool, Theorem]]:
         """Instances, each with whether it speaks of all that the goal does, and of little else."""
-        at_hand, matcher = _quantities(goal, *context.formulas), Matcher([goal, *map(_bare, context.formulas)])
-        wanted = set(_quantities(context.normal(goal)))
-        stated = set(_quantities(*map(context.normal, context.formulas)))
+        normal = reducer_for(context, goal)[0].normal
+        wanted, stated = set(_quantities(normal(goal))), set(_quantities(*map(normal, context.formulas)))
+        is_expanded = len(_quantities(context.normal(goal))) > len(_quantities(goal))
+        spellings = [goal, context.normal(goal)] if is_expanded else [goal]
+        at_hand, matcher = _quantities(*spellings), Matcher([*spellings, *map(_bare, context.formulas)])
+        at_hand += _quantities(*context.formulas)
         found: dict[Term, tuple[tuple[object, ...], Theorem]] = {}
         for claim in proved_on(*self.shelves):
             for values in _matches(matcher, claim, at_hand):
                 rule = lemma(claim, values)
                 said = context.normal(conjuncts(consequence(rule))[-1])
-                named = set(_quantities(context.normal(consequence(rule))))
+                named = set(_quantities(*map(normal, filter(comparison, conjuncts(consequence(rule))))))
                 foreign = len(named - wanted - stated)
                 if named & (wanted | stated):
                     covered = sum(each.size for each in named & wanted)

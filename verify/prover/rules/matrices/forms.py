@@ -11,13 +11,30 @@ from functools import partial
 from itertools import combinations, islice, product
 from typing import NamedTuple
 
+from verify.kernel.algebra import allowed
 from verify.kernel.arithmetic import evident
 from verify.kernel.binders import choose, release
 from verify.kernel.networks import network, relabelled
 from verify.kernel.theorems import Theorem, explained, instantiate, tautology
-from verify.language.logic import body_at, conj, disj, eq, implies, le, lt, member
+from verify.language.logic import body_at, comparison, conj, conjuncts, disj, eq, implies, le, lt, member
 from verify.language.matrices import spans
-from verify.language.terms import INT, TRUE, Bind, Num, Term, Var, app, fresh, is_binder, is_call, substitute, subterms
+from verify.language.terms import (
+    INT,
+    REAL,
+    TRUE,
+    ZERO,
+    Bind,
+    Num,
+    Sort,
+    Term,
+    Var,
+    app,
+    fresh,
+    is_binder,
+    is_call,
+    substitute,
+    subterms,
+)
 from verify.prover.context import Context, parts
 from verify.prover.indices import lookup, operators, outer_parts, sums_in
 from verify.prover.inference import as_binder, consequence, detached, needed, nonnegative_sum, specialised
@@ -146,7 +163,7 @@ def _instances(
     at_hand = set(sums_in(*map(reducer.normal, (*wanted, *formulas))))
     totals = sums_in(*map(reducer.normal, wanted), *map(reducer.plain.normal, wanted), *map(reducer.normal, formulas))
     vectors = list(dict.fromkeys(vector for total in totals for vector in _halves(reducer, total)))[:MOST_VECTORS]
-    forms = [Form(None, _squared_norm), *_stated_forms(context, goal, facts)]
+    forms = [Form(None, _squared_norm), *_stated_forms(context, goal, facts), *_assumed_forms(context)]
     units = _units(reducer.normal(goal), forms)
     vectors, entries = units + vectors, _symmetric_entries(context, reducer, goal) if units else []
     singles = [form.at(vector) for form in forms for vector in vectors if form.span in (None, vector.span)]
@@ -155,7 +172,7 @@ def _instances(
     singles += [form.at(vector) for form in forms for vector in _written(goal) if form.span in (None, vector.span)]
     reducer.meet(*(single.conclusion for single in singles))
 
-    def news(lemma: Theorem) -> set[Term]:
+    def news(lemma: Theorem) -> set[Bind]:
         return set(sums_in(reducer.normal(lemma.conclusion))) - at_hand
 
     def is_relevant(lemma: Theorem) -> bool:
@@ -256,6 +273,20 @@ def _stated_forms(context: Context, goal: Term, facts: Sequence[Theorem]) -> Ite
             yield Form(span, partial(_semidefinite, context, matrix, nonnegative))
 
 
+def _assumed_forms(context: Context) -> Iterator[Form]:
+    """The comparisons that are known of every vector."""
+
+    def at(fact: Theorem, vector: Vector) -> Theorem:
+        inside = needed(context.deduce(allowed(as_binder(fact.conclusion), vector.term)))
+        return parts(specialised(fact, vector.term, inside))[-1]
+
+    for fact in context.facts:
+        if is_binder(every := fact.conclusion, "all") and every.var.sort == Sort("seq", item=REAL):
+            totals = [total for total in sums_in(every.body) if every.var in total.free]
+            if totals and comparison(conjuncts(every.body)[-1]):
+                yield Form(context.normal(totals[0].domain), partial(at, fact))
+
+
 def _rayleigh(matrix: Term, vector: Vector) -> Theorem:
     return detached(law_at("rayleigh_bound", matrix, x=vector.term))
 
@@ -300,7 +331,7 @@ def _no_real_root(p: Term, q: Term, r: Term) -> Term:
 
 def _discriminant(reducer: Reducer, line: Theorem) -> Theorem | None:
     """From a form that is nonnegative all along a line."""
-    small, large = line.conclusion.parts
+    _, small, large = comparison(line.conclusion) or ("", ZERO, ZERO)
     at = [reducer.algebra.normal(substitute(large - small, {_SHIFT: app("add", 0, value)})) for value in (0, 1, -1)]
     p, q, r = (reducer.algebra.normal(each) for each in (at[0], (at[1] - at[2]) / 2, (at[1] + at[2]) / 2 - at[0]))
     if not (general := evident(reducer.algebra, le(0, p + _SHIFT * q + _SHIFT**2 * r), [line])):

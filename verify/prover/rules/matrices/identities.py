@@ -264,7 +264,9 @@ def by_identity(context: Context, goal: Term, level: int) -> Theorem | None:
 def _arbitrary_indices(context: Context, goal: Term) -> list[Theorem]:
     """That each of the last two indices is in its range, for those that only pick entries."""
     normal, found = context.normal(goal), []
-    fixed = [part for part in subterms(normal) if is_call(part, "range", "inv", "det", "rayleigh_min", "matrix_power")]
+    fixed: list[Term] = [
+        part for part in subterms(normal) if is_call(part, "range", "inv", "det", "rayleigh_min", "matrix_power")
+    ]
     fixed += [index for part in subterms(normal) for index in lookup(part)[1] if index.parts]
     fixed += [index for part in subterms(normal) for index in lookup(part)[1][:-2]]
     for fact in context.facts:

@@ -1,0 +1,37 @@
+"""A bound `size(T) <= rho^T*...` on a recursion of vectors, from one step of it."""
+
+from __future__ import annotations
+
+from verify.kernel.theorems import Theorem
+from verify.language.logic import comparison
+from verify.language.terms import INT, TRUE, Bind, Term, Var, app, is_binder, is_call, substitute, subterms
+from verify.prover.context import Context
+from verify.prover.indices import has_binder, recurring
+from verify.prover.inference import apart, at_level, detached, premise
+from verify.prover.lemmas import comparisons, lemma, proved_on
+
+
+def by_contraction(context: Context, goal: Term, level: int) -> Theorem | None:
+    sides = comparison(goal)
+    if (
+        not context.session.library
+        or not sides
+        or not has_binder(sides[1])
+        or not any(map(_steps_vectors, context.formulas))
+    ):
+        return None
+    _, size, bound = sides
+    for rate, steps in (part.args for part in subterms(bound) if is_call(part, "pow")):
+        if isinstance(steps, Var) and steps.sort == INT and steps in size.free and steps not in rate.free:
+            time = context.fresh(Var("t", INT))
+            sizes = Bind("seq", time, app("range", 0, steps), TRUE, substitute(size, {steps: time}))
+            (claim,) = (claim for claim in proved_on("spectral") if claim.name == "geometric_decay")
+            values = {"T": steps, "rho": rate, "a": sizes}
+            rule = lemma(claim, {var: values[var.name] for var in claim.variables})
+            met = apart(context, premise(rule), at_level(level))
+            return met and context.knowing(comparisons(detached(rule, met))).prove(goal, 1)
+    return None
+
+
+def _steps_vectors(fact: Term) -> bool:
+    return bool(recurring(fact)) and any(is_binder(part, "all") for part in subterms(fact.parts[-1]))
