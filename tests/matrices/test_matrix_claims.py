@@ -37,7 +37,6 @@ CLAIMS = [
     (f"d >= 0 and pd(A) and A == {DESIGN}", "sum(w[t]*dot(a[t], inv(A) @ a[t]) for t in 1..T) == d", ("== d", "== 1")),
     ("symmetric(A) and A @ A == A", "norm(A @ x) <= norm(x)", ("symmetric(A) and ", "")),
     ("d >= 1 and psd(A)", "A[1][1] >= 0", ("] >= 0", "] > 0")),
-    ("d >= 1 and all(dot(u, A @ u) >= norm(u)^2 for u in vec(d))", "rayleigh_min(A) >= 1", (") >= 1", ") >= 2")),
     (f"T >= 0 and opnorm(A) <= r and {STEPS}", "norm(z[T]) <= r^T*norm(z[0])", ("r^T", "r^(T + 1)")),
     (LAWS, "tv(p, q) <= sqrt(kl(p, q)/2)", ("/2", "/4")),
 ]  # fmt: skip
@@ -57,3 +56,9 @@ def test_the_slip_is_refuted_and_not_proved(hypothesis, conclusion, change):
     slip = claim(hypothesis, conclusion, change)
     assert verify.check(slip, only="search").verdict == "refuted"
     assert not prove(slip.problem, Budget.of(2)).theorem
+
+
+@pytest.mark.parametrize(("bound", "is_true"), [(1, True), (2, False)])
+def test_what_is_known_of_every_vector_is_used_at_an_eigenvector(bound, is_true):
+    stated = claim("d >= 1 and all(dot(u, A @ u) >= norm(u)^2 for u in vec(d))", f"rayleigh_min(A) >= {bound}")
+    assert bool(prove(stated.problem, Budget.of(2)).theorem) == is_true

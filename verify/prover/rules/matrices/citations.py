@@ -49,12 +49,17 @@ def _matches(matcher: Matcher, claim: Claim, at_hand: Sequence[Term]) -> list[Po
         for other in fitting[start + 1 :]:
             if not all(map(is_number, other.free - pattern.free)):
                 pattern += other
-        # What the quantities leave open is settled by the whole conclusion, or else by the hypotheses.
-        given = (claim.conclusion, *claim.hypotheses)
+        # What the quantities leave open is settled by the hypotheses, or else by the whole conclusion.
+        given = (*claim.hypotheses, claim.conclusion)
         narrowed = replace(claim, hypotheses=given, conclusion=replace(claim.conclusion, formula=pattern))
         if found := [values for _, values in matches_of(matcher, narrowed, {}) if _are_distinct(values)]:
-            return found[:MOST_MATCHES]
+            return sorted(found, key=_intricacy)[:MOST_MATCHES]
     return []
+
+
+def _intricacy(values: Point) -> int:
+    """Solving for a number always succeeds, so an intricate one is seldom meant."""
+    return sum(value.size for value in values.values() if is_number(value))
 
 
 def _bare(fact: Term) -> Term:
