@@ -29,6 +29,7 @@ def result(tmp_path, given, shown, only=None):
         (CONTINUOUS, "integral(f(x) for x in interval(a, b))^2 <= (b - a)*integral(f(x)^2 for x in interval(a, b))"),
         ("v > 0", "sup(u*t - v*u^2 for u in reals) == t^2/(4*v)"),
         ("True", "inf(1/x for x in interval(1, oo)) == 0"),
+        ("x > 0", "Gamma(x + 1/2) <= sqrt(x)*Gamma(x)"),
         ("x > 0", "Gamma(x + 1) == x*Gamma(x) and normal_cdf(x) > 1/2"),
     ],
 )
@@ -56,19 +57,29 @@ def test_refuted(tmp_path, given, shown):
     ("given", "shown"),
     [
         ("True", "integral(1/x^2 for x in interval(-1, 1)) == -2"),
-        ("True", "integral(1/x for x in interval(1, oo)) >= 0"),
         ("True", "integral(x for x in reals) == 0"),
         ("True", "integral(sqrt(x) for x in interval(-1, 1)) >= 0"),
-        ("q > 1", "sum(q^k for k in 0..oo) == 1/(1 - q)"),
-        ("True", "sum(1/k for k in 1..oo) >= 0"),
         ("True", "sum((-1)^k for k in 0..oo) <= 1"),
         ("True", "sum(1/(k*(k + 1)) for k in -3..oo) <= 5"),
-        ("True", "sup(x for x in reals) >= 0"),
         ("True", "sup(0 for x in interval(1, 0)) <= 0"),
     ],
 )
 def test_what_has_no_value_is_neither_true_nor_false(tmp_path, given, shown):
     assert result(tmp_path, given, shown).verdict in ("unknown", "undefined")
+
+
+@pytest.mark.parametrize(
+    ("given", "shown"),
+    [
+        ("True", "integral(1/x for x in interval(1, oo)) >= 0"),
+        ("p > 0", "integral(x^(-p) for x in interval(0, 1)) > 0"),
+        ("q > 1", "sum(q^k for k in 0..oo) == 1/(1 - q)"),
+        ("True", "sum(1/k for k in 1..oo) >= 0"),
+        ("True", "sup(x for x in reals) >= 0"),
+    ],
+)
+def test_divergence_is_undefined(tmp_path, given, shown):
+    assert result(tmp_path, given, shown, "search").verdict == "undefined"
 
 
 @pytest.mark.parametrize(

@@ -11,9 +11,12 @@ from verify.evaluate.quadrature import integral
 from verify.kernel import integrals, suprema
 from verify.kernel.lowering import plain
 from verify.kernel.theorems import Refused
+from verify.language.analysis import ends
+from verify.language.claims import Limit, Problem
 from verify.language.reading import read_expression
 from verify.language.terms import INT, ONE, ZERO, Num, Var, app, substitute
 from verify.prover.attempts import prove_formula
+from verify.prover.rates import prove_rate
 
 X = Var("x")
 
@@ -92,6 +95,32 @@ def test_a_cut_lies_between_the_ends():
 
 def test_bounded_partial_sums_do_not_make_a_series_of_two_signs_converge():
     assert not applies(integrals.partial_sums(series("(-1)^k"), ONE, True))
+
+
+@pytest.mark.parametrize(
+    ("total", "is_small", "is_large"),
+    [
+        (series("1/k^2"), True, False),
+        (series("1/k"), False, True),
+        (series("(-1)^k/k"), False, False),  # it converges, but only by cancelling
+        (over("1/x^2", "1, oo"), True, False),
+        (over("sin(x)/x", "1, oo"), False, False),
+        (over("1/sqrt(1 - x)", "0, 1"), True, False),
+        (over("1/(1 - x)", "0, 1"), False, True),
+    ],
+)
+def test_the_tests_of_convergence_and_divergence(total, is_small, is_large):
+    def holds(formula, n):
+        return prove_rate(Problem((), (), formula, Limit(n, "oo")), Budget.of(5), may_guess=False).theorem is not None
+
+    if total.op == "series":
+        assert holds(integrals.is_small_late(total), integrals.LATE) is is_small
+    else:
+        assert holds(integrals.is_small_near(total, ends(total.domain)[1], 1), integrals.FAR) is is_small
+    assert (
+        any(holds(*integrals.is_large_near(total, side)) for side in (1, -1, 0)[: 3 if total.op == "series" else 1])
+        is is_large
+    )
 
 
 def test_a_coefficient_is_not_captured():

@@ -13,11 +13,12 @@ from verify.language.claims import Point, Problem
 from verify.language.definedness import defined
 from verify.language.logic import comparison, conjuncts, eq, negate
 from verify.language.sorts import includes, sort_of
-from verify.language.terms import TRUE, Sort, Term, substitute
+from verify.language.terms import TRUE, Sort, Term, is_binder, substitute
 from verify.language.typesetting import math
 from verify.language.vectors import rebased
 from verify.prover import prove
 from verify.prover.attempts import closed_value
+from verify.prover.rulebook import TOP_LEVEL
 from verify.results import Witness
 
 _UNDECIDED = Judgement("undecided", "the claim was neither proved nor refuted there")
@@ -72,16 +73,19 @@ def _outcome(formula: Term, budget: Budget, likely: bool) -> str:
         return outcome
     if likely:
         return "holds" if _is_shown(formula, budget.share(0.6)) else "undecided"
-    if _is_shown(negate(formula), budget.share(0.7)):
+    needs = [each for each in conjuncts(defined(formula)) if is_binder(each, "integrable", "summable", "any")]
+    if any(_is_shown(negate(each), budget.share(0.15), 1) for each in needs):
+        return "undefined"
+    if _is_shown(negate(formula), budget.share(0.8)):
         return "fails"
     return "holds" if _is_shown(formula, budget.share(0.3)) else "undecided"
 
 
-def _is_shown(formula: Term, budget: Budget) -> bool:
+def _is_shown(formula: Term, budget: Budget, level: int = TOP_LEVEL) -> bool:
     problem = Problem((), (), formula)
     if (outcome := judge(problem, {}).outcome) != "undecided":
         return outcome == "holds"
-    theorem = prove(problem, budget, library=False).theorem
+    theorem = prove(problem, budget, library=False, level=level).theorem
     return theorem is not None and proves(theorem, problem) and not theorem.citations
 
 

@@ -85,15 +85,19 @@ class Decision:
             return
         self._take(search(self.problem, budget, self.options.seed, effort))
         if needs_analysis(self.problem) and not self.failure:
-            self._try_candidates(budget.at_most(max(_ANALYSIS_WORK[0], _ANALYSIS_WORK[1] * effort)))
+            self._try_candidates(budget.at_most(max(_ANALYSIS_WORK[0], _ANALYSIS_WORK[1] * effort)), effort > BRIEF)
 
-    def _try_candidates(self, budget: Budget) -> None:
+    def _try_candidates(self, budget: Budget, is_thorough: bool) -> None:
         from verify.search.analysis import candidates
 
         with suppress(OutOfTime, Unsupported):
             for point in candidates(self.problem, budget):
                 if self.judge_by_proof(dict(point), budget.share(0.7)).outcome == "fails":
                     return
+            if is_thorough and not self.failure:
+                for point in candidates(self.problem, budget, divergent=True):
+                    if self.judge_by_proof(dict(point), budget.share(0.5)).outcome in ("fails", "undefined"):
+                        return
 
     def judge_by_proof(self, point: Point, budget: Budget) -> Judgement:
         from verify.checker.confirming import judge_by_proof, proved_witness

@@ -105,6 +105,14 @@ def improper(total: Bind, regular_ends: tuple[bool, bool]) -> Theorem:
 
 
 @rule
+def divergent(total: Bind, side: int) -> Theorem:
+    """A total has no value if its body is too large towards an end."""
+    _, domain, _, _ = _combined([(ONE, total)])
+    is_proper = lt(*domain.args) if is_call(domain, "interval") else TRUE
+    return grant(implies(conj(is_proper, eventually(*is_large_near(total, side))), app("not", has_value(total))))
+
+
+@rule
 def empty_interval(total: Bind) -> Theorem:
     _, domain, _, _ = _combined([(ONE, total)])
     if not is_call(domain, "interval"):
@@ -257,6 +265,19 @@ def is_small_late(total: Bind) -> Term:
 
 def is_small_near(total: Bind, end: Term | None, side: int) -> Term:
     return app("O", body_at(total, towards(end, side)), FAR**2 * _summable(FAR) if end else _summable(FAR))
+
+
+def is_large_near(total: Bind, side: int) -> tuple[Term, Var]:
+    """A formula and its growing variable. For an integral, `side` names the end.
+
+    The terms of a series are large and have the sign `side`. If that is 0, they stay away from 0.
+    """
+    if total.op == "series":
+        term = body_at(total, LATE)
+        is_signed = conj(le(0, side * term), app("O", 1 / (LATE * log(LATE)), term))
+        return is_signed if side else app("O", 1, term), LATE
+    end = ends(total.domain)[side > 0]
+    return app("O", (FAR if end else 1 / FAR) / log(FAR), body_at(total, towards(end, side))), FAR
 
 
 def eventually(formula: Term, n: Var) -> Term:

@@ -9,9 +9,9 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from verify.kernel.theorems import Theorem, grant, rule
-from verify.language.functions import FUNCTIONS, PI, cos, exp, factorial, log, natural, same_sign, sin
+from verify.language.functions import FUNCTIONS, PI, cos, exp, factorial, gamma, log, natural, same_sign, sin
 from verify.language.logic import conj, eq, implies, le, lt, member, ne
-from verify.language.terms import INTS, Term, app
+from verify.language.terms import INTS, ONE, Term, app
 
 
 def _positive(*terms: Term) -> Term:
@@ -47,6 +47,9 @@ LAWS: dict[str, Callable[..., Term]] = {name: function.laws for name, function i
     "log_ratio": lambda a, b: implies(_positive(a, b), eq(a, b * exp(log(a) - log(b)))),
     "log_tangent": _log_tangent,
     "factorial_step": lambda n: implies(natural(n), eq(factorial(n + 1), (n + 1) * factorial(n))),
+    "gamma_values": lambda: conj(eq(gamma(1), 1), eq(gamma(ONE / 2) ** 2, PI), lt(0, gamma(ONE / 2))),
+    "gamma_factorial": lambda x: implies(natural(x - 1), eq(gamma(x), factorial(x - 1))),
+    "gamma_convex": lambda a, b: implies(_positive(a, b), le(gamma((a + b) / 2) ** 2, gamma(a) * gamma(b))),
     "sin_sum": lambda a, b: eq(sin(a + b), sin(a) * cos(b) + cos(a) * sin(b)),
     "cos_sum": lambda a, b: eq(cos(a + b), cos(a) * cos(b) - sin(a) * sin(b)),
     "reflection": lambda a: conj(eq(sin(-a), -sin(a)), eq(cos(-a), cos(a))),

@@ -7,7 +7,7 @@ from verify.kernel.integrals import FAR, LATE, eventually, tends
 from verify.kernel.theorems import Refused, Theorem, grant, rule
 from verify.language.analysis import is_bounded
 from verify.language.logic import body_at, conj, exists, forall, implies, le
-from verify.language.terms import TRUE, Bind, Term, Var, fresh, substitute
+from verify.language.terms import TRUE, Bind, Term, Var, app, fresh, substitute
 
 
 @rule
@@ -32,6 +32,18 @@ def approached(supremum: Bind, path: Term, n: Var, limit: Term) -> Theorem:
         raise Refused(f"{n} is not the variable of a limit")
     along = conj(allowed(supremum, path), tends(body_at(supremum, path), limit))
     return grant(implies(conj(is_bounded(supremum), eventually(along, n)), le(limit, supremum)))
+
+
+@rule
+def unbounded(supremum: Bind, path: Term, n: Var) -> Theorem:
+    if n not in (FAR, LATE) or n in _checked(supremum).free:
+        raise Refused(f"{n} is not the variable of a limit")
+    return grant(implies(eventually(escapes(supremum, path), n), app("not", is_bounded(supremum))))
+
+
+def escapes(supremum: Bind, path: Term) -> Term:
+    body = body_at(supremum, path)
+    return conj(allowed(supremum, path), le(0, body), app("o", 1, body))
 
 
 def _checked(supremum: Bind) -> Bind:

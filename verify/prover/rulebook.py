@@ -11,7 +11,7 @@ from verify.prover.abstraction import Abstraction
 from verify.prover.context import Context
 from verify.prover.lemmas import Library
 from verify.prover.monomials import TRANSCENDENTAL
-from verify.prover.rules.analysis import horizons
+from verify.prover.rules.analysis import gamma, horizons
 from verify.prover.rules.analysis.methods import ANALYTIC, by_analysis
 from verify.prover.rules.convexity import goals, recurrences, runs
 from verify.prover.rules.logic import connectives, relevance
@@ -138,6 +138,7 @@ GENERAL = Strategy(
         Screened(relevance.at_ordinary_sizes, (1, 2, 3), 0.6, goal=CURVES),
         Screened(branches.at_zero, (1, 2, 3, 4), 0.9, anywhere=("pow",)),
         Screened(special_functions.by_identities, (1,), 0.3, anywhere=("exp", "pow", "sin", "cos", *COUNTS)),
+        Rule(gamma.by_half_steps, (1, 2), 0.6, goal=("Gamma",)),
         Screened(special_functions.by_library_bounds, (1, 3), 0.5, anywhere=("sin", "cos", *COUNTS)),
         Screened(special_functions.by_unfolding, (1, 2, 3), 0.6, anywhere=COUNTS),
         Screened(equivalents.by_cancellation, (1, 2, 3, 4), 0.9, goal=CURVES),

@@ -14,6 +14,7 @@ import numpy as np
 
 from verify.budget import Budget
 from verify.evaluate.batch import Meter
+from verify.evaluate.batch_numbers import Array
 from verify.evaluate.judging import judge
 from verify.language.analysis import at_values, ends, is_analytic, is_endless, is_interval
 from verify.language.claims import Point, Problem
@@ -35,6 +36,7 @@ from verify.language.terms import (
     Var,
     app,
     fresh,
+    is_binder,
     is_call,
     names_in,
     rebuild,
@@ -44,20 +46,22 @@ from verify.language.terms import (
 from verify.language.unfolding import definition_of
 from verify.search.cases import Builder
 from verify.search.points import readings
-from verify.search.probes import samples
+from verify.search.probes import Samples, samples
 from verify.search.simplicity import complexity
 
 _COARSE, _FINE = 12, 24  # half the nodes of an interval
 _TERMS_A_NODE = 8  # a series is cut after so many times as many terms
-_REACH = Fraction(14, 5)  # of the tanh-sinh rule, whose last node is then about 1e-11 from the end
+_REACH = {_COARSE: Fraction(5, 2), _FINE: Fraction(14, 5)}  # of the tanh-sinh rule: to about 1e-8 and 1e-11 of the ends
 _CLEAR = 1e-5  # the least relative margin by which a candidate fails
+_DRIFT = 0.05  # between the two resolutions, of what may well diverge
 _OFFERED = 2  # cases for one choice of families
 _MOST_CHOICES = 60
 _DENOMINATOR = 10**5
 _HALF = Num(Fraction(1, 2))
 
 
-def candidates(problem: Problem, budget: Budget) -> Iterator[Point]:
+def candidates(problem: Problem, budget: Budget, divergent: bool = False) -> Iterator[Point]:
+    """Points at which the conclusion seems false; or else, those at which it seems `divergent`."""
     unknown = [var for var in problem.variables if is_endless(var.sort) or var.sort.argument]
     if any(var.sort.chance for var in problem.variables):
         return
@@ -67,7 +71,7 @@ def candidates(problem: Problem, budget: Budget) -> Iterator[Point]:
         budget.check()
         chosen = [each[place] for each, place in zip(families, rank)]
         values = {var: value for var, (value, _) in zip(unknown, chosen)}
-        for point in _failing(problem, values, [condition for _, condition in chosen]):
+        for point in _failing(problem, values, [condition for _, condition in chosen], divergent):
             own = {var: point[var] for var in problem.variables if var in point}
             yield own | {var: substitute(value, point) for var, value in values.items()}
 
@@ -100,7 +104,7 @@ def _family(var: Var) -> Iterator[tuple[Term, Term]]:
             yield Bind("fun", x, REALS, TRUE, Bind("fun", y, REALS, TRUE, body)), TRUE
 
 
-def _failing(problem: Problem, values: Point, conditions: Sequence[Term]) -> Iterator[Point]:
+def _failing(problem: Problem, values: Point, conditions: Sequence[Term], divergent: bool) -> Iterator[Point]:
     given = [at_values(part, values) for each in problem.hypotheses for part in conjuncts(each)]
     if any(not each.free and judge(Problem((), (), each), {}).outcome in ("fails", "undefined") for each in given):
         return
@@ -116,9 +120,8 @@ def _failing(problem: Problem, values: Point, conditions: Sequence[Term]) -> Ite
         cases = samples([Var("nothing")], [])
     with np.errstate(all="ignore"):
         fails = np.zeros(len(cases), bool)
-        for part in conjuncts(conclusion):
-            coarse, fine = (cases.margins(_finite(part, nodes)) for nodes in (_COARSE, _FINE))
-            fails |= (fine < -_CLEAR) & (np.abs(coarse - fine) < -fine / 4)
+        for marked in _drifting(cases, conclusion, names) if divergent else _false(cases, conclusion):
+            fails |= marked
         for each in given:
             if fails.any():
                 coarse, fine = (cases.margins(_finite(each, nodes)) for nodes in (_COARSE, _FINE))
@@ -128,6 +131,19 @@ def _failing(problem: Problem, values: Point, conditions: Sequence[Term]) -> Ite
         )
         points = [next(readings(case, Builder(np.random.default_rng(0), Meter())), None) for case in found[:_OFFERED]]
     yield from (point for point in points if point is not None)
+
+
+def _false(cases: Samples, conclusion: Term) -> Iterator[Array]:
+    for part in conjuncts(conclusion):
+        coarse, fine = (cases.margins(_finite(part, nodes)) for nodes in (_COARSE, _FINE))
+        yield (fine < -_CLEAR) & (np.abs(coarse - fine) < -fine / 4)
+
+
+def _drifting(cases: Samples, conclusion: Term, names: Sequence[Var]) -> Iterator[Array]:
+    for part in subterms(conclusion):
+        if is_binder(part, "integral", "series", "sup", "inf") and part.free <= set(names):
+            coarse, fine = (cases.values(_finite(part, nodes)) for nodes in (_COARSE, _FINE))
+            yield ~(np.abs(coarse - fine) <= _DRIFT * np.abs(coarse))
 
 
 def _is_equation(formula: Term) -> bool:
@@ -156,21 +172,23 @@ def _finite(term: Term, nodes: int) -> Term:
 
 def _node(k: Var, nodes: int, low: Term | None, high: Term | None) -> tuple[Term, Term]:
     """A point of the tanh-sinh rule, and its weight."""
-    t = Num(_REACH / nodes) * k
-    odds, pace = exp(PI * app("sinh", t)), Num(_REACH / nodes) * PI * app("cosh", t)
+    step = Num(_REACH[nodes] / nodes)
+    t = step * k
+    odds, pace = exp(PI * app("sinh", t)), step * PI * app("cosh", t)
     if low and high:
         length = app("max", high - low, 0)
         return low + length * odds / (1 + odds), length * pace * odds / (1 + odds) ** 2
     if low or high:
-        odds, pace = exp(t * 2 - exp(-t * 2) / 8), Num(_REACH / nodes) * (2 + exp(-t * 2) / 4)
+        odds, pace = exp(t * 2 - exp(-t * 2) / 8), step * (2 + exp(-t * 2) / 4)
         return low + odds if low else (high or ZERO) - odds, pace * odds
-    return app("sinh", 2 * t), 2 * Num(_REACH / nodes) * app("cosh", 2 * t)
+    return app("sinh", 2 * t), 2 * step * app("cosh", 2 * t)
 
 
 def _grid(k: Var, nodes: int, low: Term | None, high: Term | None) -> Term:
     if low and high:
         return low + (high - low) * (k + nodes) / (2 * nodes)
+    reach = Num(Fraction(4 + nodes // _COARSE, nodes))
     if low or high:
-        distance = app("if", le(k, -nodes), 0, exp(Num(Fraction(5, nodes)) * k))
+        distance = app("if", le(k, -nodes), 0, exp(reach * k))
         return low + distance if low else (high or ZERO) - distance
-    return app("sinh", Num(Fraction(5, nodes)) * k)
+    return app("sinh", reach * k)

@@ -45,6 +45,13 @@ def convergent(work: Work, total: Bind) -> Theorem | None:
     return found and tautology(has_value(total), found)
 
 
+def divergent(work: Work, total: Bind) -> Theorem | None:
+    def on(side: int) -> Theorem:
+        return work.using(integrals.divergent(total, side), work.limit(*integrals.is_large_near(total, side)))
+
+    return work.first(on, (1, -1, 0) if total.op == "series" else (1, -1))
+
+
 def almost_everywhere(work: Work, statement: Bind) -> Theorem | None:
     return work.first(lambda points: work.using(integrals.apart_from(statement, points)), [(), (ZERO,), (ZERO, ONE)])
 

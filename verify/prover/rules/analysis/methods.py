@@ -29,6 +29,10 @@ def by_analysis(context: Context, goal: Term, level: int) -> Theorem | None:
         return convergence.convergent(work, convergence.total_of(goal))
     if is_binder(goal, "almost_all"):
         return convergence.almost_everywhere(work, goal)
+    if is_call(goal, "not") and is_binder(goal.args[0], *TOTALS.values()):
+        return convergence.divergent(work, convergence.total_of(goal.args[0]))
+    if is_call(goal, "not") and (supremum := suprema.supremum_of(goal.args[0])):
+        return context.restated(goal, suprema.without_bound(work, supremum))
     if supremum := suprema.supremum_of(goal):
         found = suprema.bounded(work, supremum)
         return found and context.restated(goal, tautology(is_bounded(supremum), found))
@@ -37,7 +41,7 @@ def by_analysis(context: Context, goal: Term, level: int) -> Theorem | None:
     if not outer(VALUES, goal):
         return _from_facts(work, goal)
     has_suprema = bool(outer(("sup",), goal))
-    ways = [suprema.by_bounds, _by_values, _by_parts, _with_a_margin, suprema.at_zeros] if has_suprema else _OF_TOTALS
+    ways = [_with_a_margin, suprema.by_bounds, _by_values, _by_parts, suprema.at_zeros] if has_suprema else _OF_TOTALS
     return work.first(lambda way: way(work, goal), ways, 0.85)
 
 
@@ -87,13 +91,15 @@ def _with_a_margin(work: Work, goal: Term) -> Theorem | None:
     """A strict inequality with no variable, by two weak ones with numbers between its sides."""
     from verify.search.analysis import estimate
 
-    if goal.free or not (sides := comparison(goal)) or sides[0] != "lt":
+    if goal.free or not (sides := comparison(goal)) or sides[0] not in ("lt", "ne"):
         return None
-    low, high = estimate(sides[1]), estimate(sides[2])
-    if low is None or high is None or high <= low:
+    (order, small, large), low, high = sides, estimate(sides[1]), estimate(sides[2])
+    if low is None or high is None or high == low or (order == "lt" and high < low):
         return None
+    if high < low:
+        small, large, low, high = large, small, high, low
     below, above = (Num(low + (high - low) * step / 3) for step in (1, 2))
-    return work.follows(goal, work.show(le(sides[1], below)), work.show(le(above, sides[2])))
+    return work.follows(goal, work.show(le(small, below)), work.show(le(above, large)))
 
 
 def _by_products(work: Work, goal: Term) -> Theorem | None:

@@ -8,7 +8,7 @@ from functools import partial
 from verify.kernel.algebra import allowed
 from verify.kernel.binders import instance
 from verify.kernel.integrals import FAR, LATE, tends
-from verify.kernel.suprema import approached, least_bound, upper_bound
+from verify.kernel.suprema import approached, escapes, least_bound, unbounded, upper_bound
 from verify.kernel.theorems import Theorem, explained, tautology
 from verify.language.analysis import is_bounded
 from verify.language.logic import body_at, comparison, conj, conjuncts, eq, exists, le, lt
@@ -143,6 +143,14 @@ def closed_form(work: Work, supremum: Bind) -> Theorem | None:
         upper = _below(work, supremum, value)
         return stated(value, upper, work.using(upper_bound(supremum, point), upper, inside))
 
+    def at_the_highest() -> Theorem | None:
+        points = [point for point in _peaks(work, supremum) if work.quickly(allowed(supremum, point))]
+        if len(points) < 2:
+            return None
+        upper = _below(work, supremum, value := app("max", *(body_at(supremum, point) for point in points)))
+        lowers = (work.using(upper_bound(supremum, point), upper) for point in points)
+        return stated(value, upper, work.follows(le(value, supremum), *lowers))
+
     def along(option: tuple[Term, Var, Term]) -> Theorem | None:
         if not is_highest(option[2]):
             return None
@@ -150,7 +158,8 @@ def closed_form(work: Work, supremum: Bind) -> Theorem | None:
         return stated(option[2], upper, _approached(work, supremum, option, upper))
 
     def find() -> Theorem | None:
-        return work.first(at, _peaks(work, supremum), 0.7) or work.first(along, _paths(work, supremum))
+        found = work.first(at, _peaks(work, supremum), 0.7) or work.one_of(at_the_highest)
+        return found or work.first(along, _paths(work, supremum))
 
     return work.remembered((closed_form, supremum), find) if _is_elementary(work, supremum) else None
 
@@ -159,6 +168,15 @@ def _approached(work: Work, supremum: Bind, option: tuple[Term, Var, Term], *kno
     path, n, limit = option
     late = work.limit(conj(allowed(supremum, path), tends(body_at(supremum, path), limit)), n)
     return work.using(approached(supremum, path, n, limit), late, *known)
+
+
+def without_bound(work: Work, supremum: Bind) -> Theorem | None:
+    (low, high), n = _ends(supremum), LATE if is_integer(supremum.var) else FAR
+
+    def along(path: Term) -> Theorem:
+        return work.using(unbounded(supremum, path, n), work.limit(escapes(supremum, path), n))
+
+    return work.first(along, [high - 1 / n if high else n, low + 1 / n if low else -n])
 
 
 def bounded(work: Work, supremum: Bind) -> Theorem | None:
