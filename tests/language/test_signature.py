@@ -29,7 +29,7 @@ OF_CONDITIONING |= {"conditioned", "has_law"}
 WITHOUT_A_VALUE = {*RATES, "reals", "ints", "bools", "sequences", "sets", "same", "named", "marks", "vec", "mat"}
 WITHOUT_A_VALUE |= {*OF_FUNCTIONS, "derivative", "functions", "convex_set"}  # tests/functions/ has their values
 WITHOUT_A_VALUE |= {*LAWS, *OF_CONDITIONING}  # tests/probability/ has their values
-WITHOUT_A_VALUE |= {"least_root", "fixed"}
+WITHOUT_A_VALUE |= {"least_root", "fixed", "presumed"}
 
 NO_TERMS = {
     "an unknown operator": lambda: app("zeta", x),

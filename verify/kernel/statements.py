@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from verify.kernel.chance import COPY, Source, reads
 from verify.kernel.finite_laws import LAW_IS_FINITE, finite_laws_suffice
 from verify.kernel.integrability import is_measurable, written_means
-from verify.kernel.limits import Approach
+from verify.kernel.limits import CONSTANT, THRESHOLD, TOLERANCE, Approach
 from verify.kernel.lowering import plain, typing
 from verify.kernel.outcomes import LAW, OUTCOME, OUTCOMES, copies, fixed, surely
 from verify.kernel.theorems import Refused, Theorem, genuine, grant, rule
@@ -16,7 +16,7 @@ from verify.language.claims import Claim, Problem
 from verify.language.definedness import Unsupported, defined, holds, indices
 from verify.language.logic import conj, conjuncts, eq, forall, member
 from verify.language.orders import fixed_variables
-from verify.language.sorts import includes, sort_of
+from verify.language.sorts import includes, sort_of, universe
 from verify.language.terms import FALSE, INT, INTS, ONE, TRUE, Bind, Term, Var, app, fresh, substitute, variables
 
 
@@ -48,6 +48,8 @@ def moving(problem: Problem) -> list[Var]:
 
 def approach(problem: Problem) -> Approach:
     assert problem.limit
+    if not {CONSTANT, TOLERANCE, THRESHOLD}.isdisjoint(_named(problem)):
+        raise Refused("the meaning of a limit would capture a variable")
     uniform = [var for var in moving(problem)[1:] if not var.sort.chance]  # no rule generalises a probability space
     guards = [each for each in _in_parts(problem) if not each.free.isdisjoint(moving(problem))]
     return Approach(problem.limit, uniform, guards, lambda formula: surely(demand(formula)))
@@ -70,10 +72,19 @@ def presumptions(problem: Problem) -> list[Term]:
     """What a proof may assume besides, to pay its debts. A claim is about the laws that make its means finite."""
     if not any(var.sort.chance for var in _named(problem)):
         return [LAW_IS_FINITE]
-    if problem.limit:  # its side conditions are problems, with presumptions of their own
-        return []
+    if problem.limit:
+        return finite_far_out(problem, moving(problem))
     found = [*written_means(problem, of_witnesses=False), *fixed(*map(_kernel_var, _named(problem)))]
     return [*found, LAW_IS_FINITE] if finite_laws_suffice(problem) else found
+
+
+def finite_far_out(problem: Problem, movers: Sequence[Var]) -> list[Term]:
+    """That its means are finite where a limit needs them. No rule opens these, so only writing a mean presumes it."""
+    found = written_means(problem, of_witnesses=False) if any(var.sort.chance for var in _named(problem)) else []
+    for var in movers:
+        if not var.sort.chance:
+            found = [forall(var, universe(var.sort), each) if var in each.free else each for each in found]
+    return [app("presumed", each) for each in found]
 
 
 def certifies(theorem: Theorem, problem: Problem) -> bool:

@@ -271,6 +271,7 @@ _OPERATORS = {
     "E": Operator(numbers(1, REAL), *_plain("E({0})", r"\mathbb{{E}}\left[{0}\right]"), needs=almost_surely),
     "P": Operator(formulas(1, REAL), *call("P", r"\Pr"), needs=almost_surely),
     "fixed": Operator(lambda args: BOOL if len(args) == 1 else None, *call("fixed")),  # see `kernel/outcomes.py`
+    "presumed": Operator(formulas(1), *call("presumed")),  # see `kernel/statements.py`
     "law": Operator(sorts.law, *call("law")),
     # A defined name at its arguments. It is only for display, so it has no value.
     "named": Operator(sorts.as_named, *call("named"), lambda *_: FALSE),

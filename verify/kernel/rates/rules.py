@@ -17,7 +17,7 @@ from verify.kernel.rates.constants import Case, Split, Unsettled
 from verify.kernel.rates.expansion import NoValue
 from verify.kernel.rates.series import Scale
 from verify.kernel.rates.sums import Guide, Sums
-from verify.kernel.statements import approach, certifies, demand, goal_of, moving, premises
+from verify.kernel.statements import approach, certifies, demand, finite_far_out, goal_of, moving, premises
 from verify.kernel.theorems import Citation, Inference, Refused, Theorem, genuine, grant, rule
 from verify.language.claims import Limit, Point, Problem
 from verify.language.logic import RATES, comparison, conj, conjuncts, has_rate, le, lt, negate
@@ -97,6 +97,7 @@ class Analysis:
     prover: Prover
     answers: list[object] = field(default_factory=list)
     uses: set[Term] = field(default_factory=set)
+    presumed: set[Term] = field(default_factory=set)  # the means that the side conditions took to be finite
 
     def __post_init__(self) -> None:
         limit = self.problem.limit
@@ -150,6 +151,8 @@ class Analysis:
             self.answers.append(None)
             return False
         self.answers.append(theorem)
+        if not theorem.hypotheses <= set(premises(problem)):
+            self.presumed.update(finite_far_out(problem, moving(self.problem)))
         self.uses.update(each for each in hypotheses if demand(each) in theorem.hypotheses)
         return True
 
@@ -206,7 +209,7 @@ def _theorem(analysis: Analysis, name: str, problem: Problem, *arguments: object
     used = {surely(demand(part)) for part in analysis.uses}
     assumed = [each for each in premises(problem) if each in used or each not in given]
     inference = Inference(name, (problem, *arguments, Answers(tuple(analysis.answers))))
-    return grant(goal_of(problem), assuming=assumed, citing=analysis.citations, by=inference)
+    return grant(goal_of(problem), assuming=[*assumed, *analysis.presumed], citing=analysis.citations, by=inference)
 
 
 def _orderings(formula: Term) -> list[tuple[Term, Term]]:
@@ -322,7 +325,7 @@ def failure(problem: Problem, point: Point, path: Path, prover: Prover) -> tuple
 
         closed = Analysis(Problem((), (), TRUE, course.limit), prover)
         (leaf,) = closed.leaves(judged)  # no variable is left to split on
-        return replace(leaf, outcome="unsettled") if closed.citations else leaf
+        return replace(leaf, outcome="unsettled") if closed.citations or closed.presumed else leaf
 
     # A hypothesis that names no uniform variable has to hold off the path too.
     if along(straight, [part for part in needed if part.free <= {*fixed, n}], TRUE).outcome != "holds":
