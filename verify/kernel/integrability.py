@@ -12,7 +12,7 @@ from verify.kernel.lowering import plain
 from verify.kernel.outcomes import LAW, OUTCOME, OUTCOMES, field_of, integrable, surely
 from verify.kernel.theorems import Refused, Theorem, grant, rule
 from verify.language.claims import Problem
-from verify.language.logic import body_at, conj, conjuncts, forall, guarded, implies, le, member, ne, negate
+from verify.language.logic import body_at, conj, conjuncts, disj, forall, guarded, implies, le, member, ne, negate
 from verify.language.sorts import is_finite, is_integer, sort_of
 from verify.language.terms import ONE, TRUE, ZERO, App, Bind, Num, Term, Var, app, is_call
 
@@ -131,30 +131,39 @@ def of_independent_copies(product: Bind, weight: Fraction) -> Theorem:
 def written_means(problem: Problem, of_witnesses: bool) -> list[Term]:
     """That each mean of a statement is finite. Those at a value that is only said to exist count `of_witnesses`."""
 
-    def finite(term: Term) -> Term:
+    def finite(term: Term, roaming: frozenset[Var]) -> Term:
         match term:
             case _ if LAW not in term.free:
                 return TRUE
             case Bind(op, var, measure, _, body) if sort_of(measure).kind == "measure":
-                inner = finite(body)
+                inner = finite(body, roaming)
                 is_event = isinstance(body, App) and body.op == "if" and body.args[1:] == (ONE, ZERO)
                 inner = forall(var, OUTCOMES, inner) if var in inner.free else inner
                 return conj(
-                    finite(measure),
+                    finite(measure, roaming),
                     inner,
                     TRUE if is_event or op != "mean" else Bind("finite_mean", var, LAW, TRUE, body),
                 )
             case Bind(op, var, domain, condition, body):
+                roaming = roaming if is_finite(domain) else roaming | {var}
                 is_witness = op == "any" and not is_finite(domain) and not of_witnesses
-                pairs: list[tuple[Term, Term]] = [(part, TRUE) for part in conjuncts(finite(condition))]
-                pairs += [(part, condition) for part in conjuncts(finite(body))]
+                pairs: list[tuple[Term, Term]] = [(part, TRUE) for part in conjuncts(finite(condition, roaming))]
+                pairs += [(part, condition) for part in conjuncts(finite(body, roaming))]
                 each = (
                     forall(var, domain, part, test) for part, test in pairs if not (is_witness and var in part.free)
                 )
-                return conj(finite(domain), *each)
-            case App("implies" | "if", (test, then, *otherwise)) if not any(var.sort.chance for var in test.free):
-                return conj(guarded(test, finite(then)), *(guarded(negate(test), finite(each)) for each in otherwise))
-        return conj(*map(finite, term.parts))
+                return conj(finite(domain, roaming), *each)
+            case App("implies" | "if" | "and" | "or" as op, (test, *rest)) if rest and _guards(op, test, roaming):
+                then, *otherwise = rest if op == "if" else [disj(*rest) if op == "or" else conj(*rest)]
+                reached = negate(test) if op == "or" else test
+                branches = [(reached, then), *((negate(test), each) for each in otherwise)]
+                return conj(finite(test, roaming), *(guarded(guard, finite(each, roaming)) for guard, each in branches))
+        return conj(*(finite(part, roaming) for part in term.parts))
 
-    formulas = (finite(plain(formula)) for formula in (*problem.hypotheses, problem.conclusion))
+    formulas = (finite(plain(formula), frozenset()) for formula in (*problem.hypotheses, problem.conclusion))
     return list(dict.fromkeys(surely(part) for formula in formulas for part in conjuncts(formula)))
+
+
+def _guards(op: str, test: Term, roaming: frozenset[Var]) -> bool:
+    """Whether a mean counts only where the test lets it be read. It must, if the test picks among infinitely many."""
+    return bool(test.free & roaming) or (op != "and" and not any(var.sort.chance for var in test.free))
