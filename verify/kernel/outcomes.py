@@ -126,7 +126,7 @@ def by_outcome(term: Term) -> Term:
         case App("follows", (value, law)):
             return has_law(by_outcome(value), by_outcome(law))
         case Bind(_, var) if not is_integer(var):
-            if is_random(term) and any(is_call(part, "given") and var in part.free for part in subterms(term)):
+            if is_random(term) and _conditions_with(term, var):
                 raise Unsupported("uncountably many conditional means at one outcome")
             return rebuild(term, lambda part: by_outcome(_one_by_one(part, var)))
     return rebuild(term, by_outcome)
@@ -159,10 +159,14 @@ def value_by_value(formula: Term) -> Term:
             return app("implies", premise, value_by_value(conclusion))
         case Bind("all", var, domain, condition, body) if not is_random(domain) and not is_random(condition):
             each = value_by_value(body)
-            return forall(
-                var, domain, le(1, app("P", each)) if is_random(each) and not is_integer(var) else each, condition
-            )
+            if is_random(each) and not is_integer(var) and _conditions_with(each, var):
+                each = le(1, app("P", each))
+            return forall(var, domain, each, condition)
     return formula
+
+
+def _conditions_with(term: Term, var: Var) -> bool:
+    return any(is_call(part, "given") and var in part.free for part in subterms(term))
 
 
 def _one_by_one(term: Term, var: Var) -> Term:
