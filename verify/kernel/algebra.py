@@ -133,8 +133,6 @@ class Algebra(Powers):
                 return self.exponential(UNIT)
             case App("log", (a,)):
                 return self.logarithm(value(a))
-            case App("index", (Bind("seq") as sequence, index)):
-                return value(body_at(sequence, index))
             case App("floor" | "ceil" as op, (a,)):
                 return self._rounded(op, self.divided(value(a)))
             case App("min" | "max" as op, args):

@@ -7,7 +7,7 @@ from typing import TypeAlias
 from verify.kernel.outcomes import OUTCOME, copies, fixed, integrable, mean, surely
 from verify.kernel.theorems import Refused, Theorem, grant, rule
 from verify.language.logic import conj, disj, eq, exists, forall, implies, le, member, negate
-from verify.language.sorts import is_finite
+from verify.language.sorts import is_finite, universe
 from verify.language.terms import FALSE, REALS, TRUE, App, Bind, Term, Var, app, fresh, substitute, variables
 
 Source: TypeAlias = Var | None  # an `iid` or `independent` variable, or what all the `random` variables share
@@ -127,10 +127,11 @@ def reads(term: Term) -> dict[Source, Term]:
             found = [(var if var.sort.is_sample else None, TRUE)]
         case App("conditioned", (field, at)) if at is OUTCOME and OUTCOME not in field.free:
             found = [(var if var.sort.is_sample else None, TRUE) for var in variables(field) if var.sort.chance]
-        case Bind(_, var, domain, condition, body):
+        case Bind(op, var, domain, condition, body):
             inside = [*reads(condition).items(), *reads(body).items()]
             passes = TRUE if OUTCOME in condition.free else condition
-            found = [(s, exists(var, domain, copy, passes) if var in copy.free else copy) for s, copy in inside]
+            reach = universe(var.sort) if op == "seq" else domain  # it has its body's value beyond its range too
+            found = [(s, exists(var, reach, copy, passes) if var in copy.free else copy) for s, copy in inside]
             found += reads(domain).items()
         case Var():
             raise Refused(f"the type of {term} depends on an outcome")
