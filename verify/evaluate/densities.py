@@ -131,7 +131,17 @@ class Integrator:
     def mean(self, term: Term) -> Number:
         pieces = [piece for piece in self.pieces(self.scope, term) if piece.form]
         waiting = sorted(self.laws, key=lambda x: self.laws[x].op in _DENSITIES)
+        if len(waiting) > 1:
+            for piece in pieces:
+                self._check_convergence(piece)
         return combine(add, [self._integral(piece, waiting) for piece in pieces], ZERO)
+
+    def _check_convergence(self, piece: Piece) -> None:
+        """Of each factor by itself, since an inner integral that comes to 0 would hide an outer one that diverges."""
+        for factor in dict.fromkeys(factor for factors in piece.form for factor in factors):
+            x = factor[0]
+            own = tuple(bound for bound in piece.bounds if _slopes(bound[0]).keys() <= {x})
+            self._integral(Piece(own, {(factor,): ONE}), [x])
 
     def pieces(self, scope: Scope, term: Term) -> list[Piece]:
         if not scope.is_spread(term):
