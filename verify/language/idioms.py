@@ -8,10 +8,10 @@ from collections.abc import Iterable
 from verify.language.latex.ranges import runs_downwards
 from verify.language.logic import COMPARISONS, conjuncts
 from verify.language.namespace import Namespace
-from verify.language.sorts import is_formula, is_random
+from verify.language.sorts import is_formula, is_number, is_random
 from verify.language.source import Node
 from verify.language.syntax import subtrees
-from verify.language.terms import REALS, App, Bind, Term, Var, as_term, is_call, subterms, variables
+from verify.language.terms import REALS, ZERO, App, Bind, Term, Var, as_term, is_call, substitute, subterms, variables
 
 _MEANS = ("E", "P", "Var", "Cov")
 _INFINITIES = ("inf", "infinity", "infty")
@@ -26,6 +26,8 @@ def check_idioms(formula: Term, node: Node, names: Namespace, is_assumed: bool) 
     assumed = conjuncts(formula) if is_assumed else []
     for part in subterms(formula):
         _check_declared(part, node, names, is_assumed=part in assumed)
+        if is_assumed and is_call(part, "known"):
+            _check_known(part, node)
         for constant in _mistaken_constants(part, is_assumed):
             if constant not in defined:
                 message = f"`{constant.op}` is the usual constant here, but `{part}` treats it as a variable"
@@ -63,6 +65,18 @@ def _check_declared(part: Term, node: Node, names: Namespace, is_assumed: bool) 
             if var.name in names.undeclared and (var in equated or _RANDOM_NAME.fullmatch(var.name)):
                 message = f"`{var.name}` can be read in two ways in `{part}`: as random, or as a constant"
                 raise node.error(message, f"Add `let {var.name}: random real` or `let {var.name}: real`.")
+
+
+def _check_known(known: App, node: Node) -> None:
+    """What is a function of something that it is independent of is a constant."""
+    averaged = {mean: ZERO for mean in subterms(*known.args) if is_call(mean, "E", "P") and is_number(mean)}
+    value, told = ([var for var in variables(substitute(each, averaged)) if var.sort.chance] for each in known.args)
+    shares = any(not var.sort.is_sample for var in told)
+    for var in value:
+        if var not in told and (var.sort.is_sample or not shares):
+            sample = var if var.sort.is_sample else next(iter(told), var)
+            message = f"`{sample.name}` is independent of all else, so `{known}` can hold only trivially"
+            raise node.error(message, f"Declare `{sample.name}` as `random`, and assume `independent(...)` as needed.")
 
 
 def _mistaken_constants(part: Term, is_assumed: bool) -> list[App]:
