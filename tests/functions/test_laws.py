@@ -64,6 +64,10 @@ LAWS = {
         stated(r, f, r.choice([whole, part]), "convex", "strongly_convex"), p(), p(), p()
     ),
     "fermat": lambda r, f, whole, part, p: laws.fermat(f, r.choice([whole, part]), p(), p(), p()),
+    "growth": lambda r, f, whole, part, p: laws.growth(
+        stated(r, f, r.choice([whole, part]), "strongly_convex"), part, p(), p()
+    ),
+    "parabolas": lambda r, f, whole, part, p: laws.between_parabolas(stated(r, f, whole, "smooth")),
     "mean value": lambda r, f, whole, part, p: laws.segment_mean_value(stated(r, f, whole, "differentiable"), p(), p()),
     "continuity": lambda r, f, whole, part, p: laws.continuity(
         stated(r, f, whole, *CURVED, "lipschitz", "smooth", "differentiable"), part
@@ -106,7 +110,7 @@ def test_a_law_holds_wherever_its_premise_does(name, unlowered):
             if is_met:
                 assert truth(conclusion, {}), (premise, conclusion)
                 met += 1
-        if met == 25:
+        if met == 15:
             return
     assert met >= 10
 

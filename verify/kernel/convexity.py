@@ -128,6 +128,29 @@ def fermat(function: Term, domain: Term, g: Term, x: Term, y: Term) -> Theorem:
 
 
 @rule
+def growth(formula: Term, part: Term, x: Term, y: Term) -> Theorem:
+    """A strongly convex function grows quadratically from where it is least on a convex set."""
+    stated = _stated(formula, "strongly_convex")
+    x, y = _points(part, x, y)
+    if part is not stated.domain and stated.domain is not space(element_sort(sort_of(part))):
+        raise Refused(f"{formula} is not known on {part}")
+    z = point_in(part, "z", formula, x, y)
+    least = forall(z, part, le(at(stated.function, x), at(stated.function, z)))
+    return _law(conj(least, formula, _inside(part, x, y)), _above(stated, times(ZERO, x), x, y))
+
+
+@rule
+def between_parabolas(formula: Term) -> Theorem:
+    """A function is L-smooth if it and its negative both become convex with `L*norm(x)^2/2` added."""
+    _, f, constant, whole = _stated(formula, "smooth")
+    if not is_call(whole, *WHOLE):
+        raise Refused(f"{whole} is no whole space")
+    y = point_in(whole, "y", formula)
+    sides = (f, Bind("fun", y, whole, TRUE, -at(f, y)))
+    return _law(conj(*(app("strongly_convex", side, -constant, whole) for side in sides)), formula)
+
+
+@rule
 def segment_mean_value(formula: Term, x: Term, y: Term) -> Theorem:
     """The mean value theorem."""
     _, f, _, domain = _stated(formula, "differentiable")

@@ -76,6 +76,8 @@ def is_endless(sort: Sort) -> bool:
 @lru_cache(maxsize=1 << 14)
 def is_analytic(term: Term) -> bool:
     """Whether finitely many values of its parts do not settle the term."""
+    if is_call(term, "recursion"):  # each of its terms takes finitely many steps
+        return any(map(is_analytic, term.parts))
     if is_endless(sort_of(term)) or (is_binder(term, *_BEYOND_POINTS, "inf") and not is_finite(term.domain)):
         return True
     return any(map(is_analytic, term.parts))

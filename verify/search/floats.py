@@ -266,4 +266,13 @@ class Floats:
         return margin.min(axis=0) if term.op == "all" else margin.max(axis=0)
 
 
+def _opnorm(matrix: Sequence) -> Any:
+    entries = np.broadcast_arrays(*flat(matrix), 0.0)[:-1]
+    if not entries:
+        return 0.0
+    stacked = np.stack(entries, axis=-1).reshape(*entries[0].shape, len(matrix.items), -1)
+    return np.linalg.norm(np.nan_to_num(stacked), 2, axis=(-2, -1))
+
+
 _OF_VALUES: dict[str, Callable[..., Any]] = {"apply": applied, "grad": gradient, "prox": _prox, "proj": nearest}
+_OF_VALUES["opnorm"] = _opnorm

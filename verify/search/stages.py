@@ -45,7 +45,7 @@ class Finding:
 
 def search(problem: Problem, budget: Budget, seed: int = 0, effort: float = 1.0) -> Finding:
     """Look for a counterexample. The same seed and effort give the same finding, unless the budget runs out."""
-    if problem.limit or needs_analysis(problem):
+    if problem.limit or (needs_analysis(problem) and not has_functions(problem)):
         return Finding("none")
     if has_functions(problem):
         from verify.search.convexity import search_functions

@@ -84,6 +84,10 @@ def by_mean_values(context: Context, goal: Term, level: int) -> Theorem | None:
 def _by_definition(context: Context, goal: Term, level: int) -> Theorem | None:
     if not is_call(goal, *PROPERTIES, "subgradient", "in"):
         return None
+    if is_call(goal, "smooth") and is_binder(goal.args[0], "fun") and is_call(goal.args[2], *laws.WHOLE):
+        rule = laws.between_parabolas(goal)
+        if theorem := apart(context, premise(rule), at_level(level)):
+            return tautology(goal, rule, theorem)
     rule = laws.definition(goal)
     needed = rule.conclusion.parts[0] if is_call(rule.conclusion, "implies") else TRUE
     same = rule.conclusion if needed is TRUE else rule.conclusion.parts[1]

@@ -111,15 +111,23 @@ class Inequalities:
             (unfolded(fact), formula.parts[0]) for formula, fact in ground.facts.items() if _is_slope(formula, f, x)
         ]
         for fact, g in choices:
-            guard = conjuncts(as_binder(fact.conclusion).condition)
-            domain = ground.tidy(guard[0].parts[1]) if guard and is_call(guard[0], "in") else whole
+            domain = self._domain(fact, x)
             others = self.of_space(domain) if domain is not whole else [plain(minus(x, minus(gradient, g)))]
             for y in others:
-                rule = laws.fermat(f, domain, g, x, y)
-                least, *rest = conjuncts(premise(rule))
-                if (reason := self._restated(as_binder(least), fact)) and (more := ground.plainly(conj(*rest))):
-                    found = detached(rule, reason, more)
+                if found := self._at_least(laws.fermat(f, domain, g, x, y), fact):
                     self._vanishes(found, gradient, g) if domain is whole else ground.add(found)
+
+    def _domain(self, fact: Theorem, point: Term) -> Term:
+        """Over which a quantified fact ranges."""
+        guard = conjuncts(as_binder(fact.conclusion).condition)
+        return self.ground.tidy(guard[0].parts[1]) if guard and is_call(guard[0], "in") else space_of(point)
+
+    def _at_least(self, rule: Theorem, fact: Theorem) -> Theorem | None:
+        """The consequence of a law about a minimiser, whose first premise the fact may be."""
+        least, *rest = conjuncts(premise(rule))
+        reason = self._restated(as_binder(least), fact)
+        more = reason and self.ground.plainly(conj(*rest))
+        return reason and more and detached(rule, reason, more)
 
     def _restated(self, wanted: Bind, fact: Theorem) -> Theorem | None:
         """One `all` from another, with the same body but for spelling and definedness."""
@@ -211,6 +219,10 @@ class Inequalities:
         if stated.op not in (*CURVED, "smooth"):
             return
         for x, y in permutations(points, 2):
+            if stated.op == "strongly_convex":
+                for general in self._stated_of(f, x):
+                    if is_call(part := self._domain(general, x), "convex_set"):
+                        yield self._at_least(laws.growth(formula, part, x, y), general)
             slopes = [each.parts[0] for each in ground.facts if _is_slope(each, f, x) and stated.op != "concave"]
             if stated.op == "smooth" or self._is_differentiable(f, x):
                 found = ground.applied(laws.tangent(formula, x, y))

@@ -73,6 +73,8 @@ def certificate(
             )
         elif not solver.impose(form):
             return None
+    if not all(map(solver.empties_hollow_rows, matrices.values())):
+        return None
     squares = []
     for space in sorted(matrices, key=lambda space: space.value_sort.kind != "set"):  # the numbers take what is left
         if (found := solver.squares(matrices[space], space)) is None:
@@ -169,15 +171,23 @@ class _Solver:
                 self.refused.add(name)
         return False
 
+    def empties_hollow_rows(self, matrix: Matrix) -> bool:
+        """A semidefinite matrix has nothing in a row whose diagonal entry is 0."""
+        while True:
+            entries = {pair: form for pair, own in matrix.items() if (form := self.reduced(own))}
+            hollow = next((form for (v, _), form in entries.items() if (v, v) not in entries), None)
+            if hollow is None:
+                return True
+            if not self.impose(hollow):
+                return False
+
     def squares(self, matrix: Matrix, space: Term) -> list[Square] | None:
         found: list[Square] = []
-        while matrix := {pair: form for pair, own in matrix.items() if (form := self.reduced(own))}:
+        while self.empties_hollow_rows(matrix):
+            if not (matrix := {pair: form for pair, own in matrix.items() if (form := self.reduced(own))}):
+                return found
             vectors = list(dict.fromkeys(left for left, _ in matrix))
             rows = {v: {w: matrix[v, w] for w in vectors if (v, w) in matrix} for v in vectors}
-            if hollow := [form for v in vectors if v not in rows[v] for form in rows[v].values()]:
-                if not self.impose(hollow[0]):
-                    return None
-                continue
             across = (matrix[pair] for pair in combinations(vectors, 2) if pair in matrix)
             if self.choose(across) or self.choose(rows[v][v] for v in vectors):
                 continue
@@ -196,7 +206,7 @@ class _Solver:
             found.append(Square(self.field.term(weight), space, combination))
             for (v, a), (w, b) in ((one, other) for one in fixed[pivot].items() for other in fixed[pivot].items()):
                 matrix[v, w] = combined([(self.field.one, matrix.get((v, w), {})), (-a / weight, {CONSTANT: b})])
-        return found
+        return None
 
     def _best_minors(self, rows: Mapping[Term, Mapping[Term, Form]]) -> Iterator[Form]:
         """Where a minor of two rows is stationary in one multiplier."""

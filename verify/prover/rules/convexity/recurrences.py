@@ -43,11 +43,11 @@ def _named(context: Context, goal: Term, found: list[Term]) -> tuple[Context, di
 
 
 def _ends(term: Term, tops: Mapping[Var, Term]) -> Iterator[Term]:
-    """The highest indices at which recursions are read."""
+    """The highest indices at which recursions are read. The potential of a sum needs the term after its last."""
     if is_call(term, "index") and is_call(term.args[0], "recursion"):
         yield substitute(term.args[1], tops)
     elif any(is_call(part, "recursion") for part in subterms(term)):
         if isinstance(term, Bind) and is_call(term.domain, "range"):
-            tops = {**tops, term.var: substitute(term.domain.args[1], tops)}
+            tops = {**tops, term.var: substitute(term.domain.args[1], tops) + 1}
         for part in term.parts:
             yield from _ends(part, tops)
