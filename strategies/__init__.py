@@ -1,6 +1,7 @@
 """Hypothesis strategies that build valid inputs, in exact arithmetic and without filtering."""
 
 from strategies.chance import Law, laws, weights
+from strategies.convex import PiecewiseQuadratic, convex_functions
 from strategies.linear import matrices, psd_matrices, symmetric_matrices, vectors
 from strategies.scalars import Smoothness, rationals, smoothness
 from strategies.scales import (
@@ -28,6 +29,8 @@ __all__ = [
     "Law",
     "PowerCosts",
     "Smoothness",
+    "PiecewiseQuadratic",
+    "convex_functions",
     "costs",
     "covered_problems",
     "estimated_criteria",
