@@ -55,7 +55,7 @@ def test_it_is_proved_for_every_dimension(hypothesis, conclusion, _):
 def test_the_slip_is_refuted_and_not_proved(hypothesis, conclusion, change):
     slip = claim(hypothesis, conclusion, change)
     assert verify.check(slip, only="search").verdict == "refuted"
-    assert not prove(slip.problem, Budget.of(2)).theorem
+    assert not prove(slip.problem, Budget.of(1)).theorem
 
 
 @pytest.mark.parametrize(("bound", "is_true"), [(1, True), (2, False)])

@@ -11,7 +11,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from verify.kernel.lowering import plain
-from verify.kernel.theorems import Theorem
+from verify.kernel.theorems import Theorem, assume
 from verify.language.claims import Claim, Point
 from verify.language.logic import comparison, conj, conjuncts, forall
 from verify.language.matrices import is_matrix
@@ -25,7 +25,7 @@ from verify.prover.matches import Matcher
 from verify.prover.rules.matrices.identities import inherited, reducer_for
 from verify.prover.strategy import Method
 
-MOST_MATCHES = 4  # of one lemma
+MOST_MATCHES = 6  # of one lemma
 MOST_TRIED = 5
 
 
@@ -57,9 +57,9 @@ def _matches(matcher: Matcher, claim: Claim, at_hand: Sequence[Term]) -> list[Po
     return []
 
 
-def _intricacy(values: Point) -> int:
-    """Solving for a number always succeeds, so an intricate one is seldom meant."""
-    return sum(value.size for value in values.values() if is_number(value))
+def _intricacy(values: Point) -> tuple[int, int]:
+    """Repeated values come last, and so do intricate numbers, since solving for one always succeeds."""
+    return -len(set(values.values())), sum(value.size for value in values.values() if is_number(value))
 
 
 def _bare(fact: Term) -> Term:
@@ -119,7 +119,7 @@ class Lemmas:
         spellings = [goal, context.normal(goal)] if is_expanded else [goal]
         at_hand, matcher = _quantities(*spellings), Matcher([*spellings, *map(_bare, context.formulas)])
         at_hand += _quantities(*context.formulas)
-        found: dict[Term, tuple[tuple[object, ...], Theorem]] = {}
+        found: dict[tuple[str, Term], tuple[tuple[object, ...], Theorem]] = {}
         for claim in proved_on(*self.shelves):
             for values in _matches(matcher, claim, at_hand):
                 rule = lemma(claim, values)
@@ -128,8 +128,10 @@ class Lemmas:
                 foreign = len(named - wanted - stated)
                 if named & (wanted | stated):
                     covered = sum(each.size for each in named & wanted)
-                    rank = wanted <= named and foreign <= 1, covered, -foreign, claim.conclusion.formula.size
-                    found.setdefault(said, (rank, rule))
+                    covers = wanted <= named and foreign <= 1
+                    suffices = covers and context.deduce(goal, assume(said)) is not None
+                    rank = covers, suffices, covered, -foreign, claim.conclusion.formula.size
+                    found.setdefault((claim.name, said), (rank, rule))
         return [(rank[0] is True, rule) for rank, rule in sorted(found.values(), key=lambda row: row[0], reverse=True)]
 
 

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+from verify.kernel.networks import array_equation
 from verify.kernel.theorems import Theorem
-from verify.language.logic import comparison
-from verify.language.terms import INT, TRUE, Bind, Term, Var, app, is_binder, is_call, substitute, subterms
+from verify.language.logic import comparison, conjuncts
+from verify.language.terms import INT, TRUE, Bind, Term, Var, app, is_call, substitute, subterms
 from verify.prover.context import Context
 from verify.prover.indices import has_binder, recurring
 from verify.prover.inference import apart, at_level, detached, premise
@@ -34,4 +35,4 @@ def by_contraction(context: Context, goal: Term, level: int) -> Theorem | None:
 
 
 def _steps_vectors(fact: Term) -> bool:
-    return bool(recurring(fact)) and any(is_binder(part, "all") for part in subterms(fact.parts[-1]))
+    return bool(recurring(fact)) and any(map(array_equation, conjuncts(fact.parts[-1])))
