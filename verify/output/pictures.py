@@ -120,7 +120,7 @@ def _graph(name: str, graph: Graph) -> Figure:
         axes.clabel(axes.contour(*graph.grid, graph.heights, 10, colors=_BLUE, linewidths=0.8), fontsize=7)
     for label, places in graph.marks.items():
         axes.plot(*zip(*places), "o-" if len(graph.grid) > 1 else "o", color=_ORANGE, markersize=4, linewidth=0.8)
-        axes.annotate(label, places[0], xytext=(4, 5), textcoords="offset points")
+        axes.annotate(label, (places[0][0], places[0][1]), xytext=(4, 5), textcoords="offset points")
     return figure
 
 

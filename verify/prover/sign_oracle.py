@@ -5,8 +5,10 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from verify.kernel.arithmetic import Countermodel, evident
+from verify.kernel.polynomials import is_compound
 from verify.kernel.signs import NEGATIVE, NONNEGATIVE, NONPOSITIVE, NONZERO, POSITIVE, Sign, sign_formulas
 from verify.kernel.theorems import Theorem
+from verify.language.convexity import mentions_functions
 from verify.language.terms import Term, Var, is_call, subterms
 from verify.prover import numerical, solver
 
@@ -32,6 +34,8 @@ def _strongest(context: Context, atom: Term) -> Theorem | None:
     formulas, linked = sign_formulas(atom), solver.connected(context, atom) if atom.free else []
     if (isinstance(atom, Var) and not linked) or atom.size > LARGEST:
         return None
+    if mentions_functions(atom) and is_compound(atom) and not any(map(mentions_functions, context.formulas)):
+        return None  # as under a norm, whose sign the facts about parameters cannot give
     own = [fact for fact in linked if fact.conclusion.free <= atom.free]
     if theorem := evident(context.algebra, formulas[POSITIVE], own):
         return theorem

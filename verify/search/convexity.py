@@ -24,7 +24,7 @@ from verify.search.floats import TIE, Cell
 CASES, PROBED = 400, 24  # in a batch; and of those, tried on the hypotheses about every point
 FEWEST_BATCHES, MOST_BATCHES = 6, 500
 FULL_WORK, LEAST_WORK = 4.0, 0.4  # units
-_DIMENSIONS, _LENGTHS = (1, 1, 2, 1, 2, 2, 1, 2, 2, 3), (1, 2, 3, 2, 1, 4, 6, 0, 10, 3, 20, 40)
+_DIMENSIONS, _LENGTHS = (1, 1, 2, 1, 2, 2, 1, 2, 2, 3, 0), (1, 2, 3, 2, 1, 4, 6, 0, 10, 3, 20, 40)
 
 
 def search_functions(problem: Problem, budget: Budget, seed: int, effort: float) -> tuple[Any, ...]:

@@ -149,7 +149,7 @@ class Floats:
         if isinstance(term, Var):
             return self.bound[term]
         is_probed = isinstance(term, Bind) and is_call(term.domain, *INTERVALS)
-        if not is_probed and (definition := definition_of(term)) is not None:
+        if not (is_probed or is_call(term, *_OF_VALUES)) and (definition := definition_of(term)) is not None:
             return self.value(definition)
         if isinstance(term, Bind):
             return Function(term, self) if term.op == "fun" else self._binder(term)

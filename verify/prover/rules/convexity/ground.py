@@ -43,6 +43,11 @@ def is_squares(term: Term) -> bool:
     return is_binder(term, "sum") and is_call(term.body, "pow") and term.body.args[1] is Num(2)
 
 
+def is_sum_of_weights(term: Term) -> bool:
+    """Such as that of the step sizes, which may multiply a value."""
+    return is_binder(term, "sum") and not is_unknown(term.body) and not is_call(term.body, "mul", "pow")
+
+
 def steps_in(*terms: Term) -> list[Term]:
     """The indices at which they look at a sequence of numbers, vectors or functions."""
     found = (part.args[1] for term in terms for part in free_parts(term) if is_call(part, "index"))
@@ -172,14 +177,16 @@ class Ground:
                 return
 
     def define_number(self, fact: Theorem) -> None:
-        """An equation that gives a real point, or a derivative, is put in likewise."""
+        """An equation that gives a real point, a derivative, a power or a sum of weights is put in likewise."""
         match fact.conclusion:
             case App("eq", (left, right)) if not is_integer(left):
                 atom, value = self.scalars.normal(left), self.scalars.normal(right)
                 is_point = (isinstance(atom, Var) or is_call(atom, "index")) and not any(
                     map(is_squares, subterms(right))
                 )
-                if (is_point or is_call(atom, "grad", "pow")) and atom not in subterms(value):
+                if (is_point or is_call(atom, "grad", "pow") or is_sum_of_weights(atom)) and atom not in subterms(
+                    value
+                ):
                     equation = self.scalars.restated(eq(atom, value), fact)
                     self.scalars = Context(self.scalars.session, self.scalars.strategy, (), self.scalars)
                     self.scalars.rewrite(equation)

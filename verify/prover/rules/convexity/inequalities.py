@@ -157,6 +157,7 @@ class Inequalities:
     def of_laws(self) -> list[Theorem]:
         ground = self.ground
         ground.add(*filter(None, self._of_sets()))
+        ground.add(*self._of_balls())
         for fact in list(ground.general):
             ground.add(*self._everywhere(fact))
         rules: list[Theorem | None] = [*self._of_subgradients()]
@@ -183,10 +184,13 @@ class Inequalities:
                         ground.applied(parts(laws.proximal(f, space_of(x), x, step, y))[0])
                         for y in self.of_space(space_of(x))
                     )
-            elif call.op == "in" and call in ground.facts and is_call(call.args[1], "convex_set"):
-                same = is_call(call.args[1].args[0], "ball") and ground.applied(laws.definition(call))
-                if same:
-                    yield tautology(same.conclusion.parts[0].parts[1], same, ground.facts[call])
+
+    def _of_balls(self) -> Iterator[Theorem]:
+        for formula, fact in list(self.ground.facts.items()):
+            match formula:
+                case App("in", (_, App("convex_set", (App("ball"), _)))):
+                    if same := self.ground.applied(laws.definition(formula)):
+                        yield tautology(same.conclusion.parts[0].parts[1], same, fact)
 
     def _everywhere(self, fact: Theorem, points: list[Term] | None = None) -> Iterator[Theorem]:
         """A quantified fact at every choice of points."""
@@ -212,10 +216,8 @@ class Inequalities:
         points = self.of_space(stated.domain, _head(f))
         if stated.op in ("rising", "falling"):
             yield from self._everywhere(unfolded(fact), points)
-        elif stated.op in ("lipschitz", "smooth"):
-            every = parts(unfolded(fact))[-1]
-            for x, y in combinations(points, 2):
-                yield (first := ground.at(every, x)) and ground.at(first, y)
+        elif stated.op == "lipschitz":
+            yield from self._at_pairs(fact, stated)
         if stated.op not in (*CURVED, "smooth"):
             return
         for x, y in permutations(points, 2):
@@ -238,11 +240,20 @@ class Inequalities:
                     chord = chord and ground.at(chord, value)
                 yield chord
 
-    # The library
+    def _at_pairs(self, fact: Theorem, stated: Property) -> Iterator[Theorem]:
+        """That a function, or its gradient, is Lipschitz."""
+        every = parts(unfolded(fact))[-1]
+        for x, y in combinations(self.of_space(stated.domain, _head(stated.function)), 2):
+            if (first := self.ground.at(every, x)) and (both := self.ground.at(first, y)):
+                yield both
+
+    # What is needed less often
 
     def of_library(self) -> list[Theorem]:
-        found = []
-        for claim in shelf("convexity.md"):
+        """With them, that each smooth function has a Lipschitz gradient."""
+        smooth = [each for each in self.ground.properties() if each[1].op == "smooth"]
+        found = self.ground.add(*(pair for each in smooth for pair in self._at_pairs(*each)))
+        for claim in shelf("convexity.md") if self.ground.scalars.session.library else ():
             for values in self._matches(claim):
                 with suppress(Refused, Unsupported):
                     if theorem := self._detached(lemma(claim, values)):

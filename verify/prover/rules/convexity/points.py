@@ -71,7 +71,7 @@ class Points:
 
     def _library(self) -> list[Theorem]:
         if self.lemmas is None:
-            self.lemmas = self.found.of_library() if self.scalars.session.library else []
+            self.lemmas = self.found.of_library()
         return self.lemmas
 
     def by_squares(self, goal: Term) -> Theorem | None:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 
 from verify.kernel.lowering import without_ranges
 from verify.kernel.recursions import recurrence
@@ -27,7 +27,7 @@ def as_variables(context: Context, goal: Term, level: int) -> Theorem | None:
     return theorem and translated(theorem, meanings, sources.get)
 
 
-def _named(context: Context, goal: Term, found: list[Term]) -> tuple[Context, dict[Var, Term], dict[Term, Theorem]]:
+def _named(context: Context, goal: Term, found: Sequence[Term]) -> tuple[Context, dict[Var, Term], dict[Term, Theorem]]:
     ends = [end for whole in (goal, *context.formulas) for end in _ends(whole, {}) if is_integer(end)]
     last = max(ends, key=lambda end: (bool(end.free), difference(end, ends[0]) or 0))
     facts, meanings = list(context.facts), dict[Var, Term]()

@@ -16,8 +16,8 @@ from verify.language.sorts import is_integer
 from verify.language.terms import INT, TRUE, Bind, Term, Var, app, is_binder, is_call, substitute, subterms, variables
 from verify.prover.context import Context, parts
 from verify.prover.display import readable
-from verify.prover.inference import all_proved, apart, as_binder, detached, inducted, premise, specialised
-from verify.prover.rules.convexity.ground import Ground, free_parts, steps_in
+from verify.prover.inference import all_proved, apart, as_binder, by_cases, detached, inducted, premise, specialised
+from verify.prover.rules.convexity.ground import Ground, free_parts, is_sum_of_weights, steps_in
 from verify.prover.rules.convexity.points import at_points
 from verify.prover.rules.convexity.potentials import Guess, Potentials, updates
 from verify.prover.rules.convexity.sizes import squared
@@ -91,14 +91,26 @@ def _bound(context: Context, goal: Term) -> Theorem | None:
     for guess in islice(Potentials(context, scalars.assuming(le(1, t)), gap, length, t).guesses(), MOST_GUESSES):
         with context.trying(0.6):
             every = _invariant(context, scalars, guess, t, length)
-            reached = every and scalars.deduce(allowed(as_binder(every.conclusion), length))
-            if (
-                every
-                and reached
-                and (theorem := at_points(context.knowing(specialised(every, length, reached)), goal, 1))
-            ):
+            if every and (theorem := _at_the_end(context, scalars, every, length, goal)):
                 return explained(theorem, f"show {readable(guess.formula)} by induction on {t}")
     return None
+
+
+def _at_the_end(context: Context, scalars: Context, every: Theorem, length: Var, goal: Term) -> Theorem | None:
+    """A run that is shorter than the invariant's first step is a case of its own."""
+    reached = allowed(as_binder(every.conclusion), length)
+    if known := scalars.deduce(reached):
+        return at_points(context.knowing(specialised(every, length, known)), goal, 1)
+
+    def prover(branch: Context, goal: Term) -> Theorem | None:
+        if reached in branch.formulas:
+            return at_points(branch.knowing(specialised(every, length)), goal, 1)
+        empties = (
+            sums.empty(part) for part in free_parts(goal) if is_binder(part, "sum") and length in part.domain.free
+        )
+        return branch.deduce(goal, *empties) or at_points(branch, goal, 1)
+
+    return by_cases(context, goal, [reached], prover)
 
 
 def _invariant(context: Context, scalars: Context, guess: Guess, t: Var, last: Term) -> Theorem | None:
@@ -119,7 +131,8 @@ def _invariant(context: Context, scalars: Context, guess: Guess, t: Var, last: T
 
 def _last_terms(scalars: Context, formula: Term, t: Var) -> Iterator[Theorem]:
     """How each sum, and each power, comes from that of the step before."""
-    for part in free_parts(formula):
+    weights = [atom for atom in scalars.atoms(formula) if is_sum_of_weights(atom)]
+    for part in (*weights, *free_parts(formula)):
         if is_binder(part, "sum") and is_call(part.domain, "range") and t in part.domain.args[1].free:
             rule = sums.split(part, part.domain.args[1] - 1)
             if reason := scalars.deduce(premise(rule)):
