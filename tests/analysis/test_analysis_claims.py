@@ -6,6 +6,7 @@ import verify
 from verify.language.errors import InputError
 
 BOUNDED = "let r: seq(0..oo)\n  assume 0 < g < 1 and all(0 <= r[t] <= 2 for t in 0..oo)"
+DESCENDING = "let u, v: seq(0..oo)\n  assume all(u[t] >= 0 and 0 <= v[t + 1] <= v[t] - u[t] for t in 0..oo)"
 CONTINUOUS = "let f: real -> real\n  assume a <= b and continuous(f)"
 
 
@@ -27,6 +28,8 @@ def result(tmp_path, given, shown, only=None):
         ("True", "1.19 < sum(1/k^3 for k in 1..oo) < 1.3"),
         (BOUNDED, "sum(g^t*r[t] for t in 0..oo) <= 2/(1 - g)"),
         (CONTINUOUS, "integral(f(x) for x in interval(a, b))^2 <= (b - a)*integral(f(x)^2 for x in interval(a, b))"),
+        (BOUNDED, "sum(g^t*r[t] for t in 0..oo) == r[0] + g*sum(g^t*r[t + 1] for t in 0..oo)"),
+        (DESCENDING, "sum(u[t] for t in 0..oo) <= v[0]"),
         ("v > 0", "sup(u*t - v*u^2 for u in reals) == t^2/(4*v)"),
         ("True", "inf(1/x for x in interval(1, oo)) == 0"),
         ("x > 0", "Gamma(x + 1/2) <= sqrt(x)*Gamma(x)"),
@@ -45,6 +48,7 @@ def test_proved(tmp_path, given, shown):
         ("True", "integral(exp(-x^3) for x in interval(0, 1)) < 0.8"),
         (BOUNDED, "sum(g^t*r[t] for t in 0..oo) <= 1/(1 - g)"),
         (CONTINUOUS, "integral(f(x) for x in interval(a, b))^2 <= integral(f(x)^2 for x in interval(a, b))"),
+        (BOUNDED, "sum(g^t*r[t] for t in 0..oo) == g*sum(g^t*r[t + 1] for t in 0..oo)"),
         ("True", "sup(u*t for u in interval(0, 1)) == t"),
     ],
 )

@@ -48,6 +48,7 @@ def test_a_rate_gives_a_threshold_to_a_plain_claim(tmp_path):
         ("0 < p < 2 and x > 0", "x/(2 - p) lesssim x depending on p", "proved"),
         ("0 < p < 2 and x > 0", "x/(2 - p) lesssim x", "refuted"),
         ("a > 0 and n >= 1", "log(n) lesssim n^a", "refuted"),
+        ("s > 0 and h > 0 and n > 0 and h lesssim 1/n", "h^s lesssim n^(-s) depending on s", "proved"),
         ("x > 0", "x lesssim -x", "refuted"),
         ("x > 0", "x gtrsim x^2", "refuted"),
         ("k > 0", "log(n)^k*sqrt(n) == Otilde(sqrt(n)) as n -> oo", "proved"),

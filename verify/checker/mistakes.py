@@ -21,6 +21,7 @@ from verify.prover.written import Known, Obligation
 from verify.prover.written.cited import requirements
 from verify.search import BRIEF, probe, search
 
+_MOST_DEPENDENCES = 4  # variables on which the constant of a `lesssim` is tried as depending
 _TRIAL_WORK = 0.4
 _HUGE = 10**6
 
@@ -42,7 +43,11 @@ def not_uniform(problem: Problem, budget: Budget) -> str:
     from verify.prover.rates import prove_rate
 
     assert problem.limit is not None
-    if problem.limit.is_implicit:
+    if (limit := problem.limit).is_implicit:
+        for var in limit.uniform[:_MOST_DEPENDENCES]:
+            looser = replace(limit, uniform=tuple(other for other in limit.uniform if other is not var))
+            if looser.uniform and prove_rate(replace(problem, limit=looser), budget.at_most(_TRIAL_WORK)).theorem:
+                return f"no one constant serves: it holds if the constant may depend on {var.name} too"
         return ""
     pointwise = replace(problem, limit=replace(problem.limit, uniform=()))
     if not prove_rate(pointwise, budget.at_most(_TRIAL_WORK)).theorem:

@@ -147,6 +147,16 @@ def divided(total: Bind, middle: Term) -> Theorem:
 
 
 @rule
+def renumbered(total: Bind, offset: Term) -> Theorem:
+    """The same series, with each index larger by `offset`."""
+    k, domain, _, _ = _combined([(ONE, total)], offset)
+    if total.op != "series" or not is_integer(offset):
+        raise Refused(f"{total} cannot be renumbered by {offset}")
+    moved = Bind("series", k, app("onward", domain.parts[0] + offset), TRUE, body_at(total, k - offset))
+    return grant(conj(iff(has_value(total), has_value(moved)), implies(has_value(total), eq(total, moved))))
+
+
+@rule
 def antiderivative(total: Bind, primitive: Bind, limits: tuple[Term | None, Term | None], sign: int) -> Theorem:
     """The fundamental theorem. `primitive` is like the total, with the antiderivative for its body.
 

@@ -68,7 +68,7 @@ def prove_formula(
     given: Sequence[Term], goal: Term, budget: Budget, library: bool = True, level: int = TOP_LEVEL
 ) -> Attempt:
     """The same for formulas of the kernel's language."""
-    session, remaining = Session(budget, library, set(goal.free)), goal
+    session, remaining = Session(budget, library, set(goal.free), goal), goal
 
     def leaf(context: Context, part: Term) -> Theorem | None:
         nonlocal remaining

@@ -20,7 +20,7 @@ from verify.kernel.theorems import Refused, Theorem, assume, tautology
 from verify.language.definedness import Unsupported
 from verify.language.logic import conjuncts, member
 from verify.language.sorts import is_number
-from verify.language.terms import App, Bind, Term, Var, fresh, is_call, subterms, variables
+from verify.language.terms import TRUE, App, Bind, Term, Var, fresh, is_call, subterms, variables
 from verify.prover import elimination, sign_oracle, solver
 from verify.prover.indices import operators
 from verify.prover.strategy import Strategy
@@ -38,6 +38,7 @@ class Session:
     budget: Budget
     library: bool  # whether claims of the shipped library may be cited unasked
     taken: set[Var] = field(default_factory=set)
+    goal: Term = TRUE  # of the whole proof
     nesting: int = 0
     is_citing: bool = False  # whether a lemma of the library is being tried on some goal
 

@@ -30,6 +30,7 @@ from verify.language.terms import (
     REALS,
     TRUE,
     ZERO,
+    App,
     Bind,
     Num,
     Term,
@@ -55,8 +56,10 @@ _REACH = {_COARSE: Fraction(5, 2), _FINE: Fraction(14, 5)}  # of the tanh-sinh r
 _CLEAR = 1e-5  # the least relative margin by which a candidate fails
 _DRIFT = 0.05  # between the two resolutions, of what may well diverge
 _OFFERED = 2  # cases for one choice of families
+_WHEN_NESTED = 24  # cases, if one infinite binder is inside another
 _MOST_CHOICES = 60
 _DENOMINATOR = 10**5
+_STEP = Num(Fraction(1, 2**12))  # of a difference quotient
 _HALF = Num(Fraction(1, 2))
 
 
@@ -78,7 +81,7 @@ def candidates(problem: Problem, budget: Budget, divergent: bool = False) -> Ite
 
 def estimate(closed: Term) -> Fraction | None:
     """Roughly, the value of a term with no variable."""
-    value = samples([Var("nothing")], []).values(_finite(closed, _FINE))[0]
+    value = samples([Var("nothing")], []).first(1).values(_finite(closed, _FINE))[0]
     return Fraction(round(value * _DENOMINATOR), _DENOMINATOR) if np.isfinite(value) else None
 
 
@@ -96,7 +99,22 @@ def _family(var: Var) -> Iterator[tuple[Term, Term]]:
         yield from ((Bind("seq", k, indices(var), TRUE, body), condition) for body, condition in terms)
     x, y = Var("x"), Var("y")
     if sort.argument == REAL and item == REAL:
-        bodies = [ONE, x, -x, 1 - x, x**2, -(x**2), x - _HALF, exp(-x), -ONE, _HALF, 2 * ONE, app("abs", x), exp(x)]
+        bodies = [
+            ONE,
+            x,
+            ZERO,
+            -x,
+            1 - x,
+            x**2,
+            -(x**2),
+            x - _HALF,
+            exp(-x),
+            -ONE,
+            _HALF,
+            2 * ONE,
+            app("abs", x),
+            exp(x),
+        ]
         bodies += [app("max", 1 - app("abs", x), 0), 1 / (1 + x**2), app("if", le(x, _HALF), 1, 0), a + b * x]
         yield from ((Bind("fun", x, REALS, TRUE, body), TRUE) for body in bodies)
     if sort.argument == REAL and item.argument == REAL and item.item == REAL:
@@ -108,8 +126,9 @@ def _failing(problem: Problem, values: Point, conditions: Sequence[Term], diverg
     given = [at_values(part, values) for each in problem.hypotheses for part in conjuncts(each)]
     if any(not each.free and judge(Problem((), (), each), {}).outcome in ("fails", "undefined") for each in given):
         return
+    given = [_by_differences(each) for each in given]
     given = [each for each in given if not any(is_call(part, *OF_FUNCTIONS) for part in subterms(each))]
-    conclusion = at_values(problem.conclusion, values)
+    conclusion = _by_differences(at_values(problem.conclusion, values))
     if any(is_call(part, *OF_FUNCTIONS) for part in subterms(conclusion)):
         return
     parameters = sorted({var for value in values.values() for var in value.free}, key=lambda var: var.name)
@@ -117,7 +136,9 @@ def _failing(problem: Problem, values: Point, conditions: Sequence[Term], diverg
     elementary = [each for each in (*given, *conditions) if not is_analytic(each)]
     cases = samples(names, [_finite(each, _COARSE // 3) for each in elementary])
     if not names:
-        cases = samples([Var("nothing")], [])
+        cases = samples([Var("nothing")], []).first(1)
+    if any(isinstance(part, Bind) and is_analytic(part.body) for part in subterms(conclusion, *given)):
+        cases = cases.first(_WHEN_NESTED)
     with np.errstate(all="ignore"):
         fails = np.zeros(len(cases), bool)
         for marked in _drifting(cases, conclusion, names) if divergent else _false(cases, conclusion):
@@ -131,6 +152,13 @@ def _failing(problem: Problem, values: Point, conditions: Sequence[Term], diverg
         )
         points = [next(readings(case, Builder(np.random.default_rng(0), Meter())), None) for case in found[:_OFFERED]]
     yield from (point for point in points if point is not None)
+
+
+def _by_differences(term: Term) -> Term:
+    match term := rebuild(definition_of(term) or term if is_call(term, "derivative") else term, _by_differences):
+        case App("grad", (Bind("fun") as function, point)) if is_number(point):
+            return (body_at(function, point + _STEP) - body_at(function, point - _STEP)) / (2 * _STEP)
+    return term
 
 
 def _false(cases: Samples, conclusion: Term) -> Iterator[Array]:

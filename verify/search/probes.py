@@ -51,6 +51,10 @@ class Samples:
     def __len__(self) -> int:
         return sum(block.values.shape[1] for block in self._blocks)
 
+    def first(self, count: int) -> Samples:
+        """So many of each block."""
+        return Samples(tuple(_Block(b.shape, b.plan, b.values[:, :count], b.asked[:, :count]) for b in self._blocks))
+
     def values(self, term: Term) -> Array:
         """The term's value in each case: NaN where it has none or a float overflowed."""
         return self._each(lowered(term), formula=False)

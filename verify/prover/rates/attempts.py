@@ -28,10 +28,12 @@ from verify.language.terms import FALSE, ONE, ZERO, Bind, Num, Term, app, subter
 from verify.prover.attempts import Attempt, closed_value
 from verify.prover.rates.guide import Guide
 from verify.prover.rates.leading_terms import behaviours
+from verify.prover.rates.monomial_bounds import constant_by_bounds
 from verify.search import BRIEF, search
 
 HIDDEN = "constant"  # how the name of a variable starts, if it is the constant of a lemma
 _HIDDEN_NAME = re.compile(rf"({HIDDEN} |C)\d+")  # or that of a hypothesis
+_LARGE = Num(1000)
 MOST_CASES_TOLD = 4
 MOST_COMPARED = 7  # terms whose sizes are compared for the plain inequality
 
@@ -93,7 +95,7 @@ def _with_constant(problem: Problem, guide: Guide) -> Attempt | None:
                     *(f"given {show(each)} far enough out" for each in needed),
                 ]
                 return attempt_of(theorem, problem, account) if theorem else None
-            if constant.free or constant is sizes[1]:  # it seems true, so a larger constant would hardly help
+            if constant.free or constant is _LARGE:  # it seems true, so a larger constant would hardly help
                 break
     return None
 
@@ -109,8 +111,10 @@ def _sizes(problem: Problem, guide: Guide) -> Iterator[Term]:
     """Ever larger positive constants."""
     analysis = Analysis(problem, guide)
     steady = [var for var in fixed_variables(problem) if is_number(var) and not is_random(var)]
+    if exact := constant_by_bounds(problem):
+        yield exact
     hidden = reduce(Term.__mul__, [1 + var for var in steady if _HIDDEN_NAME.fullmatch(var.name)] or [ONE])
-    yield from (Num(4), Num(1000)) if hidden is ONE else (4 * hidden, 4 * hidden**2, 1000 * hidden**2)
+    yield from (Num(4), _LARGE) if hidden is ONE else (4 * hidden, 4 * hidden**2, 1000 * hidden**2)
     total: Term = Num(2)
     for order, low, high in filter(None, map(comparison, analysis.facts)):
         if order == "lt" and ZERO not in (low, high) and not is_random(high - low):

@@ -15,9 +15,9 @@ from verify.language.logic import body_at, comparison, conj, conjuncts, implies,
 from verify.language.sorts import is_integer
 from verify.language.terms import ONE, TRUE, ZERO, Bind, Term, Var, app, is_call, substitute, subterms
 from verify.prover.elimination import linear_in
-from verify.prover.inference import needed
+from verify.prover.inference import as_binder, needed
 from verify.prover.rules.analysis.closed_forms import closed_form, inner_point, like, value_of
-from verify.prover.rules.analysis.convergence import convergent, ranges
+from verify.prover.rules.analysis.convergence import convergent, offset_of, ranges
 from verify.prover.rules.analysis.work import Work, outer
 from verify.prover.schemas import by_schema
 
@@ -112,6 +112,14 @@ def _converging(work: Work, total: Bind, lemmas: Sequence[Theorem]) -> Theorem:
 def _aligned(work: Work, gap: Term) -> tuple[Term, list[Theorem]]:
     """With each total cut at the ends of the others, and a series after the last term of a finite sum."""
     lemmas: list[Theorem] = []
+    totals = totals_in(gap)
+    for total in totals:
+        if totals[1:] and (offset := offset_of(work, total)):
+            whole = integrals.renumbered(total, offset)
+            equation = conjuncts(whole.conclusion)[-1].parts[1]
+            stated = conj(has_value(as_binder(equation.parts[1])), equation)
+            lemmas.append(tautology(stated, whole, _converging(work, total, lemmas)))
+            gap = substitute(gap, {total: equation.parts[1]})
     cuts = [end for total in totals_in(gap) for end in ends(total.domain) if end]
     cuts += [each.domain.parts[1] + 1 for each in outer(("sum",), gap) if is_call(each.domain, "range")]
     for middle in dict.fromkeys(map(work.context.normal, cuts)):
@@ -137,8 +145,9 @@ def _minorants(
     first, x = weighted[0][1], work.context.fresh(weighted[0][1].var)
     body, (low, high) = _body(weighted, x), ends(first.domain)
     unknowns = [part for part in work.unknowns(body) if x in part.free]
+    is_exact = work.context.normal(body) is ZERO or bool(work.unknowns(rest))  # then bounds would only lose
     choices = [[*highs[:1], *lows[:1]] for lows, highs in (ranges(work, part) for part in unknowns)]
-    for corner in islice(product(*choices), MOST_CORNERS if unknowns else 0):
+    for corner in islice(product(*choices), MOST_CORNERS if unknowns and not is_exact else 0):
         yield like(first, x, substitute(body, dict(zip(unknowns, corner)))), None
     if (
         work.seems(le(0, rest)) is not False

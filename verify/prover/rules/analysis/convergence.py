@@ -10,7 +10,7 @@ from verify.kernel import integrals
 from verify.kernel.theorems import Theorem, tautology
 from verify.language.analysis import TOTALS, ends, has_value
 from verify.language.logic import body_at, comparison, conjuncts
-from verify.language.sorts import includes, is_number, sort_of
+from verify.language.sorts import includes, is_integer, is_number, sort_of
 from verify.language.terms import (
     ONE,
     TRUE,
@@ -23,9 +23,11 @@ from verify.language.terms import (
     app,
     is_binder,
     is_call,
+    substitute,
     subterms,
 )
-from verify.prover.inference import needed
+from verify.prover.elimination import linear_in
+from verify.prover.inference import as_binder, needed
 from verify.prover.rules.analysis.closed_forms import closed_form, converging, like
 from verify.prover.rules.analysis.work import Work
 
@@ -38,7 +40,15 @@ def total_of(condition: Bind) -> Bind:
 
 def convergent(work: Work, total: Bind) -> Theorem | None:
     def find() -> Theorem | None:
-        ways = (_as_a_part, converging, _by_a_majorant, closed_form, _by_known_totals)
+        ways = (
+            _as_a_part,
+            converging,
+            _by_a_majorant,
+            closed_form,
+            _renumbered,
+            _by_known_totals,
+            _by_the_bound_wanted,
+        )
         return work.quickly(has_value(total)) or work.first(lambda way: way(work, total), ways, 0.7)
 
     found = work.remembered((convergent, total), find)
@@ -54,6 +64,40 @@ def divergent(work: Work, total: Bind) -> Theorem | None:
 
 def almost_everywhere(work: Work, statement: Bind) -> Theorem | None:
     return work.first(lambda points: work.using(integrals.apart_from(statement, points)), [(), (ZERO,), (ZERO, ONE)])
+
+
+def offset_of(work: Work, total: Bind) -> Term | None:
+    """The `c` of a series that reads a sequence at `k + c`."""
+    k = work.context.fresh(total.var)
+    places = [part.args[1] for part in work.unknowns(body_at(total, k)) if is_call(part, "index") and k in part.free]
+    offsets = {work.context.normal(place - k) for place in places}
+    if total.op != "series" or len(offsets) != 1:
+        return None
+    (offset,) = offsets
+    return offset if offset is not ZERO and k not in offset.free and is_integer(offset) else None
+
+
+def _renumbered(work: Work, total: Bind) -> Theorem | None:
+    if not (offset := offset_of(work, total)):
+        return None
+    whole = integrals.renumbered(total, offset)
+    moved = convergent(work, as_binder(conjuncts(whole.conclusion)[-1].parts[1].parts[1]))
+    return moved and tautology(has_value(total), whole, moved)
+
+
+def _by_the_bound_wanted(work: Work, total: Bind) -> Theorem | None:
+    """Nonnegative terms converge if their partial sums keep to the bound that is to be proved of the series."""
+    for _, low, high in filter(None, map(comparison, conjuncts(work.context.session.goal))):
+        if total.op == "series" and work.context.normal(total) in map(work.context.normal, work.unknowns(low)):
+            name = Var("the total")
+            poly = work.context.algebra.value(
+                substitute(high - low, {each: name for each in work.unknowns(low) if is_binder(each, "series")})
+            )
+            if line := linear_in(poly, name):
+                return work.using(
+                    integrals.partial_sums(total, work.context.normal(-line[1].term / line[0].term), True)
+                )
+    return None
 
 
 def _known_totals(work: Work, total: Bind) -> list[Bind]:

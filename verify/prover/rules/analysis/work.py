@@ -98,12 +98,13 @@ class Work:
 
     def limit(self, formula: Term, n: Var) -> Theorem:
         """That a formula, which may have rates, holds as `n` grows."""
-        from verify.prover.rates import prove_rate  # whose side conditions are goals for these very rules
+        from verify.kernel.rates.rules import by_expansion
+        from verify.prover.rates.guide import Guide  # whose side conditions are goals for these very rules
 
         facts = tuple(self.scalar_facts)
         problem = Problem(tuple(variables(formula, *facts)), facts, formula, Limit(n, "oo"))
-        theorem = needed(prove_rate(problem, self.context.budget, may_guess=False).theorem)
-        if theorem.conclusion is not eventually(formula, n) or (theorem.cites and not self.context.session.library):
+        theorem = needed(by_expansion(problem, Guide(problem, self.context.budget))[0])
+        if theorem.conclusion is not eventually(formula, n):
             raise Refused("it is of another limit")
         for assumed in sorted(theorem.hypotheses, key=lambda each: each.order):
             theorem = cut(theorem, self.show(assumed))
