@@ -91,6 +91,8 @@ class Decision:
         from verify.search.analysis import candidates
 
         with suppress(OutOfTime, Unsupported):
+            if self.attempt.theorem and self.may_be_vacuous:
+                self._meet_hypotheses(budget.share(0.5))
             for point in candidates(self.problem, budget):
                 if self.judge_by_proof(dict(point), budget.share(0.7)).outcome == "fails":
                     return
@@ -98,6 +100,15 @@ class Decision:
                 for point in candidates(self.problem, budget, divergent=True):
                     if self.judge_by_proof(dict(point), budget.share(0.5)).outcome in ("fails", "undefined"):
                         return
+
+    def _meet_hypotheses(self, budget: Budget) -> None:
+        from verify.checker.confirming import judge_by_proof
+        from verify.search.analysis import candidates
+
+        for point in map(dict, candidates(replace(self.problem, conclusion=FALSE), budget)):
+            if judge_by_proof(replace(self.problem, conclusion=TRUE), point, budget.share(0.5)).outcome == "holds":
+                self.satisfiable = point
+                return
 
     def judge_by_proof(self, point: Point, budget: Budget) -> Judgement:
         from verify.checker.confirming import judge_by_proof, proved_witness

@@ -111,9 +111,9 @@ def _sizes(problem: Problem, guide: Guide) -> Iterator[Term]:
     """Ever larger positive constants."""
     analysis = Analysis(problem, guide)
     steady = [var for var in fixed_variables(problem) if is_number(var) and not is_random(var)]
-    if exact := constant_by_bounds(problem):
-        yield exact
     hidden = reduce(Term.__mul__, [1 + var for var in steady if _HIDDEN_NAME.fullmatch(var.name)] or [ONE])
+    if hidden is not ONE and not is_analytic(problem.conclusion) and (exact := constant_by_bounds(problem)):
+        yield exact
     yield from (Num(4), _LARGE) if hidden is ONE else (4 * hidden, 4 * hidden**2, 1000 * hidden**2)
     total: Term = Num(2)
     for order, low, high in filter(None, map(comparison, analysis.facts)):
