@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import partial, reduce
 
 from verify.kernel.lowering import plain
 from verify.kernel.theorems import Theorem, assume
@@ -45,16 +45,22 @@ def _matches(matcher: Matcher, claim: Claim, at_hand: Sequence[Term]) -> list[Po
     for start, largest in enumerate(fitting := list(filter(may_fit, own))):
         if 3 * largest.size < own[0].size or start > 1:
             break
-        pattern = largest
+        chosen = [largest]
         for other in fitting[start + 1 :]:
-            if not all(map(is_number, other.free - pattern.free)):
-                pattern += other
-        # What the quantities leave open is settled by the hypotheses, or else by the whole conclusion.
-        given = (*claim.hypotheses, claim.conclusion)
-        narrowed = replace(claim, hypotheses=given, conclusion=replace(claim.conclusion, formula=pattern))
-        if found := [values for _, values in matches_of(matcher, narrowed, {}) if _are_distinct(values)]:
+            if not all(map(is_number, other.free.difference(*(each.free for each in chosen)))):
+                chosen.append(other)
+        are_twins = len(chosen) == 2 and chosen[0].size == chosen[1].size  # the matcher tires before it swaps them
+        orders = [chosen, chosen[::-1]] if are_twins else [chosen]
+        if found := [values for order in orders for values in _values(matcher, claim, order)]:
             return sorted(found, key=_intricacy)[:MOST_MATCHES]
     return []
+
+
+def _values(matcher: Matcher, claim: Claim, quantities: Sequence[Term]) -> list[Point]:
+    """What the quantities leave open is settled by the hypotheses, or else by the whole conclusion."""
+    shown = replace(claim.conclusion, formula=reduce(Term.__add__, quantities))
+    narrowed = replace(claim, hypotheses=(*claim.hypotheses, claim.conclusion), conclusion=shown)
+    return [values for _, values in matches_of(matcher, narrowed, {}) if _are_distinct(values)]
 
 
 def _intricacy(values: Point) -> tuple[int, int]:
