@@ -5,12 +5,17 @@ from dataclasses import replace
 import pytest
 
 from verify import check
+from verify.budget import Budget
 from verify.kernel.limits import CONSTANT, THRESHOLD, TOLERANCE
-from verify.kernel.rates.rules import weakened
+from verify.kernel.outcomes import OUTCOME, OUTCOMES, copies
+from verify.kernel.rates.rules import Analysis, weakened
+from verify.kernel.statements import goal_of
 from verify.kernel.theorems import Refused
-from verify.language.logic import le
+from verify.language.logic import le, lt
 from verify.language.reading import read_expression
-from verify.language.terms import FALSE
+from verify.language.sorts import is_finite
+from verify.language.terms import FALSE, ONE, REAL, Num, Sort, Var, app
+from verify.prover.rates.guide import Guide
 
 
 def verdict(shown, steps, assumed="True"):
@@ -32,8 +37,29 @@ def test_a_step_does_not_make_a_moment_finite(shown, steps, moment):
     assert verdict(shown, steps, moment) == "proved"
 
 
-@pytest.mark.parametrize("own", [CONSTANT, THRESHOLD, TOLERANCE])
+@pytest.mark.parametrize("own", [CONSTANT, THRESHOLD, TOLERANCE, OUTCOME])
 def test_a_lemma_may_not_name_what_a_limit_binds(own):
     problem = replace(read_expression("n > 0 as n -> oo", [], []).problem, conclusion=FALSE)
     with pytest.raises(Refused):
         weakened(problem, (le(own, 1 + 0 * problem.limit.var),))
+
+
+def test_a_foreign_type_is_not_assumed():
+    """No sequence ends at 1/2, so its type would prove anything."""
+    problem = read_expression("n > 0 as n -> oo", [], []).problem
+    entry = app("index", Var("a", Sort("seq", ONE, Num(1) / 2, REAL)), 1)
+    assert not Analysis(problem, Guide(problem, Budget.of(5))).is_theorem((), lt(entry, entry))
+    with pytest.raises(Refused):
+        weakened(problem, (le(entry, entry),))
+
+
+@pytest.mark.parametrize("shown", ["P(X != n) == 1", "X != n", "E(1/(X - n)) <= 1"])
+@pytest.mark.parametrize(("kind", "is_sure"), [("real", False), ("int", True)])
+def test_only_countably_many_null_events_are_avoided(shown, kind, is_sure):
+    problem = read_expression(f"{shown} as n -> oo", [], ["X: random real", f"n: {kind}"]).problem
+    assert (OUTCOMES in goal_of(problem).free) == is_sure
+    assert (OUTCOMES in goal_of(replace(problem, hypotheses=(problem.conclusion,), conclusion=FALSE)).free) == is_sure
+
+
+def test_a_sample_may_grow_without_end():
+    assert not is_finite(copies(Var("X")))

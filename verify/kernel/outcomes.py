@@ -99,7 +99,7 @@ def surely(formula: Term) -> Term:
 
 def copies(sample: Var) -> Var:
     """The indices at which an iid variable has its common law. At any other it is a constant."""
-    return Var(f"Ω of {sample.name}", Sort("set", item=INT, chance="random"))
+    return Var(f"Ω of {sample.name}", Sort("set", item=INT, chance="random", infinite=True))
 
 
 @lru_cache(maxsize=1 << 15)
@@ -128,7 +128,7 @@ def by_outcome(term: Term) -> Term:
         case Bind(_, var) if not is_integer(var):
             if is_random(term) and _conditions_with(term, var):
                 raise Unsupported("uncountably many conditional means at one outcome")
-            return rebuild(term, lambda part: by_outcome(_one_by_one(part, var)))
+            return rebuild(term, lambda part: by_outcome(with_probabilities(part, var)))
     return rebuild(term, by_outcome)
 
 
@@ -169,11 +169,11 @@ def _conditions_with(term: Term, var: Var) -> bool:
     return any(is_call(part, "given") and var in part.free for part in subterms(term))
 
 
-def _one_by_one(term: Term, var: Var) -> Term:
+def with_probabilities(term: Term, var: Var) -> Term:
     """Uncountably many events of probability 1 need not happen together, so each keeps its probability."""
     match term:
         case _ if var not in term.free:
             return term
         case App("eq", (App("P") as probability, certain)) if certain is ONE:
-            return le(1, _one_by_one(probability, var))
-    return rebuild(term, lambda part: _one_by_one(part, var))
+            return le(1, with_probabilities(probability, var))
+    return rebuild(term, lambda part: with_probabilities(part, var))

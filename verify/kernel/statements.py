@@ -3,20 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from functools import partial
 
 from verify.kernel.chance import COPY, Source, reads
 from verify.kernel.finite_laws import LAW_IS_FINITE, finite_laws_suffice
 from verify.kernel.integrability import is_measurable, written_means
 from verify.kernel.limits import CONSTANT, THRESHOLD, TOLERANCE, Approach
 from verify.kernel.lowering import plain, typing
-from verify.kernel.outcomes import LAW, OUTCOME, OUTCOMES, copies, fixed, surely
+from verify.kernel.outcomes import LAW, OUTCOME, OUTCOMES, copies, fixed, surely, with_probabilities
 from verify.kernel.theorems import Refused, Theorem, genuine, grant, rule
 from verify.language.claims import Claim, Problem
 from verify.language.definedness import Unsupported, defined, holds, indices
 from verify.language.logic import conj, conjuncts, eq, forall, member
 from verify.language.orders import fixed_variables
-from verify.language.sorts import includes, sort_of, universe
+from verify.language.sorts import includes, is_integer, is_random, sort_of, universe
 from verify.language.terms import FALSE, INT, INTS, ONE, TRUE, Bind, Term, Var, app, fresh, substitute, variables
 
 
@@ -48,11 +48,11 @@ def moving(problem: Problem) -> list[Var]:
 
 def approach(problem: Problem) -> Approach:
     assert problem.limit
-    if not {CONSTANT, TOLERANCE, THRESHOLD}.isdisjoint(_named(problem)):
+    if not {CONSTANT, TOLERANCE, THRESHOLD, OUTCOME}.isdisjoint(_named(problem)):
         raise Refused("the meaning of a limit would capture a variable")
     uniform = [var for var in moving(problem)[1:] if not var.sort.chance]  # no rule generalises a probability space
     guards = [each for each in _in_parts(problem) if not each.free.isdisjoint(moving(problem))]
-    return Approach(problem.limit, uniform, guards, lambda formula: surely(demand(formula)))
+    return Approach(problem.limit, uniform, guards, partial(_at_each_value, problem))
 
 
 def goal_of(problem: Problem) -> Term:
@@ -60,8 +60,17 @@ def goal_of(problem: Problem) -> Term:
 
 
 def _in_parts(problem: Problem) -> list[Term]:
-    parts = tuple(part for hypothesis in problem.hypotheses for part in conjuncts(hypothesis))
-    return [each for each in premises(replace(problem, hypotheses=parts, limit=None)) if each is not TRUE]
+    parts = (_at_each_value(problem, part) for hypothesis in problem.hypotheses for part in conjuncts(hypothesis))
+    return [each for each in (*parts, *background(problem)) if each is not TRUE]
+
+
+def _at_each_value(problem: Problem, formula: Term) -> Term:
+    """A limit goes through uncountably many values, so what holds almost surely at each keeps its probability."""
+    needed, steady = holds(formula), fixed_variables(problem)
+    for var in variables(formula):
+        if var not in steady and not var.sort.chance and not is_integer(var):
+            needed = with_probabilities(eq(app("P", needed), 1) if is_random(needed) else needed, var)
+    return surely(plain(needed))
 
 
 def _in_order(problem: Problem) -> list[Var]:

@@ -17,7 +17,7 @@ from verify.kernel.rates.constants import Case, Split, Unsettled
 from verify.kernel.rates.expansion import NoValue
 from verify.kernel.rates.series import Scale
 from verify.kernel.rates.sums import Guide, Sums
-from verify.kernel.statements import approach, certifies, demand, finite_far_out, goal_of, moving, premises
+from verify.kernel.statements import approach, background, certifies, demand, finite_far_out, goal_of, moving, premises
 from verify.kernel.theorems import Citation, Inference, Refused, Theorem, genuine, grant, rule
 from verify.language.claims import Limit, Point, Problem
 from verify.language.logic import RATES, comparison, conj, conjuncts, has_rate, le, lt, negate
@@ -147,7 +147,8 @@ class Analysis:
             theorem = self.prover.prove(problem)
         except (Split, NoValue):  # only the expansion itself may say these
             theorem = None
-        if theorem is None or not certifies(theorem, problem):
+        foreign = set(background(problem)).difference(background(self.problem))  # a guide's own types may be empty
+        if theorem is None or not certifies(theorem, problem) or foreign & theorem.hypotheses:
             self.answers.append(None)
             return False
         self.answers.append(theorem)
@@ -278,6 +279,8 @@ def weakened(problem: Problem, lemmas: tuple[Term, ...]) -> Theorem:
     helped = replace(problem, hypotheses=(*problem.hypotheses, *lemmas))
     if any(map(has_rate, lemmas)) or moving(helped) != moving(problem):
         raise Refused("a lemma has a rate, or a variable of its own that moves")
+    if not set(background(helped)) <= set(background(problem)):
+        raise Refused("a lemma has a variable of its own whose type says something")
     shown = goal_of(helped)
     for steady in premises(helped):
         if steady not in premises(problem):
