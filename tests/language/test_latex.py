@@ -240,8 +240,7 @@ REFUSED = {
         r"\mathbb{E}[Z] < 1",
     ],
     "conditioning": [
-        r"\Pr(X>0 | Y>0) < 1",
-        r"\mathbb{E}[X \mid Y] < 1",
+        r"\mathbb{E}[X \mid Y \mid Y] < 1",
     ],
     "no exact relation": [
         r"x \ll y",

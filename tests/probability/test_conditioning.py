@@ -258,3 +258,35 @@ def test_bad_input_is_named(text, message):
 
 def test_the_new_words_are_not_reserved():
     assert check("claim c\n  define known(u) = u + 1\n  show known(given) > given").verdict == "proved"
+
+
+@pytest.mark.parametrize(
+    ("latex", "text"),
+    [
+        (r"\mathbb{E}[X \mid F_1]", "E(X given F[1])"),
+        (r"\mathbb{E}[X Y | Y, Z]", "E(X*Y given [Y, Z])"),
+        (r"\Pr(X > 0 \mid Y > 0, Z = 1)", "P(X > 0 given Y > 0 and Z == 1)"),
+    ],
+)
+def test_a_condition_is_read_from_latex(latex, text):
+    assert written(f"${latex}$") is written(text)
+
+
+PROCESS = "claim c\n  let n: int\n  let G: filtration(0..n)\n  let W: random seq(0..n)\n  assume n >= 1 and u > 0\n"
+STEPS = "  assume all(known(W[k], G[k]) and E(W[k] given G[k - 1]) == 0 and abs(W[k]) <= 2 for k in 1..n)\n"
+FALLING = "  assume all(known(W[k], G[k]) and W[k] >= 0 for k in 0..n)\n"
+FALLING += "  assume all(E(W[k] given G[k - 1]) <= W[k - 1] for k in 1..n)\n"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        PROCESS + STEPS + "  show P(sum(W[k] for k in 1..n) >= u) <= exp(-u^2/(8*n))",
+        PROCESS + FALLING + "  show u*P(any(W[k] >= u for k in 0..n)) <= E(W[0])",
+        PROCESS + FALLING + "  show E(W[n]) <= E(W[0])",
+        source("assume s > 0 and u > 0 and subgaussian(X, s)", "show P(abs(X - E(X)) > u) <= 2*exp(-u^2/(2*s^2))"),
+    ],
+    ids=["azuma", "ville", "falling means", "subgaussian"],
+)
+def test_a_standard_inequality_is_applied_unasked(text):
+    assert prove(read_text(text).claims[0].problem, Budget.of(20)).theorem

@@ -173,3 +173,9 @@ def test_dependent_normal_terms_need_not_have_a_normal_sum():
     lines = "assume X ~ normal(0, 1) and Y ~ normal(0, 1)", "show X + Y ~ normal(0, 2)"
     assert not is_proved_plainly(*lines)
     assert verdict(*lines, "counterexample X = normal(0, 1), Y = -X", "expect refuted", only="search") == "refuted"
+
+
+def test_a_normal_vector_has_its_covariances_and_no_others():
+    lines = "let d: int", "let G: random vec(d)", "let S: mat(d, d)", "assume d >= 2 and G ~ normal(zeros(d), S)"
+    assert is_proved_plainly(*lines, "show E(G[1]*G[2]) == S[1][2]")
+    assert not is_proved_plainly(*lines, "show E(G[1]*G[2]) == 0")

@@ -6,7 +6,7 @@ from typing import TypeAlias
 
 from verify.kernel.outcomes import OUTCOME, copies, fixed, integrable, mean, surely
 from verify.kernel.theorems import Refused, Theorem, grant, rule
-from verify.language.logic import conj, disj, eq, exists, forall, implies, le, member, negate
+from verify.language.logic import conj, disj, eq, exists, forall, implies, le, lt, member, negate
 from verify.language.sorts import is_finite, universe
 from verify.language.terms import FALSE, REALS, TRUE, App, Bind, Term, Var, app, fresh, substitute, variables
 
@@ -16,8 +16,9 @@ COPY = Var("κ")
 
 @rule
 def positivity(term: Term) -> Theorem:
-    """What is never negative has a nonnegative mean."""
-    return grant(implies(surely(le(0, term)), le(0, mean(term))), owing=[integrable(term)])
+    """What is never negative has a nonnegative mean, and what is always positive has a positive one."""
+    signs = (implies(surely(relation(0, term)), relation(0, mean(term))) for relation in (le, lt))
+    return grant(conj(*signs), owing=[integrable(term)])
 
 
 @rule

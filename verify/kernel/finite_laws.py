@@ -29,7 +29,9 @@ def finite_laws_suffice(problem: Problem) -> bool:
     chances = {var.sort.chance for var in variables(*problem.variables, *problem.hypotheses, problem.conclusion)}
     hypotheses = [unfolded(hypothesis) for hypothesis in problem.hypotheses]
     formulas = [*hypotheses, *_at_one_value(unfolded(problem.conclusion))]
-    parts = list(subterms(*(part for each in hypotheses for part in _but_what_is_known(each)), problem.conclusion))
+    parts = list(
+        subterms(*(part for each in hypotheses for part in _but_what_is_known(each)), unfolded(problem.conclusion))
+    )
     if "iid" in chances or any(is_call(part, "known", "independent", "follows") for part in parts):
         return False
     parts = list(subterms(*hypotheses, unfolded(problem.conclusion)))

@@ -14,7 +14,7 @@ from verify.kernel.theorems import Refused, Theorem, grant, rule
 from verify.language.claims import Problem
 from verify.language.logic import body_at, conj, conjuncts, disj, forall, guarded, implies, le, member, ne, negate
 from verify.language.sorts import is_finite, is_integer, sort_of
-from verify.language.terms import ONE, TRUE, ZERO, App, Bind, Num, Term, Var, app, is_call
+from verify.language.terms import ONE, REALS, TRUE, ZERO, App, Bind, Num, Term, Var, app, is_call
 
 BOUNDED, INTEGRABLE = Fraction(0), Fraction(1)
 
@@ -149,9 +149,9 @@ def written_means(problem: Problem, of_witnesses: bool) -> list[Term]:
                 is_witness = op == "any" and not is_finite(domain) and not of_witnesses
                 pairs: list[tuple[Term, Term]] = [(part, TRUE) for part in conjuncts(finite(condition, roaming))]
                 pairs += [(part, condition) for part in conjuncts(finite(body, roaming))]
-                each = (
-                    forall(var, domain, part, test) for part, test in pairs if not (is_witness and var in part.free)
-                )
+                kept = [(part, test) for part, test in pairs if not (is_witness and var in part.free)]
+                is_idle = [domain is REALS and test is TRUE and var not in part.free for part, test in kept]
+                each = (part if idle else forall(var, domain, part, test) for (part, test), idle in zip(kept, is_idle))
                 return conj(finite(domain, roaming), *each)
             case App("implies" | "if" | "and" | "or" as op, (test, *rest)) if rest and _guards(op, test, roaming):
                 then, *otherwise = rest if op == "if" else [disj(*rest) if op == "or" else conj(*rest)]

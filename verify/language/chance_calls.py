@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from verify.language import builtins, vectors
@@ -11,9 +12,9 @@ from verify.language.distributions import DISTRIBUTIONS
 from verify.language.errors import suggestion
 from verify.language.kinds import kind_of, require
 from verify.language.namespace import Scope
-from verify.language.sorts import is_formula, is_random
+from verify.language.sorts import is_formula, is_random, is_sequence
 from verify.language.source import Node
-from verify.language.terms import Term, app
+from verify.language.terms import IllSorted, Term, app
 
 if TYPE_CHECKING:
     from verify.language.elaboration import Elaborator
@@ -80,8 +81,18 @@ def _generators(reader: Elaborator, node: Node, scope: Scope) -> list[Term]:
 
 def follows(reader: Elaborator, node: Node, scope: Scope) -> Term:
     value, law = node.parts
+    if is_sequence(vector := reader.term(value, scope)) and is_named_law(law) and law.parts[0].value == "normal":
+        return _normal_vector(_random(vector, value), [reader.term(part, scope) for part in law.parts[1:]], node)
     term = _random(reader.number(value, scope), value)
     return app("follows", term, named_law(law, lambda part: _nonrandom(reader, part, scope)))
+
+
+def _normal_vector(vector: Term, parameters: list[Term], node: Node) -> Term:
+    if len(parameters) == 2 and not any(map(is_random, parameters)):
+        with suppress(IllSorted):
+            return app("normal_vector", vector, *parameters)
+    remedy = "Write `normal(m, S)`, with a nonrandom vector and matrix of its size."
+    raise node.error(f"{node.quoted} does not give the law of a vector", remedy)
 
 
 def is_named_law(node: Node) -> bool:

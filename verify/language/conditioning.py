@@ -11,7 +11,7 @@ from verify.language import vectors
 from verify.language.claims import Problem
 from verify.language.distributions import DISTRIBUTIONS, LAWS
 from verify.language.functions import exp
-from verify.language.logic import conj, forall, le, member
+from verify.language.logic import conj, eq, forall, le, member
 from verify.language.signature import (
     Binder,
     Level,
@@ -24,7 +24,24 @@ from verify.language.signature import (
     shorthand,
 )
 from verify.language.sorts import folded, is_formula, is_number, is_random, is_sequence, numbers, sort_of, under_measure
-from verify.language.terms import BOOL, REAL, REALS, App, Sort, Term, Var, app, fresh, is_binder, is_call, subterms
+from verify.language.terms import (
+    BOOL,
+    INT,
+    ONE,
+    REAL,
+    REALS,
+    TRUE,
+    App,
+    Bind,
+    Sort,
+    Term,
+    Var,
+    app,
+    fresh,
+    is_binder,
+    is_call,
+    subterms,
+)
 
 INFORMATION, NAMED_LAW = Sort("field"), Sort("law", item=REAL)
 CONDITIONING = ("given", "known", "independent")
@@ -36,7 +53,7 @@ def conditions_on(problem: Problem) -> bool:
 
 
 def names_a_law(problem: Problem) -> bool:
-    return any(is_call(part, "follows") for part in _parts(problem))
+    return any(is_call(part, "follows", "normal_vector") for part in _parts(problem))
 
 
 def _parts(problem: Problem) -> list[Term]:
@@ -97,6 +114,31 @@ def _fits_subgaussian(*args: Term) -> bool:
     return len(args) == 2 and all(map(is_number, args)) and not is_random(args[1])
 
 
+def _fits_normal_vector(*args: Term) -> bool:
+    if len(args) != 3 or not (
+        vectors.is_vector(args[0]) and vectors.are_alike(*args[:2]) and sort_of(args[0]).low is ONE
+    ):
+        return False
+    axes = vectors.axes(args[2]) or []
+    return len(axes) == 2 and all(vectors.same_range(axis, sort_of(args[0])) for axis in axes)
+
+
+def _normal_vector(x: Term, centre: Term, spread: Term) -> Term:
+    """Every linear form is normal. That much implies the rest, which is there for the prover."""
+    taken, span, entry = x.free | centre.free | spread.free, indices(x), vectors.entry
+    i, j, u = (
+        fresh(Var("i", INT), taken),
+        fresh(Var("j", INT), taken),
+        fresh(Var("u", vectors.of_sizes(span.args[1])), taken),
+    )
+    variance = Bind("sum", i, span, TRUE, Bind("sum", j, span, TRUE, entry(u, i) * entry(spread, i, j) * entry(u, j)))
+    forms = app("follows", app("dot", u, x), app("normal law", app("dot", u, centre), variance))
+    entries = app("follows", entry(x, i), app("normal law", entry(centre, i), entry(spread, i, i)))
+    covariance = eq(app("E", entry(x, i) * entry(x, j)), entry(spread, i, j) + entry(centre, i) * entry(centre, j))
+    pairs = forall(i, span, forall(j, span, covariance))
+    return conj(forall(i, span, entries), pairs, forall(u, app("vec", span.args[1]), forms))
+
+
 def _all_almost_surely(args: Sequence[Term], have_values: Sequence[Term]) -> Term:
     return almost_surely(args, [conj(*have_values)])
 
@@ -122,6 +164,11 @@ declare(
         "known": Operator(_of_two_fields, *call("known"), needs=_all_almost_surely),
         "independent": Operator(_of_two_fields, *call("independent"), needs=_all_almost_surely),
         "follows": Operator(_follows, *_relation("{0} ~ {1}", r"{0} \sim {1}"), needs=_all_almost_surely),
+        "normal_vector": shorthand(
+            _fits_normal_vector,
+            _normal_vector,
+            *_relation("{0} ~ normal({1}, {2})", r"{0} \sim \mathcal{{N}}({1}, {2})"),
+        ),
         "subgaussian": shorthand(_fits_subgaussian, _subgaussian, *call("subgaussian")),
         # The kernel's, which `kernel/outcomes.py` makes of those above
         "generated": Binder(under_measure(INFORMATION), "generated({})"),

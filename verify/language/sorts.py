@@ -29,7 +29,15 @@ from verify.language.terms import (
 )
 
 INTEGERS = Sort("set", item=INT)
-OF_THE_LAW = ("E", "P", "known", "independent", "follows", "subgaussian")  # these do not depend on the outcome
+OF_THE_LAW = (
+    "E",
+    "P",
+    "known",
+    "independent",
+    "follows",
+    "normal_vector",
+    "subgaussian",
+)  # these do not depend on the outcome
 
 
 def sort_of(term: Term) -> Sort:

@@ -19,6 +19,7 @@ _INFIX = {
     "span": ("..", Level.SUM, Level.SUM), "power": ("^", Level.ATOM, Level.ATOM),
     "comparison": (" ", Level.RANGE, Level.RANGE), "sum": (" ", Level.SUM, Level.PRODUCT),
     "product": ("", Level.PRODUCT, Level.POWER), "generator": (" ", Level.IF, Level.IF),
+    "given": (" given ", Level.IF, Level.IF),
 }  # fmt: skip
 _PREFIX = {"negation": ("not ", Level.NOT), "domain": (" in ", Level.RANGE), "condition": (" if ", Level.IMPLIES)}
 

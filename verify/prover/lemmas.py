@@ -29,7 +29,23 @@ from verify.prover.matches import Match, Matcher, Value
 EARLY_SHARE = 0.12  # of the work left, for the lemmas that play before the other rules
 MOST_ALONE, MOST_TOGETHER = 3, 10  # instances that are tried on a goal
 # A lemma is looked at only if the goal or the facts have each of these that its conclusion has.
-_KEYS = frozenset({"sum", "mean", "prod", "exp", "log", "sin", "cos", "factorial", "binomial", "if", "iid"})
+_KEYS = frozenset(
+    {
+        "sum",
+        "mean",
+        "prod",
+        "exp",
+        "log",
+        "sin",
+        "cos",
+        "factorial",
+        "binomial",
+        "if",
+        "iid",
+        "independent",
+        "conditioned",
+    }
+)
 
 
 def lemma(claim: Claim, values: Point) -> Theorem:
@@ -87,7 +103,10 @@ def applications(
 
 
 def _keys(claim: Claim) -> frozenset[str]:
-    return (operators(plain(claim.conclusion.formula)) | {var.sort.chance for var in claim.variables}) & _KEYS
+    conditions = {op for each in claim.problem.hypotheses for op in operators(plain(each))} & {"conditioned"}
+    return (
+        operators(plain(claim.conclusion.formula)) | conditions | {var.sort.chance for var in claim.variables}
+    ) & _KEYS
 
 
 def _are_distinct(values: Point) -> bool:

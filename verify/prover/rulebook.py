@@ -21,11 +21,13 @@ from verify.prover.rules.matrices.forms import PRIMITIVES, by_matrices, on_matri
 from verify.prover.rules.matrices.iterations import by_contraction
 from verify.prover.rules.probability import (
     concentration,
+    curvature,
     events,
     families,
     jensen,
     knowledge,
     markov,
+    martingales,
     mean_elimination,
     moments,
     named_laws,
@@ -114,6 +116,7 @@ GENERAL = Strategy(
         Rule(knowledge.by_knowledge, (1,), 0.8, goal=("within", "apart")),
         Rule(named_laws.as_normal, (1,), 0.8, goal=("has_law",)),
         Rule(by_analysis, (1, 3), 0.9, anywhere=ANALYTIC),
+        Rule(by_means, (1,), 0.8, goal=("mean",), anywhere=OF_FUNCTIONS, reentrant=False),
         Rule(goals.by_laws, (1, 2), 0.6, anywhere=(*OF_FUNCTIONS, "convex_set")),
         Rule(goals.by_calculus, (2,), 0.5, goal=("fun", "any")),
         Rule(goals.by_mean_values, (2,), 0.4, anywhere=("differentiable",)),
@@ -205,7 +208,17 @@ _LAST = Rule(Conclude(Ledger.conclude), (1,), 0.3), Rule(Conclude(Ledger.conclud
 MEANS = Strategy(
     (
         Rule(Gather(), (1,), 1),
+        Rule(
+            Gather(curvature.of_subgaussians, martingales.of_independent_sums, martingales.of_maxima),
+            (1,),
+            1,
+            anywhere=("exp", "has_law"),
+        ),
+        Rule(Gather(martingales.of_martingales), (1,), 1, anywhere=("conditioned",)),
         Rule(Gather(moments.symmetries, families.unions, concentration.tails, events.good_event), (1,), 1),
+        Rule(Gather(curvature.of_functions), (1,), 1, goal=("apply",)),
+        Rule(Conclude(Ledger.conclude_by_recursion), (1,), 0.5, anywhere=("conditioned",)),
+        Rule(Gather(pointwise.with_known_weights), (1,), 1, anywhere=("conditioned",)),
         Rule(Gather(pointwise.as_stated), (1,), 1),
         Rule(Gather(families.sums, moments.add_sides, *_MOMENTS), (1,), 1),
         Rule(Library(("probability",), "mean", written=True, exact=True), (1,), 0.3, goal=("exp",)),
@@ -225,8 +238,12 @@ MEANS = Strategy(
 AT_AN_OUTCOME = Strategy(
     (
         Rule(Gather(), (1,), 1),
+        Rule(Gather(curvature.of_functions), (1,), 1, goal=("apply",)),
         Rule(Gather(pointwise.conditionally), (1,), 1, goal=("conditioned",)),
         Rule(Gather(*_MOMENTS), (1,), 1),
+        Rule(Gather(jensen.branches, jensen.chords), (1,), 1, goal=("conditioned",)),
+        Rule(Gather(jensen.parabolas), (1,), 1, goal=("conditioned",)),
+        Rule(Conclude(mean_elimination.by_bounds), (1,), 0.5, goal=("conditioned",)),
         *_LAST,
     )
 )

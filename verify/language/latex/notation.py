@@ -91,7 +91,7 @@ CAUSES = _spellings({
     "is a matrix or an array, which the language does not have. Name it with `let`.": "table",
     "is composition or an entrywise product, which the language does not have.": r"\circ \odot \otimes",
     "changes what it is put on. Write the formula that is meant.": r"\not \cancel \bcancel \xcancel \cancelto",
-    "is conditioning or divisibility, which the language does not have.": r"\mid",
+    "is conditioning, which belongs in the brackets of a mean or a probability, or else divisibility.": r"\mid",
     "leaves a pattern to be guessed. Write a `\\sum` or a `\\prod`.": "...",
     "makes a definition, which is not something to check. Put it in a `define` line.": ":=",
 })  # fmt: skip

@@ -293,7 +293,11 @@ def _with_brackets(name: str, owner: Item, applied: _Applied, pending: list[Item
     bracket = pending.pop()
     if name in ("min", "max") and has(bracket.parts, (":", r"\mid", "...")):
         return applied(set_of(bracket, context))
-    arguments = [_event(bracket, context)] if name in ("P", "indicator") else context.listed(bracket)
+    (before, *after), bars = split(bracket.parts, [r"\mid"]) if name in _MEANS else ([list(bracket.parts)], [])
+    own = bracket._replace(parts=tuple(before)) if len(after) == 1 else bracket
+    arguments = [_event(own, context)] if name in ("P", "indicator") else context.listed(own)
+    if len(after) == 1:
+        arguments[-1] = citing(tree("given", arguments[-1], _condition(after[0], bracket, context)), *bars)
     first, whole = arguments[0], applied(*arguments)._replace(span=span_of([owner, bracket]))
     is_sum, power = first.kind == "sum", take_power(pending)
     is_open = name in ("log", "sin", "cos", "tan") or (name == "E" and (bracket.value == "()" or is_sum))
@@ -314,6 +318,14 @@ def _with_brackets(name: str, owner: Item, applied: _Applied, pending: list[Item
         if context.takes_second(bracket, refusal):
             return applied(infix(first, "*", _product(_operand(pending, context), context)))
     return raised(whole, power, context)
+
+
+def _condition(items: Sequence[Item], owner: Item, context: Context) -> Node:
+    """After `\\mid`, commas join events by `and`, and list anything else."""
+    parts = [context.read(part, owner) for part in split(items, [","])[0]]
+    if len(parts) == 1 or any(part.kind == "comparison" for part in parts):
+        return context.conjunction(items, owner)
+    return citing(tree("list", *parts), *split(items, [","])[1])
 
 
 def _event(owner: Item, context: Context) -> Node:

@@ -7,24 +7,32 @@ from functools import partial
 from itertools import permutations
 from typing import NamedTuple
 
-from verify.kernel.outcomes import mean
+from verify.kernel.outcomes import OUTCOME, mean
 from verify.kernel.polynomials import Poly
 from verify.kernel.theorems import Theorem, tautology
 from verify.language.functions import exp
 from verify.language.library import shelf
-from verify.language.logic import body_at, conj, conjuncts, le, lt, negate
+from verify.language.logic import body_at, comparison, conj, conjuncts, le, lt, negate
 from verify.language.sorts import is_number
-from verify.language.terms import ONE, TRUE, ZERO, Bind, Term, Var, is_call, substitute, subterms
-from verify.prover.indices import ends
+from verify.language.terms import ONE, REALS, TRUE, ZERO, App, Bind, Term, Var, is_binder, is_call, substitute, subterms
+from verify.prover.indices import Place, ends
 from verify.prover.inference import apart, at_level
 from verify.prover.lemmas import lemma, spellings
 from verify.prover.matches import Matcher
-from verify.prover.monomials import transcendentals
+from verify.prover.monomials import grouped, transcendentals
 from verify.prover.rules.probability import markov
 from verify.prover.rules.probability.events import likely
 from verify.prover.rules.probability.exact_means import expand
+from verify.prover.rules.probability.expectation import instances
 from verify.prover.rules.probability.ledger import Ledger
-from verify.prover.rules.probability.random_terms import event_of, has_chance, is_plain_sum, samples, varies
+from verify.prover.rules.probability.random_terms import (
+    event_of,
+    fixed_places,
+    has_chance,
+    is_plain_sum,
+    samples,
+    varies,
+)
 
 
 class Tail(NamedTuple):
@@ -39,7 +47,8 @@ class Tail(NamedTuple):
 def tails(ledger: Ledger) -> None:
     """An exponential bound is worth having only where the claim has an `exp` or a `log` in it."""
     context, formulas = ledger.context, [ledger.goal, *ledger.events, *(fact.conclusion for fact in ledger.given)]
-    if not (context.session.library and samples(ledger.goal) and transcendentals(context, *formulas)):
+    is_of_copies = samples(ledger.goal) and all(var.sort.chance == "iid" for var in samples(ledger.goal))
+    if not (context.session.library and is_of_copies and transcendentals(context, *formulas)):
         return
     for event in likely(context, negate(ledger.goal)):
         for tail in context.recall((tails, event), partial(_tails_in, ledger, event)):
@@ -50,7 +59,30 @@ def tails(ledger: Ledger) -> None:
 
 
 def _bound(ledger: Ledger, tail: Tail, way: Callable[[Ledger, Tail], Theorem | None]) -> Theorem | None:
-    return way(ledger, tail) or _by_range(ledger, tail)
+    return way(ledger, tail) or _by_range(ledger, tail) or _as_subgaussian(ledger, tail)
+
+
+def _as_subgaussian(ledger: Ledger, tail: Tail) -> Theorem | None:
+    """A hypothesis bounds every exponential moment of one copy. Its exponent gives the variance proxy."""
+    context = ledger.context
+    for fact in context.facts:
+        for every in (part for part in subterms(fact.conclusion) if is_binder(part, "all") and part.domain is REALS):
+            match comparison(conjuncts(every.body)[-1]):
+                case "le", Bind("mean", body=App("exp", (inner,))) as average, App("exp", (bound,)):
+                    value = context.algebra.value(substitute(inner, {every.var: ONE, average.var: OUTCOME}))
+                    mine, theirs = grouped(context.algebra.value(tail.first), varies), grouped(value, varies)
+                    for powers in (powers for powers in mine if powers and powers in theirs):
+                        scale = context.normal(mine[powers].term / theirs[powers].term)
+                        proxy = context.normal(
+                            substitute(bound, {every.var: scale}) + substitute(bound, {every.var: -scale})
+                        )
+                        rate = context.normal(scale * tail.distance / proxy)
+                        places = [Place(None, rate), *fixed_places(tail.first)]
+                        ledger.add(each for each in instances(context, fact, places) if comparison(each.conclusion))
+                        return _cited(
+                            ledger, "subgaussian_mean_tail", m=tail.size, X=tail.copies, v=proxy, eps=tail.distance
+                        )
+    return None
 
 
 def _tails_in(ledger: Ledger, event: Term) -> list[Tail]:

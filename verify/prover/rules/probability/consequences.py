@@ -4,31 +4,50 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from itertools import product
 
 from verify.kernel.algebra import allowed
 from verify.kernel.calculus import slope
 from verify.kernel.chance import reads
-from verify.kernel.outcomes import OUTCOME, indicator, mean
+from verify.kernel.conditioning import tower
+from verify.kernel.outcomes import OUTCOME, field_of, indicator, mean
 from verify.kernel.theorems import Refused, Theorem, explained, tautology
 from verify.language.functions import log
 from verify.language.logic import comparison, conj, eq, forall, implies, le, member, negate
-from verify.language.terms import INT, REAL, REALS, App, Bind, Term, Var, is_binder, subterms, variables
+from verify.language.terms import (
+    INT,
+    ONE,
+    REAL,
+    REALS,
+    App,
+    Bind,
+    Term,
+    Var,
+    is_binder,
+    is_call,
+    substitute,
+    subterms,
+    variables,
+)
 from verify.prover.context import Context, parts
 from verify.prover.indices import operators
 from verify.prover.inference import generalised, needed, specialised
 from verify.prover.lemmas import matching_values
-from verify.prover.monomials import roots
+from verify.prover.monomials import grouped, roots
 from verify.prover.rules.probability import named_laws
+from verify.prover.rules.probability.conditional_means import under_the_mean
 from verify.prover.rules.probability.exact_means import copies_fact, expand, traded
-from verify.prover.rules.probability.expectation import averaged, everywhere, vanishing
+from verify.prover.rules.probability.expectation import averaged, everywhere, plainly, vanishing
 from verify.prover.rules.probability.random_terms import (
     closed_parts,
     event_of,
+    fixed_places,
     has_chance,
     has_means,
     integrand,
     is_conditional,
     is_sure,
+    matching,
     means,
     outer_means,
     over,
@@ -52,12 +71,16 @@ def tuned(context: Context, fact: Theorem, goal: Term) -> Iterator[Theorem]:
                 if inside := context.prove(allowed(statement, value), 1):
                     yield from tuned(context, specialised(part, value, inside), goal)
         else:
+            for place in matching(statement, fixed_places(goal)):
+                if inside := plainly(context, allowed(statement, place)):
+                    yield from tuned(context, specialised(part, place, inside), goal)
             yield from _at_each(context, part, lambda inner, example: tuned(inner, example, goal))
 
 
 def _values(context: Context, statement: Bind, goal: Term) -> Iterator[Term]:
     t, averages = statement.var, list(outer_means(statement.body))
     yield from matching_values(context, statement, goal)
+    yield from _rates(context, statement, goal)
     if any(event_of(integrand(average)) for average in averages):
         yield from _thresholds(goal)
         return
@@ -69,6 +92,20 @@ def _values(context: Context, statement: Bind, goal: Term) -> Iterator[Term]:
                 falling = slope(context.normal(log(bound) - t * threshold), t).derivative
                 for root in roots(context, context.algebra.value(falling), t):
                     yield from (root, -root)
+
+
+def _rates(context: Context, statement: Bind, goal: Term) -> Iterator[Term]:
+    """Those at which an exponential moment in the statement has a part of one in the goal."""
+    for own, wanted in product(_exponents(statement.body), _exponents(goal)):
+        mine = grouped(context.algebra.value(wanted), varies)
+        theirs = grouped(context.algebra.value(substitute(own, {statement.var: ONE})), varies)
+        yield from (
+            context.normal(mine[powers].term / theirs[powers].term) for powers in theirs if powers and powers in mine
+        )
+
+
+def _exponents(formula: Term) -> list[Term]:
+    return [term.args[0] for term in map(integrand, means(formula)) if is_call(term, "exp")]
 
 
 def _thresholds(goal: Term) -> list[Term]:
@@ -96,6 +133,10 @@ def unconditioned(context: Context, fact: Theorem) -> Iterator[Theorem]:
             continue
         if is_binder(statement, "all") and not varies(conj(*statement.parts[:2])):
             yield from _at_each(context, part, unconditioned)
+        elif is_call(statement, "eq") and (field := field_of(statement.args[0])) and varies(statement.args[1]):
+            average, value = integrand(statement.args[0]), statement.args[1]
+            steps = under_the_mean(part, None), tower(average, field)
+            yield explained(context.follows(eq(mean(average), mean(value)), *steps), "by the tower rule")
         elif (sides := comparison(statement)) and sides[0] in ("lt", "le"):
             theorem = averaged(context.follows(le(0, sides[2] - sides[1]), part))
             expand(context, theorem.conclusion)

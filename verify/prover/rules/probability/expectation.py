@@ -87,6 +87,8 @@ def on_event(event: Term, theorem: Theorem) -> list[Theorem]:
     part = tautology(le(0, indicator(event) * gap), by_schema(sign, event, gap), theorem)
     if op == "le":
         return [averaged(part)]
+    if event is TRUE:
+        return [tautology(lt(0, mean(gap)), positivity(gap), everywhere(theorem))]
     null = le(mean(indicator(event) * gap), 0)
     never = tautology(
         le(0, -indicator(event)), by_schema(strictness, event, gap), theorem, vanishing(part), assume(null)

@@ -9,7 +9,7 @@ from itertools import filterfalse
 
 from verify.kernel.binders import extreme_place
 from verify.kernel.conditioning import conditional_positivity
-from verify.kernel.outcomes import OUTCOME, mean
+from verify.kernel.outcomes import OUTCOME, field_of, mean
 from verify.kernel.theorems import Refused, Theorem, explained
 from verify.language.definedness import EXTREMA
 from verify.language.logic import implies, le, lt
@@ -17,7 +17,7 @@ from verify.language.terms import REALS, TRUE, Bind, Term, Var, is_binder, is_ca
 from verify.prover.abstraction import Abstraction, Scalars
 from verify.prover.context import Context, parts
 from verify.prover.elimination import linear_in
-from verify.prover.indices import Place, ends, is_opaque
+from verify.prover.indices import Place, ends, is_opaque, operators, recurring
 from verify.prover.inference import detached
 from verify.prover.rules.probability.consequences import (
     for_every_copy,
@@ -41,6 +41,7 @@ from verify.prover.rules.probability.random_terms import (
     is_drawn,
     is_mean,
     is_of_means,
+    is_sure,
     means,
     samples,
     varies,
@@ -74,6 +75,9 @@ class Ledger:
         self.totals: list[Theorem] = []  # the sum of each family
         self.written = means(goal, *(fact.conclusion for fact in (*self.given, *self.sure, *self.local)))
         self.features = list(dict.fromkeys(map(integrand, self.written)))  # the random terms whose means matter
+        conditional = [part for part in closed_parts(goal) if field_of(part) and varies(goal)]
+        self.fields = list(dict.fromkeys(filter(None, map(field_of, conditional))))  # that the goal conditions on
+        self.features += (term for term in dict.fromkeys(map(integrand, conditional)) if term not in self.features)
         self.abstraction = _Means(self.context, self.written)
         self._usable = self.given  # at one outcome
         self._vanishing: list[Theorem] = []  # that what is never negative is 0 if its mean is
@@ -185,6 +189,17 @@ class Ledger:
         each = [lemma for fact in self.context.facts for lemma in mean_by_mean(self.context, here(fact))]
         return self.context.knowing(*self.lemmas.values(), *self.local, *each).prove(self.goal, level)
 
+    def conclude_by_recursion(self, level: int) -> Theorem | None:
+        """The goal, by the rules for sequences, from what the conditional means say of the plain ones."""
+        facts = [
+            fact for fact in self.context.facts if not is_conditional(fact.conclusion) and not is_sure(fact.conclusion)
+        ]
+        if not any(recurring(fact.conclusion) for fact in facts if has_means(fact.conclusion)) or self.outcomes:
+            return None
+        return self.context.only(fact for fact in facts if "within" not in operators(fact.conclusion)).prove(
+            self.goal, 2
+        )
+
     def bound(self, gap: Term, why: str, event: Term = TRUE, strict: bool = False, deep: bool = False) -> bool:
         """If the gap is nonnegative on the event, learn the same of its mean there."""
         theorem = self.pointwise(implies(event, lt(0, gap)), level=1) if strict else None
@@ -199,6 +214,9 @@ class Ledger:
 
     def learn(self, theorem: Theorem, why: str, event: Term = TRUE) -> None:
         self.add(on_event(event, theorem), why)
+        if event is TRUE and is_call(theorem.conclusion, "le"):
+            for field in self.fields:
+                self.learn_given(theorem, field, why)
         if event is TRUE and self.outcomes and is_call(theorem.conclusion, "le"):
             self._vanishing.append(everywhere(vanishing(theorem)))
 

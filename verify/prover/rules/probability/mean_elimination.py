@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from itertools import islice
 
+from verify.kernel.outcomes import field_of
 from verify.kernel.polynomials import Poly
 from verify.kernel.theorems import Theorem
 from verify.language.terms import app
@@ -41,7 +42,7 @@ def _eliminations(context: Context, start: Poly, bounds: list[Poly]) -> Iterator
     """Lower bounds on a polynomial in which no mean is left that could be bounded."""
     pending, seen = [(start, 0)], {start.term}
     for poly, steps in islice(pending, MOST_VISITED):
-        lines = {atom: linear_in(poly, atom) for atom in poly.atoms if is_of_means(atom)}
+        lines = {atom: linear_in(poly, atom) for atom in poly.atoms if (is_of_means(atom) or field_of(atom))}
         free = [(atom, line) for atom, line in lines.items() if line and strict_sign(context, line[0])]
         if not free:
             yield poly

@@ -15,8 +15,10 @@ from verify.kernel.distributions import (
     law_support,
     taken_apart,
 )
+from verify.kernel.outcomes import mean
 from verify.kernel.theorems import Theorem, explained
 from verify.language.distributions import LAWS
+from verify.language.functions import exp
 from verify.language.logic import conjuncts, eq, forall, le
 from verify.language.terms import ONE, REALS, ZERO, Bind, Num, Term, Var, is_call
 from verify.prover.context import Context, parts
@@ -46,14 +48,14 @@ def tabulated(context: Context, term: Term) -> Iterator[Theorem]:
         value, op, _ = taken_apart(law.conclusion)
         rules = [law_moment(law.conclusion, k) for k in _degrees(context, term, value)]
         if exponent := exponent_of(context, term):
-            if rate := _slope(context, exponent, value):
+            if rate := multiple_in(context, exponent, value):
                 rules.append(law_exponential(law.conclusion, rate))
-            elif op == "normal law" and (rate := _slope(context, exponent, value**2)):
+            elif op == "normal law" and (rate := multiple_in(context, exponent, value**2)):
                 rules.append(distributions.normal_square(law.conclusion, rate))
         yield from filter(None, (_by_the_table(context, rule, law) for rule in rules))
 
 
-def _slope(context: Context, term: Term, value: Term) -> Term | None:
+def multiple_in(context: Context, term: Term, value: Term) -> Term | None:
     """The nonrandom multiple of a value that has the term's random part."""
     mine, theirs = (grouped(context.algebra.value(each), varies) for each in (term, value))
     shared = [powers for powers in theirs if powers and powers in mine]
@@ -131,7 +133,8 @@ def consequences(context: Context, law: Theorem) -> Iterator[Theorem]:
     if taken_apart(law.conclusion)[1] == "normal law":
         rate = context.fresh(Var("lam"))
         known = detached(law_exponential(law.conclusion, rate), law)
-        bound = context.follows(le(*conjuncts(known.conclusion)[0].parts), known)
+        value, _, (centre, variance) = taken_apart(law.conclusion)
+        bound = context.follows(le(mean(exp(rate * (value - centre))), exp(rate**2 * variance / 2)), known)
         yield generalised(bound, forall(rate, REALS, bound.conclusion), rate)
 
 

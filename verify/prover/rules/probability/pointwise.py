@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from itertools import islice
+from itertools import islice, product
 
 from verify.kernel.binders import extreme_place
 from verify.kernel.calculus import slope
@@ -23,6 +23,7 @@ from verify.prover.rules.probability.random_terms import (
     integrand,
     is_conditional,
     is_mean,
+    means,
     nonnegative_gaps,
     varies,
 )
@@ -75,13 +76,34 @@ def conditionally(ledger: Ledger) -> None:
                 substitute(each, {p: integrand(p) for p in closed_parts(each) if field_of(p) is field})
                 for each in hypotheses
             ]
+            opened_sure = [
+                g for fact in ledger.sure for g in nonnegative_gaps(fact.conclusion) if not is_conditional(g)
+            ]
             rests = _remainders(ledger, candidates, [(each, False) for each in opened_ones])
-            squares = [integrand(part) for part in averages]
+            squares = [*map(integrand, averages), *(each for each in opened_sure if varies(each))]
             for place, term in enumerate([*squares, *islice(rests, MOST_TRIED)]):
                 if theorem := ledger.pointwise(le(0, term), deep=len(squares) <= place < len(squares) + MOST_DEEP):
                     ledger.learn_given(theorem, field, f"take the conditional mean of {readable(le(0, term))}")
                     if place >= len(squares):
                         break
+
+
+def with_known_weights(ledger: Ledger) -> None:
+    """A hypothesis about a conditional mean, times what stands beside its integrand in the goal's means."""
+    context = ledger.context
+    gaps = [gap for fact in ledger.sure for gap in nonnegative_gaps(fact.conclusion) if is_conditional(gap)]
+    for gap, feature in product(gaps, map(integrand, means(ledger.goal))):
+        for average in filter(field_of, context.algebra.value(gap).atoms):
+            weight = _beside(context.algebra.value(feature), context.algebra.value(integrand(average)))
+            if varies(weight):
+                ledger.bound(weight * gap, "take out what is known, and use the tower rule")
+
+
+def _beside(poly: Poly, factor: Poly) -> Term:
+    """What multiplies a product in a polynomial."""
+    (own,) = factor.terms
+    having = ((powers, number) for powers, number in poly.terms.items() if set(own) <= set(powers))
+    return Poly((tuple(power for power in powers if power not in own), number) for powers, number in having).term
 
 
 def as_stated(ledger: Ledger) -> None:
