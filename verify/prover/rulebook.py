@@ -239,7 +239,7 @@ AT_AN_OUTCOME = Strategy(
     (
         Rule(Gather(), (1,), 1),
         Rule(Gather(curvature.of_functions), (1,), 1, goal=("apply",)),
-        Rule(Gather(pointwise.conditionally), (1,), 1, goal=("conditioned",)),
+        Rule(Gather(martingales.of_increments, pointwise.conditionally), (1,), 1, goal=("conditioned",)),
         Rule(Gather(*_MOMENTS), (1,), 1),
         Rule(Gather(jensen.branches, jensen.chords), (1,), 1, goal=("conditioned",)),
         Rule(Gather(jensen.parabolas), (1,), 1, goal=("conditioned",)),

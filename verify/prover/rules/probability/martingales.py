@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from itertools import product
 
-from verify.kernel.outcomes import mean
+from verify.kernel.outcomes import field_of, mean
 from verify.language.logic import body_at, comparison, conjuncts, negate
 from verify.language.terms import (
     ONE,
@@ -27,8 +28,9 @@ from verify.prover.monomials import grouped
 from verify.prover.rules.probability.curvature import apply_lemma, tails_of
 from verify.prover.rules.probability.events import likely
 from verify.prover.rules.probability.ledger import Ledger
+from verify.prover.rules.probability.named_laws import multiple_in
 from verify.prover.rules.probability.product_laws import quantified
-from verify.prover.rules.probability.random_terms import closed_parts, is_plain_sum, varies
+from verify.prover.rules.probability.random_terms import closed_parts, integrand, is_plain_sum, varies
 
 
 def _filtration(context: Context, last: Term) -> Term | None:
@@ -82,6 +84,20 @@ def of_martingales(ledger: Ledger) -> None:
                 steps, sizes = (_listed(index, last, each) for each in (weight * entry, app("abs", weight) * bound))
                 level = context.normal(Bind("sum", index, steps.domain, TRUE, steps.body) - gap)
                 apply_lemma(ledger, "azuma", T=last, F=past, D=steps, c=sizes, eps=level)
+
+
+def of_increments(ledger: Ledger) -> None:
+    """Hoeffding's lemma, for the conditional exponential moment of a term whose size a hypothesis bounds."""
+    sides = [comparison(fact.conclusion) for fact in ledger.sure]
+    sizes = [
+        (small.args[0], large) for _, small, large in filter(None, sides) if is_call(small, "abs") and not varies(large)
+    ]
+    for average, (value, bound) in product(closed_parts(ledger.goal), sizes):
+        match field_of(average), average.parts[-1:]:
+            case Bind("joined", _, App("range", (_, time))), [App("exp")]:
+                rate = multiple_in(ledger.context, integrand(average).parts[0], value)
+                if rate and (past := _filtration(ledger.context, time)):
+                    apply_lemma(ledger, "conditional_hoeffding_lemma", t=time, F=past, D=value, c=bound, lam=rate)
 
 
 def _listed(index: Var, last: Term, body: Term) -> Bind:
