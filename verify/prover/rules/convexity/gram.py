@@ -39,6 +39,7 @@ from verify.prover.rules.convexity.multipliers import Certificate, Product, Row,
 from verify.prover.schemas import by_schema
 
 DRAWN, MOST_SAMPLES = 1500, 3
+SIGN_WORK = 0.35  # units
 NUMBERS = ONE  # stands for the space of the real numbers, and for its constant vector
 
 
@@ -47,8 +48,11 @@ def is_unknown(term: Term) -> bool:
     return mentions_functions(term) or any(isinstance(part, Bind) for part in subterms(term))
 
 
-def nonnegative(context: Context, term: Term, level: int = 2) -> Theorem | None:
-    return context.deduce(le(0, term)) or context.prove(le(0, term), level)
+def nonnegative(context: Context, term: Term) -> Theorem | None:
+    """A multiplier that served at the samples may be negative elsewhere, so little is spent on it."""
+    with context.session.within(context.budget.at_most(SIGN_WORK)):
+        return context.deduce(le(0, term)) or context.prove(le(0, term), 2)
+    return None
 
 
 class Gram:
