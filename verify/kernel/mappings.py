@@ -139,6 +139,8 @@ def _replaced(term: Term, span: Term, read: Reader, inside: frozenset[Term] = fr
     if isinstance(term, Bind):
         is_inside = term.domain is span and (whole or term.op in ("sum", "prod", "all", "any"))
         within = inside | {term.var} if is_inside else inside - {term.var}
+        if term.var in span.free:  # under this binder the same words name another span
+            within = frozenset()
         condition, body = (_replaced(part, span, read, within) for part in term.parts[1:])
         return Bind(term.op, term.var, _replaced(term.domain, span, read, inside), condition, body)
     takes_lists = is_call(term, *OF_FUNCTIONS) or (is_call(term, "in") and is_call(term.args[1], "convex_set"))
