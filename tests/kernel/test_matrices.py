@@ -11,7 +11,7 @@ from verify.evaluate.judging import judge
 from verify.kernel.lowering import plain
 from verify.kernel.matrices import laws, matrix_law
 from verify.kernel.networks import arbitrary_weight, by_all_weights, network, rearranged, weighted, weighted_gap
-from verify.kernel.theorems import Refused, assume
+from verify.kernel.theorems import Refused, assume, grant
 from verify.language.definedness import defined
 from verify.language.logic import conj, eq
 from verify.language.reading import read_expression, read_term
@@ -156,6 +156,13 @@ def test_the_weights_must_be_arbitrary():
     for theorem in (assume(vanishing), assume(eq(weighted_gap(same, Num(1)), 0))):
         with pytest.raises(Refused):
             by_all_weights(same, theorem)
+
+
+def test_no_debt_may_speak_of_the_weights():
+    same = equation("A == B")
+    vanishing = eq(weighted_gap(same, arbitrary_weight(same)[1]), 0)
+    with pytest.raises(Refused):
+        by_all_weights(same, grant(vanishing, owing=[vanishing]))
 
 
 @pytest.mark.parametrize("text", ["all(x[i] <= y[i] for i in 1..n)", "all(x[i] == y[i] for i in 1..n if i > 1)"])

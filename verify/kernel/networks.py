@@ -157,7 +157,7 @@ def arbitrary_weight(equation: Term) -> tuple[Var, Term]:
 def by_all_weights(equation: Term, theorem: Theorem) -> Theorem:
     """If the weighted gaps sum to 0 whatever the weights, each gap is 0."""
     array, weight = arbitrary_weight(equation)
-    is_arbitrary = not any(array in formula.free for formula in genuine(theorem).hypotheses)
+    is_arbitrary = not any(array in formula.free for formula in genuine(theorem).hypotheses | theorem.debts)
     if not is_arbitrary or theorem.conclusion is not eq(weighted_gap(equation, weight), 0):
         raise Refused(f"{theorem.conclusion} does not speak of arbitrary weights")
     return grant(equation, [theorem])
