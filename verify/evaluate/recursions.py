@@ -11,17 +11,23 @@ from verify.language.terms import Num, Term, Var
 
 
 def term_of(sequence: Term, count: int, scope: Any, given: Callable[[Any, Var, Any], Any]) -> Any:
-    """After so many steps. The states are kept in the scope, and `given` makes a scope with one more variable."""
+    """After so many steps. The terms are kept in the scope, and `given` makes a scope with one more variable."""
     recursion = Recursion.of(sequence)
-    states = scope.known.setdefault((Recursion, *sequence.parts[1:]), [])
-    if not states:
-        states.append([scope.value(start) for start in recursion.starts])
-    while len(states) <= count:
-        now, values = scope.value(recursion.low + Num(len(states) - 1)), []
-        for names, value in map(parameters_of, recursion.steps):
-            inner = scope
-            for name, each in zip(names, (now, *states[-1])):
-                inner = given(inner, name, each)
-            values.append(inner.value(value))
-        states.append(values)
-    return states[count][recursion.parts.index(sequence)]  # type: ignore[arg-type]
+    lags = recursion.lags(sequence)
+    terms = scope.known.setdefault((Recursion, *sequence.parts[1:]), [[] for _ in recursion.starts])
+
+    def next_term(place: int, steps: int) -> Any:
+        if not steps:
+            return scope.value(recursion.starts[place])
+        (time, *state), value = parameters_of(recursion.steps[place])
+        inner = given(scope, time, scope.value(recursion.low + Num(steps - 1)))
+        for name, earlier in zip(state, terms):
+            if name in value.free:
+                inner = given(inner, name, earlier[steps - 1])
+        return inner.value(value)
+
+    for steps in range(min(len(terms[place]) for place in lags), count + 1):
+        for place, lag in lags.items():
+            if len(terms[place]) == steps <= count - lag:
+                terms[place].append(next_term(place, steps))
+    return terms[recursion.parts.index(sequence)][count]  # type: ignore[arg-type]

@@ -12,7 +12,7 @@ from functools import reduce
 from typing import NamedTuple
 
 from verify.language.definedness import defined
-from verify.language.logic import conj, eq, forall
+from verify.language.logic import conj, eq, forall, guarded, le
 from verify.language.mappings import at, like_point
 from verify.language.printing import parameters_of
 from verify.language.signature import OPERATORS, Operator, call, declare
@@ -38,6 +38,18 @@ class Recursion(NamedTuple):
         """The state after that at time t."""
         state = [app("index", part, t) for part in self.parts]
         return [reduce(at, [t, *state], step) for step in self.steps]
+
+    def lags(self, sequence: Term) -> dict[int, int]:
+        """The place of each part that the sequence draws on, and how many steps back it first does so."""
+        places = [self.parts.index(sequence)]  # type: ignore[arg-type]
+        found = {places[0]: 0}
+        for place in places:
+            (_, *state), value = parameters_of(self.steps[place])
+            for other, name in enumerate(state):
+                if name in value.free and other not in found:
+                    found[other] = found[place] + 1
+                    places.append(other)
+        return found
 
 
 def unrolled(element: Term) -> Term:
@@ -65,21 +77,23 @@ def _sorting(args: Sequence[Term]) -> Sort | None:
 
 
 def _reached(sequence: Term, index: Term) -> Term:
-    """That every step up to the index has a value."""
+    """That every start and step which leads to the term at the index has a value."""
     if not is_call(sequence, "recursion"):
         return TRUE
     recursion, t = Recursion.of(sequence), fresh(Var("t", INT), sequence.free | index.free)
     state = [t, *(app("index", part, t) for part in recursion.parts)]
-    needed = conj(
-        *(substitute(defined(value), dict(zip(names, state))) for names, value in map(parameters_of, recursion.steps))
-    )
-    last = index - 1 if is_integer(index) else app("floor", index) - 1
-    return needed if needed is TRUE else forall(t, app("range", recursion.low, last), needed)
+    whole, needed = index if is_integer(index) else app("floor", index), []
+    for place, lag in recursion.lags(sequence).items():
+        needed.append(guarded(le(recursion.low + lag, index) if lag else TRUE, defined(recursion.starts[place])))
+        names, value = parameters_of(recursion.steps[place])
+        if (step := substitute(defined(value), dict(zip(names, state)))) is not TRUE:
+            needed.append(forall(t, app("range", recursion.low, whole - (lag + 1)), step))
+    return conj(*needed)
 
 
 _INDEX = OPERATORS["index"]
 
 declare({
-    "recursion": Operator(_sorting, *call("recursion"), needs=lambda args, have: conj(*have[: len(args) // 2 + 1])),
+    "recursion": Operator(_sorting, *call("recursion"), needs=lambda args, have: have[1]),
     "index": replace(_INDEX, domain=lambda *args: conj(_INDEX.domain(*args), _reached(*args))),
 })  # fmt: skip

@@ -106,7 +106,7 @@ class Recursions:
 
         def start(name: str, index: Term, node: Node) -> Term:
             key = name, int(difference(index, Num(low)) or 0)
-            if not isinstance(index, Num) or key not in lines:
+            if not isinstance(index, Num) or index.value.denominator != 1 or key not in lines:
                 raise node.error(f"a first term cannot use {node.quoted}", "Give it in terms of other first terms.")
             if key not in starts:
                 with reader.names.resolving(f"{name}[{index}]", node):
