@@ -31,6 +31,9 @@ def compare(op: str, left: Term, right: Term, left_node: Node, right_node: Node)
     if kind == "formula":
         same: Term = app("and", app("implies", left, right), app("implies", right, left))
     elif kind == "set":
+        if any(element_sort(sort_of(side)).kind == "seq" for side in (left, right)):
+            points = (Var("", element_sort(sort_of(side))) for side in (left, right))
+            vectors.arrays(left_node._replace(span=left_node.span.to(right_node.span)), *points)
         same = app("and", _subset(left, right), _subset(right, left))
     else:
         same = _same_terms(left, right, left_node, right_node)
