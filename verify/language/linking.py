@@ -153,10 +153,17 @@ class ClaimFile:
             if any(line.node.kind == "show" for line in own):
                 inherited = [line for line in inherited if line.node.kind != "show"]
             earlier = [line for line in self._standing if line.node.span.start < heading.node.span.start]
-            dropped = {label.value for label in parent.inside("names")} if parent else set()
+            dropped = self._dropped(heading)
             earlier = [line for line in earlier if dropped.isdisjoint(each.value for each in line.node.inside("label"))]
             self._drafts[name] = Draft(heading, tuple(with_standing(earlier, [*inherited, *own])))
         return self._drafts[name]
+
+    def _dropped(self, heading: Line | None) -> set[str]:
+        """The labels after `without`, here and in the claims of this file that it extends."""
+        if not (parent := heading and heading.node.find("parent")):
+            return set()
+        own = {label.value for label in parent.inside("names")}
+        return own | self._dropped(self._headings.get(parent.parts[0].value))
 
     def _inherited(self, parent: Node, heirs: tuple[str, ...]) -> list[Line]:
         other = parent.parts[0]

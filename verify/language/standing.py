@@ -14,40 +14,70 @@ _DECORATION = re.compile(r"(?:hat|bar|tilde|star|cal|bb|frak|'|_.*|\d+)+$")
 
 
 def with_standing(standing: Sequence[Line], own: Sequence[Line]) -> list[Line]:
-    """The claim's lines, after the standing ones that bear on it."""
+    """The claim's lines, after the standing ones that bear on it. Its own may have inherited some of those."""
     if not standing:
         return list(own)
-    declared = {name for line in own if line.node.kind != "assume" for name in _declared(line.node)}
-    replaced = declared & {name for line in standing for name in _declared(line.node)}
+    spans, inherited = ({line.node.span for line in lines} for lines in (standing, own))
+    declared = {name for line in own for name in _declared(line.node)}
+    known = {name for line in standing for name in _declared(line.node)}
+    anew = [line.node for line in own if line.node.span not in spans]
+    replaced = {name for node in anew for name in _declared(node) if name in known or node.kind == "define"}
+    definitions = [line.node for line in standing if line.node.kind == "define"]
+
+    def subjects(node: Node) -> set[str]:
+        """What a hypothesis is about, directly or through definitions."""
+        names, count = _variables(node, known | declared), 0
+        while count < len(names):
+            count = len(names)
+            for definition in definitions:
+                if _meet(set(_declared(definition)) - replaced, names):
+                    names |= _variables(definition, known | declared)
+        return names
+
+    def bearing(node: Node) -> list[Node]:
+        def is_needed(name: str) -> bool:
+            return name not in declared and (_meet({name}, used) or (name in builtins.NAMES and "$" in used))
+
+        if node.kind == "let":
+            kept = tuple(part for part in node.parts[0].parts if is_needed(_name(part)))
+            return [node._replace(parts=(node.parts[0]._replace(parts=kept), *node.parts[1:]))] if kept else []
+        if node.kind == "define":
+            return [node] if any(map(is_needed, _declared(node))) else []
+        if node.span in inherited or not _meet(subjects(node), used):
+            return []
+        # A hypothesis about a name that the claim declares anew is about something else.
+        if not _meet(subjects(node), replaced):
+            return [node]
+        return [part for part in _conjuncts(node) if not _meet(subjects(part), replaced)]
+
     used = _names(inner.node for line in own for inner in line.flattened())
-    chosen: dict[int, Line] = {}
     while True:
-        before = len(used), len(chosen)
-        for place, line in enumerate(standing):
-            if (found := _bearing(line, used, declared, replaced)) and not any(line is other for other in own):
-                chosen[place] = found
-                used |= _names([found.node])
-        if before == (len(used), len(chosen)):
-            return [*(chosen[place] for place in sorted(chosen)), *own]
+        chosen = [Line(node, line.indent) for line in standing for node in bearing(line.node)]
+        if (names := _names(line.node for line in chosen)) <= used:
+            return [*chosen, *own]
+        used |= names
 
 
-def _bearing(line: Line, used: set[str], declared: set[str], replaced: set[str]) -> Line | None:
-    """A hypothesis about a name that the claim declares anew is about something else."""
-    node = line.node
+def _conjuncts(line: Node) -> list[Node]:
+    """An `assume` line for each of the parts that `and` joins in this one."""
+    formula = line.parts[-1]
+    parts = formula.inside("conjunction")
+    return [line._replace(parts=(formula._replace(parts=(part,), span=part.span),)) for part in parts]
 
-    def is_used(name: str) -> bool:
-        return name in used or f"${_DECORATION.sub('', name)}" in used or (name in builtins.NAMES and "$" in used)
 
-    if node.kind == "assume":
-        names = {name for name in _names([node]) if name != "$"}
-        is_about = any(is_used(name.lstrip("$")) or name in used for name in names - builtins.NAMES)
-        return line if is_about and replaced.isdisjoint(name.lstrip("$") for name in names) else None
-    if node.kind == "define":
-        return line if any(is_used(name) and name not in declared for name in _declared(node)) else None
-    kept = tuple(part for part in node.parts[0].parts if is_used(_name(part)) and _name(part) not in declared)
-    return (
-        Line(node._replace(parts=(node.parts[0]._replace(parts=kept), *node.parts[1:])), line.indent) if kept else None
-    )
+def _meet(first: set[str], second: set[str]) -> bool:
+    """Whether they may share a name. A letter of LaTeX may be any name that is made of it."""
+
+    def spellings(names: set[str]) -> set[str]:
+        return names | {"$" + _DECORATION.sub("", name) for name in names if not name.startswith("$")}
+
+    return bool((spellings(first) & second | first & spellings(second)) - {"$"})
+
+
+def _variables(node: Node, declared: set[str]) -> set[str]:
+    """Its names, but for those that are built in."""
+    called = {part.parts[0].value for part in subtrees(node) if part.kind == "call"}
+    return _names([node]) - ({*called, "pi", "e", "True", "False"} - declared)
 
 
 def _declared(node: Node) -> list[str]:
