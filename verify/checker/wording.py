@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from contextlib import suppress
 
 from verify.kernel.lowering import plain
@@ -11,11 +11,11 @@ from verify.language.claims import Definitions
 from verify.language.definedness import Unsupported
 from verify.language.printing import show
 from verify.language.sorts import is_formula, is_number, is_sequence
-from verify.language.terms import Term, rebuild, subterms
+from verify.language.terms import Term, is_binder, rebuild, subterms
 from verify.language.unfolding import definition_of
 
 
-def as_stated(goal: Term, stated: Iterable[Term], definitions: Definitions) -> str:
+def as_stated(goal: Term, stated: Sequence[Term], definitions: Definitions) -> str:
     """Each part that is the kernel's form of a stated one, such as `norm(x)`, is put back."""
     originals: dict[Term, Term] = {}
     for part in subterms(*stated):
@@ -29,4 +29,6 @@ def as_stated(goal: Term, stated: Iterable[Term], definitions: Definitions) -> s
 
     with suppress(Unsupported):
         goal = restored(goal)
+    if any(is_binder(part, "seq") and part not in subterms(*stated) for part in subterms(goal)):
+        goal = stated[0]  # a matrix that is spelt out entry by entry is past reading
     return show(abbreviated(goal, definitions))

@@ -124,6 +124,7 @@ GENERAL = Strategy(
         Rule(by_means, (1, 2, 3), 0.8, reentrant=False),
         Rule(by_contraction, (1,), 0.7, goal=("pow",)),
         Rule(by_existence, (1,), 0.5, goal=("any",)),
+        Rule(on_matrices(by_matrices), (1,), 0.15, anywhere=PRIMITIVES),  # most goals need no lemma, nor long
         Rule(on_matrices(Lemmas(MATRICES, exact=True)), (1,), 0.6, anywhere=PRIMITIVES),
         Rule(on_matrices(by_matrices), (1, 2), 0.5, anywhere=PRIMITIVES),
         Rule(on_matrices(Lemmas(MATRICES)), (1, 2), 0.9, anywhere=PRIMITIVES),
