@@ -84,6 +84,19 @@ def test_a_symmetric_factor_does_not_hide_an_infinite_mean(shown, law, outcome):
     assert judge(made.problem, made.examples[0].values).outcome == outcome
 
 
+@pytest.mark.parametrize(("length", "outcome"), [(2, "holds"), (3, "excluded")])
+def test_a_value_made_of_named_laws_has_the_declared_length(length, outcome):
+    types = ["X: random real", "n: int", "W: random seq(1..n)"]
+    example = f"example n = {length}, X = rademacher(), W = [X, X]"
+    made = claim("assume E(X) == 0", "show len(W) == n", example, types=types)
+    assert judge(made.problem, made.examples[0].values).outcome == outcome
+
+
+def test_parameters_that_give_no_law_are_no_example():
+    made = claim("show E(X) == 0", "example X = normal(0, -1)", types=["X: random real"])
+    assert judge(made.problem, made.examples[0].values).outcome == "excluded"
+
+
 def test_a_sequence_reads_beyond_its_range():
     third = term("Z[3]")
     beyond = app("index", Bind("seq", K, app("range", 1, 2), TRUE, app("index", third.args[0], K)), 3)

@@ -17,7 +17,7 @@ from verify.language.definedness import defined
 from verify.language.distributions import LAWS
 from verify.language.logic import eq
 from verify.language.sorts import includes, is_finite, sort_of
-from verify.language.terms import App, Bind, Term, app, is_call, substitute, subterms
+from verify.language.terms import App, Bind, Term, Var, app, is_call, substitute, subterms
 from verify.language.unfolding import is_shorthand, longhand
 from verify.results import Witness
 
@@ -36,9 +36,9 @@ def judge(problem: Problem, point: Point) -> Judgement:
         return Judgement("undecided", "no single point settles a claim about a limit")
     scope = Scope.at(point)
     try:
-        problem = under_named_laws(problem, point)
         for var in problem.variables:
-            scope.law(var) if var.sort.chance else scope.settled(var)
+            _check_type(var, point, scope)
+        problem = under_named_laws(problem, point)
     except Misfit:
         return Judgement("excluded", f"the value of {var.name} is not of its type", var)
     except Undefined:
@@ -55,17 +55,34 @@ def judge(problem: Problem, point: Point) -> Judgement:
     return unsure or _judged(problem.conclusion, scope)
 
 
+def _check_type(var: Var, point: Point, scope: Scope) -> None:
+    if not _is_derived(var, point):
+        scope.law(var) if var.sort.chance else scope.settled(var)
+        return
+    value = point[var]
+    if not includes(var.sort, sort_of(value)) or any(own.sort.is_sample for own in value.free):
+        raise Misfit(var)
+    declared, ends = var.sort.bounds, sort_of(value).bounds
+    if not value.free <= _named(point) or len(declared) != len(ends):
+        raise Misfit(var)
+    if not all(scope.value(eq(*pair)) for pair in zip(declared, ends)):
+        raise Misfit(var)
+
+
+def _named(point: Point) -> set[Var]:
+    drawn = (var for var in point if var.sort.chance)
+    return {var for var in drawn if any(is_call(part, *LAWS) for part in subterms(point[var]))}
+
+
+def _is_derived(var: Var, point: Point) -> bool:
+    return var.sort.chance == "random" and var in point and bool(point[var].free)
+
+
 def under_named_laws(problem: Problem, point: Point) -> Problem:
     """With a value such as `Y = X^2` written in. Outcomes cannot be listed, so "surely" is a probability of 1."""
-    named = {
-        var for var, value in point.items() if var.sort.chance and any(is_call(part, *LAWS) for part in subterms(value))
-    }
-    if not named:
+    if not _named(point):
         return problem
-    derived = {var: value for var, value in point.items() if var.sort.chance == "random" and value.free}
-    for var, value in derived.items():
-        if not includes(var.sort, sort_of(value)) or any(own not in named or own.sort.is_sample for own in value.free):
-            raise Misfit(var)
+    derived = {var: value for var, value in point.items() if _is_derived(var, point)}
     scope, needed = Scope.at(point), [defined(value) for value in derived.values()]
 
     def restated(formula: Term) -> Term:
