@@ -29,6 +29,11 @@ from verify.language.tex.tokens import MARK, Input, TexError, input_of, is_comma
 
 primitive = Primitives()
 _PLAIN, _BRACKETS = Parameter("plain"), ("[", "]")
+_ALPHABETS: dict[str, tuple[str | int, ...]] = {
+    "OMS/cmsy/m/n": (r"\mathcal", "{", 0, "}"),
+    "OMS/cmsy/b/n": (r"\boldsymbol", "{", r"\mathcal", "{", 0, "}", "}"),
+    **dict.fromkeys(("bbold", "U/bbold/m/n", "U/dsrom/m/n", "U/bbm/m/n"), (r"\mathbb", "{", 0, "}")),
+}
 
 
 def _texts(tokens: Sequence[TexToken]) -> tuple[str, ...]:
@@ -136,6 +141,16 @@ def _unfollowed(tex: Interpreter, token: TexToken) -> None:
     name = _target(tex)
     if name in tex.meanings or not is_command(name) or vocabulary.is_standard(name):
         tex.define(name, _not_understood(name, token.span), token.span)
+
+
+@primitive("DeclareMathAlphabet DeclareSymbolFontAlphabet")
+def _alphabet(tex: Interpreter, token: TexToken) -> None:
+    """A standard alphabet stays itself in any font. A new one is read as the standard one that it looks like."""
+    name = _target(tex)
+    font = "/".join(spelt(tex.input.argument()) for _ in range(4 if "Math" in token.text else 1))
+    if name in tex.meanings or not vocabulary.is_plain(name):
+        meaning = Macro(_ALPHABETS[font], (_PLAIN,)) if font in _ALPHABETS else _not_understood(name, token.span)
+        tex.define(name, meaning, token.span)
 
 
 @primitive("newlength newcount newdimen newskip newtoks newbox newsavebox")

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from verify.language import limits
 from verify.language.source import Span
@@ -166,8 +166,8 @@ class State:
             if not isinstance(item, Doubt):
                 item.after_space, self._after_space = self._after_space, False
             self.group.items.append(item)
-        elif isinstance(item, Doubt) and item not in formula.doubts[-1:]:
-            formula.doubts.append(item)
+        elif isinstance(item, Doubt):
+            formula.doubts.append(replace(item, token=len(formula.tokens)))
 
 
 def _either(first: Meaning, second: Meaning, doubt: Doubt) -> Meaning:
