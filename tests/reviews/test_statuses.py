@@ -103,7 +103,9 @@ def test_a_sign_of_every_term():
     assert [each.text for each in found.conditions] == ["all(a[i] >= 0 for i in 1..n)"]
 
 
-@pytest.mark.parametrize("goal", ["x >= 0", "x + 1 >= 0", "a <= b", "a + c <= b + c", "-a <= b", "R <= C*T", "a == b"])
+@pytest.mark.parametrize(
+    "goal", ["x >= 0", "x + 1 >= 0", "a <= b", "a + c <= b + c", "a + b > 0", "-a <= b", "R <= C*T", "a == b"]
+)
 def test_no_condition_is_the_link_or_an_invention(goal):
     assert examined(reading(goal)).status == "open"
 
@@ -170,6 +172,16 @@ def test_an_inequality_is_not_mended_or_rescued_by_making_it_trivial():
     assert examined(reading("P(X > t) <= exp(-t)", "t > 0", let=let, opaque="X")).status == "open"
     assert examined(reading("P(X > t) <= 2*exp(-t)", "t > 0", let=let, opaque="X")).status == "open"
     assert examined(reading("c + a^2 <= c + b^2", opaque="a b c")).status == "open"
+
+
+def test_a_repair_that_needs_signs_is_no_reason_to_blame_a_link_that_is_not_fully_known():
+    assert examined(reading("M*(V - W) <= (V - W)*T", "T >= M", opaque="W T")).status == "open"
+    assert examined(reading("x*p - x*m == abs(x)*p + abs(x)*m", opaque="p m")).status == "open"
+    assert examined(reading("n/(n/2 + 1)^2 <= 1/n", loose="n")).status == "suspect"
+
+
+def test_supposed_types_count_among_the_conditions():
+    assert examined(reading("a/b*b == a", typings=tuple("ABCDE"))).status == "open"
 
 
 def test_the_tightest_repair_is_given():

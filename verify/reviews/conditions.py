@@ -85,8 +85,6 @@ def signs(inquiry: Inquiry, given: Sequence[Term]) -> list[Term]:
         match part:
             case App("log", (App("div", (Num(), Var() as chance)),)) if chance in reading.goal.free:
                 wanted.append(lt(chance, 1))  # as in `log(2/delta)`
-    if not all(side.free for side in sides(reading.goal)):
-        wanted = [sign for sign in wanted if not (reading.goal.free <= sign.free and _rewords(inquiry, sign))]
     return _possible(inquiry, given, wanted)
 
 
@@ -190,6 +188,14 @@ def are_related(inquiry: Inquiry) -> bool:
     for _ in inquiry.citable:
         left = left.union(*(fact.formula.free for fact in inquiry.citable if fact.formula.free & left))
     return bool(left & right)
+
+
+def amount_to_link(inquiry: Inquiry, proof: Proof) -> bool:
+    """`a + b > 0`, given only the signs of `a` and `b`, is a requirement on them and no step."""
+    goal = inquiry.reading.goal
+    given = needs(inquiry, goal)
+    signed = variables(*(condition for condition in proof.conditions if condition not in given))
+    return bool(signed) and not all(side.free for side in sides(goal)) and goal.free <= {*signed}
 
 
 def with_fewest(inquiry: Inquiry, goal: Term, conditions: Sequence[Term]) -> Proof | None:

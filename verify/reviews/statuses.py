@@ -22,6 +22,8 @@ from verify.language.terms import App, Term, Var, is_call, subterms, variables
 from verify.language.typesetting import latex_as_written, latex_name
 from verify.results import Math
 from verify.reviews.conditions import (
+    MOST_CONDITIONS,
+    amount_to_link,
     are_related,
     bounds,
     has_room,
@@ -145,14 +147,19 @@ def _is_equation(goal: Term) -> bool:
     return is_call(goal, "eq")
 
 
+def _is_known(reading: Reading) -> bool:
+    """Whether no opaque phrase, and no text that was not understood, bears on its symbols."""
+    involved = variables(reading.goal, *(fact.formula for fact in reading.facts if fact.role == "defined"))
+    return (reading.opaque | reading.loose).isdisjoint(involved)
+
+
 def _is_plain(inquiry: Inquiry) -> bool:
     """Whether all is known of its symbols. One that stands on one side alone must owe that to something."""
     reading = inquiry.reading
     left, right = sides(reading.goal)
     described = variables(*(fact.formula for fact in reading.facts if fact.role in ("assumed", "defined")))
-    involved = set(variables(reading.goal, *(fact.formula for fact in reading.facts if fact.role == "defined")))
     lopsided = (left.free ^ right.free) & reading.goal.free
-    return not reading.typings and involved.isdisjoint(reading.opaque | reading.loose) and lopsided <= set(described)
+    return not reading.typings and _is_known(reading) and lopsided <= set(described)
 
 
 def _conditional(inquiry: Inquiry, conditions: list[Term], start: Finding) -> Finding:
@@ -160,6 +167,8 @@ def _conditional(inquiry: Inquiry, conditions: list[Term], start: Finding) -> Fi
     if conditions and (proof := with_fewest(inquiry, goal, conditions)):
         with suppress(OutOfTime):
             proof = with_signs_instead(inquiry, proof)
+        if amount_to_link(inquiry, proof):
+            return _unexplained(start)
         return _settled(inquiry.reading, proof, start)
     where = " where its terms have values and the usual signs" if conditions else ""
     return replace(start, remark=f"no proof was found, but it held in every case that was tried{where}")
@@ -167,7 +176,12 @@ def _conditional(inquiry: Inquiry, conditions: list[Term], start: Finding) -> Fi
 
 def _settled(reading: Reading, proof: Proof, start: Finding) -> Finding:
     conditions = _conditions(reading, proof)
-    laws = (Assumption(f"${_written(reading, law).latex}$", start.file, start.line, "law") for law in proof.laws)
+    if len(conditions) > MOST_CONDITIONS:
+        return _unexplained(start)
+    texts = [f"${_written(reading, law).latex}$" for law in proof.laws]
+    if reading.has_integrals:
+        texts.append("its means, integrals and infinite sums are taken to converge absolutely")
+    laws = (Assumption(text, start.file, start.line, "law") for text in texts)
     repeated = [fact for fact in proof.facts if _says_the_same(fact.formula, reading.goal)]
     return replace(
         start,
@@ -209,6 +223,8 @@ def _mended(
     for words, goal in hopeful if is_equation else sorted(hopeful, key=rank):
         if inquiry.breaks(goal, conditions) or not (proof := with_fewest(inquiry, goal, conditions)):
             continue
+        if not _is_known(reading) and not {*variables(*proof.conditions)} <= {*variables(*needs(inquiry, goal))}:
+            continue  # if signs may be supposed, the link itself may hold by some that we cannot see
         if is_equation or not _strays(inquiry, *(fact.formula for fact in proof.facts)):
             repair = _written(reading, without_ones(goal))
             return replace(start, repair=repair, edit=words, conditions=_conditions(reading, proof))

@@ -34,6 +34,7 @@ class Reading:
     vectors: frozenset[Var] = frozenset()  # sequences whose last index is a coordinate
     spellings: Mapping[str, str] = field(default_factory=dict)  # the author's LaTeX for each variable, by name
     laws: tuple[Term, ...] = ()  # true of the phrases by their nature: a norm is nonnegative, f(x) is f(y) if x is y
+    has_integrals: bool = False  # or means or infinite sums, which are presupposed to be finite
     choice: str = ""  # where there are several readings, what tells this one from the others
 
     def problem(self, hypotheses: Iterable[Term], goal: Term | None = None) -> Problem:
