@@ -67,6 +67,7 @@ VECTORS = r"Let $x, y, g \in \mathbb{R}^d$, and let $\eta > 0$."
         (MATRICES, r"A^{-\top} A^\top B = B"),
         (r"Let $n \ge 1$.", r"\max_{1 \le i \le n} x_i \ge x_1"),
         (VECTORS, r"\|x - y\|_1 \le \|x - g\|_1 + \|y - g\|_1"),
+        (r"Let $p \ge 1$.", r"\|x + y\|_p \le \|x\|_p + \|y\|_p"),
         (VECTORS, r"\|\eta x\|_\infty = \eta \|x\|_\infty"),
         (MATRICES, r"(A + B)(A - B) = A^2 - A B + B A - B^2"),
         (MATRICES, r"(A B)^T C = B^T A^T C"),
@@ -101,7 +102,12 @@ def test_proved(last, prose, formula):
         ),
         (MATRICES, r"\|A B\| \le \|A\| \|B\|", r"$\|\cdot\|$ is submultiplicative"),
         (r"Let $x, y \in \mathbb{C}^d$.", r"\langle x, y \rangle = \langle y, x \rangle", "the vectors are real"),
-        (r"Write $z = x + i y$.", r"|z|^2 = z^2", "$z$ is a real number"),
+        (
+            "Let $N$ be the number of pulls.",
+            r"\mathbb{E}[\sum_{i=1}^N X_i] = \sum_{i=1}^N \mathbb{E}[X_i]",
+            "not random",
+        ),
+        ("", r"E[\sum_{s=1}^\tau X_s \mid Y] = \sum_{s=1}^\tau E[X_s \mid Y]", r"$\tau$ is constant"),
         (r"We have \[ a_{t+1} \le a_t + b_t. \]", r"\sum_{t=1}^T a_{t+1} \le \sum_{t=1}^T (a_t + b_t)", "each $t$"),
     ],
 )
@@ -144,7 +150,25 @@ def test_a_type_in_doubt_is_a_listed_condition(last, prose, formula, condition):
         ("", r"i^2 \ge 0"),
         (r"We have \[ \mathbb{P}(A \mid B) = p. \]", r"\mathbb{E}^p[X] \le 1 + 0 \cdot \mathbb{P}(A \mid B)"),
         (r"We have \[ P(X > 1 \mid Y) = p. \]", r"P(x \mid y)^3 \le P(X > 1 \mid Y) + 343"),
+        # What no condition may contradict
+        (r"Write $z = x + i y$.", r"|z|^2 = z^2"),
+        (r"Let $\Sigma \succ 0$ and $H \succeq 0$.", r"\Sigma H = H \Sigma"),
+        (r"Let $P$ and $Q$ be orthogonal projections.", r"P Q P = P^2 Q"),
+        (r"Let $A$ be a matrix.", r"\Delta A_i^+ - \Delta A_i^- \le \Delta A_i^+"),
+        (r"Let $g, h \in G$, where $G$ is a group.", r"g h g^{-1} = h"),
+        (r"Let $a, b \in \mathbb{F}_2$.", r"a^2 + b^2 + 1 \ne 0"),
+        (r"Let $0 < p < 1$.", r"\|x + y\|_p \le \|x\|_p + \|y\|_p"),
+        ("", r"\|x + y\|_{1/2} \le \|x\|_{1/2} + \|y\|_{1/2}"),
+        (r"Let $\tau$ be a stopping time.", r"\mathbb{E}[\sum_{t=1}^\tau X_t] = \sum_{t=1}^\tau \mathbb{E}[X_t]"),
+        (r"Let $X$ be a random variable. Let $Y = f(X)$.", r"\mathbb{E}[Y Z] = Y \mathbb{E}[Z]"),
+        ("", r"\mathbb{E}_i[i \, x_i] = i \, \mathbb{E}_i[x_i]"),
+        (r"We have \[ \mathbb{E}_\mu[X] = 3. \]", r"\mathbb{E}_\nu[2 X] = 6"),
+        # What is no product
+        ("", r"u(t + h) - u(t - h) = 2 u(t + h - t)"),
+        (r"We have $u(s) \le 2 u$.", r"u(a + b) = u a + u b"),
+        (r"We have $B(U)(s) > 0$.", r"B(U)(a b) = B(U)(b a)"),
         # What is not one number
+        ("Here $C$ is a constant whose value may vary.", r"C x - C x = 0"),
         ("", r"O(n) - O(n) = 0"),
         ("", r"x + o(1) = x + o(1)"),
         ("", r"(a \pm b) - (a \pm b) = 0"),
@@ -157,6 +181,10 @@ def test_a_type_in_doubt_is_a_listed_condition(last, prose, formula, condition):
         ("", r"x' - x = 0"),
         ("", r"x^{(2)} = x^2"),
         ("", r"x^0 = 1"),
+        ("", r"f^{(2)}(x) = f^2(x)"),
+        ("", r"x_{(i)} = x_i"),
+        ("", r"x_{1i} = x_i"),
+        ("", r"a_{2i} = a_{i2}"),
         ("", r"f(a \times b) = f(a \ast b)"),
         ("", r"\mathcal{H}[X] = \mathbb{H}[X]"),
         ("", r"\frac{dy}{dx} = \frac{y}{x}"),
@@ -180,6 +208,9 @@ def test_a_type_in_doubt_is_a_listed_condition(last, prose, formula, condition):
         (r"We have \[ y > 7 \quad \text{if } x > 5. \]", r"y^3 > 343"),
         (r"We have \[ y > 7 \text{ or } x > 5. \]", r"y^3 > 343"),
         (r"We have \[ a \] plus \[ + y = 7. \]", r"y^2 = 49"),
+        (r"Let $\eta = 7$. Replacing $\eta$ by $2 \eta$ helps.", r"\eta^2 = 49"),
+        (r"Set $\lambda = 7$. We now optimize over $\lambda$.", r"\lambda^2 = 49"),
+        (r"Let $x = 7$ initially.", r"x^2 = 49"),
         (r"Let $k = 1, \dots, n$.", r"k^2 = 1"),
         (r"Let $x = 7$.", r"x^2 = 49 \quad \forall x"),
         (r"Let $a_{k+1} = a_k^2 + 7$.", r"a_k^3 \ge 343"),
@@ -187,6 +218,43 @@ def test_a_type_in_doubt_is_a_listed_condition(last, prose, formula, condition):
 )
 def test_never_settled(last, prose, formula):
     assert not last(prose, formula).is_settled
+
+
+def test_a_proof_says_that_it_takes_means_to_be_finite(last):
+    for formula in r"\mathbb{E}[X + Y] = \mathbb{E}[X] + \mathbb{E}[Y]", r"\int 2 f \, d\mu = 2 \int f \, d\mu":
+        assert any("converge" in each.text for each in last("", formula).assumptions)
+    assert not last("", "x + x = 2 x").assumptions
+
+
+def test_what_varies_under_a_sum_of_means_is_not_asked_to_be_constant(last):
+    body = r"Y_t \mathbb{1}(A(t) = 1)"
+    assert last("", rf"\mathbb{{E}}[\sum_{{t=1}}^T {body}] = \sum_{{t=1}}^T \mathbb{{E}}[{body}]").status == "proved"
+
+
+def test_a_chain_of_numbers_has_no_link_between_vectors(links):
+    found = links(r"Let $C$ be a matrix. We have \[ n \le C (a + a) = 2 C a \]")
+    assert all("dim" not in str(link.readings[0].goal) for link in found)
+
+
+def test_names_are_short_and_tell_phrases_apart(links):
+    long = r"\sup_x f(x, \alpha, \beta, \gamma, \delta, \epsilon, \zeta, \eta, \theta, %s)"
+    (link,) = links(rf"We have \[ {long % 'a'} \le C_{{op}} + {long % 'b'} \]")
+    names = {var.name for var in link.readings[0].goal.free}
+    assert len(names) == 3 and "C_op" in names and max(map(len, names)) < 60
+
+
+def test_a_doubt_in_a_note_costs_no_link(links):
+    macro = r"\ifnum\pdfshellescape=1 \def\it{1} \else \def\it{2} \fi "
+    first, second = links(macro + r"We have \begin{align*} a &= b && \text{by rule \it} \\ &= c \end{align*}")
+    assert first.readings and second.readings
+    assert links(macro + r"We have \[ a = \it \]")[0].unread
+
+
+def test_a_declared_alphabet_is_read_if_its_font_is_known(links):
+    fonts = r"\DeclareMathAlphabet\bc{OMS}{cmsy}{b}{n} \DeclareMathAlphabet\odd{OT1}{pzc}{m}{it}"
+    known, unknown = links(fonts + r"We have \[ \bc{W} = \mathcal{W} \] and \[ \odd{W} = W \]")
+    assert known.readings and unknown.unread
+    assert known.latex == r"\boldsymbol{\mathcal{W}}=\mathcal{W}"
 
 
 def test_a_slip_inside_a_phrase_or_a_norm_is_a_suspect(last):

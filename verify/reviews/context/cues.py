@@ -81,7 +81,10 @@ ENDING = re.compile(r"[.,;:()]|and|we|holds?")
 NEXT = r"(\$|and) "
 NAMED_NEXT = rf"{NEXT}|((?!we|then|and)\w+ ){{1,2}}\$ ([,.]|and)"
 # After a formula, these say that it holds only at times.
-AT_TIMES = r"(, |holds )?(with (\w+ )?probability|w \. (h \. )?p|otherwise|else\b|elsewhere|eventually|infinitely|on\b)"
+AT_TIMES = (
+    r"(, |holds )?(with (\w+ )?probability|w \. (h \. )?p|otherwise|else\b|elsewhere|eventually|infinitely|initially"
+    r"|on\b)"
+)
 STILL_HOLDS = r"(\w+ ){1,2}(holds|true|valid)"
 PURPOSE = r"(in order )?to [^,]*"  # as in "To prove this, ...", where the goal ends at the comma
 # A condition that begins like this has something to lead to.
@@ -90,6 +93,8 @@ LEADS_ON = r"[^$]*\$( (,|and)( \w+)? \$)*( ,)? (we|then|it|one|define|write|set|
 SUBSTITUTION = r"(@ref|@cite|appl\w+( \w+){1,4})( \( | )(with|for|taking|setting|choosing)( \$( ,)?( and)?)*$"
 
 # These bear on a whole sentence.
+# This one gives its first formula another value.
+CHANGES = r"^[^$]*((replac|rescal)\w+ \$ (by|with)|(optimi|minimi|maximi)[sz]\w+ (over|in|with respect to) \$)"
 HYPOTHETICAL = (
     r"\?|would|could|might|(if|suppose) (\S+ ){1,3}(had|were)|false|fails?|wrong|incorrect|impossible|tempting"
     r"|not (\w+ )?(hold|follow|true|valid)|cannot (hold|be true)|not (\w+ ){1,2}that|conjecture|heuristically"

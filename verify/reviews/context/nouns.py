@@ -13,7 +13,7 @@ _NOUNS: dict[Kind, str] = {
     "real": "real reals number numbers scalar scalars constant constants",
     "integer": "integer integers",
     "vector": "vector vectors",
-    "matrix": "matrix matrices",
+    "matrix": "matrix matrices hessian jacobian projector projectors projections",
     "set": "set sets subset subsets",
     "function": "function functions map maps mapping polynomial polynomials",
     "random": "variable variables",
@@ -37,7 +37,8 @@ _SETS: list[tuple[str, Kind, bool]] = [
     (rf"{_REALS}\^.*\\times.*", "matrix", True),
     (rf"{_REALS}\^[^_+*]+", "vector", True),
     (r"\\mathbbC\^.*\\times.*", "matrix", False),
-    (r"\\mathbbC.*", "other", False),
+    (r"\\mathbb[CF].*|\\mathbbZ(?:/.*|_[pq])", "other", False),
+    (r"(?:\\mathrm|\\operatorname)?(?:GL|SL|SO).*|\\math(?:bb|cal)S(?:\^[a-z]_\++|_\++\^[a-z])", "matrix", False),
     (rf"(?:{_REALS}_.*|[\[(].*,.*[\])])\^[a-zA-Z]", "vector", False),
     (r"\\mathbb[NZ](?:[_^](?:[*+0]|\\geq?\d|>0))*", "integer", False),
     (r"\[\\?[a-zA-Z]+\]|\\\{[01],(?:[12],)?\\[lc]?dots,[^,]*\\\}", "integer", False),
@@ -61,7 +62,9 @@ def described(words: Sequence[str]) -> Description:
     signs = [SIGNS[word] for word in words if word in SIGNS]
     if kind == "random" and "random" not in words:
         kind = "real" if "real" in words else None
-    if "natural" in words and kind == "real":
+    if "stopping" in words:
+        kind = "random"
+    elif "natural" in words and kind == "real":
         kind, signs = "integer", signs or [r"\ge"]
     elif kind == "real" and ("complex" in words or "random" in words):
         kind = "other" if "complex" in words else "random"
@@ -83,6 +86,8 @@ def declared(shape: Shape) -> Description:
         return Description("function", is_whole=bool(re.search(rf"{_REALS}(?:\^\w)?$", shape.text)))
     if relation == r"\sim":
         return Description("random", is_whole=False)
+    if relation.startswith((r"\succ", r"\prec")) and re.fullmatch(r"\\?[A-Z].*0", shape.text):
+        return Description("matrix", is_whole=False)
     if relation.startswith(r"\subset"):
         return Description("set", is_whole=False)
     if shape.relations in ([r"\in"], ["=", r"\in"], [":=", r"\in"]):

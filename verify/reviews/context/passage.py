@@ -150,6 +150,8 @@ class _SentenceReader:
         is_further = sentence.has(cues.FURTHER) or (scope.supposed and "suppose" not in self.parse.stances)
         if sentence.has(cues.NEW_CASE) or (sentence.has(cues.NEW_SUPPOSITION) and not is_further):
             scope.end_case(self.time)
+        if sentence.has(cues.CHANGES) and (changed := self.parse.clauses[0].shape.symbols[:1]):
+            scope.bind(changed, self.time)
         if sentence.has(r"induct\w*|contradict\w*") and (statement := self.passage.statement):
             for conclusion in statement.conclusions:
                 for entry in conclusion.entries:

@@ -32,6 +32,7 @@ from verify.reviews.links.spelling import ASIDE, SLOT, UNSEEN
 COORDINATE = Var("#i", INT)  # free in each element: what holds of it holds of every coordinate
 DIMENSION = Var(r"\mathrm{dim}", INT)  # finitely many vectors lie in a space of finite dimension
 POINTS = Var(r"\mathrm{points}", INT)  # finitely many integrals are sums over finitely many weighted points
+TERMS = r"\mathrm{terms}◌"  # the number of them in a sum over an unknown set
 ENTRY, PRODUCT, TRANSPOSE, INVERSE = "□◌", r"□\,□", r"{□}^{\top}", "{□}^{-1}"
 VARYING, POINT, WEIGHT = "{□}◌", r"\mathrm{point}◌◌", r"\mathrm{weight}◌◌"
 

@@ -8,15 +8,17 @@ from itertools import groupby
 
 from verify.language.errors import quoted
 from verify.language.latex.doubts import unknown
-from verify.language.latex.items import has
+from verify.language.latex.items import has, walk
+from verify.language.latex.notation import ORDERS
+from verify.language.latex.rows import Display
 from verify.language.logic import conj, iff, implies
 from verify.language.source import Node
 from verify.language.syntax import subtrees
-from verify.language.terms import BOOL, Term, Var
-from verify.language.tex.document import Formula, Paper
+from verify.language.terms import BOOL, Term, Var, is_binder
+from verify.language.tex.document import Doubt, Formula, Paper
 from verify.reviews.context import settings
 from verify.reviews.context.setting import Role, Said, Setting
-from verify.reviews.links.atoms import atoms_in
+from verify.reviews.links.atoms import DIMENSION, atoms_in
 from verify.reviews.links.facts import Known, letters_in
 from verify.reviews.links.kinds import Kinds
 from verify.reviews.links.lexicon import Lexicon, heads_in
@@ -39,7 +41,8 @@ def links_of(paper: Paper) -> Iterator[Link]:
     numbers = {relation: number for number, relation in enumerate(relations)}
     for place, (formula, setting) in enumerate(displays):
         own = lexicon.relations(formula.tokens)
-        headings = {relation: _heading(relation, place, formula, setting, numbers) for relation in own}
+        doubts = _doubts(formula, lexicon.display(formula.tokens))
+        headings = {relation: _heading(relation, place, doubts, setting, numbers) for relation in own}
         try:
             yield from _Display(formula, setting, lexicon, numbers).links(headings) if own else ()
         except Exception as error:  # one display must not cost the others their review
@@ -67,14 +70,19 @@ class _Display:
         self.premises = [premise for said in setting.said for premise in self._premises(said)]
         own = self.lexicon.nodes(self.relations)
         facts = lexicon.nodes(premise.relation for premise in self.premises)
-        kinds = Kinds(own, facts, lexicon.typed(setting.typed), lexicon.uses)
+        typed = lexicon.typed(setting.typed)
+        for member in (premise.relation for premise in self.premises if premise.relation.sign.kind == "in"):
+            for space in (each for each in typed.get(latex_of(member.right), []) if each.kind == "other"):
+                for symbol in heads_in(member.left):  # of a group or a space
+                    typed.setdefault(symbol, [replace(space, kind="vector", properties=())])
+        kinds = Kinds(own, facts, typed, lexicon.uses)
         depends = {
             written(head): _letters(node) - _letters(head)
             for premise in self.premises
             for node in self.lexicon.nodes([premise.relation])
             if (head := self._defined(premise.relation, premise.role == "defined"))
         }
-        self.interpreter = Interpreter(Surroundings(kinds, own, depends, lexicon.is_complex))
+        self.interpreter = Interpreter(Surroundings(kinds, own, depends, lexicon.is_complex, self.loose))
         self._known: dict[_Premise, Known | None] = {}
 
     def _premises(self, said: Said) -> Iterator[_Premise]:
@@ -83,7 +91,7 @@ class _Display:
         conditions = [lexicon.relations(condition.tokens) for condition in said.given]
         given = tuple(relation for some in conditions for relation in some)
         is_plain = all(conditions) and not any(each.is_qualified or each.is_step or each.given for each in given)
-        is_sure = not (said.display and _doubt(said.display)) and is_plain
+        is_sure = not (said.display and _doubts(said.display)) and is_plain
         general = {name_for(head) for tokens in said.for_all for head in lexicon.heads(tokens)}
         if not (relations and is_sure):
             self.loose |= lexicon.heads(said.tokens)
@@ -174,6 +182,9 @@ class _Display:
     def _read_chain(self, chain: Sequence[Relation], links: dict[Relation, Link]) -> None:
         live = [relation for relation in chain if not (links[relation].unread or links[relation].introduces)]
         goals = [(relation, *goal) for relation in live for goal in self._goals(relation)]
+        of_numbers = [each for each in goals if not _is_of_elements(each[1].formula)]
+        if of_numbers or any(relation.sign.kind in ORDERS for relation in chain):  # then no side is a vector
+            goals = of_numbers
         readings: dict[Relation, list[Reading]] = {relation: [] for relation in live}
         if goals:
             known = self._context(chain)
@@ -235,7 +246,7 @@ class _Display:
 
 
 def _heading(
-    relation: Relation, display: int, formula: Formula, setting: Setting, numbers: dict[Relation, int]
+    relation: Relation, display: int, doubts: Sequence[Doubt], setting: Setting, numbers: dict[Relation, int]
 ) -> Link:
     """All but its readings."""
     mood: Mood = "qualified" if relation.is_qualified and setting.mood == "asserted" else setting.mood
@@ -243,8 +254,8 @@ def _heading(
         mood = "assumed"
     sign, chain = relation.sign, numbers[relation.first or relation]
     link = Link(numbers[relation], sign.span.place, latex_of(relation.items), display, sign.tokens[0], chain, mood)
-    if doubt := _doubt(formula):
-        return replace(link, unread=doubt[0], token=doubt[1])
+    if doubts:
+        return replace(link, unread=doubts[0].cause, token=doubts[0].span.text)
     if relation.fault:
         return replace(link, unread=unknown(relation.fault).message, token=relation.fault.span.text)
     if not (relation.left and relation.right):
@@ -252,12 +263,20 @@ def _heading(
     return link
 
 
-def _doubt(formula: Formula) -> tuple[str, str] | None:
-    return next(((doubt.cause, doubt.span.text) for doubt in formula.doubts if not doubt.is_remote), None)
+def _doubts(formula: Formula, display: Display | None = None) -> list[Doubt]:
+    """Less those in the words that this display has in its margin or between its rows."""
+    notes = [note for note in (display.sheet.notes if display else []) if note.place in ("margin", "between rows")]
+    ends = [(note.token, max((n for item in walk(note.items) for n in item.tokens), default=0)) for note in notes]
+    firm = (doubt for doubt in formula.doubts if not doubt.is_remote)
+    return [doubt for doubt in firm if not any(start < doubt.token <= end for start, end in ends)]
 
 
 def _letters(node: Node) -> set[str]:
     return {name_for(part.value) for part in subtrees(node) if part.kind == "phrase" and len(part.parts) == 1}
+
+
+def _is_of_elements(goal: Term) -> bool:
+    return is_binder(goal, "all") and DIMENSION in goal.domain.free
 
 
 def _only_gives_type(relation: Relation) -> bool:

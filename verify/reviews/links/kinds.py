@@ -214,8 +214,10 @@ class Kinds:
         """Whether the paper plainly shows that it is no number."""
         form = self.forms.get(pattern, Form())
         is_bold = bool(_BOLD.search(form.stem)) and not form.is_applied and "□" not in pattern
+        is_entry = form.is_applied or "□,□" in pattern or "□□}" in pattern
         return (
             is_bold
+            or (not is_entry and self.is_capital(pattern) and self._relatives(form) == {"matrix"})
             or form.kind == "element"
             or self.has(pattern, "matrix", "vector", "measure", "set", "event", "other", "complex")
         )
@@ -235,8 +237,11 @@ class Kinds:
             return kind
         if pattern in self._inferred or _BOLD.search(form.stem):
             return "element"
-        relatives = {each.kind for name in (form.head, form.stem) for each in self.typed.get(name, [])}
-        return self.paper.kind(pattern) or ("element" if relatives & {"vector", "matrix"} else "")
+        return self.paper.kind(pattern) or ("element" if self._relatives(form) & {"vector", "matrix"} else "")
+
+    def _relatives(self, form: Form) -> set[str]:
+        """The kinds that its letter is said to be of, with or without its marks."""
+        return {each.kind for name in (form.head, form.stem) for each in self.typed.get(name, []) if each.kind}
 
     def is_integer(self, pattern: str) -> bool:
         if self.has(pattern, "random") or self.of(pattern) not in ("number", ""):

@@ -25,7 +25,10 @@ from verify.reviews.links.spelling import latex_of, plain_text
 from verify.reviews.links.statements import Relation, relations_in
 
 _MOST_READINGS = 4
-_CHANGES = re.compile(r"(?:line|place|occurrence|appearance) to (?:line|place|occurrence|appearance|the next|another)")
+_CHANGES = re.compile(
+    r"(?:line|place|occurrence|appearance) to (?:line|place|occurrence|appearance|the next|another)"
+    r"|generic (?:\w+ )?constant|constant.* (?:(?:may|can|might) (?:\w+ )?(?:vary|change|differ)|necessarily the same)"
+)
 _SIGNS = {"+": (">=", ">"), r"\ge0": (">=", ">="), ">0": (">", ">"), "++": (">", ">")}  # at most, and at least
 
 
@@ -102,9 +105,9 @@ class Lexicon:
 
     def _is_function(self, head: str) -> bool | None:
         said = self._kinds[head] - {None}
-        if not said or said & {"random", "other", "set", "event"}:
-            return None
-        return True if said <= {"function", "measure"} else None if said & {"function", "measure"} else False
+        if said & {"function", "measure"}:
+            return None if said & {"real", "integer", "matrix"} else True
+        return None if not said or said & {"random", "other", "set", "event"} else False
 
     def parses(self, relation: Relation, is_guard: bool = False) -> list[Parse]:
         """None at all for a relation that says nothing exact. A guard must be read at its strongest."""

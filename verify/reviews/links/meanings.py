@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
@@ -22,6 +23,7 @@ from verify.reviews.links.atoms import (
     COORDINATE,
     POINT,
     POINTS,
+    TERMS,
     VARYING,
     WEIGHT,
     Opaque,
@@ -42,6 +44,8 @@ from verify.reviews.links.words import IDENTITY, Words, over_coordinates
 
 _ANY = Var("#any")  # takes the place of the coordinate where an element is an argument
 _IMAGINARY = ("i", r"\mathrm{i}", r"\mathbf{i}")
+_NO_NORM = re.compile(r"(?:^|[_^]\{)(?:0|1/|\\frac\{1\})|1,\\infty")  # it counts entries, or is not convex
+_ORDER = re.compile(r"^(?:(?:L|\\ell)[_^]\{)?([pqr])\b")
 _MOST_FACTORS = 4  # of a power of a matrix that is multiplied out
 
 
@@ -60,6 +64,7 @@ class Surroundings:
     formulas: Sequence[Node]
     depends: Mapping[str, Collection[str]]  # for the LaTeX of a symbol, the letters in its definition
     is_complex: bool  # the paper has complex numbers
+    loose: Collection[str]  # the symbols that text which was not understood speaks of
     spellings: dict[Term, str] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
@@ -77,7 +82,7 @@ class Surroundings:
 
 
 def _outside_means(node: Node) -> Iterable[Node]:
-    inside = {id(part) for mean in meant(node) if mean.kind == "integral" for part in meant(mean)}
+    inside = {id(part) for mean in meant(node) if mean.kind in ("integral", "E", "P") for part in meant(mean)}
     return (part for part in meant(node) if part.kind == "phrase" and id(part) not in inside)
 
 
@@ -175,10 +180,10 @@ class Interpreter(Elaborator):
         if self._is_quoting:
             return term
         hidden = [scope[name] for name in self.around.depends.get(written(node), ()) if name in scope]
-        if self._outcomes and not self.is_constant(node.value):
+        if self._outcomes and not self.is_surely_constant(node.value):
             if written(node) in self.around.outside and self.may_be_constant(term):
                 self._typings.append(f"${written(node)}$ is constant under the mean or integral")
-            else:
+            elif not self.is_constant(node.value):
                 hidden += self._outcomes
         for value in hidden:
             assert isinstance(value, Term)
@@ -188,8 +193,13 @@ class Interpreter(Elaborator):
         return term
 
     def is_constant(self, pattern: str) -> bool:
-        is_count = self.kinds.is_integer(pattern) and "□" not in pattern
+        is_count = self.kinds.is_integer(pattern) and "□" not in pattern and pattern not in self.around.drawn
         return is_count or (self.kinds.has(pattern, "constant") and not self.kinds.has(pattern, "random"))
+
+    def is_surely_constant(self, pattern: str) -> bool:
+        """A count may be a stopping time, unless it is a Latin letter of which all that is said was understood."""
+        is_plain = len(pattern) == 1 and pattern not in self.around.loose
+        return self.is_constant(pattern) and (is_plain or self.kinds.has(pattern, "constant"))
 
     def may_be_constant(self, term: Term) -> bool:
         """Nothing in it is said to be random, or is named in the law of a mean."""
@@ -207,7 +217,8 @@ class Interpreter(Elaborator):
         term = self._atom(node, scope)
         if self._is_quoting:
             return term
-        if kind == "other" or (pattern in _IMAGINARY and not self.kinds.is_integer(pattern)):
+        is_complex = pattern in _IMAGINARY or (pattern in self.kinds.paper.complex and kind != "element")
+        if kind == "other" or (is_complex and not self.kinds.is_integer(pattern)):
             raise Opaque
         if kind == "element":
             return entry([term])
@@ -215,7 +226,7 @@ class Interpreter(Elaborator):
             self._laws += [le(0, term), le(term, 1)] if law == "probability" else [le(0, term)]
         if r"(\infty)" in pattern:
             self._typings.append(f"${written(node)}$ is finite")
-        if pattern in self.kinds.paper.complex or (not kind and self.kinds.has(pattern, "random")):
+        if not kind and self.kinds.has(pattern, "random"):
             self._typings.append(f"${written(node)}$ is a real number")
         return term
 
@@ -248,6 +259,8 @@ class Interpreter(Elaborator):
 
     def _suppose_numbers(self, nodes: Iterable[Node], only_capitals: bool = False) -> None:
         for phrase in (phrase for node in nodes for phrase in self._doubtful(node)):
+            if self.kinds.is_capital(phrase.value) and phrase.value in self.kinds.paper.element:
+                raise Opaque
             if self.kinds.is_capital(phrase.value) or not only_capitals:
                 self._typings.append(f"${written(phrase)}$ is a real number")
 
@@ -371,7 +384,7 @@ class Interpreter(Elaborator):
 
     def _norm(self, node: Node, scope: Scope) -> Term:
         element, name, around = self._element(node.parts[0], scope), node.value, self.around
-        if name.replace(".", "").isdigit() and float(name) < 1:  # it counts entries, or is not convex
+        if _NO_NORM.search(name):
             raise Opaque
         scale, element = scaled(element)
         is_vector = self.words.is_vector(element)
@@ -393,7 +406,9 @@ class Interpreter(Elaborator):
             size = atom(r"\|□\|_{□}" if space else r"\|□\|", substitute(unsigned(element), {COORDINATE: _ANY}), *space)
             self._laws.append(le(0, size))
         if not any(part.kind == "NAME" for script in node.parts[1:] for part in subtrees(script)):
-            self._norms.append(Norm(name, element, size))
+            order = _ORDER.search(name)
+            guard = le(1, atom(order[1], sort=INT if self.kinds.is_integer(order[1]) else REAL)) if order else TRUE
+            self._norms.append(Norm(name, element, size, guard))
         return size if scale is ONE else app("abs", scale) * size
 
     # Means and integrals
@@ -431,7 +446,7 @@ class Interpreter(Elaborator):
         place, kind = placeholder(names.parts[0].value if names.parts else "w", INT), node.value
         law = self.quoted(measure, scope)
         is_counted = kind == "sum" and not any(var.name.partition("#")[2] for var in law.free)
-        size = atom(r"\mathrm{terms}◌", law, sort=INT) if is_counted else POINTS
+        size = atom(TERMS, law, sort=INT) if is_counted else POINTS
         self._clauses.append(Clause(place, app("range", 1, size), TRUE))
         points = {name.value: atom(POINT, atom("□◌◌", law, Num(n), ZERO), place) for n, name in enumerate(names.parts)}
         is_hidden = not points or kind == "mean"

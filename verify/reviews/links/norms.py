@@ -9,7 +9,7 @@ from itertools import combinations, permutations, product
 from operator import mul
 from typing import NamedTuple
 
-from verify.language.logic import conj, le
+from verify.language.logic import conj, implies, le
 from verify.language.terms import ONE, App, Term
 from verify.reviews.links.atoms import Opaque, collected, is_element, weights, words_in
 from verify.reviews.links.words import Words
@@ -23,6 +23,7 @@ class Norm(NamedTuple):
     name: str  # its subscript
     element: Term
     size: Term
+    guard: Term  # what makes it a norm, such as `p >= 1`
 
 
 def norm_sign(name: str) -> str:
@@ -57,11 +58,11 @@ def norm_laws(norms: Sequence[Norm], words: Words) -> tuple[list[Term], list[str
 
 def _triangles(norms: Sequence[Norm]) -> Iterator[Term]:
     for some in (*combinations(norms, 3), *combinations(norms, 4)):
-        names, (first, *others), sizes = zip(*some)
+        names, (first, *others), sizes, guards = zip(*some)
         signed = (zip(signs, others) for signs in product((1, -1), repeat=len(others)))
         totals = (sum((sign * other for sign, other in pairs), first) for pairs in signed)
         if len({*names}) == 1 and any(not weights(total) for total in totals):
-            yield conj(*(le(2 * size, sum(sizes[1:], sizes[0])) for size in sizes))
+            yield implies(guards[0], conj(*(le(2 * size, sum(sizes[1:], sizes[0])) for size in sizes)))
 
 
 def _products(norms: Sequence[Norm], words: Words) -> Iterator[tuple[Norm, Sequence[Norm]]]:

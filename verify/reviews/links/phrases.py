@@ -6,6 +6,7 @@ what some notation means, and the phrase to fall back on if the types of its sym
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
@@ -19,7 +20,7 @@ from verify.language.latex.factors import raised, take_scripts
 from verify.language.latex.formulas import formula
 from verify.language.latex.items import Item, has, is_bracket, kinds, span_of, split, values, walk
 from verify.language.latex.notation import ACCENTS, BIG, CALLED, FONTS, LINKS, ORDERS, SCRIPTS
-from verify.language.source import Node
+from verify.language.source import Node, Span
 from verify.reviews.links import notation
 from verify.reviews.links.notation import INDICES, SEPARATORS
 from verify.reviews.links.spelling import ASIDE, SLOT, UNSEEN, joined, latex_of, plain_text, spelt
@@ -28,8 +29,7 @@ _ARITHMETIC = {"+", "-", "/", "digit", r"\frac", r"\sqrt", "'", *SCRIPTS, *symbo
 _OF_NUMBERS = {*_ARITHMETIC, "*", "...", "group", "!", r"\binom", *BIG}
 _OF_ELEMENTS = {*_OF_NUMBERS, *notation.OTHER_PRODUCTS, r"\oplus", "table", *notation.PREFIXES}
 _FUNCTION_LETTERS = ("f", "g", "h", "F", "G", "H", r"\phi", r"\varphi", r"\psi", r"\Phi", r"\Psi", r"\ell", r"\Gamma")
-
-
+_NEAR = 4000  # characters of source, or about a page
 _LAWS = {"Var": "nonnegative", "P": "probability", "indicator": "probability"}
 
 
@@ -48,7 +48,9 @@ class Habits:
     """How the paper uses its symbols, by their patterns."""
 
     forms: dict[str, Form] = field(default_factory=dict)
-    applied: set[str] = field(default_factory=set)  # seen before brackets that can only hold arguments
+    applied: dict[str, list[Span]] = field(default_factory=dict)  # where brackets after them can only hold arguments
+    curried: set[str] = field(default_factory=set)  # seen with two such brackets, as in `T(f)(x)`
+    bracketed: Counter[str] = field(default_factory=Counter)  # how often they stand before any round brackets
     bare: set[str] = field(default_factory=set)  # seen in a calculation with no bracket after them
     counted: set[str] = field(default_factory=set)  # letters seen with the superscript 0 or 1, so that it is no power
 
@@ -58,8 +60,11 @@ class Habits:
         while pending:
             run = notation.take_symbol(pending) if symbols.is_lettering(pending[-1]) else [pending.pop()]
             if symbols.is_lettering(run[0]):
+                self.bracketed[pattern_of(run)] += is_bracket(pending, ["()"])
                 if is_bracket(pending, ("()", "[]")) and notation.holds_arguments(pending[-1]):
-                    self.applied.add(pattern_of(run))
+                    self.applied.setdefault(pattern_of(run), []).append(run[0].span)
+                    if is_bracket(pending[-2:-1], ["()"]) and notation.holds_arguments(pending[-2]):
+                        self.curried.add(pattern_of(run))
                 elif is_calculation and not is_bracket(pending):
                     self.bare.add(pattern_of(run))
                 if any(item.kind == "^" and values(item.parts) in (["0"], ["1"]) for item in run):
@@ -68,11 +73,21 @@ class Habits:
                 if item.kind not in (*ACCENTS, *FONTS, "_"):
                     self.note(item.parts, item.kind == "argument")
 
+    def is_applied_near(self, head: str, here: Span) -> bool:
+        spans = self.applied.get(head, ())
+        return any(span.source is here.source and abs(span.start - here.start) < _NEAR for span in spans)
+
 
 def pattern_of(symbol: Sequence[Item]) -> str:
     """Without its superscript, and with one slot for any subscript."""
     marks = [item for item in symbol if item.kind not in SCRIPTS or (item.kind == "^" and notation.is_mark(item))]
     return latex_of(marks) + "_" * has(symbol, ["_"])
+
+
+def _is_list_of_indices(below: Sequence[Item]) -> bool:
+    """As in `a_{ij}`, `a_{i2}` and `a_{1j}`, but not `a_{2j}`."""
+    is_bare = len(below) > 1 and has(below, ["letter"]) and set(kinds(below)) <= {"letter", "digit"}
+    return is_bare and (below[0].kind == "letter" or below[0].value in ("0", "1"))
 
 
 def stem_of(symbol: Sequence[Item]) -> str:
@@ -150,7 +165,9 @@ class Phraser:
             self.habits.forms[each.value].head for each in named if each.kind == "phrase" and each.value not in INDICES
         ]
         remark = " ".join(filter(None, [kind, law, *heads]))
-        return self._node(joined(texts) + (remark and ASIDE + remark), arguments, items, Form(kind=kind, law=law))
+        is_change = latex_of(items[:1]) == r"\Delta" and len(named) == 2  # which is of the kind of what changes
+        form = Form(stem=self.habits.forms.get(named[1].value, Form()).stem if is_change else "", kind=kind, law=law)
+        return self._node(joined(texts) + (remark and ASIDE + remark), arguments, items, form)
 
     def _symbol(self, run: Sequence[Item]) -> Node:
         """A letter with its scripts and its arguments."""
@@ -177,8 +194,10 @@ class Phraser:
 
     def _slotted(self, item: Item, arguments: list[Node]) -> str:
         def inner(parts: Sequence[Item]) -> str:
+            if item.kind in SCRIPTS and kinds(parts) == ["group"]:  # `x_{(i)}` is not `x_i`
+                return self._slotted(parts[0], arguments)
             runs, marks = split(parts, SEPARATORS)
-            if item.kind == "_" and len(parts) > 1 and set(kinds(parts)) == {"letter"}:  # `a_{ij}`
+            if item.kind == "_" and _is_list_of_indices(parts):
                 runs, marks = [[part] for part in parts], []
             elif notation.binds(parts):
                 runs, marks = [list(parts)], []
@@ -265,7 +284,8 @@ class Phraser:
                 pending.append(run.pop())
         while is_applied:
             run.append(pending.pop())
-            is_applied = is_bracket(pending, ["()"]) and notation.holds_arguments(pending[-1])
+            is_curried = pattern_of(notation.take_symbol(run[::-1])) in self.habits.curried
+            is_applied = is_bracket(pending, ["()"]) and (is_curried or notation.holds_arguments(pending[-1]))
         node = self._symbol(run)
         if plain_text(run[0]).lower() in ("tr", "trace") and len(run) == 2 and run[1].kind == "group":
             return self._gloss(run, lambda: trees.tree("trace", self._read(run[1].parts)), "number")
@@ -281,16 +301,16 @@ class Phraser:
         if symbols.name_of(symbol[:1]) in self.context.bound:
             return False
         is_function = self.is_function(head)
-        if notation.holds_arguments(bracket) or symbol[0].kind == "word":
+        if notation.holds_arguments(bracket) or symbol[0].kind == "word" or habits.is_applied_near(head, bracket.span):
             return True
         if head in self.own.bare and head not in self.own.applied:
             return False
         if is_function or head in self.own.applied or (is_function is False and head not in habits.applied):
             return is_function or head in self.own.applied
-        if head in habits.applied or stem_of(symbol) in _FUNCTION_LETTERS:
-            if head not in habits.bare:
-                return True
-        elif head in habits.bare:
+        signs = (head in habits.applied, stem_of(symbol) in _FUNCTION_LETTERS, self.own.bracketed[head] > 1)
+        if sum(signs) > (head in habits.bare):  # a factor would stand alone somewhere
+            return True
+        if head in habits.bare and not any(signs[:2]):
             return False
         text = f"${latex_of(symbol)}$"
         is_likely = head in habits.applied or bool(above and notation.is_label(above))

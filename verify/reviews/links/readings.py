@@ -9,7 +9,7 @@ from verify.language.definedness import defined
 from verify.language.logic import conj, guarded
 from verify.language.sorts import is_integer
 from verify.language.terms import Term, Var, is_call, substitute, subterms, variables
-from verify.reviews.links.atoms import DIMENSION, ENTRY, POINT, POINTS, WEIGHT, parts_of
+from verify.reviews.links.atoms import DIMENSION, ENTRY, POINT, POINTS, TERMS, WEIGHT, parts_of
 from verify.reviews.links.facts import Known, congruences, instances, multiplied, summed
 from verify.reviews.links.link import Fact, Reading
 from verify.reviews.links.meanings import Interpreter, Meaning
@@ -18,7 +18,7 @@ from verify.reviews.links.windows import Windows, made_random
 
 _MOST_FACTS = 12  # for one link
 _MOST_CONGRUENCES = 4
-_DEVICES = (DIMENSION.name, POINTS.name, WEIGHT, POINT, r"\mathrm{terms}◌")  # ours, and no symbols of the paper
+_DEVICES = (DIMENSION.name, POINTS.name, WEIGHT, POINT, TERMS)  # ours, and no symbols of the paper
 
 
 def readings_of(
@@ -42,11 +42,11 @@ def readings_of(
         conclusion = lowered[goal.formula]
         earlier = (each for each in known if each.fact.link is None or each.fact.link < number)
         facts = [(replace(each.fact, formula=lowered[each.fact.formula]), each.laws) for each in earlier]
-        congruent = [guarded(defined(lowered[law]), lowered[law]) for law in equalities[goal]]
-        kept, left_out = _bearing(conj(conclusion, *congruent), [fact for fact, _ in facts])
+        own_laws = [lowered[law] for law in goal.laws]
+        own_laws += [guarded(defined(lowered[law]), lowered[law]) for law in equalities[goal]]
+        kept, left_out = _bearing(conj(conclusion, *own_laws), [fact for fact, _ in facts])
         used = {*variables(conclusion, *(fact.formula for fact in kept))}
-        laws = [lowered[law] for law in (*goal.laws, *(law for fact, own in facts if fact in kept for law in own))]
-        laws += congruent
+        laws = [*own_laws, *(lowered[law] for fact, own in facts if fact in kept for law in own)]
         used.update(variables(*laws))
         symbols = {var for var in used if _is_symbol(patterns[var], forms[var])}
         twins = {var for var in symbols if sum(patterns[other] == patterns[var] for other in symbols) > 1}
@@ -62,6 +62,8 @@ def readings_of(
             spellings={var.name: windows.spellings[var.name] for var in used},
             laws=tuple(dict.fromkeys(laws)),
             vectors=frozenset(var for var in used if patterns[var] in (ENTRY, *_DEVICES)),
+            has_integrals=any(patterns[var] in (POINTS.name, TERMS) for var in variables(conclusion))
+            or any(is_call(part, "E") for part in subterms(conclusion)),
         )
         yield _with_chance(reading, windows, interpreter)
 
@@ -101,6 +103,12 @@ def _distance(fact: Fact, reached: set[Var]) -> float:
     return len(own - reached) / len(own)
 
 
+def _outside_means(term: Term) -> set[Var]:
+    if is_call(term, "E", "P"):
+        return set()
+    return {term} if isinstance(term, Var) else set().union(*map(_outside_means, term.parts))
+
+
 def _with_chance(reading: Reading, windows: Windows, interpreter: Interpreter) -> Reading:
     """Where there is a mean, all is random but what is plainly constant, or stands outside the means of the link."""
     formulas = [reading.goal, *(fact.formula for fact in reading.facts), *reading.laws]
@@ -115,16 +123,23 @@ def _with_chance(reading: Reading, windows: Windows, interpreter: Interpreter) -
     sizes = {end for var in every for bound in var.sort.bounds for end in bound.free}
     sizes.update(var for part in subterms(*formulas) if is_call(part, "range") for var in part.free & {*every})
     certain = sizes | {var for var in every if all(map(interpreter.is_constant, patterns(var)))}
-    outside = substitute(reading.goal, {mean: Var("#mean") for mean in means}).free if means else set()
+    outside = _outside_means(reading.goal)
     supposed = {var for var in every if var in outside and var not in certain}
     inside = {var for mean in means for var in mean.free}
     certain |= {var for var in every if parts_of(windows.atoms[var])[0] in _DEVICES and var not in inside}
     supposed = {var for var in supposed - certain if interpreter.may_be_constant(windows.atoms[var])}
     supposed -= {var for var in supposed if parts_of(windows.atoms[var])[0] in _DEVICES}
+    for formula in (fact.formula for fact in reading.facts if fact.role == "defined" and is_call(fact.formula, "eq")):
+        sources = _outside_means(formula.parts[1]) & {*every} - certain
+        if not all(interpreter.may_be_constant(windows.atoms[var]) for var in sources):
+            supposed -= formula.parts[0].free
     for mean in means:  # nobody takes the mean of a constant
         if mean.free & {*every} <= certain | supposed:
             supposed -= mean.free
     random = made_random(var for var in every if var not in certain | supposed)
+    # The language has no random limits of sums, but a paper may.
+    counts = (var for var in certain & outside if parts_of(windows.atoms[var])[0] not in _DEVICES)
+    supposed.update(var for var in counts if not all(map(interpreter.is_surely_constant, patterns(var))))
 
     def typings(formula: Term) -> tuple[str, ...]:
         is_mixed = formula is not reading.goal and not formula.free.isdisjoint(random)

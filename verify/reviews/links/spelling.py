@@ -23,6 +23,7 @@ _BRACKET = re.compile(r"\\(?:l[a-z]+?(?=\\)|[{|])|.")
 _WORDS = {"+": "_plus_", "-": "_minus_", "*": "star", "(": "_of_", "[": "_of_", "/": "_over_", "^": "_"}
 _UNNAMED = r"\\(?:math(?:bf|rm|bb|sf)\w*|boldsymbol|bm|operatorname|text|cdot|begin|end|bullet|frac)\b"
 _KEYWORDS = "e pi oo in if else for and or not iff implies as let real int reals ints True False"
+_LONGEST_NAME = 48
 _RESERVED = {*NAMES, *_KEYWORDS.split()}
 
 
@@ -83,7 +84,10 @@ def name_for(latex: str) -> str:
     text = re.sub(r"\\(?:math)?(hat|bar|tilde|cal|scr)\{[ {]*\\?(\w+)\}", r"\2\1", re.sub(_UNNAMED, " ", latex))
     text = re.sub(r"\\\|(.*?)\\\|", r" norm \1 ", text.replace(r"^{\star}", "*").replace("^{*}", "*"))
     text = re.sub(r"\|(.*?)\|", r" abs \1 ", text)
+    text = re.sub(r"(?<=_\{)[A-Za-z](?: [A-Za-z])+(?=\})", lambda word: word[0].replace(" ", ""), text)
     text = re.sub(r"[^A-Za-z0-9']+", "_", "".join(_WORDS.get(char, char) for char in text)).strip("_'")
+    if len(text) > _LONGEST_NAME:
+        text = text[:_LONGEST_NAME].rpartition("_")[0] + "_etc"
     name = text.replace("'", "prime") + "'" * (len(latex) - len(latex.rstrip("'")))
     name = name if name[:1].isalpha() else f"x_{name}"
     return name + "_" if name in _RESERVED else name
