@@ -30,6 +30,7 @@ def result(tmp_path, given, shown, only=None):
         (CONTINUOUS, "integral(f(x) for x in interval(a, b))^2 <= (b - a)*integral(f(x)^2 for x in interval(a, b))"),
         (BOUNDED, "sum(g^t*r[t] for t in 0..oo) == r[0] + g*sum(g^t*r[t + 1] for t in 0..oo)"),
         (DESCENDING, "sum(u[t] for t in 0..oo) <= v[0]"),
+        ("0 < p < 1 and b > 0", "integral(1/x^p for x in interval(0, b)) lesssim b^(1 - p) depending on p"),
         ("v > 0", "sup(u*t - v*u^2 for u in reals) == t^2/(4*v)"),
         ("True", "inf(1/x for x in interval(1, oo)) == 0"),
         ("x > 0", "Gamma(x + 1/2) <= sqrt(x)*Gamma(x)"),
@@ -100,6 +101,12 @@ def test_divergence_is_undefined(tmp_path, given, shown):
 def test_bad_input(tmp_path, given, shown, cause):
     with pytest.raises(InputError, match=cause):
         result(tmp_path, given, shown)
+
+
+def test_a_given_infinite_sequence_is_judged(tmp_path):
+    given = "let x: seq(1..oo)\n  assume all(x[k] <= x[k + 1] for k in 1..oo)"
+    found = result(tmp_path, given, "all(x[k] <= 0 for k in 1..oo)\n  counterexample x = seq(k - 3 for k in 1..oo)")
+    assert found.verdict == "refuted" and not found.notes
 
 
 def test_the_new_names_are_not_reserved(tmp_path):

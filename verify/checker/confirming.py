@@ -73,11 +73,11 @@ def _outcome(formula: Term, budget: Budget, likely: bool) -> str:
         return outcome
     if likely:
         return "holds" if _is_shown(formula, budget.share(0.6)) else "undecided"
-    needs = [each for each in conjuncts(defined(formula)) if is_binder(each, "integrable", "summable", "any")]
-    if any(_is_shown(negate(each), budget.share(0.15), 1) for each in needs):
-        return "undefined"
-    if _is_shown(negate(formula), budget.share(0.8)):
+    if _is_shown(negate(formula), budget.share(0.85)):
         return "fails"
+    needs = [each for each in conjuncts(defined(formula)) if is_binder(each, "integrable", "summable", "any")]
+    if any(_is_shown(negate(each), budget.share(0.5), 1) for each in needs):
+        return "undefined"
     return "holds" if _is_shown(formula, budget.share(0.3)) else "undecided"
 
 

@@ -18,7 +18,7 @@ from verify.language.distributions import LAWS
 from verify.language.logic import eq
 from verify.language.sorts import includes, is_finite, sort_of
 from verify.language.terms import App, Bind, Term, Var, app, is_call, substitute, subterms
-from verify.language.unfolding import is_shorthand, longhand
+from verify.language.unfolding import definition_of, is_shorthand, longhand
 from verify.results import Witness
 
 TRIED_AT_EACH_END = 200  # of a range that is too long to go through
@@ -131,6 +131,8 @@ def _descend(formula: Term, scope: Scope) -> tuple[Term, Scope] | None:
             parts = ((arg, scope) for arg in args)
         case App("implies", (premise, conclusion)):
             parts = [(conclusion, scope)] if scope.settled(premise) else []
+        case Bind("all") if definition := definition_of(formula):  # over an interval, or `a..oo`
+            return _descend(definition, scope)
         case Bind("all", body=body):
             parts = ((body, inner) for _, inner in scope.admitted(formula, _candidates(formula, scope)))
         case _ if is_shorthand(formula):

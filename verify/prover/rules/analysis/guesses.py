@@ -2,16 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Hashable, Iterator
+from functools import lru_cache
+from itertools import islice
 from typing import Any
 
 import sympy
 from sympy.concrete.gosper import gosper_term
 
-from verify.language.terms import Term, Var
+from verify.language.terms import Term, Var, substitute, variables
 from verify.prover.interrupting import within
 from verify.prover.rules.analysis.work import Work
 from verify.symbolic import from_sympy, to_sympy
+
+_MOST_ROOTS = 6
+_WORK = 0.4  # units for one guess; what SymPy finds at all, it mostly finds at once
 
 
 def antiderivative(work: Work, body: Term, x: Var, side: int) -> Term | None:
@@ -52,7 +57,7 @@ def limit(work: Work, term: Term, n: Var) -> Term | None:
         parts = [part for part in sympy.Add.make_args(f) if sympy.limit(part.subs(sample), t, sympy.oo) != 0]
         yield sympy.limit(sympy.Add(*parts), t, sympy.oo)
 
-    return next(_guesses(work, guess, term, n, 1), None)
+    return next(_guesses(work, guess, term, n, 1, variant=tuple(work.sample.get(var) for var in variables(term))), None)
 
 
 def roots(work: Work, term: Term, x: Var, side: int, of_derivative: bool = False) -> list[Term]:
@@ -60,14 +65,22 @@ def roots(work: Work, term: Term, x: Var, side: int, of_derivative: bool = False
         found = sympy.solve(f.diff(t) if of_derivative else f, t, check=False, simplify=False)
         yield from (root for root in found if not root.has(sympy.I, sympy.LambertW, sympy.Piecewise))
 
-    return list(_guesses(work, guess, term, x, side))
+    return list(_guesses(work, guess, term, x, side, _MOST_ROOTS, of_derivative))
 
 
 def _symbol(work: Work, var: Var) -> Any:
     return sympy.Symbol(var.name, **{"positive" if work.seems_positive(var) else "real": True})
 
 
-def _guesses(work: Work, guess: Callable[[Any, Any], Iterator[Any]], term: Term, x: Var, side: int) -> Iterator[Term]:
+def _guesses(
+    work: Work,
+    guess: Callable[[Any, Any], Iterator[Any]],
+    term: Term,
+    x: Var,
+    side: int,
+    most: int = 1,
+    variant: Hashable = None,
+) -> Iterator[Term]:
     """What is opaque and does not name `x` is one symbol."""
     opaque = {part: Var(f"opaque{place}") for place, part in enumerate(work.unknowns(term)) if x not in part.free}
     symbols: dict[Term, Any] = {var: _symbol(work, var) for var in term.free - {x}}
@@ -80,4 +93,28 @@ def _guesses(work: Work, guess: Callable[[Any, Any], Iterator[Any]], term: Term,
             if not found.has(sympy.Integral, sympy.Limit, sympy.oo, -sympy.oo, sympy.zoo, sympy.nan, sympy.AccumBounds):
                 yield from_sympy(found.replace(sympy.erfc, lambda u: 1 - sympy.erf(u)), known)
 
-    return within(read(), work.context.budget.share(0.6))
+    key = (
+        guess.__qualname__,
+        variant,
+        substitute(term, {x: _standard(x)}),
+        side,
+        frozenset(filter(work.seems_positive, term.free - {x})),
+    )
+    budget = work.context.budget.share(0.6)
+    memory, is_ample = _memory(budget.origin), budget.left >= _WORK
+    found = memory.get(key)
+    if found is None:
+        found = [substitute(each, {x: _standard(x)}) for each in islice(within(read(), budget.at_most(_WORK)), most)]
+        if is_ample or found:
+            memory[key] = found
+    return (substitute(each, {_standard(x): x}) for each in found)
+
+
+def _standard(x: Var) -> Var:
+    return Var("the variable", x.sort)
+
+
+@lru_cache(maxsize=4)
+def _memory(origin: object) -> dict[Hashable, list[Term]]:
+    """The guesses of one check, which screens, proves and refutes with the same ones."""
+    return {}

@@ -13,6 +13,7 @@ from verify.evaluate.errors import Undecided, Undefined
 from verify.evaluate.exact import truth
 from verify.kernel.algebra import allowed
 from verify.kernel.integrals import eventually
+from verify.kernel.limits import TOLERANCE
 from verify.kernel.theorems import Refused, Theorem, tautology
 from verify.language.analysis import is_analytic
 from verify.language.claims import Limit, Point, Problem
@@ -101,7 +102,7 @@ class Work:
         from verify.kernel.rates.rules import by_expansion
         from verify.prover.rates.guide import Guide  # whose side conditions are goals for these very rules
 
-        facts = tuple(self.scalar_facts)
+        facts = tuple(fact for fact in self.scalar_facts if TOLERANCE not in fact.free)  # which a limit binds
         problem = Problem(tuple(variables(formula, *facts)), facts, formula, Limit(n, "oo"))
         theorem = needed(by_expansion(problem, Guide(problem, self.context.budget))[0])
         if theorem.conclusion is not eventually(formula, n):
