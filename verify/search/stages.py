@@ -32,6 +32,7 @@ BRIEF = 0.01
 _THOROUGH = 0.2  # the least effort that is worth loading Z3 and Hypothesis for
 _FULL_WORK = 1_550_000_000  # on the meter
 _FULL_TURNS, _DRAWS_A_TURN = 40, 8
+_USUAL_DRAWS = 10  # of named laws where no hypothesis names one. They come between the brief sweep and the full one.
 _JUDGING_TICKS = 2000
 
 
@@ -56,12 +57,14 @@ def search(problem: Problem, budget: Budget, seed: int = 0, effort: float = 1.0)
     rng, turns = Random(seed), max(1, round(_FULL_TURNS * effort))
     if conditions_on(problem) and not names_a_law(problem):
         return _in_turns(problem, budget, (partial(_on_a_tree, problem, budget, rng, turn) for turn in range(turns)))
-    finite = Finding("none") if names_a_law(problem) else _by_sweeps(problem, budget, seed, effort)
-    if finite.outcome != "none" or (effort < _THOROUGH and not names_a_law(problem)):
-        return finite
-    draws = range(turns * (_DRAWS_A_TURN if names_a_law(problem) else 1))
+    if effort < _THOROUGH and not names_a_law(problem):
+        return _by_sweeps(problem, budget, seed, effort)
+    draws = range(turns * _DRAWS_A_TURN if names_a_law(problem) else _USUAL_DRAWS)
     named = _in_turns(problem, budget, (partial(_with_named_laws, problem, rng, turn) for turn in draws))
-    return finite if named.outcome == "none" and finite.satisfiable is not None else named
+    if names_a_law(problem) or named.outcome == "fails":
+        return named
+    finite = _by_sweeps(problem, budget, seed, effort)
+    return named if finite.satisfiable is None and named.satisfiable is not None else finite
 
 
 def _in_turns(problem: Problem, budget: Budget, turns: Iterable[Callable[[], Finding]]) -> Finding:
