@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Sequence
+from functools import cache
 
 from verify.language import builtins
 from verify.language.layout import Line
@@ -22,16 +23,21 @@ def with_standing(standing: Sequence[Line], own: Sequence[Line]) -> list[Line]:
     known = {name for line in standing for name in _declared(line.node)}
     anew = [line.node for line in own if line.node.span not in spans]
     replaced = {name for node in anew for name in _declared(node) if name in known or node.kind == "define"}
-    definitions = [line.node for line in standing if line.node.kind == "define"]
+    definitions = [
+        (set(_declared(line.node)) - replaced, _variables(line.node, known | declared))
+        for line in standing
+        if line.node.kind == "define"
+    ]
 
+    @cache
     def subjects(node: Node) -> set[str]:
         """What a hypothesis is about, directly or through definitions."""
         names, count = _variables(node, known | declared), 0
         while count < len(names):
             count = len(names)
-            for definition in definitions:
-                if _meet(set(_declared(definition)) - replaced, names):
-                    names |= _variables(definition, known | declared)
+            for heads, parts in definitions:
+                if _meet(heads, names):
+                    names |= parts
         return names
 
     def bearing(node: Node) -> list[Node]:
