@@ -86,7 +86,7 @@ def _applied(function: Term, point: Term, lower: Callable[[Term], Term]) -> Term
     match function:
         case App("if", (test, then, otherwise)):
             return app("if", test, _applied(then, point, lower), _applied(otherwise, point, lower))
-        case Bind("fun", var, body=body) if isinstance(point, Bind):
+        case Bind("fun", var, body=body) if is_binder(point, "seq"):
             y = fresh(var, names_in(function, point))
             body = _apart(substitute(body, {var: y}), point)
 
