@@ -63,3 +63,11 @@ def test_a_first_term_is_at_an_integer():
 )
 def test_the_standing_hypotheses_of_a_claim(text, expected):
     assert [str(each.formula) for each in read_text(text).claims[-1].hypotheses] == expected
+
+
+def test_an_infinite_sequence_can_be_declared_and_defined():
+    assert truth(plain(shown("let a: seq(1..oo)", "define a[k] = 1/k", "show a[2] == 1/2")), {})
+
+
+def test_a_real_function_takes_a_sum():
+    assert truth(plain(shown("show fun(s: s^2)(sum(k for k in 1..3)) == 36")), {})

@@ -23,7 +23,7 @@ from verify.language.mappings import is_function, space
 from verify.language.namespace import Definition, Namespace, Scope
 from verify.language.recursive_definitions import Recursions
 from verify.language.signature import indices, span
-from verify.language.sorts import element_sort, is_finite, sort_of
+from verify.language.sorts import element_sort, sort_of
 from verify.language.source import Node, Span
 from verify.language.syntax import printed
 from verify.language.terms import FALSE, INT, INTS, REAL, REALS, TRUE, App, Sort, Term, Var, app
@@ -203,7 +203,7 @@ class Elaborator:
         if any(clause.var in end.free for clause in clauses for end in sort_of(body).bounds):
             raise definition.body.error(f"the length of `{definition.head}` changes with its index")
         for clause in reversed(clauses):
-            body = bind("seq" if is_finite(clause.domain) else "fun", *clause, body)
+            body = bind("seq" if clause.var.sort == INT else "fun", *clause, body)
         return body
 
     def arguments_of(self, definition: Definition) -> tuple[Term, ...] | None:
