@@ -163,6 +163,8 @@ def test_a_type_in_doubt_is_a_listed_condition(last, prose, formula, condition):
         (r"Let $X$ be a random variable. Let $Y = f(X)$.", r"\mathbb{E}[Y Z] = Y \mathbb{E}[Z]"),
         ("", r"\mathbb{E}_i[i \, x_i] = i \, \mathbb{E}_i[x_i]"),
         (r"We have \[ \mathbb{E}_\mu[X] = 3. \]", r"\mathbb{E}_\nu[2 X] = 6"),
+        (r"Let $A$ be a skew-symmetric matrix.", r"A^\top = A"),
+        ("All logarithms are to base $2$.", r"\log(e^2) = 2"),
         # What is no product
         ("", r"u(t + h) - u(t - h) = 2 u(t + h - t)"),
         (r"We have $u(s) \le 2 u$.", r"u(a + b) = u a + u b"),
@@ -218,6 +220,27 @@ def test_a_type_in_doubt_is_a_listed_condition(last, prose, formula, condition):
 )
 def test_never_settled(last, prose, formula):
     assert not last(prose, formula).is_settled
+
+
+@pytest.mark.parametrize(
+    ("sentence", "formula"),
+    [
+        ("Logarithms are in base two. We have", r"\log(2 x) = 1 + \log x"),
+        ("We have", r"\sqrt{2} = 1.41"),
+        ("To first order, we have", r"(1 + x)^2 = 1 + 2 x"),
+        ("By symmetry,", r"\mathbb{E}[(a - Z)^2] = \mathbb{E}[(a + Z)^2]"),
+        ("By stationarity,", r"\sum_{t=1}^T \mathbb{E}[X_t] = \sum_{t=1}^T \mathbb{E}[X_{t+1}]"),
+        ("As the first term vanishes,", r"\sum_{t=0}^T a_t = \sum_{t=1}^T a_t"),
+        (r"Since $X \ge Y$,", r"\operatorname{Var}(X) \ge \operatorname{Var}(Y)"),
+    ],
+)
+def test_a_step_that_may_have_a_reason_is_no_suspect(links, sentence, formula):
+    (link,) = links(rf"{sentence} \[ {formula} \]")
+    assert examine(link, Finding(0, "paper.tex", 0, ""), frozenset(), 600).status == "open"
+
+
+def test_a_wrong_decimal_is_a_suspect(last):
+    assert last("", r"\sqrt{2} = 1.43").status == "suspect"
 
 
 def test_a_proof_says_that_it_takes_means_to_be_finite(last):

@@ -6,12 +6,13 @@ from collections.abc import Iterator
 from fractions import Fraction
 from typing import NamedTuple
 
-from verify.audits.edits import Site, comparisons, constants, operands, whole
+from verify.audits.edits import Site, comparisons, constants, operands, whole, without_ones
 from verify.audits.thresholds import bracket, narrowed
 from verify.language.sorts import is_integer
 from verify.language.terms import App, Num, Term, Var, is_call, variables
 from verify.language.typesetting import latex_as_written
 from verify.reviews.inquiry import Inquiry
+from verify.reviews.links.atoms import collected
 from verify.reviews.links.link import Reading
 
 _FACTORS = (Fraction(2), Fraction(1, 2), Fraction(4), Fraction(1, 4))
@@ -48,14 +49,15 @@ def slips(reading: Reading) -> Iterator[Edit]:
             yield from _unsigned(site)
     for site in sites:
         if site.around and is_call(site.around, "index", "range") and is_integer(site.term):
-            yield from (Edit("with an index moved by 1", site.put(new)) for new in (site.term + 1, site.term - 1))
+            moved = collected(site.term + 1), collected(site.term - 1)
+            yield from (Edit("with an index moved by 1", site.put(new)) for new in moved)
     for top in tops:
         for constant in (constant for constant in constants(top) if constant.scaled):
             for factor in (Fraction(-1), *_FACTORS) if is_call(top.term, "eq") else _FACTORS:
                 yield Edit(f"with a factor {factor} on {_part(constant.scaled)}", constant.put(Num(factor)))
     for site, new in _exchanges(reading, sites):
         # A step whose whole substance is to pass from one phrase to the other has a reason that we cannot see.
-        if _differ_in_digit_or_sign(*_spellings(reading, site.term, new)) and not _is_trivial(site.put(new)):
+        if _differ_in_digit_or_sign(*_spellings(reading, site.term, new)) and not is_trivial(site.put(new)):
             yield _exchanged(reading, site, new)
 
 
@@ -111,8 +113,8 @@ def _differ_in_digit_or_sign(first: str, second: str) -> bool:
     return pair.isdigit() or pair in ("+-", "-+")
 
 
-def _is_trivial(goal: Term) -> bool:
-    return all(site.term.parts[0] is site.term.parts[1] for site in comparisons(whole(goal)))
+def is_trivial(goal: Term) -> bool:
+    return all(site.term.parts[0] is site.term.parts[1] for site in comparisons(whole(without_ones(goal))))
 
 
 def larger_edits(inquiry: Inquiry, conditions: list[Term]) -> Iterator[Edit]:
@@ -121,7 +123,7 @@ def larger_edits(inquiry: Inquiry, conditions: list[Term]) -> Iterator[Edit]:
     for top in comparisons(whole(reading.goal)):
         assert isinstance(top.term, App)
         for site, new in _exchanges(reading, list(_sites(top))):
-            if not _is_trivial(site.put(new)):
+            if not is_trivial(site.put(new)):
                 yield _exchanged(reading, site, new)
         yield from (edit for site in _sites(top) for edit in _unsigned(site))
         for op in _REVERSED.get(top.term.op, ()):

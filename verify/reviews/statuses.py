@@ -18,7 +18,7 @@ from verify.language.definedness import Unsupported
 from verify.language.logic import comparison
 from verify.language.printing import show
 from verify.language.sorts import is_integer, is_random
-from verify.language.terms import App, Term, Var, is_call, subterms, variables
+from verify.language.terms import App, Num, Term, Var, is_call, subterms, variables
 from verify.language.typesetting import latex_as_written, latex_name
 from verify.results import Math
 from verify.reviews.conditions import (
@@ -37,11 +37,12 @@ from verify.reviews.conditions import (
 from verify.reviews.findings import Assumption, Finding
 from verify.reviews.inquiry import Inquiry, Proof
 from verify.reviews.links.link import Fact, Link, Mood, Reading
-from verify.reviews.slips import Edit, larger_edits, slips
+from verify.reviews.slips import Edit, is_trivial, larger_edits, slips
 from verify.search.points import approximately
 
 _READING_WORK = 4.0  # units for all the questions about one reading
 _REPAIR_WORK = 2.0  # and for mending a suspect
+_MOST_PLACES = 16
 _UNASSERTED = {
     "assumed": "the paper assumes this",
     "defined": "this is part of a definition",
@@ -90,19 +91,21 @@ def _examined(inquiry: Inquiry, mood: Mood, start: Finding) -> Finding:
         return _settled(inquiry.reading, proof, start)
     if mood == "assumed":
         return replace(start, remark=_UNASSERTED[mood])
+    if _is_rounded(goal):
+        return replace(start, remark="it holds to the decimal places that are given")
     given = needs(inquiry, goal)
     if not inquiry.breaks(goal, given):
         return _conditional(inquiry, given, start)
     natural = [*given, *signs(inquiry, given)]
     # An equation that one sign or digit would mend is a slip, even if it happens to hold for positive values.
-    if _is_equation(goal) and (slip := _slip(inquiry, [natural, given], start)):
+    if _is_equation(goal) and (slip := _slip(inquiry, mood, [natural, given], start)):
         return slip
     for conditions in _candidates(inquiry, natural):
         if not inquiry.breaks(goal, conditions) and has_room(inquiry, conditions):
             is_meant = are_related(inquiry) and (conditions is natural or not _strays(inquiry, conditions[-1]))
             return _conditional(inquiry, conditions, start) if is_meant else _unexplained(start)
     may_be_slip = mood == "asserted" and not _strays(inquiry, *(fact.formula for fact in inquiry.citable))
-    if not _is_equation(goal) and may_be_slip and (slip := _slip(inquiry, [natural], start)):
+    if not _is_equation(goal) and may_be_slip and (slip := _slip(inquiry, mood, [natural], start)):
         return slip
     point = inquiry.counterexample(weak(goal), natural)
     if point is None:
@@ -145,6 +148,12 @@ def _is_equation(goal: Term) -> bool:
     while not comparison(goal) and goal.parts:
         goal = goal.parts[-1]
     return is_call(goal, "eq")
+
+
+def _is_rounded(goal: Term) -> bool:
+    decimals = [side.value for side in goal.parts if isinstance(side, Num) and side.value.denominator > 1]
+    places = (place for each in decimals for place in range(1, _MOST_PLACES) if 10**place % each.denominator == 0)
+    return is_call(goal, "eq") and not goal.free and _slack(goal, {}) < 10.0 ** -next(places, inf)
 
 
 def _is_known(reading: Reading) -> bool:
@@ -200,11 +209,13 @@ def _says_the_same(fact: Term, goal: Term) -> bool:
     return first == second or (first[0] == "eq" and {*first[1:]} == {*second[1:]})
 
 
-def _slip(inquiry: Inquiry, settings: Sequence[list[Term]], start: Finding) -> Finding | None:
+def _slip(inquiry: Inquiry, mood: Mood, settings: Sequence[list[Term]], start: Finding) -> Finding | None:
     """In the first of the settings in which the link is false."""
     for conditions in settings:
         if (point := inquiry.counterexample(weak(inquiry.reading.goal), conditions)) is not None:
-            mended = _mended(inquiry, slips(inquiry.reading), conditions, point, start)
+            # A step that was given a qualification is not meant to have the same on both sides.
+            edits = (edit for edit in slips(inquiry.reading) if mood == "asserted" or not is_trivial(edit.goal))
+            mended = _mended(inquiry, edits, conditions, point, start)
             return mended and _suspect(inquiry, _with_witness(inquiry, point, mended))
     return None
 

@@ -108,6 +108,11 @@ QUALIFIED = (
     r"|(attained|achieved) (at|for|when|by)|unless|except|^else|^at (the|\$)|as \$ (tends|goes|grows)"
     r"|in the (?!general)(\w+ ){1,2}case|derivative (equal )?to (zero|\$)|equating"
 )
+# A reason that no formula gives, and that makes steps true which look like slips.
+REASON_IN_WORDS = (
+    r"symmetry|orthogonality|stationarity|periodicity|invariance|exchangeability|idempotent|bernoulli|skew|vanish\w*"
+    r"|modulo|characteristic (\$|two|\d)|(first|second|leading|higher) (- )?order|neglect\w*|ignoring"
+)
 # What such a sentence asserts may hold less widely than its formulas say, or be only a form of the goal.
 RESTRICTED = (
     r"under (?!(the |our |this |these )?(assumption|definition|notation|hypothes|@ref))\S+|condition(ed|al|ally) on"

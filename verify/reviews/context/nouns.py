@@ -74,7 +74,7 @@ def described(words: Sequence[str]) -> Description:
         properties.append("constant")
     if kind not in ("real", "integer", "random", None) or not is_whole or {"definite", "semidefinite"} & {*words}:
         properties, signs = [*(word for word in words if word in SIGNS), *properties], []
-    if any(re.fullmatch(r"not|non|almost|nearly|\w+ly", word) and word not in _EMPTY for word in words):
+    if any(re.fullmatch(r"not|non|skew|anti|almost|nearly|\w+ly", word) and word not in _EMPTY for word in words):
         properties = []
     return Description(kind, tuple(properties), tuple(signs), is_whole)
 

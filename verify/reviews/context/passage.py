@@ -202,6 +202,7 @@ class _SentenceReader:
         if stance == "goal":
             return "goal"
         is_in_words = self._names_no_symbol or any(said.text == _NO_SYMBOL for said in self.scope.supposed)
+        is_in_words = is_in_words or self.sentence.has(cues.REASON_IN_WORDS)
         return "qualified" if stance == "doubt" or self._is_qualified(clause) or is_in_words else "asserted"
 
     def _is_qualified(self, clause: Clause) -> bool:

@@ -29,6 +29,7 @@ _CHANGES = re.compile(
     r"(?:line|place|occurrence|appearance) to (?:line|place|occurrence|appearance|the next|another)"
     r"|generic (?:\w+ )?constant|constant.* (?:(?:may|can|might) (?:\w+ )?(?:vary|change|differ)|necessarily the same)"
 )
+_OTHER_BASE = re.compile(r"\blog(?:arithm)?s .*\bbase (?:2|two|10|ten)\b|\bbase (?:2|two|10|ten) log")
 _SIGNS = {"+": (">=", ">"), r"\ge0": (">=", ">="), ">0": (">", ">"), "++": (">", ">")}  # at most, and at least
 
 
@@ -44,7 +45,12 @@ class Lexicon:
         self._relations: dict[Tokens, list[Relation]] = {}
         self._parses: dict[tuple[Relation, bool], list[Parse]] = {}
         self._kinds: dict[str, set[str | None]] = defaultdict(set)
-        self.elastic = {latex_of(symbol) for tokens in _changing(paper) for symbol in self._symbols(tokens)}
+        self.elastic: set[str] = set()  # symbols that do not stand for one thing that we know
+        for words, inline in _sentences(paper):
+            constants = (each.tokens for each in inline if _CHANGES.search(words) and re.match(r"[cCK]\b", each.latex))
+            self.elastic.update(latex_of(symbol) for tokens in constants for symbol in self._symbols(tokens))
+            if _OTHER_BASE.search(words):
+                self.elastic.add(r"\log")
         formulas = [item.tokens for item, _ in document.walk(paper.items) if isinstance(item, Formula)]
         rows = [row for tokens in formulas for row in self._rows(tokens)]
         self.is_complex = any(item.kind == r"\mathbb" and plain_text(item) == "C" for row in rows for item in walk(row))
@@ -170,16 +176,16 @@ def heads_in(items: Sequence[Item]) -> set[str]:
     return set(map(pattern_of, _symbols_in(items)))
 
 
-def _changing(paper: Paper) -> Iterator[list[TexToken]]:
-    """The formulas of each sentence that says that a constant may change from line to line."""
+def _sentences(paper: Paper) -> Iterator[tuple[str, list[Formula]]]:
+    """The words and numbers of each, and its inline formulas."""
     words: list[str] = []
     formulas: list[Formula] = []
     for item, _ in document.walk(paper.items):
         if isinstance(item, Formula) and not item.is_display:
             formulas.append(item)
+            words += re.findall(r"^\d+$", item.latex)
         elif isinstance(item, Text) and item.text != ".":
             words.append(item.text.lower())
         elif isinstance(item, Text):
-            if _CHANGES.search(" ".join(words).replace(" - ", " ")):
-                yield from (formula.tokens for formula in formulas if re.search(r"^[cCK]\b", formula.latex))
+            yield " ".join(words).replace(" - ", " "), formulas
             words, formulas = [], []
