@@ -353,10 +353,10 @@ def test_a_marked_line_that_cannot_be_read(line):
     assert caught.value.place.line == 5
 
 
-def test_checking_passes_over_context_and_not_over_a_line_of_a_claim():
+def test_context_after_the_last_claim_is_passed_over_and_a_stray_line_of_it_is_not():
     claim = "%: claim square\n%:   show x^2 >= 0\n"
     text = f"%: assume x < 0\n\n{claim}\n%: let x: int\n"
-    assert [found.hypotheses for found in read_text(text, "paper.tex").claims] == [()]
+    assert [each.text for each in read_text(text, "paper.tex").claims[0].hypotheses] == ["x < 0"]
     with pytest.raises(InputError):
         read_text(f"{claim}%: assume x < 0\n", "paper.tex")
 

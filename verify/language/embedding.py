@@ -18,6 +18,7 @@ from verify.paths import is_notebook
 _MISMARKED = re.compile(rf"\s*+(?:%++\s*+:?|:%)\s*+{HEADING}")
 _BODY_LINE = re.compile(rf"[\s%:]*{BODY}")
 _TRAILING = re.compile(rf"(?:[^%\\]|\\verb\*?(.).*?\1|\\.)*+%:\s*+(?:{HEADING}|(?:assume|show) .*[<>=$].*)")
+_OPENS_CLAIM = re.compile(r"\s*%:\s*(?:claim|fact)\b")
 _BOOKMARK = re.compile(rf" ?(?!(?i:{BODY}|(?:claim|fact)s?:? +[a-z_]\w*\s*(?:$|[\"“]|from )))(?:[A-Z0-9=*-]|\w+:)")
 _UNDECODED = re.compile("^[^#\n]*\ufffd", re.MULTILINE)
 
@@ -90,7 +91,7 @@ def _commented(source: Source, verbatim: Sequence[Span]) -> dict[int, str]:
         first, count = span.place.line, source.text.count("\n", span.start, span.end)
         lines[first : first + count] = [""] * count
     has_claims = re.search(r"(?m)^\s*%:\s*use \S+\s*$", source.text) or CLAIM_IN_PAPER.search("\n".join(lines))
-    last_claim = max((number for number, line in enumerate(lines) if CLAIM_IN_PAPER.search(line)), default=0)
+    last_claim = max((number for number, line in enumerate(lines) if _OPENS_CLAIM.match(line)), default=-1)
     for number in context_lines(lines):
         if number > last_claim or not _can_stand(lines[number].lstrip()[2:]):
             lines[number] = ""
