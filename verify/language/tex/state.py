@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
@@ -13,6 +14,7 @@ from verify.language.tex.meanings import Builtin, Doubtful, Macro, Meaning, Prim
 from verify.language.tex.tokens import File, Input, is_command
 
 _GUESSES_KEPT = 8
+_ACCENT = re.compile(r"""\\[a-zA-Z`'^"~=.]""")  # style files often take these short names for mathematics
 
 
 @dataclass
@@ -90,7 +92,7 @@ class State:
         self.prefixes.clear()
         old, file = self.meaning(name), self.input.files[-1].source.file
         # A class says how headings and equations look, in terms too low to follow. They stay what they are.
-        kind = old.kind if isinstance(old, Primitive) else None
+        kind = old.kind if isinstance(old, Primitive) and not _ACCENT.fullmatch(old.name) else None
         if (kind == "structure" and file.endswith((".sty", ".cls"))) or (kind == "display" and file.endswith(".cls")):
             return
         if name.isascii() and name != "~" and not is_command(name):
