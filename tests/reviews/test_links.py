@@ -165,6 +165,8 @@ def test_a_type_in_doubt_is_a_listed_condition(last, prose, formula, condition):
         (r"We have \[ \mathbb{E}_\mu[X] = 3. \]", r"\mathbb{E}_\nu[2 X] = 6"),
         (r"Let $A$ be a skew-symmetric matrix.", r"A^\top = A"),
         ("All logarithms are to base $2$.", r"\log(e^2) = 2"),
+        ("", r"\mathbb{E}[X \mid Y] = X"),
+        (r"The Laplace operator is written $\Delta_g$.", r"(1 + \Delta_g^2)^{1/2} \ge 1"),
         # What is no product
         ("", r"u(t + h) - u(t - h) = 2 u(t + h - t)"),
         (r"We have $u(s) \le 2 u$.", r"u(a + b) = u a + u b"),
@@ -271,6 +273,12 @@ def test_a_doubt_in_a_note_costs_no_link(links):
     first, second = links(macro + r"We have \begin{align*} a &= b && \text{by rule \it} \\ &= c \end{align*}")
     assert first.readings and second.readings
     assert links(macro + r"We have \[ a = \it \]")[0].unread
+
+
+def test_a_style_file_may_redefine_an_accent(links, tmp_path):
+    (tmp_path / "own.sty").write_text(r"\renewcommand{\v}{\mathbf}")
+    (link,) = links(r"\usepackage{own} We have \[ \v{x} = y \]")
+    assert link.latex == r"\mathbf{x}=y"
 
 
 def test_a_declared_alphabet_is_read_if_its_font_is_known(links):

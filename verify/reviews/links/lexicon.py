@@ -30,6 +30,7 @@ _CHANGES = re.compile(
     r"|generic (?:\w+ )?constant|constant.* (?:(?:may|can|might) (?:\w+ )?(?:vary|change|differ)|necessarily the same)"
 )
 _OTHER_BASE = re.compile(r"\blog(?:arithm)?s .*\bbase (?:2|two|10|ten)\b|\bbase (?:2|two|10|ten) log")
+_LAPLACIAN = re.compile(r"laplacian|laplace.* operator")
 _SIGNS = {"+": (">=", ">"), r"\ge0": (">=", ">="), ">0": (">", ">"), "++": (">", ">")}  # at most, and at least
 
 
@@ -51,6 +52,8 @@ class Lexicon:
             self.elastic.update(latex_of(symbol) for tokens in constants for symbol in self._symbols(tokens))
             if _OTHER_BASE.search(words):
                 self.elastic.add(r"\log")
+            if _LAPLACIAN.search(words) and any(r"\Delta" in each.latex for each in inline):
+                self.elastic.add(r"\Delta")
         formulas = [item.tokens for item, _ in document.walk(paper.items) if isinstance(item, Formula)]
         rows = [row for tokens in formulas for row in self._rows(tokens)]
         self.is_complex = any(item.kind == r"\mathbb" and plain_text(item) == "C" for row in rows for item in walk(row))

@@ -74,6 +74,8 @@ class Surroundings:
         named = (part for law in laws for part in law.parts[: law.value.split(r"\mid")[0].count(SLOT)])
         self.drawn = {part.value for argument in named for part in subtrees(argument) if part.kind == "phrase"}
         self.outside = {written(node) for formula in self.formulas for node in _outside_means(formula)}
+        bodies = (node.parts[0] for node in nodes if node.kind == "integral")  # nobody takes the mean of a constant
+        self.outside -= {written(body) for body in bodies if body.kind == "phrase"}
         self.products = {node.value for node in nodes if node.kind == "inner"}
         self.has_products = any(node.kind in ("inner", "transpose") for node in nodes)
         squared = (node.parts[0].parts[0] for node in nodes if node.kind == "power" and node.parts[0].kind == "gloss")
