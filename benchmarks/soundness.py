@@ -23,7 +23,7 @@ from verify.budget import Budget, OutOfTime
 from verify.evaluate.batch import TIE, TooLarge
 from verify.evaluate.errors import Undecided
 from verify.evaluate.exact import truth
-from verify.evaluate.judging import judge, witness
+from verify.evaluate.judgements import judge, witness
 from verify.language.claims import Point, Problem
 from verify.language.definedness import Unsupported, defined
 from verify.language.errors import InputError
@@ -32,7 +32,7 @@ from verify.language.orders import fixed_variables
 from verify.language.reading import read_text
 from verify.language.terms import INTS, REALS, TRUE, App, Bind, Num, Term, app, substitute, subterms
 from verify.prover import prove
-from verify.prover.numerical import Cases
+from verify.prover.numerical import TrialPoints
 from verify.prover.rates import prove_rate, rate_failure
 from verify.search import BRIEF, search
 from verify.search.constructors import arrays
@@ -87,7 +87,7 @@ def compare_evaluators(problem: Problem, chance: Random, counts: Counter) -> Non
 
 def compare_verdicts(problem: Problem, chance: Random, seconds: float) -> str:
     """Half the time the tactics get no warning from numbers, so that only the kernel keeps them from a false proof."""
-    blind = patch.object(Cases, "several", return_value=False) if chance.random() < 0.5 else nullcontext()
+    blind = patch.object(TrialPoints, "several", return_value=False) if chance.random() < 0.5 else nullcontext()
     with blind:
         attempt = prove(problem, Budget.of(seconds))
     point = search(problem, Budget.of(4 * seconds), chance.randrange(1000), BRIEF * (5 if attempt.theorem else 1)).point

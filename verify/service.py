@@ -23,8 +23,8 @@ from verify.output.text import entry_lines, harmless, plain
 from verify.paths import located
 from verify.results import Result
 from verify.runner.pool import Pool
-from verify.runner.running import Runner
-from verify.runner.serving import die_with_parent
+from verify.runner.runs import Runner
+from verify.runner.server import die_with_parent
 from verify.settings import options_from
 
 

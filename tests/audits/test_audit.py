@@ -3,7 +3,7 @@ import pytest
 from verify import shipped
 from verify.audits.stages import audit
 from verify.checker.options import Options
-from verify.evaluate.judging import judge
+from verify.evaluate.judgements import judge
 from verify.language.reading import read_file, read_text
 
 GENEROUS = Options(120)
@@ -101,7 +101,7 @@ def test_sharpness(lines, expected):
 
 
 def test_a_better_constant_that_is_only_tested_is_not_stated(monkeypatch):
-    monkeypatch.setattr("verify.checker.deciding.Decision.prove", lambda *_: None)
+    monkeypatch.setattr("verify.checker.decisions.Decision.prove", lambda *_: None)
     lines = ["let n: int", "let a: seq(1..n)", "assume n >= 1", "show a[1]*a[n] <= 3*(a[1]^2 + a[n]^2)"]
     result = audited(*lines)
     assert result.verdict == "tested" and not any("loose" in sentence for sentence in result.audit.sharpness)

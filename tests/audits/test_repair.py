@@ -12,7 +12,7 @@ from verify.language.reading import read_text
 
 @pytest.fixture
 def no_prover(monkeypatch):
-    monkeypatch.setattr("verify.checker.deciding.Decision.prove", lambda *_: None)
+    monkeypatch.setattr("verify.checker.decisions.Decision.prove", lambda *_: None)
 
 
 def repairs(*lines):

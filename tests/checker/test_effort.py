@@ -8,7 +8,7 @@ from itertools import count
 import pytest
 
 from verify import budget
-from verify.checker import check, following, options
+from verify.checker import check, options, written_proofs
 from verify.checker.options import Options
 from verify.language.reading import read_text
 from verify.results import OUT_OF_TIME
@@ -91,7 +91,7 @@ def test_out_of_time_is_not_blamed_on_the_proof(proof, monkeypatch):
 
 def test_a_stuck_step_starves_no_other(monkeypatch):
     monkeypatch.setattr(options, "_FIRST_TURN", 0.05)
-    monkeypatch.setattr(following, "_FIRST_WORK", 0.2)
+    monkeypatch.setattr(written_proofs, "_FIRST_WORK", 0.2)
     stuck = "have (a^5*b + b^5*c + c^5*a)^3 <= (a^6 + b^6 + c^6)^3"
     heading = "claim c\n  let a, b, c: real\n  assume x >= 0\n  show x >= -1"
     text = f"{heading}\n  proof\n    {stuck}\n    have log(1 + x) >= x - x^2/2"

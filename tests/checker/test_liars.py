@@ -8,12 +8,12 @@ import pytest
 
 from verify.audits import sharpness
 from verify.budget import Budget
-from verify.checker import deciding
+from verify.checker import decisions
 from verify.checker.evidence import certified
 from verify.checker.options import Options
 from verify.checker.verdicts import progress
-from verify.derive import answering
-from verify.derive.guessing import Guess
+from verify.derive import answers
+from verify.derive.guesses import Guess
 from verify.kernel.algebra import Algebra
 from verify.kernel.arithmetic import evident, normal_form
 from verify.kernel.numerics import computed
@@ -30,7 +30,7 @@ from verify.language.terms import INT, INTS, ONE, TRUE, ZERO, Bind, IllSorted, N
 from verify.prover import Attempt, prove, rates
 from verify.prover.rates.guide import Guide
 from verify.results import Coverage
-from verify.search import Finding
+from verify.search import Catch
 
 X, A, K = Var("x"), Var("a"), Var("k", INT)
 
@@ -48,36 +48,36 @@ def rate(text):
 @pytest.mark.parametrize(
     "finding",
     [
-        Finding("fails", {X: Num(2)}),  # it holds there
-        Finding("fails", {X: Num(-1)}),  # the hypothesis does not
-        Finding("undefined", {X: Num(2)}),
-        Finding("fails", {X: TRUE}),
-        Finding("fails", {X: X + 1}),
-        Finding("fails", {}),
-        Finding("fails"),
-        Finding("none", coverage=Coverage(exhaustive=True)),
-        Finding("none", coverage=Coverage(cases=10**6), satisfiable={X: Num(-1)}),
+        Catch("fails", {X: Num(2)}),  # it holds there
+        Catch("fails", {X: Num(-1)}),  # the hypothesis does not
+        Catch("undefined", {X: Num(2)}),
+        Catch("fails", {X: TRUE}),
+        Catch("fails", {X: X + 1}),
+        Catch("fails", {}),
+        Catch("fails"),
+        Catch("none", coverage=Coverage(exhaustive=True)),
+        Catch("none", coverage=Coverage(cases=10**6), satisfiable={X: Num(-1)}),
     ],
 )
 def test_the_search_is_not_believed(monkeypatch, finding):
-    monkeypatch.setattr(deciding, "search", lambda *_: finding)
+    monkeypatch.setattr(decisions, "search", lambda *_: finding)
     assert checked("assume x > 0", "show x^3 > 0", only="search").verdict == "unknown"
 
 
 def test_a_point_shows_what_the_evaluator_finds_there(monkeypatch):
-    monkeypatch.setattr(deciding, "search", lambda *_: Finding("fails", {X: ZERO}))
+    monkeypatch.setattr(decisions, "search", lambda *_: Catch("fails", {X: ZERO}))
     assert checked("show x/x == 1", only="search").verdict == "undefined"
 
 
 def test_a_point_said_to_meet_the_hypotheses_does_not_hide_their_clash(monkeypatch):
-    monkeypatch.setattr(deciding, "search", lambda *_: Finding("none", satisfiable={X: ONE}))
+    monkeypatch.setattr(decisions, "search", lambda *_: Catch("none", satisfiable={X: ONE}))
     assert checked("assume x > 0 and x < 0", "show x > 5").verdict == "vacuous"
 
 
 def test_an_audit_does_not_believe_the_search_about_equality(monkeypatch):
     problem = read_expression("x^2 >= 2*x - 1").problem
     for value, found in (Num(5), None), (ONE, {X: ONE}):
-        monkeypatch.setattr(sharpness, "search", lambda *_, value=value, **__: Finding("fails", {X: value}))
+        monkeypatch.setattr(sharpness, "search", lambda *_, value=value, **__: Catch("fails", {X: value}))
         assert sharpness.equality_point(problem, Budget.of(60)) == found
 
 
@@ -94,8 +94,8 @@ def test_a_rate_is_refuted_only_by_the_kernel_and_for_this_problem(monkeypatch):
 def test_a_refutation_at_other_values_does_not_confirm_a_counterexample_line():
     problem = rate("n^a == O(n)")
     elsewhere = rates.rate_failure(problem, Budget.of(60), at={A: Num(2)}).refutation
-    assert deciding.refutes(elsewhere, problem, {A: Num(2)})
-    assert not deciding.refutes(elsewhere, problem, {A: ZERO})
+    assert decisions.refutes(elsewhere, problem, {A: Num(2)})
+    assert not decisions.refutes(elsewhere, problem, {A: ZERO})
 
 
 def test_a_look_alike_rate_theorem_proves_nothing():
@@ -158,9 +158,9 @@ def test_what_a_proof_uses_is_read_off_its_theorem():
 
 @pytest.mark.parametrize("value", [Num(3), Num(2), TRUE])
 def test_a_closed_form_is_not_believed(monkeypatch, value):
-    monkeypatch.setitem(answering._GUESSERS, "solving", lambda *_: iter([Guess(value, ())]))
-    monkeypatch.setattr(answering, "search", lambda *_, **__: Finding("none"))
-    monkeypatch.setattr(answering, "attempt", lambda *_: Attempt(tautology(TRUE)))
+    monkeypatch.setitem(answers._GUESSERS, "solving", lambda *_: iter([Guess(value, ())]))
+    monkeypatch.setattr(answers, "search", lambda *_, **__: Catch("none"))
+    monkeypatch.setattr(answers, "attempt", lambda *_: Attempt(tautology(TRUE)))
     result = checked("derive x solving x^2 == 4", "show x > 0")
     assert result.verdict in ("tested", "unknown") and not any(each.certified for each in result.derived)
 

@@ -34,7 +34,7 @@ import json, sys
 from verify.budget import Budget
 from verify.checker.replay import replayed
 from verify.language.reading import read_file
-from verify.language.walking import cited_claims
+from verify.language.steps import cited_claims
 
 file, records = json.load(sys.stdin)
 claims = {claim.name: claim for claim in read_file(file).claims}

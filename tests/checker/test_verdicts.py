@@ -3,7 +3,7 @@ from dataclasses import replace
 import pytest
 
 from verify.budget import Budget
-from verify.checker import check, deciding, following, stating, verdicts
+from verify.checker import check, decisions, findings, verdicts, written_proofs
 from verify.checker.options import Options
 from verify.language.reading import read_expression, read_text
 from verify.language.terms import TRUE
@@ -22,8 +22,8 @@ def values(result):
 
 @pytest.fixture
 def no_prover(monkeypatch):
-    monkeypatch.setattr(deciding, "prove", lambda *_: Attempt())
-    monkeypatch.setattr(deciding, "FULL", 0.02)
+    monkeypatch.setattr(decisions, "prove", lambda *_: Attempt())
+    monkeypatch.setattr(decisions, "FULL", 0.02)
 
 
 def test_a_proved_claim_names_its_method_and_the_hypotheses_used_and_was_searched():
@@ -119,19 +119,19 @@ def test_a_closed_claim_out_of_reach_says_why(no_prover):
 
 def test_a_proof_that_the_search_contradicts_is_an_internal_error():
     claim = read_text("claim c\n  show x > 0").claims[0]
-    decision = deciding.Decision(claim.problem, Options())
+    decision = decisions.Decision(claim.problem, Options())
     decision.attempt = prove(replace(claim.problem, conclusion=TRUE), Budget.of(60))
     decision.glance(Budget.of(60))
-    result = stating.stated(claim, decision, stating.heading_of(claim))
+    result = findings.stated(claim, decision, findings.heading_of(claim))
     assert (result.verdict, result.internal_error, result.passed) == ("unknown", True, False)
 
 
 def test_a_theorem_of_another_problem_proves_nothing(monkeypatch):
-    monkeypatch.setattr(deciding, "prove", lambda problem, *rest: prove(replace(problem, conclusion=TRUE), *rest))
+    monkeypatch.setattr(decisions, "prove", lambda problem, *rest: prove(replace(problem, conclusion=TRUE), *rest))
     assert checked("assume x < 5", "show x > 0", only="prove").verdict == "unknown"
     true, false = (read_expression(f"n^{power} == O(n) as n -> oo").problem for power in (1, 2))
     attempt = prove_rate(true, Budget.of(60))
-    assert deciding.certified(attempt, true).theorem and not deciding.certified(attempt, false).theorem
+    assert decisions.certified(attempt, true).theorem and not decisions.certified(attempt, false).theorem
 
 
 def test_a_fact_passes_unproved_but_not_refuted(no_prover):
@@ -178,8 +178,8 @@ def test_warnings_and_latex_as_understood_are_noted():
 
 
 def test_citing_a_derived_value_rests_on_what_certified_it(monkeypatch):
-    resolve, key = following.resolve, ("library", "lemma")
-    monkeypatch.setattr(following, "resolve", lambda *given: replace(resolve(*given), cites=(key,)))
+    resolve, key = written_proofs.resolve, ("library", "lemma")
+    monkeypatch.setattr(written_proofs, "resolve", lambda *given: replace(resolve(*given), cites=(key,)))
     lemma = "claim half\n  derive x solving 2*x == 1\n  show x < 1\n"
     claim = read_text(lemma + "claim c\n  show 1/2 < 1\n  proof\n    have 1/2 < 1 by half").claims[-1]
     assert key in check(claim, Options(timeout=60)).cites

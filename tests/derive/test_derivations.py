@@ -3,9 +3,9 @@ import pytest
 from verify.budget import Budget
 from verify.checker import check
 from verify.checker.options import Options
-from verify.derive import answering, resolve
-from verify.derive.certifying import attempt
-from verify.derive.guessing import Guess
+from verify.derive import answers, resolve
+from verify.derive.certificates import attempt
+from verify.derive.guesses import Guess
 from verify.derive.powers import power_argument
 from verify.kernel.derivations import obligations
 from verify.language.reading import read_term, read_text
@@ -141,7 +141,7 @@ def test_a_derivation_in_a_rate_holds_far_enough_out():
 
 @pytest.mark.parametrize("conclusion", ["x == 1", "x == 2"])
 def test_a_guess_without_a_certificate_settles_nothing(monkeypatch, conclusion):
-    monkeypatch.setattr(answering, "attempt", lambda *_: Attempt())
+    monkeypatch.setattr(answers, "attempt", lambda *_: Attempt())
     result = check(claim_of("derive x minimizing (x - 1)^2", f"show {conclusion}"), Options(GENEROUS))
     assert result.verdict in ("tested", "unknown")
     assert not result.derived[0].certified
@@ -149,7 +149,7 @@ def test_a_guess_without_a_certificate_settles_nothing(monkeypatch, conclusion):
 
 def test_a_wrong_guess_is_not_accepted(monkeypatch):
     nearly = Guess(read_term("1 + 10^(-40)"), ())
-    monkeypatch.setitem(answering._GUESSERS, "minimizing", lambda *_: iter([nearly]))
+    monkeypatch.setitem(answers._GUESSERS, "minimizing", lambda *_: iter([nearly]))
     assert not derived("True", "x minimizing (x - 1)^2").certified
 
 

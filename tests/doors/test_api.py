@@ -5,7 +5,7 @@ import sympy
 from hypothesis import given, settings
 
 import verify
-from verify.api.sharing import shared_pool
+from verify.api.workers import shared_pool
 
 a, b = sympy.symbols("a b", nonnegative=True)
 x, n = sympy.Symbol("x"), sympy.Symbol("n", integer=True)

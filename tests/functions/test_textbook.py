@@ -9,7 +9,7 @@ from hypothesis import given, settings
 import strategies
 from verify.budget import Budget
 from verify.checker.replay import recorded, replayed
-from verify.evaluate.judging import judge
+from verify.evaluate.judgements import judge
 from verify.language.reading import read_text
 from verify.output.graphs import graphs_of
 from verify.prover import prove

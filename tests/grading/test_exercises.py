@@ -9,7 +9,7 @@ from verify.grading import exercises
 from verify.language.errors import InputError
 from verify.language.reading import read_file
 from verify.runner.pool import Pool
-from verify.runner.running import Runner
+from verify.runner.runs import Runner
 
 # For each exercise: words of the message that the student gets, and the edits that mend the proof.
 EXERCISES = {

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from verify.evaluate.exact import truth, value
-from verify.evaluate.judging import judge
+from verify.evaluate.judgements import judge
 from verify.kernel.lowering import plain
 from verify.kernel.matrices import laws, matrix_law
 from verify.kernel.networks import arbitrary_weight, by_all_weights, network, rearranged, weighted, weighted_gap

@@ -5,7 +5,7 @@ import pytest
 import verify
 from verify.language.errors import InputError
 from verify.language.latex import formulas
-from verify.language.latex.context import Context, Usage, Vocabulary
+from verify.language.latex.context import FormulaContext, Usage, Vocabulary
 from verify.language.latex.doubts import Doubt
 from verify.language.latex.items import span_of, walk
 from verify.language.latex.rows import display_of
@@ -216,7 +216,7 @@ def test_links_are_found_without_names_and_an_unreadable_one_costs_no_other():
 )
 def test_a_caller_can_take_each_of_two_readings(written, readings):
     def read(choices):
-        context = Context(Vocabulary(lambda name: None, Usage(), choices=choices), "part", formulas.formula)
+        context = FormulaContext(Vocabulary(lambda name: None, Usage(), choices=choices), "part", formulas.formula)
         return printed(formulas.formula(display(written).formulas[0], context))
 
     with pytest.raises(Doubt) as caught:

@@ -5,7 +5,7 @@ from fractions import Fraction
 import pytest
 
 from verify import InputError, check
-from verify.evaluate.judging import judge
+from verify.evaluate.judgements import judge
 from verify.kernel.algebra import Algebra
 from verify.kernel.chance import are_apart
 from verify.kernel.conditioning import coarser

@@ -104,7 +104,7 @@ def test_a_tactic_proves_no_false_mutant_even_when_the_numbers_mislead_it(tactic
     before = spent()
     assert alone(tactic, level, problem(claim), 120)
     enough = 0.1 + 1.5 * (spent() - before) / TICKS  # more than the true claim takes
-    monkeypatch.setattr(numerical.Cases, "several", lambda self, marked: False)
+    monkeypatch.setattr(numerical.TrialPoints, "several", lambda self, marked: False)
     assert false
     assert not any(alone(tactic, level, mutant, enough) for mutant in false)
 

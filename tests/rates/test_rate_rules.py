@@ -9,7 +9,7 @@ import pytest
 from verify.budget import Budget
 from verify.evaluate.errors import Undecided, Undefined
 from verify.evaluate.exact import truth, value
-from verify.kernel.rates.constants import Case, Unsettled
+from verify.kernel.rates.constants import Region, Unsettled
 from verify.kernel.rates.expansion import Expansion, NoValue
 from verify.kernel.rates.rules import Path, always, by_constant, by_expansion, failure, weakened
 from verify.kernel.rates.series import Scale
@@ -155,7 +155,7 @@ def random_term(rng, depth):
 def test_what_a_series_leaves_out_is_of_the_order_of_its_error():
     rng, checked, far = Random(1), 0, {N: Num(10**40 + 1)}
     for _ in range(1500):
-        term, case = random_term(rng, rng.randint(1, 3)), Case((), (), {}, lambda *_: False)
+        term, case = random_term(rng, rng.randint(1, 3)), Region((), (), {}, lambda *_: False)
         expansion = Expansion(Scale(case, rng.choice([1, 2, 4]), Budget.of(120)), Limit(N, "oo"))
         try:
             series = expansion.series(term)

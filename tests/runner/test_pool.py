@@ -7,7 +7,7 @@ from pathlib import Path
 from processes import eventually, is_running, linux_only
 
 from verify.runner.pool import Pool
-from verify.runner.serving import MEMORY_CAP
+from verify.runner.server import MEMORY_CAP
 
 
 def call(pool, function, *arguments, seconds=60):

@@ -9,8 +9,8 @@ from verify.language.claims import Citation, Claim, Have, Place, Statement
 from verify.language.reading import read_file
 from verify.language.terms import TRUE
 from verify.results import Audit, Derived, HypothesisResult, Result
-from verify.runner.running import Runner
-from verify.runner.settling import settle
+from verify.runner.citations import settle
+from verify.runner.runs import Runner
 
 
 def claim(name, outcome, *cited, is_fact=False):

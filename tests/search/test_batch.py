@@ -7,7 +7,7 @@ from problems import problem
 from verify.budget import Budget
 from verify.evaluate.batch import TIE, Batch, TooLarge
 from verify.evaluate.batch_forms import lowered
-from verify.evaluate.judging import judge
+from verify.evaluate.judgements import judge
 from verify.language.terms import Var
 from verify.search.constructors import arrays
 from verify.search.hunt import Hunt

@@ -1,7 +1,7 @@
 import pytest
 
 from verify.budget import Budget
-from verify.evaluate.judging import judge
+from verify.evaluate.judgements import judge
 from verify.language.reading import read_text
 from verify.search import search
 

@@ -4,7 +4,7 @@ from problems import grid_comparison, problem
 
 from benchmarks.mutants import mutants
 from verify.evaluate.batch import TIE
-from verify.evaluate.judging import judge
+from verify.evaluate.judgements import judge
 from verify.search import probe, samples
 
 

@@ -9,7 +9,7 @@ import pytest
 from problems import grid_comparison, problem
 
 from verify.budget import Budget
-from verify.evaluate.judging import judge
+from verify.evaluate.judgements import judge
 from verify.language.printing import show
 from verify.search import BRIEF, search
 

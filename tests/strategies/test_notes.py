@@ -9,7 +9,7 @@ from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
 
 import strategies
-from verify.evaluate.judging import judge
+from verify.evaluate.judgements import judge
 from verify.language.reading import read_file
 from verify.language.terms import App, Num, Term, app
 from verify.search import values

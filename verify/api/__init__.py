@@ -11,7 +11,7 @@ from lemmacheck import ClaimWarning
 from verify import jobs, loading
 from verify.api.answers import Checked, ClosedForm, Results, Review
 from verify.api.questions import Formula, Formulas, Lines, as_claim, derivation_claim
-from verify.api.sharing import borrowed_pool, run, shared_pool, warn
+from verify.api.workers import borrowed_pool, run, shared_pool, warn
 from verify.language.claims import Claim
 from verify.language.errors import InputError
 from verify.output.cautions import nothing_in

@@ -1,7 +1,7 @@
 """A grid's coverage as the API returns it. It stands apart because it loads the exact evaluator."""
 
 from verify.audits.grid import GridCoverage
-from verify.output.covering import grid_lines
+from verify.output.grids import grid_lines
 from verify.output.text import plain
 
 

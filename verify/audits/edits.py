@@ -67,7 +67,7 @@ def operands(site: Site, exponents: bool = False) -> Iterator[Site]:
 
 
 @dataclass(frozen=True)
-class Constant:
+class WrittenConstant:
     """A number in a comparison, or the factor 1 that its right side, or a term of that, has without saying."""
 
     comparison: Site
@@ -89,15 +89,15 @@ class Constant:
         return self.words(value) + (stating(self.in_comparison(spelt(value))) or where)
 
 
-def constants(site: Site, exponents: bool = False) -> Iterator[Constant]:
+def constants(site: Site, exponents: bool = False) -> Iterator[WrittenConstant]:
     for operand in operands(whole(site.term), exponents):
         if isinstance(operand.term, Num):
-            yield Constant(site, operand.term.value, operand.put, around=operand.around)
+            yield WrittenConstant(site, operand.term.value, operand.put, around=operand.around)
     right = whole(site.term).inside(1)
     terms = [term for term in _summands(right) if term is not right and not _has_coefficient(term.term)]
     for part in (part for part in (*terms, right) if not isinstance(part.term, Num)):
         name = "the right" if part is right else show(part.term) if part.term.size < _LONGEST_SHOWN else "a term"
-        yield Constant(site, ONE.value, partial(_scaled, part), name)
+        yield WrittenConstant(site, ONE.value, partial(_scaled, part), name)
 
 
 def _scaled(site: Site, factor: Term) -> Term:

@@ -34,7 +34,7 @@ ROUNDINGS = {
 
 
 @dataclass(frozen=True)
-class Row:
+class Stretch:
     """The scales `first..last`, which share their best cover. `worst_scale` is the first of the cheapest among them."""
 
     first: int
@@ -56,7 +56,7 @@ class GridCoverage:
     factor: Math | None  # the least that works; None if none does, and then `message` says why
     approximately: float | None
     worst_scale: int  # the first that needs this factor, or that has no cover
-    rows: tuple[Row, ...]
+    rows: tuple[Stretch, ...]
     message: str = ""
 
 
@@ -80,7 +80,7 @@ def cover(scales: int, grid: Iterable[int], cost: CostSource = "m") -> GridCover
     return GridCoverage(scales, points, str(costs), None, None, scale, rows, f"scale {scale} {reason}")
 
 
-def _rows(points: tuple[int, ...], costs: Cost) -> Iterator[Row]:
+def _rows(points: tuple[int, ...], costs: Cost) -> Iterator[Stretch]:
     """From the largest scales down. A grid point that is dearer than one above it covers nothing."""
     top, price = points[-1], costs.at(points[-1])
     for point in reversed(points[:-1]):
@@ -91,7 +91,7 @@ def _rows(points: tuple[int, ...], costs: Cost) -> Iterator[Row]:
     yield _row(range(1, top + 1), price, costs)
 
 
-def _row(scales: range, price: Number, costs: Cost) -> Row:
+def _row(scales: range, price: Number, costs: Cost) -> Stretch:
     worst, least = scales[0], price if len(scales) == 1 else costs.at(scales[0])
 
     def least_so_far() -> Number:
@@ -102,8 +102,8 @@ def _row(scales: range, price: Number, costs: Cost) -> Row:
         if compare(cost, least) < 0:
             worst, least = scale, cost
     if sign(price) == 0:
-        return Row(scales[0], scales[-1], scales[-1], scales[0], ZERO)
-    return Row(scales[0], scales[-1], scales[-1], worst, divide(price, least) if sign(least) else None)
+        return Stretch(scales[0], scales[-1], scales[-1], scales[0], ZERO)
+    return Stretch(scales[0], scales[-1], scales[-1], worst, divide(price, least) if sign(least) else None)
 
 
 def smallest_grid(scales: int, factor: Quantity, cost: CostSource = "m") -> list[int]:

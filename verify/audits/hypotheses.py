@@ -10,14 +10,14 @@ from typing import Literal, NamedTuple
 from verify.audits.trials import is_counterexample, stand
 from verify.budget import Budget
 from verify.checker import check
-from verify.checker.deciding import FULL, MODERATE, Decision
+from verify.checker.decisions import FULL, MODERATE, Decision
 from verify.checker.options import Options
 from verify.checker.wellposed import first_unmet
 from verify.language.claims import Claim, Point
 from verify.language.logic import conj, conjuncts
 from verify.language.printing import show
+from verify.language.steps import cited_claims
 from verify.language.terms import Bind, Term, is_binder
-from verify.language.walking import cited_claims
 from verify.results import HypothesisResult, Result, Witness
 from verify.search import BRIEF
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from verify.audits.hypotheses import Part, parts_of
 from verify.audits.trials import stand
 from verify.budget import Budget
-from verify.checker.deciding import MODERATE, Decision
+from verify.checker.decisions import MODERATE, Decision
 from verify.checker.options import Options
 from verify.language.claims import Claim, Statement
 from verify.language.printing import show

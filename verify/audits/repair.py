@@ -10,11 +10,11 @@ from functools import partial
 from itertools import permutations, product
 from typing import NamedTuple
 
-from verify.audits.edits import Constant, comparisons, constants, operands, spelt, stating, whole
+from verify.audits.edits import WrittenConstant, comparisons, constants, operands, spelt, stating, whole
 from verify.audits.thresholds import DIGITS, bracket, narrowed
 from verify.audits.trials import Trials, Variant
 from verify.budget import Budget, OutOfTime
-from verify.derive.binding import with_closed_forms
+from verify.derive.closed_forms import with_closed_forms
 from verify.language.claims import Claim, Point, Problem
 from verify.language.definedness import Unsupported, defined
 from verify.language.logic import conj, conjuncts, eq, forall, le, lt, ne
@@ -131,7 +131,7 @@ class _Proposer:
                 for value in dict.fromkeys([2 * old, old / 2, old + 1, old - 1, -old, old**2, 4 * old, old / 4]):
                     yield self.renumbered(constant, value)
 
-    def renumbered(self, constant: Constant, value: Fraction) -> Proposal:
+    def renumbered(self, constant: WrittenConstant, value: Fraction) -> Proposal:
         return self.changed(constant.change(Num(value)), constant.put(Num(value)))
 
     def numbers(self) -> Iterator[Proposal]:
@@ -140,7 +140,7 @@ class _Proposer:
                 for constant, direction in product(constants(site), (1, -1)):
                     yield from self.numbers_towards(constant, direction)
 
-    def numbers_towards(self, constant: Constant, direction: int) -> Iterator[Proposal]:
+    def numbers_towards(self, constant: WrittenConstant, direction: int) -> Iterator[Proposal]:
         def is_false(value: Fraction) -> bool:
             other_sign = constant.value != 0 and constant.value * value <= 0
             return other_sign or self.trials.breaks_with(constant, value)

@@ -9,12 +9,12 @@ from fractions import Fraction
 from functools import partial
 from itertools import chain, islice
 
-from verify.audits.edits import Constant, Site, comparisons, constants, spelt, whole
+from verify.audits.edits import Site, WrittenConstant, comparisons, constants, spelt, whole
 from verify.audits.thresholds import DIGITS, Bracket, narrowed
 from verify.audits.trials import Trials, Variant, stand
 from verify.budget import Budget, OutOfTime
-from verify.checker.deciding import MODERATE
-from verify.evaluate.judging import confirmed, judge, witness
+from verify.checker.decisions import MODERATE
+from verify.evaluate.judgements import confirmed, judge, witness
 from verify.language.claims import Derivation, Place, Point, Problem
 from verify.language.definedness import Unsupported
 from verify.language.logic import comparison, conj, disj, eq, forall, lt, ne
@@ -84,7 +84,7 @@ def _tightness(problem: Problem, site: Site, point: Point | None, budget: Budget
 
 def _locus(problem: Problem, point: Point | None, budget: Budget) -> str | None:
     """A proved condition for equality, of the form `variable == closed form`."""
-    from verify.derive.guessing import optimisers, solutions
+    from verify.derive.guesses import optimisers, solutions
     from verify.prover.interrupting import within
 
     _, left, right = comparison(problem.conclusion) or ("", TRUE, TRUE)
@@ -120,7 +120,7 @@ def _looseness(problem: Problem, site: Site, equality: Point | None, budget: Bud
         yield sharp
 
 
-def _breaking_point(trials: Trials, constant: Constant) -> Bracket | None:
+def _breaking_point(trials: Trials, constant: WrittenConstant) -> Bracket | None:
     """How far the constant can move towards making the claim false, to three digits."""
     old, is_false = constant.value, partial(trials.breaks_with, constant)
     for far in (old / _FAR, old * _FAR) if old else (_FAR, -_FAR):
@@ -133,7 +133,7 @@ def _breaking_point(trials: Trials, constant: Constant) -> Bracket | None:
     return None
 
 
-def _improved(trials: Trials, constant: Constant, rough: Bracket) -> str | None:
+def _improved(trials: Trials, constant: WrittenConstant, rough: Bracket) -> str | None:
     if best := _derived(trials.problem, constant, rough, trials.budget.share(0.5)):
         return f"it is loose: it holds {constant.change(best)} (proved), and with nothing better"
     fine = narrowed(partial(trials.breaks_with, constant), rough, _FINE_DIGITS)
@@ -145,11 +145,11 @@ def _improved(trials: Trials, constant: Constant, rough: Bracket) -> str | None:
     return None
 
 
-def _derived(problem: Problem, constant: Constant, rough: Bracket, budget: Budget) -> Term | None:
+def _derived(problem: Problem, constant: WrittenConstant, rough: Bracket, budget: Budget) -> Term | None:
     """The best constant in closed form, if the claim is about numbers alone and the kernel certifies it."""
     if not _is_scalar(problem):
         return None
-    from verify.derive.answering import answer
+    from verify.derive.answers import answer
 
     unknown = fresh(Var("C"), problem.variables)
     demand, condition = constant.comparison.put(constant.in_comparison(unknown)), conj(*problem.hypotheses)

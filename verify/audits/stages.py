@@ -14,7 +14,7 @@ from verify.budget import Budget
 from verify.checker import check
 from verify.checker.options import Options
 from verify.checker.verdicts import timed
-from verify.derive.binding import with_closed_forms
+from verify.derive.closed_forms import with_closed_forms
 from verify.language.claims import Claim, Example
 from verify.results import Audit, Result
 

@@ -7,20 +7,20 @@ from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import lru_cache
 
-from verify.audits.edits import Constant
+from verify.audits.edits import WrittenConstant
 from verify.budget import Budget, unmetered
 from verify.checker import check
-from verify.checker.deciding import Decision
+from verify.checker.decisions import Decision
 from verify.checker.options import Options
 from verify.checker.wellposed import first_unmet
-from verify.evaluate.judging import judge
+from verify.evaluate.judgements import judge
 from verify.language.claims import Claim, Point, Problem
 from verify.language.definedness import holds
 from verify.language.library import library_claim
 from verify.language.logic import eq, implies, negate
 from verify.language.sorts import is_random
+from verify.language.steps import cited_claims
 from verify.language.terms import TRUE, Num, Term, app
-from verify.language.walking import cited_claims
 from verify.search import BRIEF, probe, search
 
 _MOST_KEPT = 12
@@ -83,7 +83,7 @@ class Trials:
             point = search(problem, self.budget, effort=BRIEF).point
         return self._keep(point)
 
-    def breaks_with(self, constant: Constant, value: Fraction) -> bool:
+    def breaks_with(self, constant: WrittenConstant, value: Fraction) -> bool:
         return self.breaks(Variant(constant.put(Num(value))))
 
     def proves(self, variant: Variant) -> bool:

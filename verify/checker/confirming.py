@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from verify.budget import Budget
-from verify.evaluate.explaining import described
-from verify.evaluate.judging import Judgement, judge
+from verify.evaluate.judgements import Judgement, judge
+from verify.evaluate.witnesses import described
 from verify.kernel.certificates import proves
 from verify.kernel.lowering import plain
 from verify.language.abbreviations import abbreviated

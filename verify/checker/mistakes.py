@@ -7,10 +7,10 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from verify.budget import Budget
-from verify.checker.deciding import MODERATE
+from verify.checker.decisions import MODERATE
 from verify.evaluate import exact
 from verify.evaluate.errors import Undecided, Undefined
-from verify.evaluate.judging import confirmed, judge
+from verify.evaluate.judgements import confirmed, judge
 from verify.language.claims import Point, Problem
 from verify.language.errors import quoted
 from verify.language.logic import comparison, conjuncts, eq, implies, le, lt, ne

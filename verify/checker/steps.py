@@ -6,12 +6,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from verify.budget import Budget, shortfalls
-from verify.checker.deciding import Decision
+from verify.checker.decisions import Decision
 from verify.checker.examples import Flaw
 from verify.checker.mistakes import name_mistake
 from verify.checker.options import Options
 from verify.checker.wording import as_stated
-from verify.evaluate.judging import judge, witness
+from verify.evaluate.judgements import judge, witness
 from verify.language.claims import Problem
 from verify.language.definedness import holds
 from verify.language.logic import conjuncts

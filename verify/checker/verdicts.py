@@ -10,16 +10,16 @@ from time import monotonic
 
 from verify import shipped
 from verify.budget import Budget
-from verify.checker.deciding import MODERATE, Decision
+from verify.checker.decisions import MODERATE, Decision
 from verify.checker.examples import try_examples
-from verify.checker.following import ProofCheck, resolved_in_turns
+from verify.checker.findings import as_far_as_certified, heading_of, stated, with_flaws, with_steps
 from verify.checker.mistakes import not_uniform
 from verify.checker.options import Options
-from verify.checker.stating import as_far_as_certified, heading_of, stated, with_flaws, with_steps
 from verify.checker.stops import with_stop
 from verify.checker.wellposed import as_meant
-from verify.derive.binding import underived
-from verify.evaluate.judging import judge
+from verify.checker.written_proofs import ProofCheck, resolved_in_turns
+from verify.derive.closed_forms import underived
+from verify.evaluate.judgements import judge
 from verify.language.claims import Claim, Problem
 from verify.language.terms import TRUE
 from verify.results import Result

@@ -35,17 +35,17 @@ def parse(words: Sequence[str]) -> Namespace:
         return added
 
     _review(command("review", "review:review", "check each displayed step of a LaTeX paper, as it stands"))
-    _claims(command("check", "checking:check", "prove or refute each claim"))
-    _claims(command("audit", "checking:audit", "also find which hypotheses each claim needs, and how sharp it is"))
-    report = command("report", "reporting:report", "check the claims and write one HTML page about them")
+    _claims(command("check", "checks:check", "prove or refute each claim"))
+    _claims(command("audit", "checks:audit", "also find which hypotheses each claim needs, and how sharp it is"))
+    report = command("report", "reports:report", "check the claims and write one HTML page about them")
     _claims(report)
     report.add_argument("-o", "--output", default="report.html", metavar="FILE", help="default: report.html")
     report.add_argument("--audit", action="store_true", help="include what `verify audit` finds")
     _grid(command("grid", "grid:grid", "find how well a grid of scales covers all of them"))
-    exercises = command("exercises", "teaching:exercises", "copy the exercises into a folder, overwriting nothing")
+    exercises = command("exercises", "exercises:exercises", "copy the exercises into a folder, overwriting nothing")
     exercises.add_argument("folder", nargs="?", default="exercises", metavar="FOLDER", help="default: exercises")
     _source(exercises)
-    _grade(command("grade", "teaching:grade", "check a submission against the statements that were set"))
+    _grade(command("grade", "exercises:grade", "check a submission against the statements that were set"))
 
     arguments, strays = parser.parse_known_args(list(_with_formulas_attached(words)))
     if hasattr(arguments, "paths") and not any(word.startswith("-") for word in strays):

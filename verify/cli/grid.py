@@ -7,7 +7,7 @@ from argparse import Namespace
 from verify.api import grid as coverage_of
 from verify.cli import FAILED, PASSED
 from verify.cli.messages import print_json
-from verify.output.covering import grid_lines
+from verify.output.grids import grid_lines
 from verify.output.records import grid_record
 from verify.output.terminal import Terminal
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 
 from verify.budget import Budget
-from verify.derive.binding import bound, underived
+from verify.derive.closed_forms import bound, underived
 from verify.language.claims import Claim, Problem
 from verify.language.logic import le, lt
 from verify.language.terms import TRUE
@@ -29,7 +29,7 @@ def resolve(claim: Claim, budget: Budget) -> Resolved:
     messages: list[str] = []
     cites: list[tuple[str, str]] = []
     while claim.derivations:
-        from verify.derive.answering import answer  # imports SymPy
+        from verify.derive.answers import answer  # imports SymPy
 
         derivation = claim.derivations[0]
         spelt_out = replace(derivation, target=longhand(derivation.target), side=longhand(derivation.side))

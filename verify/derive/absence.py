@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from verify.budget import Budget
-from verify.derive.certifying import attempt
-from verify.derive.guessing import Guess
+from verify.derive.certificates import attempt
+from verify.derive.guesses import Guess
 from verify.kernel.derivations import obligations
 from verify.language.claims import Derivation, Point, Problem
 from verify.language.definedness import defined

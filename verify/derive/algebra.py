@@ -9,7 +9,7 @@ from math import gcd, lcm
 import sympy
 from sympy import Expr, Symbol
 
-from verify.derive.tidying import tidy
+from verify.derive.tidy_forms import tidy
 from verify.language.claims import Problem
 from verify.language.logic import conjuncts, le, lt
 from verify.language.sorts import is_number, is_random
@@ -20,7 +20,7 @@ from verify.symbolic import Untranslatable, from_sympy, to_sympy
 _LARGEST_UNDER_ROOT = 1000
 
 
-class Algebra:
+class SignedSymbols:
     """Nothing here is trusted, so a sign is believed as soon as a quick search finds nothing against it."""
 
     def __init__(self, setting: Problem, unknowns: list[Var], conditions: list[Term], formulas: list[Term]) -> None:

@@ -10,11 +10,11 @@ from itertools import combinations
 import sympy
 from sympy import Expr, Symbol
 
-from verify.derive.algebra import Algebra
-from verify.derive.folding import over_finite_ranges
-from verify.derive.guessing import Guess, Line, finding, stages, typed
-from verify.derive.places import Bound, Place, bounds_in, clipped, edges, places
-from verify.derive.solving import roots
+from verify.derive.algebra import SignedSymbols
+from verify.derive.finite_ranges import over_finite_ranges
+from verify.derive.guesses import Guess, Line, finding, stages, typed
+from verify.derive.places import CriticalPoint, Inequality, bounds_in, clipped, edges, places
+from verify.derive.roots import roots
 from verify.kernel.derivations import Escape
 from verify.language.claims import Derivation, Limit, Problem
 from verify.language.definedness import defined
@@ -70,7 +70,7 @@ def _demands(formula: Term, taken: tuple[Var, ...], around: Demand) -> Iterator[
 
 def _ends_of_range(setting: Problem, derivation: Derivation) -> Iterator[Guess]:
     var = derivation.var
-    algebra = Algebra(setting, [var], [derivation.side], [])
+    algebra = SignedSymbols(setting, [var], [derivation.side], [])
     for place in edges(algebra, algebra.expression(var), bounds_in(algebra, derivation.side)):
         with suppress(Untranslatable):
             yield from typed(var, algebra.term(place.value), finding(algebra, place, var))
@@ -96,7 +96,9 @@ class _Pushing:
         whole = any(map(is_integer, demand.variables))
         self.far = fresh(Var("t", INT if whole else REAL), (*setting.variables, *unknowns))  # goes to infinity
         conditions = [derivation.side, *demand.conditions, defined(demand.comparison)]
-        self.algebra = Algebra(setting, [*unknowns, self.far], [*conditions, lt(0, self.far)], [demand.comparison])
+        self.algebra = SignedSymbols(
+            setting, [*unknowns, self.far], [*conditions, lt(0, self.far)], [demand.comparison]
+        )
         self.bounds = bounds_in(self.algebra, *(each for each in conditions if self.var not in each.free))
 
     def guesses(self) -> Iterator[Guess]:
@@ -120,7 +122,7 @@ class _Pushing:
         value = self.algebra.term(peak.height)
         yield from typed(self.var, value, [*working, ("So", eq(self.var, value))], escape)
 
-    def peaks(self, height: Expr, variables: list[Var], bounds: list[Bound]) -> Iterator[Peak]:
+    def peaks(self, height: Expr, variables: list[Var], bounds: list[Inequality]) -> Iterator[Peak]:
         """Fix the variables from the innermost out, so that each place may depend on those further out."""
         if not variables:
             yield Peak(height, {}, ())
@@ -135,7 +137,7 @@ class _Pushing:
                 point = {**peak.point, x: self.algebra.tidy(value.subs(peak.point))}
                 yield Peak(peak.height, point, (*lines, *peak.working))
 
-    def choices(self, height: Expr, var: Var, bounds: list[Bound]) -> Iterator[tuple[Expr, Expr, list[Line]]]:
+    def choices(self, height: Expr, var: Var, bounds: list[Inequality]) -> Iterator[tuple[Expr, Expr, list[Line]]]:
         """Values of one variable, each with the height there and its working."""
         algebra, x = self.algebra, self.algebra.expression(var)
         if not height.has(x):
@@ -168,7 +170,7 @@ class _Pushing:
         lines = [*lines, ("That is", eq(var, algebra.term(value)))]
         return value, there, [*lines, ("There the bound is", algebra.term(there))]
 
-    def approached(self, height: Expr, var: Var, place: Place) -> Iterator[tuple[Expr, Expr, list[Line]]]:
+    def approached(self, height: Expr, var: Var, place: CriticalPoint) -> Iterator[tuple[Expr, Expr, list[Line]]]:
         algebra, far = self.algebra, self.algebra.expression(self.far)
         path = -place.side * far if place.value.is_infinite else place.value + place.side / far
         with suppress(NotImplementedError):
@@ -182,5 +184,5 @@ class _Pushing:
                 yield path, there, [(f"As {var} -> {end} the bound tends to", algebra.term(there))]
 
 
-def _is_broken(bound: Bound) -> bool:
+def _is_broken(bound: Inequality) -> bool:
     return bool(bound.gap.is_negative or (bound.strict and bound.gap.is_zero))

@@ -10,34 +10,34 @@ from typing import Literal, NamedTuple
 import sympy
 from sympy import Expr, Symbol
 
-from verify.derive.algebra import Algebra
-from verify.derive.solving import Root, roots
+from verify.derive.algebra import SignedSymbols
+from verify.derive.roots import Root, roots
 from verify.language.logic import comparison, conjuncts, le
 from verify.language.terms import App, Term
 from verify.symbolic import Untranslatable
 
 
-class Bound(NamedTuple):
+class Inequality(NamedTuple):
     """That `gap` is nonnegative, or positive if `strict`."""
 
     gap: Expr
     strict: bool = False
 
-    def at(self, x: Symbol, value: Expr) -> Bound:
-        return Bound(self.gap.subs(x, value), self.strict)
+    def at(self, x: Symbol, value: Expr) -> Inequality:
+        return Inequality(self.gap.subs(x, value), self.strict)
 
 
 @dataclass(frozen=True)
-class Place:
+class CriticalPoint:
     kind: Literal["stationary", "kink", "edge", "open"]
     value: Expr
     side: int = 0  # where the domain lies from an edge or an open end: 1 above, -1 below
     root: Root | None = None  # how a stationary point was found
     slope: Expr | None = None
-    needs: tuple[Bound, ...] = ()  # for the stationary point to lie on its smooth piece
+    needs: tuple[Inequality, ...] = ()  # for the stationary point to lie on its smooth piece
 
 
-def bounds_in(algebra: Algebra, *conditions: Term) -> list[Bound]:
+def bounds_in(algebra: SignedSymbols, *conditions: Term) -> list[Inequality]:
     """The comparisons among the conditions. What is left out only makes more candidates fail their checks."""
     found = []
     for part in (part for condition in conditions for part in conjuncts(condition)):
@@ -50,36 +50,36 @@ def bounds_in(algebra: Algebra, *conditions: Term) -> list[Bound]:
                 except Untranslatable:
                     continue
                 gaps = {"eq": [gap, -gap], "ne": [gap**2]}.get(sides[0], [gap])
-                found += [Bound(each, sides[0] in ("lt", "ne")) for each in gaps]
+                found += [Inequality(each, sides[0] in ("lt", "ne")) for each in gaps]
     return found
 
 
-def places(algebra: Algebra, function: Expr, x: Symbol, bounds: list[Bound]) -> Iterator[Place]:
+def places(algebra: SignedSymbols, function: Expr, x: Symbol, bounds: list[Inequality]) -> Iterator[CriticalPoint]:
     pieces = list(_smooth_pieces(function, x))
     for piece, needs in pieces:
         slope = sympy.diff(piece, x)
         for root in roots(slope, x):
-            yield Place("stationary", algebra.tidy(root.value), 0, root, slope, needs)
+            yield CriticalPoint("stationary", algebra.tidy(root.value), 0, root, slope, needs)
     for gap in dict.fromkeys(need.gap for _, needs in pieces for need in needs):
-        yield from (Place("kink", algebra.tidy(root.value)) for root in roots(gap, x))
+        yield from (CriticalPoint("kink", algebra.tidy(root.value)) for root in roots(gap, x))
     yield from edges(algebra, x, bounds)
     for root in roots(sympy.denom(sympy.together(function)), x):
-        yield from (Place("open", root.value, side) for side in (1, -1))
+        yield from (CriticalPoint("open", root.value, side) for side in (1, -1))
     for side, end in (-1, sympy.oo), (1, -sympy.oo):
         if not any(
             bound.gap.subs(x, end).subs(dict.fromkeys(bound.gap.free_symbols, 1)) == -sympy.oo for bound in bounds
         ):
-            yield Place("open", end, side)
+            yield CriticalPoint("open", end, side)
 
 
-def edges(algebra: Algebra, x: Symbol, bounds: list[Bound]) -> Iterator[Place]:
+def edges(algebra: SignedSymbols, x: Symbol, bounds: list[Inequality]) -> Iterator[CriticalPoint]:
     for gap, strict in dict.fromkeys(bounds):
         for root in roots(gap, x):
             side = -1 if algebra.is_negative(sympy.diff(gap, x).subs(x, root.value)) else 1
-            yield Place("open" if strict else "edge", algebra.tidy(root.value), side)
+            yield CriticalPoint("open" if strict else "edge", algebra.tidy(root.value), side)
 
 
-def _smooth_pieces(function: Expr, x: Symbol) -> Iterator[tuple[Expr, tuple[Bound, ...]]]:
+def _smooth_pieces(function: Expr, x: Symbol) -> Iterator[tuple[Expr, tuple[Inequality, ...]]]:
     corners = (node for node in function.atoms(sympy.Abs, sympy.Min, sympy.Max, sympy.Piecewise) if node.has(x))
     corner = min(corners, key=sympy.default_sort_key, default=None)
     if corner is None:
@@ -96,10 +96,10 @@ def _smooth_pieces(function: Expr, x: Symbol) -> Iterator[tuple[Expr, tuple[Boun
         options = [(arg, [sign * (arg - other) for other in corner.args if other != arg]) for arg in corner.args]
     for choice, gaps in options:
         for piece, needs in _smooth_pieces(function.xreplace({corner: choice}), x):
-            yield piece, (*(Bound(gap.xreplace({corner: choice}), True) for gap in gaps), *needs)
+            yield piece, (*(Inequality(gap.xreplace({corner: choice}), True) for gap in gaps), *needs)
 
 
-def clipped(value: Expr, ends: list[Place]) -> Iterator[Expr]:
+def clipped(value: Expr, ends: list[CriticalPoint]) -> Iterator[Expr]:
     """A point held back by one edge, or by two."""
     for held in [*combinations(ends, 1), *combinations(ends, 2)]:
         result = value

@@ -11,8 +11,8 @@ from operator import add
 
 import sympy
 
-from verify.derive.algebra import Algebra
-from verify.derive.certifying import Lemma
+from verify.derive.algebra import SignedSymbols
+from verify.derive.certificates import Lemma
 from verify.language.claims import Derivation, Problem
 from verify.language.functions import log
 from verify.language.logic import comparison, eq, le, lt, ne
@@ -32,7 +32,7 @@ def power_argument(setting: Problem, derivation: Derivation, value: Term) -> lis
     else:
         return []
     try:
-        algebra = Algebra(setting, [x], [derivation.side], [target])
+        algebra = SignedSymbols(setting, [x], [derivation.side], [target])
         powers = [_exponent(algebra, term, x) for term in terms]
     except Untranslatable:
         return []
@@ -72,7 +72,7 @@ def _summands(term: Term) -> list[Term]:
     return [part for arg in term.args for part in _summands(arg)] if is_call(term, "add") else [term]
 
 
-def _exponent(algebra: Algebra, term: Term, var: Var) -> Term:
+def _exponent(algebra: SignedSymbols, term: Term, var: Var) -> Term:
     x, expression = algebra.expression(var), algebra.expression(term)
     exponent = sympy.factor(x * sympy.diff(sympy.expand_log(sympy.log(expression)), x))
     if exponent.has(x) or algebra.is_negative(expression):

@@ -231,7 +231,7 @@ class Batch:
         body: Callable[[Batch], Array],
         combine: np.ufunc,
         neutral: float,
-        scope: Scope | None = None,
+        scope: OpenBinder | None = None,
     ) -> Array:
         scope = scope or self._running(binder) or self.opened(binder)
         cells = scope.spread_over(body(scope.batch), neutral)
@@ -263,7 +263,7 @@ class Batch:
             raise TooLarge
         return lengths, int(most)
 
-    def opened(self, binder: Bind) -> Scope:
+    def opened(self, binder: Bind) -> OpenBinder:
         """The batch in which the binder's variable runs over its domain."""
         match binder.domain:
             case App("range", (low, high)):
@@ -276,7 +276,7 @@ class Batch:
         some = _SOME_INTEGERS if binder.domain is INTS else _SOME_REALS
         return _admitted(self.along(binder.var, self.column(some), binder.size), binder, None)
 
-    def _running(self, binder: Bind) -> Scope | None:
+    def _running(self, binder: Bind) -> OpenBinder | None:
         """Where only one end moves, as in a partial sum, one running total serves every place of that end."""
         if not binder.domain.parts:
             return None
@@ -287,12 +287,12 @@ class Batch:
                 lengths, most = self._lengths(*binder.domain.parts)
                 steps = home.column(direction * np.arange(most, dtype=float))
                 inner = home.along(binder.var, home.value(start) + steps, binder.size)
-                return Scope(inner, binder.var, _admitted(inner, binder, None).passes, lengths)
+                return OpenBinder(inner, binder.var, _admitted(inner, binder, None).passes, lengths)
         return None
 
 
 @dataclass(frozen=True)
-class Scope:
+class OpenBinder:
     """An open binder."""
 
     batch: Batch
@@ -315,11 +315,11 @@ class Scope:
         return np.broadcast_to(values, (length, *values.shape[1:]))
 
 
-def _admitted(inner: Batch, binder: Bind, in_range: Array) -> Scope:
+def _admitted(inner: Batch, binder: Bind, in_range: Array) -> OpenBinder:
     if binder.condition is TRUE:
-        return Scope(inner, binder.var, in_range)
+        return OpenBinder(inner, binder.var, in_range)
     passes = inner.margin(binder.condition)
-    return Scope(inner, binder.var, passes if in_range is None else _both(in_range, passes))
+    return OpenBinder(inner, binder.var, passes if in_range is None else _both(in_range, passes))
 
 
 def _both(first: Array, second: Array) -> Array:

@@ -12,7 +12,7 @@ from verify.evaluate.coordinates import NEAR, Coordinates, entrywise, flat, tota
 from verify.evaluate.errors import Undecided, Undefined
 from verify.evaluate.pieces import joins, pieces, regular, slope
 from verify.evaluate.semialgebraic import suspect
-from verify.evaluate.values import Function, Sequence, Shape, Value, fraction, to_term
+from verify.evaluate.values import Closure, ConvexSet, Sequence, Value, fraction, to_term
 from verify.language.analysis import INTERVALS
 from verify.language.convexity import PROPERTIES, SHAPES, Property, is_inhabited, prox_objective
 from verify.language.definedness import defined, guarded
@@ -151,14 +151,14 @@ def _by_derivatives(op: str, values: list[Term], names: list[Var], constant: Ter
 # Functions at a point
 
 
-def closure(scope: Scope, term: Term) -> Function:
+def closure(scope: Scope, term: Term) -> Closure:
     """A `fun` that need not have a value everywhere."""
-    return Function(term, scope) if is_binder(term, "fun") else scope.value(term)  # type: ignore[no-any-return]
+    return Closure(term, scope) if is_binder(term, "fun") else scope.value(term)  # type: ignore[no-any-return]
 
 
-def total_function(scope: Scope, binder: Bind) -> Function:
+def total_function(scope: Scope, binder: Bind) -> Closure:
     require_values(scope, binder)
-    return Function(binder, scope)
+    return Closure(binder, scope)
 
 
 def _apply(scope: Scope, term: App) -> Value:
@@ -230,11 +230,11 @@ def _subgradient(scope: Scope, term: App) -> bool:
 # Convex sets
 
 
-def _shape(scope: Scope, term: App) -> Shape:
+def _shape(scope: Scope, term: App) -> ConvexSet:
     args = tuple(map(scope.value, term.args))
     if not scope.value(is_inhabited(term.op, *term.args)):
         raise scope.undefined(term, *term.args)
-    return Shape(term.op, args)
+    return ConvexSet(term.op, args)
 
 
 def projection(scope: Scope, domain: Term, point: Term) -> Sequence:

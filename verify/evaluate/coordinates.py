@@ -13,7 +13,7 @@ from flint import fmpq
 
 from verify.evaluate.errors import Undecided, Undefined
 from verify.evaluate.pieces import joins, slope
-from verify.evaluate.values import Function, Sequence, Shape, Value, to_term
+from verify.evaluate.values import Closure, ConvexSet, Sequence, Value, to_term
 from verify.language.convexity import PROPERTIES, Property, below_chord, between, in_shape, meaning, supports
 from verify.language.functions import FUNCTIONS
 from verify.language.logic import conj, disj, eq, forall, implies, le, member
@@ -46,7 +46,7 @@ HALF = Num(Fraction(1, 2))
 
 @dataclass(frozen=True)
 class Coordinates:
-    """A result is a term, or a `Sequence` or `Function` of such. Where the term has no value it is anything.
+    """A result is a term, or a `Sequence` or `Closure` of such. Where the term has no value it is anything.
 
     An `all` that is wanted true leaves its variable open. Where `any` or `differentiable_at` is wanted true, a
     sufficient condition stands for it.
@@ -77,7 +77,7 @@ class Coordinates:
         if term in self.opened:
             return self.opened[term]  # type: ignore[index]
         if isinstance(term, Bind) and term.op == "fun":
-            return Function(term, self)
+            return Closure(term, self)
         if term.free.isdisjoint(self.opened):
             try:
                 return self._lifted(self.scope.value(term))
@@ -89,10 +89,10 @@ class Coordinates:
         match value:
             case Sequence(low, items):
                 return Sequence(low, tuple(map(self._lifted, items)))
-            case Function(binder, scope):
-                return Function(binder, replace(self, scope=scope, opened={}))
-            case Shape(op, args):
-                return Shape(op, tuple(map(self._lifted, args)))
+            case Closure(binder, scope):
+                return Closure(binder, replace(self, scope=scope, opened={}))
+            case ConvexSet(op, args):
+                return ConvexSet(op, tuple(map(self._lifted, args)))
         return to_term(value)
 
     def expanded(self, term: Term, sign: Sign) -> Any:
@@ -140,7 +140,7 @@ class Coordinates:
                 return App(op, tuple(map(self.of, args)))
         raise Undecided(f"{term} is out of reach at an open point")
 
-    def applied(self, function: Function, point: Any) -> Any:
+    def applied(self, function: Closure, point: Any) -> Any:
         return function.scope.given(function.binder.var, point).of(function.binder.body)
 
     def generic(self, function: Term, point: Term) -> tuple[Any, Any, dict[Var, Term]]:
@@ -152,7 +152,7 @@ class Coordinates:
     def _membership(self, element: Term, domain: Term, sign: Sign) -> Term:
         if domain is REALS or is_call(domain, "vec", "mat"):
             return TRUE
-        if not is_number(element) and isinstance(shape := self.of(domain), Shape) and shape.op != "hull":
+        if not is_number(element) and isinstance(shape := self.of(domain), ConvexSet) and shape.op != "hull":
             parts = [Var(f"part {n}", sort_of(element) if isinstance(arg, Sequence) else Sort("real"))
                      for n, arg in enumerate(shape.args)]  # fmt: skip
             inner = replace(self, opened={**self.opened, **dict(zip(parts, shape.args))})
@@ -213,7 +213,7 @@ def total(terms: list[Term]) -> Term:
 def entrywise(combine: Any, *values: Any) -> Any:
     if isinstance(values[0], Sequence):
         return Sequence(values[0].low, tuple(entrywise(combine, *row) for row in zip(*(v.items for v in values))))
-    if isinstance(values[0], Function | Shape):
+    if isinstance(values[0], Closure | ConvexSet):
         raise Undecided("a function or a set that depends on an open point")
     return combine(*values)
 

@@ -21,7 +21,7 @@ from verify.evaluate.instances import instances
 from verify.evaluate.outcomes import outcomes, random_variables
 from verify.evaluate.reals import Number, Real
 from verify.evaluate.recursions import term_of
-from verify.evaluate.values import Function, Law, Named, Sequence, Shape, Unknown, Value, rational, to_term
+from verify.evaluate.values import Closure, ConvexSet, Law, Named, Sequence, Unknown, Value, rational, to_term
 from verify.language.convexity import OF_FUNCTIONS, is_convex_set, mentions_functions
 from verify.language.definedness import Unsupported, defined, guarded
 from verify.language.distributions import LAWS
@@ -186,9 +186,9 @@ class Scope:
             case "seq", Sequence(_, items) if len(items) == _size(span := self.span(sort)):
                 item = element_sort(sort)
                 return Sequence(span.start, tuple(self.fitted(var, each, item) for each in items))
-            case "fun", Function(binder, home) if self.sizes(sort) == home.sizes(binder.value_sort):
+            case "fun", Closure(binder, home) if self.sizes(sort) == home.sizes(binder.value_sort):
                 return given
-            case "set", Shape(op, (first, *_)):
+            case "set", ConvexSet(op, (first, *_)):
                 corners = first.items if op == "hull" else [first]
                 if sort.infinite and all(self.fitted(var, each, element_sort(sort)) for each in corners):
                     return given

@@ -15,7 +15,7 @@ from verify.language.terms import FALSE, ONE, TRUE, ZERO, App, Num, Term, Var, a
 MOST_PIECES = 64
 
 
-class Piece(NamedTuple):
+class Branch(NamedTuple):
     tests: tuple[Term, ...]  # where these hold
     value: Term  # the term is this one, which has no branch
 
@@ -34,14 +34,14 @@ def _fork(term: Term) -> tuple[Term, Term, Term] | None:
 
 
 @lru_cache(maxsize=1 << 10)
-def pieces(term: Term) -> tuple[Piece, ...]:
+def pieces(term: Term) -> tuple[Branch, ...]:
     forks = {part: fork for part in subterms(term) if part.free and (fork := _fork(part))}
     if not forks:
-        return (Piece((), term),)
+        return (Branch((), term),)
     innermost = min(forks, key=lambda part: part.order)
     test, then, otherwise = forks[innermost]
     found = tuple(
-        Piece((side, *piece.tests), piece.value)
+        Branch((side, *piece.tests), piece.value)
         for side, value in ((test, then), (negate(test), otherwise))
         for piece in pieces(substitute(term, {innermost: value}))
     )

@@ -13,7 +13,7 @@ from verify.evaluate.errors import Undecided
 from verify.evaluate.reals import Number, Real, steps
 from verify.language.terms import FALSE, TRUE, App, Bind, Num, Term, substitute
 
-# A number, a truth value, `Unknown`, `Sequence`, `Law`, `Function`, `Shape`, or a set: a `range`, or a
+# A number, a truth value, `Unknown`, `Sequence`, `Law`, `Closure`, `ConvexSet`, or a set: a `range`, or a
 # tuple in increasing order.
 Value: TypeAlias = Any
 
@@ -46,12 +46,12 @@ class Named:
     copies: range | None = None
 
 
-class Function(NamedTuple):
+class Closure(NamedTuple):
     binder: Bind
     scope: Any  # that gives the values of its other variables
 
 
-class Shape(NamedTuple):
+class ConvexSet(NamedTuple):
     """A ball, a box or a hull."""
 
     op: str
@@ -88,9 +88,9 @@ def to_term(value: Value) -> Term:
             return App(op, tuple(map(to_term, parameters)))
         case Law(probabilities, outcomes):
             return App("law", tuple(to_term(part) for pair in zip(probabilities, outcomes) for part in pair))
-        case Function(binder, scope):
+        case Closure(binder, scope):
             return substitute(binder, {var: to_term(scope.value(var)) for var in binder.free})
-        case Shape(op, args):
+        case ConvexSet(op, args):
             return App(op, tuple(map(to_term, args)))
         case range():
             return App("range", (Num(value.start), Num(value.stop - 1)))

@@ -11,8 +11,8 @@ from verify.grading.situation import Situation
 from verify.language.claims import Claim, Problem
 from verify.language.definedness import Unsupported, defined
 from verify.language.printing import show
+from verify.language.steps import cited_claims
 from verify.language.terms import TRUE, substitute
-from verify.language.walking import cited_claims
 from verify.prover.written import Obligation, outline
 
 

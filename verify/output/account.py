@@ -11,14 +11,14 @@ from verify.paths import with_cells
 from verify.results import Audit, Coverage, HypothesisResult, Result, StepResult, Verdict, Witness
 
 
-class Entry(NamedTuple):
+class Paragraph(NamedTuple):
     label: str
     lines: tuple[str, ...]
 
 
-def entry(label: str, *lines: str) -> Iterator[Entry]:
+def entry(label: str, *lines: str) -> Iterator[Paragraph]:
     if said := tuple(line for line in lines if line):
-        yield Entry(label, said)
+        yield Paragraph(label, said)
 
 
 def count(number: int, noun: str) -> str:
@@ -47,13 +47,13 @@ def summary(results: Sequence[Result]) -> str:
     return f"{count(len(results), 'claim')}: {outcome} ({kinds})"
 
 
-def account(result: Result, full: bool = False) -> Iterator[Entry]:
+def account(result: Result, full: bool = False) -> Iterator[Paragraph]:
     """Without `full`, a claim that passed leaves out its proved steps and the witness's other forms."""
     for label, lines in _entries(result, full):
-        yield Entry(label, tuple(with_cells(line, result.file) for line in lines))
+        yield Paragraph(label, tuple(with_cells(line, result.file) for line in lines))
 
 
-def _entries(result: Result, full: bool) -> Iterator[Entry]:
+def _entries(result: Result, full: bool) -> Iterator[Paragraph]:
     yield from entry("rejected", result.objection)
     yield from entry("why", result.message)
     for derived in result.derived:
@@ -73,7 +73,7 @@ def _entries(result: Result, full: bool) -> Iterator[Entry]:
     yield from entry("note", *result.notes)
 
 
-def findings(result: Result) -> Iterator[Entry]:
+def findings(result: Result) -> Iterator[Paragraph]:
     yield from entry("repair", *(f"{repair.description} ({repair.verdict})" for repair in result.repairs))
     yield from entry("method", *result.method)
     yield from entry("clashing" if result.verdict == "vacuous" else "uses", "; ".join(result.uses))
@@ -82,7 +82,7 @@ def findings(result: Result) -> Iterator[Entry]:
         yield from entry("unproved", result.remaining)
 
 
-def quotations(result: Result) -> Iterator[Entry]:
+def quotations(result: Result) -> Iterator[Paragraph]:
     """The witness in forms to paste into a claim, if it is a counterexample to that, and into a paper."""
     if not result.witness or result.verdict not in ("refuted", "undefined"):
         return
@@ -92,13 +92,13 @@ def quotations(result: Result) -> Iterator[Entry]:
     yield from entry("LaTeX", ", ".join(typeset))
 
 
-def _witness(witness: Witness) -> Iterator[Entry]:
+def _witness(witness: Witness) -> Iterator[Paragraph]:
     yield from entry("at", witness.assignments)
     yield from entry("where", *witness.evaluation)
     yield from entry("given", *witness.hypotheses)
 
 
-def _coverage(coverage: Coverage) -> Iterator[Entry]:
+def _coverage(coverage: Coverage) -> Iterator[Paragraph]:
     cut = ", until the time ran out" if coverage.cut_short else ""
     if coverage.cases:
         yield from entry("searched", f"{count(coverage.cases, 'case')} that met the hypotheses{cut}")
@@ -120,7 +120,7 @@ def _step(step: StepResult, result: Result) -> Iterator[str]:
     yield from (" " * (len(head) + 2) + detail for detail in details)
 
 
-def _audit(audit: Audit) -> Iterator[Entry]:
+def _audit(audit: Audit) -> Iterator[Paragraph]:
     yield from entry("audit", *_hypotheses(audit.hypotheses))
     yield from entry(
         "needs", *(f"line {step.line:<4} {'  ' * step.depth}{step.text}  [{_needs(step)}]" for step in audit.steps)
@@ -128,7 +128,7 @@ def _audit(audit: Audit) -> Iterator[Entry]:
     yield from audit_remarks(audit)
 
 
-def audit_remarks(audit: Audit) -> Iterator[Entry]:
+def audit_remarks(audit: Audit) -> Iterator[Paragraph]:
     yield from entry("together", *(f"these cannot all be dropped: {'; '.join(group)}" for group in audit.not_together))
     equality = f"equality at {audit.equality.assignments}" if audit.equality and not audit.sharpness else ""
     yield from entry("sharpness", *audit.sharpness, equality)

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from os.path import basename
 
-from verify.output.account import Entry, count, entry
+from verify.output.account import Paragraph, count, entry
 from verify.output.cautions import Caution
 from verify.output.records import Record, warning_record
 from verify.output.text import Line, entry_lines
@@ -44,7 +44,7 @@ def _heading(finding: Finding) -> Line:
     return [(f"{finding.file}:{finding.line}: ", "bold"), (status, _COLOURS.get(status, "dim")), (f": {formula}", "")]
 
 
-def _account(finding: Finding, findings: Sequence[Finding]) -> Iterator[Entry]:
+def _account(finding: Finding, findings: Sequence[Finding]) -> Iterator[Paragraph]:
     said = [f"{each.text}  [{source(each, finding, findings)}]" for each in finding.assumptions]
     conditions = "; ".join(condition.text for condition in finding.conditions)
     yield from entry("note", finding.remark or finding.failure)

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from markupsafe import Markup, escape
 
 from verify.language.claims import Document
-from verify.language.tex.document import Block, Break, Formula, Item, Label, Paper, Reference, Text
+from verify.language.tex.document import Block, Break, Element, Formula, Label, Paper, Reference, Text
 from verify.language.tex.roots import Roots
 from verify.output.mathml import mathml
 
@@ -33,10 +33,10 @@ def paper_prose(document: Document, cards: Callable[[int, int], Markup]) -> Iter
 
 def paper_blocks(
     paper: Paper, display: Callable[[Formula], Markup], only: str = ""
-) -> Iterator[tuple[Markup, Item | None]]:
+) -> Iterator[tuple[Markup, Element | None]]:
     """The paper, or `only` one file of it, in pieces. With each comes the item that it runs up to."""
     titles = [item for item in paper.items if isinstance(item, Block) and item.name == r"\title"]
-    paragraph: list[Item] = []
+    paragraph: list[Element] = []
     for item in _spread(paper.body if paper.body is paper.items else [*titles, *paper.body]):
         if only and item.span.source.file != only:
             continue
@@ -63,13 +63,13 @@ def _label(label: Label) -> Markup:
     return Markup('<small class="key">({})</small>').format(label.key)
 
 
-def _stands_alone(item: Item) -> bool:
+def _stands_alone(item: Element) -> bool:
     if isinstance(item, Block):
         return item.is_heading or item.name == r"\title"
     return isinstance(item, Break) or (isinstance(item, Formula) and item.is_display)
 
 
-def _spread(items: Sequence[Item]) -> Iterator[Item]:
+def _spread(items: Sequence[Element]) -> Iterator[Element]:
     """With each block but a heading replaced by its contents."""
     for item in items:
         if not isinstance(item, Block) or _stands_alone(item):
@@ -85,12 +85,12 @@ def _spread(items: Sequence[Item]) -> Iterator[Item]:
         yield from _spread(rest)
 
 
-def _paragraph(items: Sequence[Item]) -> Markup:
+def _paragraph(items: Sequence[Element]) -> Markup:
     text = _inline(items).strip()
     return Markup("<p>{}</p>").format(text) if text else Markup()
 
 
-def _inline(items: Sequence[Item]) -> Markup:
+def _inline(items: Sequence[Element]) -> Markup:
     pieces, words = [], ""
     for item in _spread(items):
         words += " " if item.after_space else ""

@@ -14,7 +14,7 @@ from matplotlib.ticker import MaxNLocator
 
 from verify.audits.sharpness import equality_point
 from verify.budget import Budget
-from verify.derive.binding import with_closed_forms
+from verify.derive.closed_forms import with_closed_forms
 from verify.evaluate.exact import value
 from verify.language.abbreviations import abbreviated
 from verify.language.claims import Claim, Point, Problem

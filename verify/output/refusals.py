@@ -7,7 +7,7 @@ from dataclasses import replace
 from verify.language.claims import Place
 from verify.language.errors import InputError
 from verify.paths import shown
-from verify.runner.serving import describe
+from verify.runner.server import describe
 
 NOWHERE = Place("error", 0)
 

@@ -11,7 +11,7 @@ from math import isfinite, nan
 from verify.budget import Budget
 from verify.evaluate.errors import Undecided, Undefined
 from verify.evaluate.exact import Scope, truth, value
-from verify.evaluate.judging import judge
+from verify.evaluate.judgements import judge
 from verify.evaluate.reals import ball_of
 from verify.language.claims import Point, Problem
 from verify.language.logic import COMPARISONS, conjuncts

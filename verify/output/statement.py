@@ -10,9 +10,9 @@ from verify.language.abbreviations import abbreviated, head_term
 from verify.language.claims import Case, Claim, Derivation, Have, Take
 from verify.language.logic import member
 from verify.language.printing import show, show_sort
+from verify.language.steps import each_step
 from verify.language.terms import REAL, TRUE, Bind, Term, is_call
 from verify.language.typesetting import latex
-from verify.language.walking import each_step
 
 
 class Row(NamedTuple):

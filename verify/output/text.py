@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import TypeAlias
 
-from verify.output.account import Entry, account, count, summary, verdict_remark
+from verify.output.account import Paragraph, account, count, summary, verdict_remark
 from verify.paths import located
 from verify.results import Result
 
@@ -46,7 +46,7 @@ def summary_line(results: Sequence[Result], errors: int) -> Line:
     return [(summary(results), "bold green" if passed else "bold red"), (bad_input, "bold red")]
 
 
-def entry_lines(entries: Iterable[Entry], indent: int = 0, width: int = 10) -> Iterator[Line]:
+def entry_lines(entries: Iterable[Paragraph], indent: int = 0, width: int = 10) -> Iterator[Line]:
     for label, texts in entries:
         for number, text in enumerate("\n".join(texts).split("\n")):
             yield [(" " * indent + ("" if number else label).ljust(width), "cyan"), (text, "")]

@@ -15,7 +15,7 @@ FOLDS = ("sum", "prod")
 END = "end"  # the slot of a range's upper end
 
 
-class Place(NamedTuple):
+class IndexUse(NamedTuple):
     """An index, and its slot: `A[i][j]` has i in slot (A, 0) and j in slot (A, 1), and `g in G` has g in slot G."""
 
     slot: object
@@ -56,24 +56,24 @@ def quantifiers_in(*terms: Term) -> list[Bind]:
 
 
 @lru_cache(maxsize=1 << 14)
-def places(term: Term) -> tuple[Place, ...]:
+def places(term: Term) -> tuple[IndexUse, ...]:
     """Those whose index does not depend on a variable that the term binds."""
     found = [place for part in term.parts for place in places(part)]
     match term:
         case App("index", (sequence, index)):
             root, before = lookup(sequence)
-            found.append(Place((root, len(before)), index))
+            found.append(IndexUse((root, len(before)), index))
         case App("in", (element, domain)):
-            found.append(Place(domain, element))
+            found.append(IndexUse(domain, element))
         case Bind(op, var, domain, condition, body):
             inner = (place for part in (condition, body) for place in places(part) if var not in place.at.free)
             found = [*places(domain), *inner]
             if op in (*FOLDS, *EXTREMA) and (span := ends(domain)):
-                found.append(Place(END, span[1]))
+                found.append(IndexUse(END, span[1]))
     return tuple(dict.fromkeys(found))
 
 
-def patterns(binder: Bind) -> list[Place]:
+def patterns(binder: Bind) -> list[IndexUse]:
     """The places whose index depends on the binder's own variable."""
     inside = (place for part in (binder.condition, binder.body) for place in places(part))
     return [place for place in inside if binder.var in place.at.free]

@@ -30,7 +30,7 @@ FEWEST = 50  # with this many cases of moderate size the extreme ones, at which 
 DOUBT = 1e-7  # a smaller failure may be one of rounding, in the facts if not in the formula
 
 
-class Cases:
+class TrialPoints:
     """Points that meet the facts. Terms must be built from normal forms."""
 
     def __init__(self, stated: Iterable[Term], atoms: Sequence[Term]) -> None:
@@ -81,13 +81,13 @@ class Cases:
             return np.broadcast_to((batch.margin if formula else batch.value)(lowered(term)), self.count)
 
 
-def cases(context: Context, goal: Term) -> Cases:
+def cases(context: Context, goal: Term) -> TrialPoints:
     def unknowns(*terms: Term) -> list[Term]:
         return [atom for atom in context.atoms(*terms) if _is_unknown(atom) or isinstance(atom, Var)]
 
     stated = context.recall(unknowns.__name__, lambda: unknowns(*(fact.conclusion for fact in context.facts)))
     atoms = list(dict.fromkeys(stated + unknowns(goal)))
-    return context.recall((Cases, frozenset(atoms)), lambda: Cases(_stated(context, atoms), atoms))
+    return context.recall((TrialPoints, frozenset(atoms)), lambda: TrialPoints(_stated(context, atoms), atoms))
 
 
 def _stated(context: Context, atoms: Sequence[Term]) -> list[Term]:

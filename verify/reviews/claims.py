@@ -14,7 +14,7 @@ from verify.language.reading import read_text
 from verify.language.terms import Term, Var, fresh, names_in, substitute, variables
 from verify.reviews.findings import Finding
 from verify.runner.pool import Pool
-from verify.runner.running import Runner
+from verify.runner.runs import Runner
 
 
 def as_claims(findings: Sequence[Finding], pool: Pool) -> tuple[list[str], list[Finding]]:

@@ -8,7 +8,7 @@ from functools import cached_property
 
 from verify.audits.trials import stand
 from verify.budget import Budget
-from verify.checker.deciding import MODERATE, Decision
+from verify.checker.decisions import MODERATE, Decision
 from verify.checker.options import Options
 from verify.language.claims import Point, Problem
 from verify.language.definedness import holds

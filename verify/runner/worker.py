@@ -14,7 +14,7 @@ from time import monotonic
 from typing import Any
 
 from lemmacheck.launch import command
-from verify.runner.serving import MEMORY_CAP
+from verify.runner.server import MEMORY_CAP
 
 START_SECONDS = 120
 _ENVIRONMENT = {
@@ -59,7 +59,7 @@ class Worker:
                 if self._killed:
                     return
                 process = self._process = Popen(
-                    [*command("verify.runner.serving"), *self._preload],
+                    [*command("verify.runner.server"), *self._preload],
                     stdin=PIPE,
                     stdout=PIPE,
                     stderr=DEVNULL,

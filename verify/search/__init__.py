@@ -2,6 +2,6 @@
 
 from verify.search.examples import values
 from verify.search.probes import Samples, probe, samples
-from verify.search.stages import BRIEF, Finding, search
+from verify.search.stages import BRIEF, Catch, search
 
-__all__ = ["BRIEF", "Finding", "Samples", "probe", "samples", "search", "values"]
+__all__ = ["BRIEF", "Catch", "Samples", "probe", "samples", "search", "values"]

@@ -15,7 +15,7 @@ import numpy as np
 from verify.budget import Budget
 from verify.evaluate.batch import Meter
 from verify.evaluate.batch_numbers import Array
-from verify.evaluate.judging import judge
+from verify.evaluate.judgements import judge
 from verify.language.analysis import at_values, ends, is_analytic, is_endless, is_interval
 from verify.language.claims import Point, Problem
 from verify.language.convexity import OF_FUNCTIONS

@@ -10,7 +10,7 @@ import numpy as np
 
 from verify.evaluate.batch import Gauge
 from verify.evaluate.batch_numbers import Array
-from verify.search.cases import Builder, Case, Cases
+from verify.search.cases import Builder, Individual, Population
 from verify.search.shapes import Shape
 from verify.search.spaces import Aim
 
@@ -23,7 +23,7 @@ class Objective:
     aim: Aim
     gauge: Gauge
 
-    def __call__(self, cases: Cases) -> Array:
+    def __call__(self, cases: Population) -> Array:
         """Lower is better. Cases that meet the hypotheses score at most 1, the others more the further off they are."""
         met = cases.margins.min(axis=0, initial=1)
         for premise in self.aim.premises:
@@ -33,11 +33,11 @@ class Objective:
 
 
 class Summit(NamedTuple):
-    case: Case
+    case: Individual
     score: float
 
 
-def climb(start: Cases, objective: Objective, builder: Builder, look: Callable[[Cases], bool]) -> Summit:
+def climb(start: Population, objective: Objective, builder: Builder, look: Callable[[Population], bool]) -> Summit:
     """Run chains from the starting cases until they stall or `look`, which sees every batch, says to stop.
 
     The chains never compete: most end at a point of equality, and must not crowd out the one that is on to something.
@@ -73,7 +73,7 @@ def climb(start: Cases, objective: Objective, builder: Builder, look: Callable[[
         if not look(children):
             break
     winner = scores.argmin()
-    return Summit(Case(shape, start.plan, values[:, winner], asked[:, winner]), float(scores[winner]))
+    return Summit(Individual(shape, start.plan, values[:, winner], asked[:, winner]), float(scores[winner]))
 
 
 def some_rows(rng: np.random.Generator, shape: Shape, count: int) -> Array:

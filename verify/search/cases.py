@@ -22,7 +22,7 @@ from verify.search.shapes import Shape
 
 
 @dataclass
-class Cases:
+class Population:
     shape: Shape
     plan: Plan
     values: Array
@@ -55,11 +55,11 @@ class Cases:
     def conclusion(self) -> Array:
         return np.broadcast_to(self.batch.margin(self.shape.space.conclusion), self.batch.count)
 
-    def case(self, column: int) -> Case:
-        return Case(self.shape, self.plan, self.values[:, column].copy(), self.asked[:, column].copy())
+    def case(self, column: int) -> Individual:
+        return Individual(self.shape, self.plan, self.values[:, column].copy(), self.asked[:, column].copy())
 
 
-class Case(NamedTuple):
+class Individual(NamedTuple):
     shape: Shape
     plan: Plan
     values: Array
@@ -74,7 +74,7 @@ class Builder:
     rng: np.random.Generator
     meter: Meter
 
-    def build(self, shape: Shape, plan: Plan, asked: Array, draws: Array = None, slack: float = 0.0) -> Cases:
+    def build(self, shape: Shape, plan: Plan, asked: Array, draws: Array = None, slack: float = 0.0) -> Population:
         """`slack` keeps each number this far inside its bounds, relatively, so that rounding cannot push it out."""
         count = asked.shape[1]
         batch = shape.batch(count, self.meter)
@@ -91,7 +91,7 @@ class Builder:
             for step, (found, room) in zip(group, fill(placements)):
                 batch.values[step.var], rooms[step.var] = shape.part(values, step.var), room
                 batch.values[step.var][...] = found
-        return Cases(shape, plan, values, rooms, batch)
+        return Population(shape, plan, values, rooms, batch)
 
     def draws(self, shape: Shape, count: int, styles: int = arrays.STYLES) -> Array:
         """Signed numbers that say where in its interval each value lies."""

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from verify.budget import Budget, OutOfTime
-from verify.evaluate.judging import judge
+from verify.evaluate.judgements import judge
 from verify.language.claims import Point, Problem
 from verify.language.convexity import PROPERTIES, Property
 from verify.language.definedness import Unsupported

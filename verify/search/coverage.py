@@ -14,7 +14,7 @@ from verify.language.printing import show
 from verify.language.sorts import is_integer
 from verify.language.terms import App, Term, Var, is_call, subterms
 from verify.results import Coverage
-from verify.search.cases import Case, Cases
+from verify.search.cases import Individual, Population
 from verify.search.plans import leaf
 from verify.search.simplicity import simplest
 from verify.search.spaces import Space
@@ -29,8 +29,10 @@ class Tally:
         self.space = space
         self.exact = 0  # the points at which exact arithmetic found that the claim holds
         self.refusals: Counter[Term] = Counter()
-        self.tie: Case | None = None  # a case of moderate numbers in which the conclusion holds with nothing to spare
-        self.nearest: Case | None = None  # the case with the least margin that floats can see
+        self.tie: Individual | None = (
+            None  # a case of moderate numbers in which the conclusion holds with nothing to spare
+        )
+        self.nearest: Individual | None = None  # the case with the least margin that floats can see
         self._rounded = np.array([_is_computed_bound(each) for each in space.conditions], dtype=bool)
         self._had_room = np.zeros_like(self._rounded)
         self._least, self._tie_zeros = np.inf, _READABLE
@@ -38,7 +40,7 @@ class Tally:
         self._values: dict[Var, tuple[float, float]] = {}
         self._lengths: dict[Var, tuple[float, float]] = {}
 
-    def add(self, cases: Cases) -> None:
+    def add(self, cases: Population) -> None:
         self.refusals.update(dict(zip(self.space.conditions, (cases.margins < 0).sum(axis=1).tolist())))
         counted = cases.valid & ~np.isnan(cases.conclusion)
         if counted.any() and cases.shape.height <= _READABLE:
@@ -51,7 +53,7 @@ class Tally:
         if counted.any():
             self._count(cases, counted)
 
-    def _count(self, cases: Cases, counted: Array) -> None:
+    def _count(self, cases: Population, counted: Array) -> None:
         shape = cases.shape
         values = np.compress(counted, cases.values, axis=1)
         bits = values.view(np.uint64)
@@ -67,7 +69,7 @@ class Tally:
                 _widen(self._values, var, lows[rows].min(), highs[rows].max())
         cases.batch.meter.charge(values.size, 8 + len(shape.rows))
 
-    def _note_closest(self, cases: Cases, holding: Array) -> None:
+    def _note_closest(self, cases: Population, holding: Array) -> None:
         tied = holding & (cases.conclusion <= TIE)
         if self._tie_zeros and tied.any():  # zeros make ties that say little
             zeros = (cases.values[~cases.shape.truths] == 0).sum(axis=0) + (cases.shape.height == 0)
@@ -81,7 +83,7 @@ class Tally:
         if margins.min() < self._least:
             self.nearest, self._least = cases.case(int(margins.argmin())), margins.min()
 
-    def coverage(self, cut_short: bool, is_confirmed: Callable[[Case], bool]) -> Coverage:
+    def coverage(self, cut_short: bool, is_confirmed: Callable[[Individual], bool]) -> Coverage:
         """A closest call is reported only if it `is_confirmed` to meet the hypotheses."""
         marks = np.sort(np.concatenate(self._marks)) if self._marks else np.array([])
         cases = max(self.exact, int(np.count_nonzero(np.diff(marks))) + bool(len(marks)))
@@ -114,7 +116,7 @@ def _is_computed_bound(condition: Term) -> bool:
     return is_computed and not any(is_call(part, "eq") and not is_integer(part.args[0]) for part in parts)
 
 
-def _is_real_tie(case: Case) -> bool:
+def _is_real_tie(case: Individual) -> bool:
     """Underflow makes false ones, and so does a rounding error that is larger than the sides."""
     try:
         with np.errstate(under="raise"):
@@ -125,7 +127,7 @@ def _is_real_tie(case: Case) -> bool:
     return sides is None or isclose(*sides, rel_tol=_VISIBLE, abs_tol=_VISIBLE**2)
 
 
-def _nearest_sides(case: Case) -> tuple[float, float] | None:
+def _nearest_sides(case: Individual) -> tuple[float, float] | None:
     """Of the comparison in the conclusion that came nearest to failing."""
     batch, aims = case.batch(), case.shape.space.aims
     live = [aim.formula for aim in aims if all(batch.margin(premise).item() > 0 for premise in aim.premises)]
@@ -148,7 +150,7 @@ def _span(low: float, high: float) -> str:
     return _number(low) if low == high else f"{_number(low, 3)} to {_number(high, 3)}"
 
 
-def _described(case: Case) -> str:
+def _described(case: Individual) -> str:
     """How near the conclusion came to failing in this case, and where."""
     space, batch = case.shape.space, case.batch()
 

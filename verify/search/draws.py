@@ -7,7 +7,7 @@ from fractions import Fraction
 from random import Random
 
 from verify.budget import spend
-from verify.evaluate.judging import judge
+from verify.evaluate.judgements import judge
 from verify.language.claims import Point, Problem
 from verify.language.constants import small_constant
 from verify.language.definedness import Unsupported

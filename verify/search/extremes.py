@@ -7,7 +7,7 @@ from fractions import Fraction
 from math import log10
 
 from verify.language.terms import Num, Term, app
-from verify.search.cases import Case
+from verify.search.cases import Individual
 from verify.search.hunt import Hunt
 from verify.search.points import exact_rows, mended, point_of
 
@@ -16,7 +16,7 @@ _MOST_DIGITS = 1000  # beyond this a size is written with exp, which is never mu
 _MOST_ROWS = 12
 
 
-def try_extremes(hunt: Hunt, case: Case, until: float) -> None:
+def try_extremes(hunt: Hunt, case: Individual, until: float) -> None:
     """Send the case's numbers ever further in one direction after another, while the hypotheses can follow."""
     for path in _paths(hunt, case):
         for rows in path:
@@ -32,7 +32,7 @@ def try_extremes(hunt: Hunt, case: Case, until: float) -> None:
                 break
 
 
-def _paths(hunt: Hunt, case: Case) -> Iterator[Iterator[list[Term]]]:
+def _paths(hunt: Hunt, case: Individual) -> Iterator[Iterator[list[Term]]]:
     shape, start = case.shape, exact_rows(case.shape, case.values)
     free = [
         row

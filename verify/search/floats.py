@@ -17,7 +17,7 @@ from verify.budget import spend
 from verify.evaluate.coordinates import entrywise, flat, in_values
 from verify.evaluate.errors import Undecided
 from verify.evaluate.recursions import term_of
-from verify.evaluate.values import Function, Sequence, Shape
+from verify.evaluate.values import Closure, ConvexSet, Sequence
 from verify.language.analysis import INTERVALS, ends
 from verify.language.convexity import PROPERTIES, SHAPES, Property, supports
 from verify.language.definedness import Unsupported
@@ -67,7 +67,7 @@ def length(vector: Any) -> Any:
     return np.sqrt(sum(entry**2 for entry in flat(vector)))
 
 
-def nearest(shape: Shape, point: Any) -> Any:
+def nearest(shape: ConvexSet, point: Any) -> Any:
     if shape.op in ("box", "interval"):
         return entrywise(lambda x, low, high: np.minimum(np.maximum(x, low), high), point, *shape.args)
     if shape.op != "ball":
@@ -83,11 +83,11 @@ def _moved(point: Any, place: int, step: Any) -> Any:
     return Sequence(point.low, tuple(x + step if at == place else x for at, x in enumerate(point.items)))
 
 
-def applied(function: Function, point: Any) -> Any:
+def applied(function: Closure, point: Any) -> Any:
     return function.scope.inner(function.binder.var, point).value(function.binder.body)
 
 
-def gradient(function: Function, point: Any) -> Any:
+def gradient(function: Closure, point: Any) -> Any:
     """NaN at a kink."""
     here, slopes = applied(function, point), []
     for place in range(len(flat(point))):
@@ -97,7 +97,7 @@ def gradient(function: Function, point: Any) -> Any:
     return Sequence(1, tuple(slopes)) if isinstance(point, Sequence) else slopes[0]
 
 
-def _prox(function: Function, point: Any, step: Any) -> Any:
+def _prox(function: Closure, point: Any, step: Any) -> Any:
     """By bisection along each coordinate."""
     best = point
     for place, target in enumerate(flat(point)):
@@ -152,7 +152,7 @@ class Floats:
         if not (is_probed or is_call(term, *_OF_VALUES)) and (definition := definition_of(term)) is not None:
             return self.value(definition)
         if isinstance(term, Bind):
-            return Function(term, self) if term.op == "fun" else self._binder(term)
+            return Closure(term, self) if term.op == "fun" else self._binder(term)
         if sides := comparison(term):
             gap = self.value(sides[2]) - self.value(sides[1])
             return {"le": gap, "lt": gap - 2 * TIE, "eq": -abs(gap), "ne": abs(gap) - 2 * TIE}[sides[0]]
@@ -187,7 +187,7 @@ class Floats:
                 return 1.0
             case "in":
                 point, domain = map(self.value, args)
-                if isinstance(domain, Shape):
+                if isinstance(domain, ConvexSet):
                     return -length(entrywise(operator.sub, point, nearest(domain, point)))
                 return 1.0 if whole(point) in domain else -1.0
             case "subgradient":
@@ -196,9 +196,9 @@ class Floats:
                 return np.where(np.isnan(length(gradient(*map(self.value, args)))), -1.0, 1.0)
             case _ if op in INTERVALS:
                 sides = zip(ends(term), (-np.inf, np.inf))
-                return Shape("interval", tuple(self.value(end) if end else far for end, far in sides))
+                return ConvexSet("interval", tuple(self.value(end) if end else far for end, far in sides))
             case _ if op in SHAPES:
-                return Shape(op, tuple(map(self.value, args)))
+                return ConvexSet(op, tuple(map(self.value, args)))
             case _ if op in _OF_VALUES:
                 return _OF_VALUES[op](*map(self.value, args))
             case _ if op in FUNCTIONS and (definition := FUNCTIONS[op].definition):
@@ -237,7 +237,7 @@ class Floats:
             return row.reshape(-1, *[1] * self.axes)
 
         domain = None if is_call(term.domain, "reals", "vec") else self.value(term.domain)
-        if term.op == "integral" and isinstance(domain, Shape):
+        if term.op == "integral" and isinstance(domain, ConvexSet):
             low, high = domain.args
             body = self.inner(term.var, low + (high - low) * along((np.arange(_NODES) + 0.5) / _NODES), 1).value(
                 term.body

@@ -11,7 +11,7 @@ import numpy as np
 
 from verify.evaluate.batch_numbers import Array
 from verify.search.ascent import Objective, Summit
-from verify.search.cases import Builder, Cases
+from verify.search.cases import Builder, Population
 
 _NUDGE = 1e-6
 _LENGTHS = 2.0 ** np.arange(5, -13, -1.0)
@@ -19,14 +19,14 @@ _MEMORY = 8
 _MOST_LOG = 600  # of a factor that a float can hold
 
 
-def descend(start: Summit, objective: Objective, builder: Builder, look: Callable[[Cases], bool]) -> Summit:
+def descend(start: Summit, objective: Objective, builder: Builder, look: Callable[[Population], bool]) -> Summit:
     """Move the real numbers that are not at a bound, by factors or by amounts, until `look` says to stop."""
     case, by_factors = start.case, builder.rng.random() < 0.6
     shape = case.shape
     free = np.isfinite(case.asked) & ~shape.truths & ~shape.integers & ((case.values != 0) | (not by_factors))
     units = np.array([np.abs(case.values[rows]).max(initial=0) or 1.0 for rows in shape.rows.values()])[shape.owners]
 
-    def built(moves: Array) -> Cases:
+    def built(moves: Array) -> Population:
         asked, values = np.repeat(case.asked[:, None], moves.shape[1], axis=1), case.values[free, None]
         factors = np.exp(np.clip(moves, -_MOST_LOG, _MOST_LOG))
         asked[free] = values * factors if by_factors else values + units[free, None] * moves

@@ -10,10 +10,10 @@ import numpy as np
 from verify.budget import Budget, spend
 from verify.evaluate.batch import TIE, Meter
 from verify.evaluate.batch_numbers import Array
-from verify.evaluate.judging import judge
+from verify.evaluate.judgements import judge
 from verify.language.claims import Point, Problem
 from verify.language.terms import TRUE, Term
-from verify.search.cases import Builder, Case, Cases
+from verify.search.cases import Builder, Individual, Population
 from verify.search.coverage import Tally
 from verify.search.points import on_its_bounds, readings
 from verify.search.shapes import Shape
@@ -34,14 +34,14 @@ class Refuted(Exception):
 
 
 @dataclass
-class Doubt:
+class CloseCall:
     """A kind of case that exact arithmetic must settle, and the share of all work that its false alarms may take."""
 
     test: Callable[[Array], Array]  # of the conclusion's margin
     share: float
     spent: int = 0
 
-    def among(self, cases: Cases) -> Array:
+    def among(self, cases: Population) -> Array:
         return cases.valid & self.test(cases.conclusion)
 
 
@@ -58,14 +58,14 @@ class Hunt:
         self._ticks = 0  # that the budget has been charged
         self.satisfiable: Point | None = None
         self.undefined: Point | None = None
-        self.typical: Case | None = None  # a simple case that meets the hypotheses
+        self.typical: Individual | None = None  # a simple case that meets the hypotheses
         self._judged: dict[tuple[Term, ...], str] = {}
         self._shapes_seen: set[tuple[float, ...]] = set()
-        self._failing = Doubt(lambda margin: margin < -TIE, 0.3)
-        self._barely_holding = Doubt(lambda margin: (margin > 0) & (margin <= TIE), 0.04)
-        tied, valueless = Doubt(lambda margin: (margin < 0) & (margin >= -TIE), 0.06), Doubt(np.isnan, 0.05)
+        self._failing = CloseCall(lambda margin: margin < -TIE, 0.3)
+        self._barely_holding = CloseCall(lambda margin: (margin > 0) & (margin <= TIE), 0.04)
+        tied, valueless = CloseCall(lambda margin: (margin < 0) & (margin >= -TIE), 0.06), CloseCall(np.isnan, 0.05)
         self._doubts = [self._failing, tied, valueless, self._barely_holding]
-        self._valid = Doubt(lambda _: True, 0.1)
+        self._valid = CloseCall(lambda _: True, 0.1)
 
     @property
     def progress(self) -> float:
@@ -81,7 +81,7 @@ class Hunt:
         """The work so far, less what went on following up candidates."""
         return self.meter.work - sum(doubt.spent for doubt in (*self._doubts, self._valid))
 
-    def look(self, cases: Cases) -> None:
+    def look(self, cases: Population) -> None:
         """Count a batch, and follow up whatever in it may be a counterexample. Raises `Refuted`."""
         self.tally.add(cases)
         # Empty sequences make one case of their own, which must not wait behind the false alarms of other shapes.
@@ -98,7 +98,7 @@ class Hunt:
                 self._follow(cases, simplest(cases, chosen), doubt)
                 doubt.spent += self.meter.work - before
 
-    def _follow(self, cases: Cases, columns: list[int], doubt: Doubt) -> None:
+    def _follow(self, cases: Population, columns: list[int], doubt: CloseCall) -> None:
         if doubt is self._valid:
             case = cases.case(columns[0])
             if (point := next(self.instances(case), None)) is not None:
@@ -113,13 +113,13 @@ class Hunt:
                 if outcome == "fails" or (outcome == "undefined" and self.undefined is None):
                     self._pursue(cases.case(column), doubt, outcome)
 
-    def _pursue(self, case: Case, doubt: Doubt, outcome: str) -> None:
+    def _pursue(self, case: Individual, doubt: CloseCall, outcome: str) -> None:
         """Shrink, trusting floats where they are sure, and then confirm the simplest case that can be confirmed."""
 
-        def wanted(cases: Cases) -> Array:
+        def wanted(cases: Population) -> Array:
             return doubt.among(cases) | (cases.valid & (cases.conclusion < 0) & (outcome == "fails"))
 
-        def accepted(cases: Cases, column: int) -> bool:
+        def accepted(cases: Population, column: int) -> bool:
             return cases.conclusion[column] < -TIE or self._settle(cases.case(column), tied=True)[0] == outcome
 
         trail = shrunk(case, wanted, accepted, self.builder, self.sizer)
@@ -132,7 +132,7 @@ class Hunt:
         if outcome == "undefined" and self.undefined is None:
             self.undefined = point
 
-    def _settle(self, case: Case, tied: bool) -> tuple[str, Point]:
+    def _settle(self, case: Individual, tied: bool) -> tuple[str, Point]:
         for point in readings(case, self.builder):
             if (outcome := self.verdict(point, case.shape)) != "excluded":
                 break
@@ -144,7 +144,7 @@ class Hunt:
     def _judging_work(self, shape: Shape) -> int:
         return _JUDGING_WORK * (30 + sum(self.sizer.cells(shape)) + 3 * shape.height)
 
-    def _affordable(self, cases: Cases, most: float) -> Array:
+    def _affordable(self, cases: Population, most: float) -> Array:
         """A hypothesis may have pushed the end of a range far beyond the shape's reach."""
         shape = cases.shape
         ends = [cases.values[rows] for var, rows in shape.rows.items() if var in self.space.range_ends]
@@ -163,7 +163,7 @@ class Hunt:
         self.meter.charge(1000 * shape.height, 5)
         return self._judged[key]
 
-    def instances(self, case: Case) -> Iterator[Point]:
+    def instances(self, case: Individual) -> Iterator[Point]:
         """Exact points at or beside the case that are confirmed to meet the hypotheses."""
         for point in readings(case, self.builder):
             self.meter.work += self._judging_work(case.shape)

@@ -53,7 +53,7 @@ def _first(count: Term) -> Term:
 
 
 @dataclass
-class Law:
+class LawLayout:
     """The law that all `random` variables share, or that of one copy of an iid variable."""
 
     name: str
@@ -116,13 +116,13 @@ def _multisets(outcomes: int, copies: int) -> tuple[Array, Array]:
 
 class Laws:
     def __init__(self, variables: tuple[Var, ...]) -> None:
-        shared = Law("the random variables'")
-        self.of: dict[Var, Law] = {}
+        shared = LawLayout("the random variables'")
+        self.of: dict[Var, LawLayout] = {}
         for var in variables:
             if var.sort.chance == "random":
                 law, item = shared, replace(var.sort, chance="")
             elif var.sort.chance == "iid":
-                law, item = Law(var.name, app("range", *var.sort.bounds[:2])), var.sort.item or REAL
+                law, item = LawLayout(var.name, app("range", *var.sort.bounds[:2])), var.sort.item or REAL
             else:
                 continue
             self.of[var] = law
@@ -200,7 +200,7 @@ def _fixed_copies(var: Var, term: Term) -> list[App]:
     return [copy for copy in copies if not is_random(copy.args[1]) and bound.isdisjoint(copy.args[1].free)]
 
 
-def _over_few_copies(law: Law, term: Term, average: Average) -> Term | None:
+def _over_few_copies(law: LawLayout, term: Term, average: Average) -> Term | None:
     """For a term that names up to four copies, by indices that are fixed within it."""
     ((var, values),) = law.outcomes.items()
     copies = _fixed_copies(var, term)
@@ -219,14 +219,14 @@ def _over_few_copies(law: Law, term: Term, average: Average) -> Term | None:
     return _if_there(law, copies, term)
 
 
-def _if_there(law: Law, copies: list[App], term: Term) -> Term:
+def _if_there(law: LawLayout, copies: list[App], term: Term) -> Term:
     """The term, which has no value unless each of these copies exists."""
     assert law.copies
     exist = conj(*(member(copy.args[1], law.copies) for copy in copies))
     return term if exist is TRUE else app("if", exist, term, NO_TRUTH if sort_of(term) == BOOL else NO_NUMBER)
 
 
-def _over_multisets(law: Law, term: Term, average: Average) -> Term | None:
+def _over_multisets(law: LawLayout, term: Term, average: Average) -> Term | None:
     """For a term that reaches the copies only through binders over all of them, which use no index but as `X[i]`."""
     ((var, values),) = law.outcomes.items()
     assert law.copies
@@ -262,7 +262,7 @@ def _over_multisets(law: Law, term: Term, average: Average) -> Term | None:
     return _if_there(law, copies, term)
 
 
-def _over_samples(law: Law, term: Term, average: Average) -> Term:
+def _over_samples(law: LawLayout, term: Term, average: Average) -> Term:
     ((var, values),) = law.outcomes.items()
     assert law.copies
     sample, copy = law.named("sample"), law.named("copy")

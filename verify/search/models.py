@@ -17,7 +17,7 @@ from verify.evaluate.errors import Undecided
 from verify.language.logic import conj
 from verify.language.terms import FALSE, TRUE, App, Num, Term, Var, app
 from verify.search.ascent import Objective
-from verify.search.cases import Case
+from verify.search.cases import Individual
 from verify.search.expansion import Unroller, entry_variables
 from verify.search.hunt import Hunt
 from verify.search.points import approximately, point_of
@@ -67,7 +67,7 @@ def _follow(sweeper: Sweeper, shape: Shape, rows: list[Term], until: float) -> N
     """A climb from the answer may find a simpler counterexample. Failing that, the answer is judged as it stands."""
     hunt, point = sweeper.hunt, point_of(shape, rows)
     values = np.array([row is TRUE if row in (TRUE, FALSE) else approximately(row) for row in rows], dtype=float)
-    seed = Case(shape, sweeper.plan(), values, values)
+    seed = Individual(shape, sweeper.plan(), values, values)
     sweeper.push(shape, Objective(sweeper.an_aim(), "terms"), seed, 2 * _QUERY_WORK, until)
     hunt.record(hunt.verdict(point, shape), point)
 

@@ -14,7 +14,7 @@ from verify.evaluate.batch_numbers import Array
 from verify.language.terms import Bind, is_call
 from verify.search.constructors import arrays
 from verify.search.matrices import made_definite
-from verify.search.plans import POSITIONS, Bound, Rule, Step, axes, leaf
+from verify.search.plans import POSITIONS, Bound, Recipe, Step, axes, leaf
 from verify.search.shapes import Shape
 from verify.search.solution_sets import EVERYTHING, Union, meet
 
@@ -75,7 +75,7 @@ class Placement:
     place: int | None = None  # set while one entry or row of a recursion is being made
 
     @property
-    def rules(self) -> tuple[Rule, ...]:
+    def rules(self) -> tuple[Recipe, ...]:
         return (*self.step.rules, *self.step.wishes)
 
     def placed(self) -> tuple[Array, Room]:
@@ -186,7 +186,7 @@ class Placement:
             inside = np.where(np.isinf(end), inside, arrays.between(start, end, odds))
         return np.where(np.isinf(start) | ((self.taste < 0.3) & (low < drawn) & (drawn < high)), drawn, inside)
 
-    def _scanned(self, values: Array, room: Room, rules: list[Rule]) -> Array:
+    def _scanned(self, values: Array, room: Room, rules: list[Recipe]) -> Array:
         """Move an integer to the nearest one that meets the conditions."""
         steps = np.arange(min(2 * self.shape.reach + 5, 41))
         near = np.clip(
@@ -197,7 +197,7 @@ class Placement:
         meets = meets & ~(room.open_low & (near == room.low)) & ~(room.open_high & (near == room.high))
         return np.where(meets.any(axis=0), near[meets.argmax(axis=0), np.arange(len(values))], values)
 
-    def _stretched(self, values: Array, room: Room, rules: list[Rule]) -> Array:
+    def _stretched(self, values: Array, room: Room, rules: list[Recipe]) -> Array:
         """Scale or shift all the entries together until a condition on their sum, norm or mean is met."""
         for turn in range(5 if any(rule.equation for rule in rules) else 2):
             before = values
@@ -208,7 +208,7 @@ class Placement:
             values = self._placed(room, values, None)
         return values
 
-    def _stretched_once(self, values: Array, rule: Rule, trial: float) -> Array:
+    def _stretched_once(self, values: Array, rule: Recipe, trial: float) -> Array:
         left, right, margin = self._sides(values, rule)
         strict = is_call(rule.comparison, "lt")
         slack = 0 if rule.equation else self.nearness if strict else self.slack
@@ -229,11 +229,11 @@ class Placement:
         self.batch.meter.charge(values.size, 10)
         return np.where(wrong & np.isfinite(moved), moved, values)
 
-    def _across(self, values: Array, rule: Rule) -> tuple[int, ...]:
+    def _across(self, values: Array, rule: Recipe) -> tuple[int, ...]:
         """The axes whose entries are stretched together."""
         return tuple(axis for axis in range(values.ndim - 1) if axis != rule.axis or self.place is not None)
 
-    def _sides(self, values: Array, rule: Rule) -> list[Array]:
+    def _sides(self, values: Array, rule: Recipe) -> list[Array]:
         """The two sides of the rule's comparison, and its margin."""
         var, binder, whole = self.step.var, rule.condition, values
         if self.place is not None:

@@ -31,7 +31,7 @@ class Bound:
 
 
 @dataclass(frozen=True)
-class Rule:
+class Recipe:
     """How a variable is made to meet one condition."""
 
     condition: Term
@@ -61,8 +61,8 @@ class Rule:
 @dataclass(frozen=True)
 class Step:
     var: Var
-    rules: tuple[Rule, ...]
-    wishes: tuple[Rule, ...]  # followed only where the rules leave room
+    rules: tuple[Recipe, ...]
+    wishes: tuple[Recipe, ...]  # followed only where the rules leave room
 
     @property
     def bounds_others(self) -> bool:
@@ -160,29 +160,29 @@ def _filled_last(condition: Term, order: list[Var]) -> Var:
 
 
 @lru_cache(maxsize=1 << 12)
-def rule(condition: Term, var: Var) -> Rule:
+def rule(condition: Term, var: Var) -> Recipe:
     binders, core = _opened(condition)
     if len(axes(var.sort)) > 1 and leaf(var.sort).kind == "real" and definite_matrix(core):
-        return Rule(condition, "lift")
+        return Recipe(condition, "lift")
     if axes(var.sort):
         if var.sort.kind == "seq" and len(axes(var.sort)) == 1 and leaf(var.sort) != BOOL:
             if condition is lowered(app("nonincreasing", var)):
-                return Rule(condition, "descend")
+                return Recipe(condition, "descend")
             if condition is lowered(app("nondecreasing", var)):
-                return Rule(condition, "ascend")
+                return Recipe(condition, "ascend")
         bounds = tuple(_entry_bounds(condition, var))
     else:
         bounds = (Bound(solve, _is_strict(core), False),) if (solve := solver(condition, var)) else ()
     if bounds:
-        return Rule(condition, "bound", bounds)
+        return Recipe(condition, "bound", bounds)
     if var.sort.kind == "int":
-        return Rule(condition, "scan")
+        return Recipe(condition, "scan")
     if leaf(var.sort).kind == "real" and is_call(core, "lt", "le", "eq"):
         if core is condition:
-            return Rule(condition, "stretch")
+            return Recipe(condition, "stretch")
         if (axis := _slice_axis(condition, var)) is not None:
-            return Rule(condition, "stretch", axis=axis)
-    return Rule(condition, "hope")
+            return Recipe(condition, "stretch", axis=axis)
+    return Recipe(condition, "hope")
 
 
 def _opened(condition: Term) -> tuple[list[Bind], Term]:

@@ -19,10 +19,10 @@ from verify.language.functions import PI
 from verify.language.logic import conjuncts
 from verify.language.sorts import is_integer
 from verify.language.terms import FALSE, TRUE, ZERO, App, Num, Sort, Term, Var, app, is_call, substitute, variables
-from verify.search.cases import Builder, Case
+from verify.search.cases import Builder, Individual
 from verify.search.equations import solutions
 from verify.search.expansion import Unroller, entry_variables
-from verify.search.plans import Rule, Step, axes, leaf
+from verify.search.plans import Recipe, Step, axes, leaf
 from verify.search.shapes import Shape
 
 ROUNDING = 1e-13  # how far, relatively, a float may be from the simple number that it stands for
@@ -74,7 +74,7 @@ def _value(shape: Shape, sort: Sort, entries: Array) -> Term:
     return np.asarray(entries).item()
 
 
-def readings(case: Case, builder: Builder) -> Iterator[Point]:
+def readings(case: Individual, builder: Builder) -> Iterator[Point]:
     """The case rounded; then with what rounding broke solved exactly; then moved off its bounds; then put on them."""
     shape, rows = case.shape, exact_rows(case.shape, case.values)
     yield point_of(shape, rows)
@@ -86,12 +86,12 @@ def readings(case: Case, builder: Builder) -> Iterator[Point]:
     yield on_its_bounds(case, builder)
 
 
-def on_its_bounds(case: Case, builder: Builder) -> Point:
+def on_its_bounds(case: Individual, builder: Builder) -> Point:
     return point_of(case.shape, mended(case, exact_rows(case.shape, case.values), builder, tighten=True))
 
 
 def mended(
-    case: Case, rows: list[Term], builder: Builder, only_equations: bool = False, tighten: bool = False
+    case: Individual, rows: list[Term], builder: Builder, only_equations: bool = False, tighten: bool = False
 ) -> list[Term]:
     """Solve each condition that fails, exactly, for an entry of the variable that was built to meet it.
 
@@ -122,7 +122,7 @@ def mended(
 class _Task(NamedTuple):
     turn: int  # the index of the last unknown
     step: Step
-    rule: Rule
+    rule: Recipe
     instance: Term
     unknowns: list[Var]  # the last first
 
@@ -140,7 +140,7 @@ def _tasks(step: Step, unroller: Unroller, only_equations: bool, tighten: bool) 
                     yield _Task(start[0] + places[own[0]][0] if start else 0, step, rule, instance, own)
 
 
-def _urgency(rule: Rule) -> tuple[bool, bool]:
+def _urgency(rule: Recipe) -> tuple[bool, bool]:
     """Equations first, and of those first the ones with a side of 0, which survive the scaling that mends others."""
     return not rule.equation, ZERO not in rule.comparison.parts
 

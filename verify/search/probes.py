@@ -15,12 +15,12 @@ from verify.budget import Budget, spend
 from verify.evaluate.batch import TIE, Meter, TooLarge
 from verify.evaluate.batch_forms import lowered
 from verify.evaluate.batch_numbers import Array
-from verify.evaluate.judging import judge
+from verify.evaluate.judgements import judge
 from verify.language.analysis import needs_analysis
 from verify.language.claims import Point, Problem
 from verify.language.convexity import has_functions
 from verify.language.terms import TRUE, Term, Var
-from verify.search.cases import Builder, Case
+from verify.search.cases import Builder, Individual
 from verify.search.plans import Plan, plan
 from verify.search.points import readings
 from verify.search.shapes import Shape
@@ -74,10 +74,10 @@ class Samples:
                 parts.append(np.broadcast_to(found, batch.count))
         return np.concatenate(parts)
 
-    def case(self, number: int) -> Case:
+    def case(self, number: int) -> Individual:
         for block in self._blocks:
             if number < block.values.shape[1]:
-                return Case(block.shape, block.plan, block.values[:, number], block.asked[:, number])
+                return Individual(block.shape, block.plan, block.values[:, number], block.asked[:, number])
             number -= block.values.shape[1]
         raise IndexError(number)
 

@@ -11,7 +11,7 @@ import numpy as np
 from verify.evaluate.batch import TooLarge
 from verify.evaluate.batch_numbers import Array
 from verify.search.ascent import some_rows
-from verify.search.cases import Builder, Case, Cases
+from verify.search.cases import Builder, Individual, Population
 from verify.search.constructors import arrays
 from verify.search.points import ROUNDING
 from verify.search.shapes import Shape
@@ -40,7 +40,7 @@ def complexity(values: Array) -> Array:
     return (np.fmin.reduce(bits, axis=0)[back].reshape(values.shape) + 0.4 * (values < 0)).sum(axis=0)
 
 
-def simplest(cases: Cases, chosen: Array, most: int = 64) -> list[int]:
+def simplest(cases: Population, chosen: Array, most: int = 64) -> list[int]:
     """The first few of the chosen columns, the simplest first."""
     columns = np.flatnonzero(chosen)[: max(4, min(most, 100 * most // (cases.shape.height + 1)))]
     if not len(columns):
@@ -51,12 +51,16 @@ def simplest(cases: Cases, chosen: Array, most: int = 64) -> list[int]:
 
 
 def shrunk(
-    case: Case, wanted: Callable[[Cases], Array], accepted: Callable[[Cases, int], bool], builder: Builder, sizer: Sizer
-) -> list[Case]:
+    case: Individual,
+    wanted: Callable[[Population], Array],
+    accepted: Callable[[Population, int], bool],
+    builder: Builder,
+    sizer: Sizer,
+) -> list[Individual]:
     """The case and ever simpler ones. Each is among those of its batch that are `wanted`, and is then `accepted`."""
     trail = [case]
 
-    def better(cases: Cases, score: float) -> Iterator[Case]:
+    def better(cases: Population, score: float) -> Iterator[Individual]:
         for column in simplest(cases, wanted(cases), 256)[:_TRIES]:
             if complexity(cases.values[:, [column]])[0] < score and accepted(cases, column):
                 yield cases.case(column)
@@ -84,7 +88,7 @@ def shrunk(
     return trail
 
 
-def _shorter(case: Case, builder: Builder, sizer: Sizer) -> Iterator[Cases]:
+def _shorter(case: Individual, builder: Builder, sizer: Sizer) -> Iterator[Population]:
     for shape in sizer.below(case.shape):
         count = sizer.count(shape, 192) // 2 + 1
         asked = np.hstack([shape.carried(each, case.shape, count, builder.rng) for each in (case.values, case.asked)])
@@ -92,7 +96,7 @@ def _shorter(case: Case, builder: Builder, sizer: Sizer) -> Iterator[Cases]:
         yield builder.build(shape, case.plan, asked)
 
 
-def _rounded(case: Case, builder: Builder, sizer: Sizer) -> Array:
+def _rounded(case: Individual, builder: Builder, sizer: Sizer) -> Array:
     """Variants of the case in which some numbers are plainer."""
     rng, shape = builder.rng, case.shape
     count = sizer.count(shape, 256)

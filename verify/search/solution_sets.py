@@ -8,7 +8,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from verify.evaluate.batch import Batch, Scope
+from verify.evaluate.batch import Batch, OpenBinder
 from verify.evaluate.batch_numbers import Array
 from verify.language.logic import conj, disj
 from verify.language.terms import ONE, ZERO, App, Bind, Num, Term, Var
@@ -97,7 +97,7 @@ def _joined(op: str, parts: tuple[Term, ...], var: Var) -> Solver | None:
     return solve
 
 
-def _quantified(binder: Bind, scope: Scope, inner: Solver) -> Union:
+def _quantified(binder: Bind, scope: OpenBinder, inner: Solver) -> Union:
     pieces = inner(scope.batch)
     if binder.op == "any" or len(pieces) > 2:
         pieces = [hull(pieces)]

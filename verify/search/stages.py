@@ -13,7 +13,7 @@ import numpy as np
 
 from verify.budget import Budget, OutOfTime, spend
 from verify.evaluate.errors import Undecided, Undefined
-from verify.evaluate.judging import judge
+from verify.evaluate.judgements import judge
 from verify.language.analysis import needs_analysis
 from verify.language.claims import Point, Problem
 from verify.language.conditioning import conditions_on, names_a_law
@@ -37,21 +37,21 @@ _JUDGING_TICKS = 2000
 
 
 @dataclass(frozen=True)
-class Finding:
+class Catch:
     outcome: Literal["fails", "undefined", "none"]
     point: Point | None = None  # where the conclusion fails or is undefined, confirmed by `judge`
     coverage: Coverage = field(default_factory=Coverage)
     satisfiable: Point | None = None  # confirmed to meet the hypotheses
 
 
-def search(problem: Problem, budget: Budget, seed: int = 0, effort: float = 1.0) -> Finding:
+def search(problem: Problem, budget: Budget, seed: int = 0, effort: float = 1.0) -> Catch:
     """Look for a counterexample. The same seed and effort give the same finding, unless the budget runs out."""
     if problem.limit or (needs_analysis(problem) and not has_functions(problem)):
-        return Finding("none")
+        return Catch("none")
     if has_functions(problem):
         from verify.search.convexity import search_functions
 
-        return Finding(*search_functions(problem, budget, seed, effort))
+        return Catch(*search_functions(problem, budget, seed, effort))
     if not any(var.sort.chance for var in problem.variables):
         return _by_sweeps(problem, budget, seed, effort)
     rng, turns = Random(seed), max(1, round(_FULL_TURNS * effort))
@@ -67,9 +67,9 @@ def search(problem: Problem, budget: Budget, seed: int = 0, effort: float = 1.0)
     return named if finite.satisfiable is None and named.satisfiable is not None else finite
 
 
-def _in_turns(problem: Problem, budget: Budget, turns: Iterable[Callable[[], Finding]]) -> Finding:
+def _in_turns(problem: Problem, budget: Budget, turns: Iterable[Callable[[], Catch]]) -> Catch:
     """Each turn offers points, which are judged here."""
-    best = Finding("none")
+    best = Catch("none")
     for turn in turns:
         with suppress(Unsupported, Undefined, Undecided):
             try:
@@ -81,7 +81,7 @@ def _in_turns(problem: Problem, budget: Budget, turns: Iterable[Callable[[], Fin
             spend(_JUDGING_TICKS)
             outcome = "excluded" if point is None else judge(problem, point).outcome
             if outcome == "fails":
-                return Finding("fails", point, best.coverage, point)
+                return Catch("fails", point, best.coverage, point)
             if outcome in ("holds", "undefined"):
                 coverage = Coverage(cases=best.coverage.cases + max(1, found.coverage.cases))
                 best = replace(best, coverage=coverage, satisfiable=point)
@@ -91,34 +91,34 @@ def _in_turns(problem: Problem, budget: Budget, turns: Iterable[Callable[[], Fin
     return best
 
 
-def _on_a_tree(problem: Problem, budget: Budget, rng: Random, turn: int) -> Finding:
+def _on_a_tree(problem: Problem, budget: Budget, rng: Random, turn: int) -> Catch:
     if (tree := trees(problem, rng, turn)) is None:
-        return Finding("none")
+        return Catch("none")
     found = search(tree.grounded, budget, turn, BRIEF)
     point, satisfiable = (None if each is None else tree.point(each) for each in (found.point, found.satisfiable))
     return replace(found, point=point, satisfiable=satisfiable)
 
 
-def _with_named_laws(problem: Problem, rng: Random, turn: int) -> Finding:
-    return Finding("none", satisfiable=with_named_laws(problem, rng, turn))
+def _with_named_laws(problem: Problem, rng: Random, turn: int) -> Catch:
+    return Catch("none", satisfiable=with_named_laws(problem, rng, turn))
 
 
-def _by_sweeps(problem: Problem, budget: Budget, seed: int, effort: float) -> Finding:
+def _by_sweeps(problem: Problem, budget: Budget, seed: int, effort: float) -> Catch:
     with np.errstate(all="ignore"):
         try:
             hunt = Hunt(problem, budget, seed, effort * _FULL_WORK)
         except Shapeless:
-            return Finding("none")
+            return Catch("none")
         try:
             _run_stages(hunt, effort)
         except Refuted as refuted:
-            return Finding("fails", refuted.point, hunt.tally.coverage(False, lambda _: False), refuted.point)
+            return Catch("fails", refuted.point, hunt.tally.coverage(False, lambda _: False), refuted.point)
         except OutOfTime:
             hunt.cut_short = True
         if hunt.satisfiable is None:  # the cases that floats let through may all be rounding error
-            return Finding("none", coverage=Coverage(obstacle=hunt.tally.obstacle(), cut_short=hunt.cut_short))
+            return Catch("none", coverage=Coverage(obstacle=hunt.tally.obstacle(), cut_short=hunt.cut_short))
         coverage = hunt.tally.coverage(hunt.cut_short, lambda case: next(hunt.instances(case), None) is not None)
-        return Finding("none" if hunt.undefined is None else "undefined", hunt.undefined, coverage, hunt.satisfiable)
+        return Catch("none" if hunt.undefined is None else "undefined", hunt.undefined, coverage, hunt.satisfiable)
 
 
 def _run_stages(hunt: Hunt, effort: float) -> None:

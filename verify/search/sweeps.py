@@ -9,7 +9,7 @@ import numpy as np
 from verify.evaluate.batch import Gauge, TooLarge
 from verify.evaluate.batch_numbers import Array
 from verify.search.ascent import Objective, Summit, climb
-from verify.search.cases import Case, Cases
+from verify.search.cases import Individual, Population
 from verify.search.constructors import arrays
 from verify.search.gradients import descend
 from verify.search.hunt import Hunt
@@ -56,8 +56,8 @@ class Sweeper:
         return self.shape(np.where(self.outcomes, outcomes, length).tolist(), reach)
 
     def sweep(
-        self, shape: Shape, steps: Plan, seed: Case | None = None, styles: int = arrays.STYLES, most: int = _BATCH
-    ) -> Cases:
+        self, shape: Shape, steps: Plan, seed: Individual | None = None, styles: int = arrays.STYLES, most: int = _BATCH
+    ) -> Population:
         hunt = self.hunt
         count = hunt.sizer.count(shape, most) if shape.height else 1
         asked = np.full((shape.height, count), np.nan)
@@ -70,11 +70,11 @@ class Sweeper:
         hunt.look(cases)
         return cases
 
-    def ones(self) -> Case | None:
+    def ones(self) -> Individual | None:
         """A case to start from where no float meets the hypotheses."""
         with suppress(TooLarge):
             if shape := self.even_shape(2, 2, 2):
-                return Case(shape, self.plan(), np.ones(shape.height), np.ones(shape.height))
+                return Individual(shape, self.plan(), np.ones(shape.height), np.ones(shape.height))
         return None
 
     def an_aim(self) -> Aim:
@@ -166,7 +166,7 @@ class Sweeper:
                 best = summit and summit.case
 
     def push(
-        self, shape: Shape, objective: Objective, seed: Case | None, allowance: int, until: float
+        self, shape: Shape, objective: Objective, seed: Individual | None, allowance: int, until: float
     ) -> Summit | None:
         """A fresh batch, then a climb from its most promising cases."""
         hunt = self.hunt
@@ -176,7 +176,7 @@ class Sweeper:
             start = max(start, self.sweep(shape, self.plan(objective.aim)), key=lambda cases: cases.valid.sum())
         limit = hunt.batch_work + allowance
 
-        def look(cases: Cases) -> bool:
+        def look(cases: Population) -> bool:
             hunt.look(cases)
             return hunt.batch_work < limit and hunt.progress < until
 

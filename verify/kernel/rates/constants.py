@@ -40,7 +40,7 @@ class Split(Exception):
 
 @dataclass(frozen=True, eq=False)
 class Constant:
-    """A quotient of polynomials in the atoms of a `Case`. The denominator is not zero in that case."""
+    """A quotient of polynomials in the atoms of a `Region`. The denominator is not zero in that case."""
 
     top: fmpq_mpoly
     bottom: fmpq_mpoly
@@ -90,7 +90,7 @@ class Constant:
         return a / b, [(part, int(times)) for part, times in above] + [(part, -int(times)) for part, times in below]
 
 
-class Case:
+class Region:
     """Some facts about the fixed variables, and the signs of constants wherever those facts hold."""
 
     def __init__(

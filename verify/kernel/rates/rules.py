@@ -10,10 +10,10 @@ from typing import Literal, NamedTuple, Protocol, TypeAlias
 from verify.budget import Budget
 from verify.evaluate.errors import Undecided, Undefined
 from verify.evaluate.exact import value
-from verify.evaluate.judging import judge
+from verify.evaluate.judgements import judge
 from verify.kernel.limits import TOLERANCE
 from verify.kernel.outcomes import surely
-from verify.kernel.rates.constants import Case, Split, Unsettled
+from verify.kernel.rates.constants import Region, Split, Unsettled
 from verify.kernel.rates.expansion import NoValue
 from verify.kernel.rates.series import Scale
 from verify.kernel.rates.sums import Guide, Sums
@@ -163,7 +163,7 @@ class Analysis:
         while pending:
             conditions, decided, depth = pending.pop()
             self.prover.budget.check()
-            case = Case(self.fixed, (*self.facts, *conditions), decided, self.is_theorem)
+            case = Region(self.fixed, (*self.facts, *conditions), decided, self.is_theorem)
             case.ranges |= self.compact
             case.answers = self.answers
             scale = Scale(case, ORDERS[depth], self.prover.budget)

@@ -16,7 +16,7 @@ from typing import TypeAlias
 from flint import fmpq
 
 from verify.budget import Budget, spend
-from verify.kernel.rates.constants import MOST_DEGREE, Case, Constant, Unsettled
+from verify.kernel.rates.constants import MOST_DEGREE, Constant, Region, Unsettled
 
 Monomial: TypeAlias = "int | Series"  # the integer k is log applied k times to x; the series s is exp(s)
 
@@ -64,7 +64,7 @@ def logarithm(monomial: Monomial) -> Series:
 class Scale:
     """Arithmetic on series in one case, keeping `order` terms."""
 
-    def __init__(self, case: Case, order: int, budget: Budget) -> None:
+    def __init__(self, case: Region, order: int, budget: Budget) -> None:
         self.case, self.order, self.budget = case, order, budget
         self.compared: dict[tuple[Monomial, Monomial], int] = {}
 

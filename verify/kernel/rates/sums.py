@@ -47,7 +47,7 @@ class Piece:
 
 
 @dataclass(frozen=True)
-class Setting:
+class ExpansionData:
     """An expansion as plain values, from which a guide can make one of its own. It never sees the kernel's."""
 
     limit: Limit
@@ -63,16 +63,16 @@ class Setting:
 class Guide(Protocol):
     """Untrusted. Each method gives proposals, the best first."""
 
-    def primitives(self, summand: Term, far: Setting, /) -> Iterable[tuple[Term, Term]]:
+    def primitives(self, summand: Term, far: ExpansionData, /) -> Iterable[tuple[Term, Term]]:
         """F and G, in the variable of `far`. Only the first pair is tried."""
 
-    def pieces(self, binder: Bind, near: Setting) -> Iterable[Sequence[Piece]]:
+    def pieces(self, binder: Bind, near: ExpansionData) -> Iterable[Sequence[Piece]]:
         """Ways to cut up the range of a sum."""
 
-    def values(self, binder: Bind, near: Setting) -> Iterable[tuple[Term]]:
+    def values(self, binder: Bind, near: ExpansionData) -> Iterable[tuple[Term]]:
         """Closed forms of an integral, a series or a supremum."""
 
-    def least(self, binder: Bind, near: Setting) -> Iterable[tuple[Term, Term]]:
+    def least(self, binder: Bind, near: ExpansionData) -> Iterable[tuple[Term, Term]]:
         """For a `min`: an index, and a lower bound that is nearly attained there."""
 
 
@@ -85,13 +85,15 @@ class Sums(Expansion):
         self.offsets: dict[tuple[str | Term, ...], Var] = {}
 
     @property
-    def setting(self) -> Setting:
+    def setting(self) -> ExpansionData:
         case = self.case
         decided, ranges, spans = tuple(case.decided.items()), tuple(case.ranges.items()), tuple(self.spans.items())
         numbers = frozenset(case.numbers)
-        return Setting(self.limit, self.scale.order, case.fixed, case.facts, decided, numbers, ranges, spans)
+        return ExpansionData(self.limit, self.scale.order, case.fixed, case.facts, decided, numbers, ranges, spans)
 
-    def advice(self, ask: Callable[[Question, Setting], Iterable[Proposal]], term: Question) -> Iterator[Proposal]:
+    def advice(
+        self, ask: Callable[[Question, ExpansionData], Iterable[Proposal]], term: Question
+    ) -> Iterator[Proposal]:
         """The guide's proposals. It may ask for a case split, which is made only on a formula that has a value."""
         wanted = None
         try:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from verify.language.latex import symbols, trees
-from verify.language.latex.context import Context
+from verify.language.latex.context import FormulaContext
 from verify.language.latex.doubts import doubt
 from verify.language.latex.items import Item, has, is_bracket, kinds, span_of, split, values
 from verify.language.latex.trees import citing, infix, tree
@@ -28,7 +28,7 @@ _EIGENVALUES = {r"\min": "eig_min", r"\max": "eig_max", "min": "eig_min", "max":
 _NORMS = {"F": "frobenius", "op": "opnorm", "2": "opnorm"}
 
 
-def axes(node: Node, context: Context) -> int:
+def axes(node: Node, context: FormulaContext) -> int:
     """A wrong count can only lead to a term that is then refused, as `A*x` and `2 @ x` are."""
     parts = node.parts
     match node.kind:
@@ -53,13 +53,13 @@ def axes(node: Node, context: Context) -> int:
     return NUMBER
 
 
-def is_array(bracket: Item, context: Context) -> bool:
+def is_array(bracket: Item, context: FormulaContext) -> bool:
     """Whether the bracket after a matrix is a factor, and no index."""
     is_one = bool(context.vocabulary.sizes) and not has(bracket.parts, (",", ";"))
     return is_one and axes(context.read(bracket.parts, bracket), context) > NUMBER
 
 
-def product(node: Node, owner: Item, context: Context) -> Node:
+def product(node: Node, owner: Item, context: FormulaContext) -> Node:
     """With `@`, `dot` and `outer` where arrays stand side by side."""
     if node.kind != "product" or not context.vocabulary.sizes:
         return node
@@ -90,14 +90,14 @@ def product(node: Node, owner: Item, context: Context) -> Node:
     return total._replace(tokens=total.tokens + node.tokens)
 
 
-def _row(node: Node, context: Context) -> Node | None:
+def _row(node: Node, context: FormulaContext) -> Node | None:
     """The vector that this is the transpose of."""
     if node.kind == "call" and node.parts[0].value == "transpose" and axes(vector := node.parts[1], context) == VECTOR:
         return vector._replace(tokens=vector.tokens + node.tokens)
     return None
 
 
-def operand(pending: list[Item], context: Context) -> Node | None:
+def operand(pending: list[Item], context: FormulaContext) -> Node | None:
     """Take `I_d`, `\\det A`, `\\lambda_{\\min}(A)` or the like off the end of the reversed list."""
     item = pending[-1]
     word = r"\det" if item.kind == r"\det" else "".join(symbols.letters([item])) or "".join(values(item.parts))
@@ -125,7 +125,7 @@ def operand(pending: list[Item], context: Context) -> Node | None:
     return citing(call, *head, *marks)._replace(span=item.span.to(bracket.span))
 
 
-def _sized(name: str, head: Sequence[Item], pending: list[Item], context: Context) -> Node | None:
+def _sized(name: str, head: Sequence[Item], pending: list[Item], context: FormulaContext) -> Node | None:
     """A size may be left out if the claim has only one."""
     *scripts, item = head
     sizes = context.vocabulary.sizes
@@ -140,7 +140,7 @@ def _sized(name: str, head: Sequence[Item], pending: list[Item], context: Contex
     return citing(context.call(name, item, size), item)
 
 
-def norm(item: Item, inside: Node, below: Item, context: Context) -> Node | None:
+def norm(item: Item, inside: Node, below: Item, context: FormulaContext) -> Node | None:
     """`\\|A\\|_F`, `\\|A\\|_{op}`, and the norm `\\|x\\|_A` that a matrix gives."""
     if not context.vocabulary.sizes or kinds(below.parts) == ["oo"]:
         return None
@@ -153,7 +153,7 @@ def norm(item: Item, inside: Node, below: Item, context: Context) -> Node | None
     return context.call("sqrt", item, context.call("dot", item, inside, infix(weight, "@", inside)))
 
 
-def order(items: Sequence[Item], context: Context) -> Node | None:
+def order(items: Sequence[Item], context: FormulaContext) -> Node | None:
     """`A \\preceq B`, and chains of them."""
     sides, signs = split(items, ORDERS)
     if not signs or not context.vocabulary.sizes:

@@ -64,14 +64,14 @@ class Vocabulary:
     sizes: Mapping[str, Node] = field(default_factory=dict)  # those of the claim's `vec` and `mat` types, by their text
     axes_of: Callable[[str], int] = lambda _: 0  # of what a definition gives, once it has its arguments
     # Asked first at each factor. It takes what it knows off the end of the reversed list, as a declaration would.
-    operand: Callable[[list[Item], Context], Node | None] = lambda *_: None
+    operand: Callable[[list[Item], FormulaContext], Node | None] = lambda *_: None
 
 
 @dataclass
-class Context:
+class FormulaContext:
     vocabulary: Vocabulary
     role: Role
-    formula: Callable[[Sequence[Item], Context], Node]  # the whole grammar, for what is inside brackets
+    formula: Callable[[Sequence[Item], FormulaContext], Node]  # the whole grammar, for what is inside brackets
     bound: list[str] = field(default_factory=list)
     seen: list[str] = field(default_factory=list)  # each use of a name, less those of closed binders
     indexing: dict[str, list[Extent | None]] = field(default_factory=lambda: defaultdict(list))  # what each indexes

@@ -8,7 +8,7 @@ from contextlib import suppress
 
 from verify.language.errors import InputError, quoted
 from verify.language.latex import symbols
-from verify.language.latex.context import Context, Usage
+from verify.language.latex.context import FormulaContext, Usage
 from verify.language.latex.doubts import Doubt, doubt, two_ways
 from verify.language.latex.items import Item, has, is_bracket, kinds, span_of, split, starts_operand, values
 from verify.language.latex.notation import BIG, CONNECTIVES, ORDERS, QUALIFIERS, RELATIONS, SCRIPTS
@@ -85,7 +85,7 @@ def other_meaning(items: Sequence[Item], meaning: str, name: str) -> Doubt:
     return two_ways("convention", items, "as plain arithmetic", f"as {meaning}", remedy, name)
 
 
-def check_symbol(symbol: Symbol, following: list[Item], context: Context) -> None:
+def check_symbol(symbol: Symbol, following: list[Item], context: FormulaContext) -> None:
     """A name that is neither indexed nor applied."""
     name, item = symbol.name, symbol.item
     if is_bracket(following, ("()", "[]")) and not context.meaning(name) and not (name == "e" and symbol.above):
@@ -106,7 +106,7 @@ def check_symbol(symbol: Symbol, following: list[Item], context: Context) -> Non
         raise other_meaning([item], meaning, name)
 
 
-def _usual_meaning(symbol: Symbol, context: Context) -> str | None:
+def _usual_meaning(symbol: Symbol, context: FormulaContext) -> str | None:
     subscript = symbol.below.parts if symbol.below else ()
     if symbol.stem.endswith("'") and symbol.stem.rstrip("'") in _FUNCTION_LETTERS:
         return "a derivative"
@@ -122,7 +122,7 @@ def _usual_meaning(symbol: Symbol, context: Context) -> str | None:
     return "the identity matrix" if symbol.stem == "I" and not (subscript and is_ordered) else None
 
 
-def _check_application(symbol: Symbol, bracket: Item, context: Context) -> None:
+def _check_application(symbol: Symbol, bracket: Item, context: FormulaContext) -> None:
     """`K(A + c)` is a product if `K` also stands where it is applied to nothing. `f(x)` never is."""
     name, inside = symbol.name, bracket.parts
     is_argument = has(inside, (",", ";", r"\mid", r"\parallel")) or (
@@ -138,7 +138,7 @@ def _check_application(symbol: Symbol, bracket: Item, context: Context) -> None:
         raise two_ways("application", items, *readings, remedy, name)
 
 
-def check_power(base: Node, above: Item, exponent: Node, context: Context) -> None:
+def check_power(base: Node, above: Item, exponent: Node, context: FormulaContext) -> None:
     """A superscript on a name, which may be no power."""
     if base.kind != "NAME" or (base.value in ("e", "pi") and not context.meaning(base.value)):
         return
@@ -158,13 +158,13 @@ def check_power(base: Node, above: Item, exponent: Node, context: Context) -> No
         raise other_meaning(items, _EXPONENTS[written], name)
 
 
-def check_bars(item: Item, inside: Node, context: Context) -> None:
+def check_bars(item: Item, inside: Node, context: FormulaContext) -> None:
     is_bare = not has(item.parts, ("+", "-", "digit"))
     if is_bare and inside.kind == "NAME" and (name := _unexplained_capitals([inside.value], context)):
         raise other_meaning([item], "a determinant or the size of a set", name[0])
 
 
-def check_commuting(items: Sequence[Item], factors: Sequence[Collection[str]], context: Context) -> None:
+def check_commuting(items: Sequence[Item], factors: Sequence[Collection[str]], context: FormulaContext) -> None:
     """A product, given the names in each of its factors."""
     earlier: set[str] = set()
     scalars = {*_COUNTS, *context.vocabulary.usage.ordered}
@@ -176,11 +176,11 @@ def check_commuting(items: Sequence[Item], factors: Sequence[Collection[str]], c
         earlier.update(capitals)
 
 
-def _unexplained_capitals(names: Collection[str], context: Context) -> list[str]:
+def _unexplained_capitals(names: Collection[str], context: FormulaContext) -> list[str]:
     return [name for name in sorted(names) if _CAPITAL.fullmatch(name) and not context.is_number(name)]
 
 
-def check_product_sign(left: Node, mark: Item, right: Node, context: Context) -> None:
+def check_product_sign(left: Node, mark: Item, right: Node, context: FormulaContext) -> None:
     if any(side.kind != "NAME" or context.is_number(side.value) for side in (left, right)):
         return
     if {left.value, right.value} <= context.vocabulary.usage.ordered and mark.value in (r"\times", "×"):
@@ -190,7 +190,7 @@ def check_product_sign(left: Node, mark: Item, right: Node, context: Context) ->
         raise other_meaning([mark._replace(span=left.span.to(right.span))], meaning, left.value)
 
 
-def check_binomial(item: Item, lower: Node, context: Context) -> None:
+def check_binomial(item: Item, lower: Node, context: FormulaContext) -> None:
     if lower.kind == "NAME" and lower.value[0] not in _COUNTING_LETTERS and not context.is_number(lower.value):
         raise other_meaning([item], "a column vector", lower.value)
 
@@ -216,7 +216,7 @@ def check_function_power(owner: Item, above: Item) -> None:
     raise two_ways("convention", [owner, above], "as a power", f"as {meaning}", "Write out the one that is meant.")
 
 
-def check_derivative(item: Item, context: Context) -> None:
+def check_derivative(item: Item, context: FormulaContext) -> None:
     top, bottom = (part.parts for part in item.parts)
     starts = [next(symbols.letters(side[:1]), "") for side in (top, bottom)]
     name = starts[0]

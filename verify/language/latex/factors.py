@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from verify.language.errors import quoted
 from verify.language.latex import arrays, conventions, phrases, symbols, trees
-from verify.language.latex.context import Context, Extent, Meaning
+from verify.language.latex.context import Extent, FormulaContext, Meaning
 from verify.language.latex.doubts import doubt, two_ways, unknown
 from verify.language.latex.items import Item, has, is_bracket, kinds, split, starts_operand, unpunctuated, values
 from verify.language.latex.notation import RELATIONS, SCRIPTS
@@ -43,7 +43,7 @@ def take_power(pending: list[Item]) -> Item | None:
     return pending.pop() if pending and pending[-1].kind == "^" else None
 
 
-def factor(pending: list[Item], context: Context) -> Node:
+def factor(pending: list[Item], context: FormulaContext) -> Node:
     """Take one factor off the end of the reversed list."""
     item = pending[-1]
     above: Item | None
@@ -75,7 +75,7 @@ def factor(pending: list[Item], context: Context) -> Node:
     return node
 
 
-def raised(base: Node, above: Item | None, context: Context) -> Node:
+def raised(base: Node, above: Item | None, context: FormulaContext) -> Node:
     if above is None:
         return base
     if kinds(above.parts) == ["+"] and base.value != "0":
@@ -92,11 +92,11 @@ def raised(base: Node, above: Item | None, context: Context) -> Node:
     return power
 
 
-def _positive_part(node: Node, script: Item, context: Context) -> Node:
+def _positive_part(node: Node, script: Item, context: FormulaContext) -> Node:
     return citing(context.call("max", script, node, number(0, script.span)), script)
 
 
-def _is_transpose(above: Item, base: Node, following: list[Item], context: Context) -> bool:
+def _is_transpose(above: Item, base: Node, following: list[Item], context: FormulaContext) -> bool:
     if kinds(above.parts) == [r"\top"]:
         return True
     if len(above.parts) != 1 or list(symbols.letters(above.parts)) != ["T"]:
@@ -120,7 +120,7 @@ def _is_transpose(above: Item, base: Node, following: list[Item], context: Conte
     return False
 
 
-def _named(pending: list[Item], context: Context) -> tuple[Node, Item | None]:
+def _named(pending: list[Item], context: FormulaContext) -> tuple[Node, Item | None]:
     """A name, applied or indexed if it can be, and the superscript that is still to be read."""
     symbols.check_run(pending, context)
     symbol = symbols.take_symbol(pending)
@@ -148,7 +148,7 @@ def _named(pending: list[Item], context: Context) -> tuple[Node, Item | None]:
     return node, symbol.above
 
 
-def _is_own_name(symbol: Symbol, context: Context) -> bool:
+def _is_own_name(symbol: Symbol, context: FormulaContext) -> bool:
     """Whether a subscript on a sequence makes another name: `A_{\\max}`, or an `x_0` that is declared."""
     if not symbol.below:
         return False
@@ -157,7 +157,7 @@ def _is_own_name(symbol: Symbol, context: Context) -> bool:
 
 
 def _applied(
-    symbol: Symbol, below: Item | None, meaning: Meaning, pending: list[Item], context: Context
+    symbol: Symbol, below: Item | None, meaning: Meaning, pending: list[Item], context: FormulaContext
 ) -> tuple[Node, Item | None]:
     """A sequence or a function, with its indices from the subscript, a bracketed superscript, and brackets."""
     item, above, count = symbol.item, symbol.above, len(meaning.ranges)
@@ -197,7 +197,7 @@ def _applied(
     return tree("call", node, *points) if points else node, above
 
 
-def _is_argument(bracket: Item, symbol: Symbol, below: Item | None, context: Context) -> bool:
+def _is_argument(bracket: Item, symbol: Symbol, below: Item | None, context: FormulaContext) -> bool:
     """`N_i(t)` may be a further index, and so may `N_i(t + 1)` if `N_i` is never seen without a bracket."""
     is_shifted = kinds(bracket.parts) in (["letter", "+", "digit"], ["letter", "-", "digit"])
     if is_shifted and below:
@@ -214,7 +214,7 @@ def _integer_names(index: Node) -> Iterator[str]:
             yield from _integer_names(part)
 
 
-def _indices(owner: Item, count: int, context: Context) -> list[Node]:
+def _indices(owner: Item, count: int, context: FormulaContext) -> list[Node]:
     parts, marks = split(owner.parts, (",", ";", r"\parallel"))
     if owner.kind == "_" and values(owner.parts) == ["()"]:
         remedy = "Drop the brackets for an index. For the sorted terms, declare a sequence of their own."
@@ -230,7 +230,7 @@ def _indices(owner: Item, count: int, context: Context) -> list[Node]:
     return [citing(context.read(part, owner), *marks) for part in parts]
 
 
-def _unnamed(item: Item, scripts: dict[str, Item], context: Context) -> Node:
+def _unnamed(item: Item, scripts: dict[str, Item], context: FormulaContext) -> Node:
     below = scripts.get("_")
     if item.value == r"\|\|" and item.kind == "group":
         return _norm(item, below, context)
@@ -251,7 +251,7 @@ def _is_set(item: Item) -> bool:
     return item.value == r"\{\}" and (kinds(item.parts) in ([], ["digit"]) or has(item.parts, (",", ":", r"\mid")))
 
 
-def _norm(item: Item, below: Item | None, context: Context) -> Node:
+def _norm(item: Item, below: Item | None, context: FormulaContext) -> Node:
     vector = context.read(item.parts, item)
     if not below:
         return context.call("norm", item, vector)
@@ -267,7 +267,7 @@ def _norm(item: Item, below: Item | None, context: Context) -> Node:
     return context.call("norm", item, vector, order)
 
 
-def _bare(item: Item, context: Context) -> Node:
+def _bare(item: Item, context: FormulaContext) -> Node:
     match item.kind, item.value:
         case "digit", digits if len(digits) > 1 and digits[0] == "0" and digits[1] != ".":  # as in `1,000`
             raise doubt("layout", [item], *DECIMAL_COMMA)
@@ -311,7 +311,7 @@ def _bare(item: Item, context: Context) -> Node:
     raise unknown(item)
 
 
-def _root(item: Item, context: Context) -> Node:
+def _root(item: Item, context: FormulaContext) -> Node:
     radicand, *degrees = (context.read(part.parts, part._replace(span=item.span)) for part in item.parts)
     if not degrees:
         return context.call("sqrt", item, radicand)
@@ -324,7 +324,7 @@ def _root(item: Item, context: Context) -> Node:
     return tree("conditional", root, infix(radicand, ">=", number(0, item.span)), mirrored)
 
 
-def _cases(item: Item, context: Context) -> Node:
+def _cases(item: Item, context: FormulaContext) -> Node:
     result = infix(number(0, item.span), "/", number(0, item.span))  # where no case applies, there is no value
     for row in reversed(item.parts):
         cells = [unpunctuated(cell.parts) for cell in row.parts]

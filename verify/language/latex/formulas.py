@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from verify.language.latex import arrays, conditions, symbols, trees
-from verify.language.latex.context import Context
+from verify.language.latex.context import FormulaContext
 from verify.language.latex.doubts import Doubt, doubt, two_ways, unknown
 from verify.language.latex.items import Item, has, span_of, split, unpunctuated, values
 from verify.language.latex.notation import (
@@ -30,7 +30,7 @@ _CONSTANTS = ("e", "pi")
 _INTEGER_LETTERS = ("i", "j", "k", "m", "n")
 
 
-def formula(items: Sequence[Item], context: Context, is_outermost: bool = False) -> Node:
+def formula(items: Sequence[Item], context: FormulaContext, is_outermost: bool = False) -> Node:
     """A formula or a term. A variable of the outermost quantifier of a conclusion may simply be the claim's own."""
     if items[0].kind in _QUANTIFIERS:
         return _quantified(items[0], *_leading_scope(items), context, is_outermost)
@@ -79,7 +79,9 @@ def _check_reach(owner: Item, before: Sequence[Item], is_several: bool = False) 
         raise doubt("condition", [owner], message, "Join the formulas with `\\land`, or use an `assume` line.")
 
 
-def _quantified(owner: Item, scope: Sequence[Item], body: Sequence[Item], context: Context, is_outermost: bool) -> Node:
+def _quantified(
+    owner: Item, scope: Sequence[Item], body: Sequence[Item], context: FormulaContext, is_outermost: bool
+) -> Node:
     conditions.check_conditions(scope)
     with binding(scope, None, owner, context) as ranging:
         node = context.read(body, owner)
@@ -115,7 +117,7 @@ def _quantified(owner: Item, scope: Sequence[Item], body: Sequence[Item], contex
     return context.call("any" if owner.kind == "exists" else "all", owner, ranging.generator(node, filled, limits))
 
 
-def _is_the_claims(name: str, domain: Node | None, owner: Item, context: Context) -> bool:
+def _is_the_claims(name: str, domain: Node | None, owner: Item, context: FormulaContext) -> bool:
     """Whether it says the same to leave the variable free. A mere "for" restricts the variable that the claim has."""
     meaning, is_restriction = context.meaning(name), owner.value.strip(", ").lower() == "for"
     if meaning and not meaning.is_variable:
@@ -140,14 +142,14 @@ def _integer_or_real(name: str, scope: Sequence[Item]) -> Doubt:
     return two_ways("range", scope, f"with `{name}` an integer", "with it real", remedy)
 
 
-def _number_set(name: str, ranging: Ranging, scope: Sequence[Item], context: Context) -> Node:
+def _number_set(name: str, ranging: Ranging, scope: Sequence[Item], context: FormulaContext) -> Node:
     is_integer = is_discrete(name, ranging, context)
     if not is_integer and name in _INTEGER_LETTERS and not context.meaning(name) and not _suggests_reals(scope):
         raise _integer_or_real(name, scope)
     return trees.name("ints" if is_integer else "reals", span_of(scope))
 
 
-def _connected(items: Sequence[Item], context: Context, is_outermost: bool) -> Node:
+def _connected(items: Sequence[Item], context: FormulaContext, is_outermost: bool) -> Node:
     runs, arrows = split(items, ("implies", "iff"))
     if arrows:
         for number, run in enumerate(map(unpunctuated, runs)):
@@ -171,11 +173,11 @@ def _connected(items: Sequence[Item], context: Context, is_outermost: bool) -> N
     return _separated(items, context, is_outermost)
 
 
-def _sides(runs: Sequence[Sequence[Item]], marks: Sequence[Item], context: Context) -> list[Node]:
+def _sides(runs: Sequence[Sequence[Item]], marks: Sequence[Item], context: FormulaContext) -> list[Node]:
     return [context.read(unpunctuated(run), mark) for run, mark in zip(runs, [marks[0], *marks])]
 
 
-def _separated(items: Sequence[Item], context: Context, is_outermost: bool) -> Node:
+def _separated(items: Sequence[Item], context: FormulaContext, is_outermost: bool) -> Node:
     """Formulas between commas, all of which hold."""
     parts = comma_parts(items)
     if len(parts) == 1:
@@ -198,7 +200,7 @@ def _separated(items: Sequence[Item], context: Context, is_outermost: bool) -> N
     return all_of(nodes)
 
 
-def _chain(items: Sequence[Item], context: Context) -> Node:
+def _chain(items: Sequence[Item], context: FormulaContext) -> Node:
     sides, signs = split(items, RELATIONS if context.role == "part" else (*RELATIONS, *UP_TO_CONSTANTS))
     if not signs:
         return arrays.order(items, context) or _term(items, context)
@@ -234,7 +236,7 @@ def _later_cases(left: Node, sign: Node, cases: Node) -> Iterator[Node]:
         yield tree("implication", condition, tree("comparison", left, sign, value))
 
 
-def _membership(element: Node, sign: Item, side: list[Item], context: Context) -> Node:
+def _membership(element: Node, sign: Item, side: list[Item], context: FormulaContext) -> Node:
     if sign.kind == "=":
         return infix(element, sign_of(sign._replace(kind="in")), dotted(side, context))
     if context.vocabulary.sizes and values(side) in (["Delta"], [r"\Delta"]) and not context.is_declared("Delta"):
@@ -245,7 +247,7 @@ def _membership(element: Node, sign: Item, side: list[Item], context: Context) -
     return tree("negation", inside) if sign.kind == "not in" else inside
 
 
-def _term(items: Sequence[Item], context: Context) -> Node:
+def _term(items: Sequence[Item], context: FormulaContext) -> Node:
     if has(items, [","]):
         if has(items, ["..."]):
             return dotted(items, context)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from verify.language.latex import symbols, trees
-from verify.language.latex.context import Context
+from verify.language.latex.context import FormulaContext
 from verify.language.latex.doubts import doubt
 from verify.language.latex.factors import take_scripts
 from verify.language.latex.items import Item, kinds
@@ -15,7 +15,7 @@ from verify.language.source import Node
 from verify.language.syntax import printed
 
 
-def integral(pending: list[Item], context: Context) -> Node:
+def integral(pending: list[Item], context: FormulaContext) -> Node:
     """Take it off the end of the reversed list. With its ends reversed it changes sign, as in any paper."""
     owner = pending.pop()
     scripts = take_scripts(pending)
@@ -56,7 +56,7 @@ def _is_d(item: Item) -> bool:
     return item.kind in ("letter", "word", r"\mathrm") and "".join(symbols.letters([item])) == "d"
 
 
-def _ends(scripts: dict[str, Item], owner: Item, context: Context) -> tuple[Node, Node]:
+def _ends(scripts: dict[str, Item], owner: Item, context: FormulaContext) -> tuple[Node, Node]:
     below, above = scripts.get("_"), scripts.get("^")
     if below and above:
         return end_of(below.parts, below, context), end_of(above.parts, above, context)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from verify.language.latex import symbols, trees
-from verify.language.latex.context import Context
+from verify.language.latex.context import FormulaContext
 from verify.language.latex.doubts import doubt
 from verify.language.latex.factors import factor, raised, take_power
 from verify.language.latex.items import Item, is_bracket, kinds
@@ -15,7 +15,7 @@ _PROJECTIONS = ("Pi", "P", "Pcal", "proj", "Proj")
 _PROPERTIES = ("convex", "concave", "smooth", "lipschitz", "continuous", "differentiable", "derivative", "grad")
 
 
-def operand(pending: list[Item], context: Context) -> Node | None:
+def operand(pending: list[Item], context: FormulaContext) -> Node | None:
     """Takes one off the end of the reversed list, if one is there."""
     item = pending[-1]
     if item.kind in _SLOPES and pending[:-1] and symbols.is_lettering(pending[-2]):
@@ -47,17 +47,17 @@ def operand(pending: list[Item], context: Context) -> Node | None:
     return raised(node, take_power(pending), context)
 
 
-def _is_function(name: str, context: Context) -> bool:
+def _is_function(name: str, context: FormulaContext) -> bool:
     meaning = context.meaning(name)
     return bool(meaning and (meaning.kind == "function" or meaning.arguments))
 
 
-def _is_set(script: Item, context: Context) -> bool:
+def _is_set(script: Item, context: FormulaContext) -> bool:
     meaning = context.meaning(symbols.name_of(script.parts) or "")
     return bool(meaning and meaning.kind == "set")
 
 
-def _slope(pending: list[Item], context: Context) -> Node | None:
+def _slope(pending: list[Item], context: FormulaContext) -> Node | None:
     if not _is_function(symbols.take_symbol(pending[:-1]).stem, context):
         return None
     sign = pending.pop()
@@ -67,7 +67,7 @@ def _slope(pending: list[Item], context: Context) -> Node | None:
     return citing(context.call(_SLOPES[sign.kind], sign, *value.parts), value)
 
 
-def _scaled_function(script: Item, context: Context) -> tuple[Node, Node]:
+def _scaled_function(script: Item, context: FormulaContext) -> tuple[Node, Node]:
     """The function and the step of `\\eta h`, or of `h` alone."""
     *scale, last = script.parts
     if kinds([last]) != ["letter"] or not _is_function(symbols.name_of([last]) or "", context):

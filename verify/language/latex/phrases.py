@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from verify.language.errors import quoted
 from verify.language.latex import symbols, trees
-from verify.language.latex.context import Context
+from verify.language.latex.context import FormulaContext
 from verify.language.latex.doubts import doubt
 from verify.language.latex.items import Item, has, kinds, span_of, split, values
 from verify.language.source import Node
@@ -15,13 +15,13 @@ from verify.language.source import Node
 _SEPARATORS = (",", ";", r"\mid", r"\parallel")
 
 
-class Match(NamedTuple):
+class PhraseMatch(NamedTuple):
     name: str
     items: Sequence[Item]
     arguments: dict[str, list[Sequence[Item]]]  # what stands in each place of each parameter
 
 
-def next_phrase(pending: list[Item], context: Context) -> Match | None:
+def next_phrase(pending: list[Item], context: FormulaContext) -> PhraseMatch | None:
     """The longest that comes next, at the end of the reversed list. One without parameters is preferred."""
     matches = []
     for name, pattern in context.vocabulary.phrases.items():
@@ -31,7 +31,7 @@ def next_phrase(pending: list[Item], context: Context) -> Match | None:
         parameters = context.vocabulary.parameters.get(name, ())
         arguments: dict[str, list[Sequence[Item]]] = {parameter: [] for parameter in parameters}
         if _fits(pattern, found, arguments) and all(len(set(map(symbols.spelt, a))) == 1 for a in arguments.values()):
-            matches.append(Match(name, found, arguments))
+            matches.append(PhraseMatch(name, found, arguments))
     return max(matches, key=lambda match: (len(match.items), -len(match.arguments)), default=None)
 
 
@@ -60,7 +60,7 @@ def _parameter(items: Sequence[Item], arguments: dict[str, list[Sequence[Item]]]
     return name if name in arguments else None
 
 
-def take_phrase(pending: list[Item], match: Match, context: Context) -> Node:
+def take_phrase(pending: list[Item], match: PhraseMatch, context: FormulaContext) -> Node:
     del pending[-len(match.items) :]
     name, span = match.name, span_of(match.items)
     if index := symbols.varying(context.vocabulary.phrases[name], context, list(match.arguments)):

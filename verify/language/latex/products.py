@@ -9,7 +9,7 @@ from typing import NamedTuple, TypeAlias
 
 from verify.language.errors import quoted
 from verify.language.latex import arrays, conventions, mappings, trees
-from verify.language.latex.context import Context
+from verify.language.latex.context import FormulaContext
 from verify.language.latex.doubts import Doubt, doubt, two_ways, unknown
 from verify.language.latex.factors import factor, raised, take_power, take_scripts
 from verify.language.latex.integrals import integral
@@ -52,7 +52,7 @@ def _either(items: Sequence[Item], first: Node, second: Node) -> Doubt:
     return two_ways("extent", items, quoted(printed(first)), quoted(printed(second)))
 
 
-def sum_of(items: Sequence[Item], context: Context) -> Node:
+def sum_of(items: Sequence[Item], context: FormulaContext) -> Node:
     if values(items) in (["[]"], [r"\{\}"]) and not has(items[0].parts, (",", ":", r"\mid")) and items[0].parts[1:]:
         conventions.check_grouping(items[0], is_raised=False, is_alone=True)
     pending = list(reversed(items))
@@ -77,7 +77,7 @@ def sum_of(items: Sequence[Item], context: Context) -> Node:
     return total
 
 
-def _product(factors: Sequence[_Factor], context: Context) -> Node:
+def _product(factors: Sequence[_Factor], context: FormulaContext) -> Node:
     """In `a/bc` the last factor may be above or below the line."""
     first, *rest = factors
     product = first.node
@@ -96,7 +96,7 @@ def _product(factors: Sequence[_Factor], context: Context) -> Node:
     return arrays.product(product, first.first, context)
 
 
-def _factors(pending: list[Item], owner: Item, context: Context) -> list[_Factor]:
+def _factors(pending: list[Item], owner: Item, context: FormulaContext) -> list[_Factor]:
     """Take the factors up to the next `+` or `-`."""
     factors: list[_Factor] = []
     while not factors or (pending and pending[-1].kind not in ("+", "-")):
@@ -115,7 +115,7 @@ def _factors(pending: list[Item], owner: Item, context: Context) -> list[_Factor
     return factors
 
 
-def _check_neighbours(before: _Factor, pending: list[Item], context: Context) -> None:
+def _check_neighbours(before: _Factor, pending: list[Item], context: FormulaContext) -> None:
     """Refuse neighbours that are not surely a product: `2\\,3`, `2\\frac12`, `x2`, `1e-5`, `y\\ \\text{always}`."""
     item, text, following = pending[-1], before.node.value, kinds(pending[-2:-1])
     items, is_number = [before.first, item], before.first.kind == "digit" and before.node.kind == "NUMBER"
@@ -135,7 +135,7 @@ def _check_neighbours(before: _Factor, pending: list[Item], context: Context) ->
         raise two_ways("convention", items, *readings, "Write `10^{-5}`.")
 
 
-def _operator(pending: list[Item], context: Context) -> str | None:
+def _operator(pending: list[Item], context: FormulaContext) -> str | None:
     """The function that the next item names, if it names one."""
     item = pending[-1]
     inside = item.value if item.kind == "letter" else "".join(values(item.parts))
@@ -150,7 +150,7 @@ def _operator(pending: list[Item], context: Context) -> str | None:
     return CALLED.get(item.kind)
 
 
-def _operand(pending: list[Item], context: Context) -> list[_Factor]:
+def _operand(pending: list[Item], context: FormulaContext) -> list[_Factor]:
     """One factor; or a big operator, and the factors after it that are not in its body."""
     item, start = pending[-1], len(context.seen)
     if known := context.vocabulary.operand(pending, context):
@@ -173,7 +173,7 @@ def _operand(pending: list[Item], context: Context) -> list[_Factor]:
     return [_Factor(node, item, frozenset(context.seen[start:]), inner[0].binds if inner else ()), *inner[1:]]
 
 
-def _big(pending: list[Item], context: Context) -> list[_Factor]:
+def _big(pending: list[Item], context: FormulaContext) -> list[_Factor]:
     owner = pending.pop()
     scripts, start, name = take_scripts(pending), len(context.seen), BIG[owner.kind]
     with binding(scripts["_"].parts if "_" in scripts else (), scripts.get("^"), owner, context) as ranging:
@@ -199,7 +199,7 @@ def _big(pending: list[Item], context: Context) -> list[_Factor]:
     return [_Factor(up_to(end), owner, frozenset(context.seen[start:]), binds), *factors[end:]]
 
 
-def _function(name: str, pending: list[Item], context: Context) -> tuple[Node, list[_Factor]]:
+def _function(name: str, pending: list[Item], context: FormulaContext) -> tuple[Node, list[_Factor]]:
     """The function at its argument. If that has no brackets, also the factors that were taken, the argument first."""
     owner = pending.pop()
     scripts = take_scripts(pending)
@@ -228,14 +228,14 @@ def _function(name: str, pending: list[Item], context: Context) -> tuple[Node, l
     return applied(argument.node), [argument, *rest]
 
 
-def _logarithm(owner: Item, below: Item, arguments: Sequence[Node], context: Context) -> Node:
+def _logarithm(owner: Item, below: Item, arguments: Sequence[Node], context: FormulaContext) -> Node:
     base = context.read(below.parts, below)
     if base.value in ("2", "10") or (base.value == "e" and not context.meaning("e")):
         return citing(context.call("log" + base.value.strip("e"), owner, *arguments), base)
     return infix(context.call("log", owner, *arguments), "/", context.call("log", owner, base))
 
 
-def _remaining(pending: list[Item], owner: Item, context: Context) -> list[_Factor]:
+def _remaining(pending: list[Item], owner: Item, context: FormulaContext) -> list[_Factor]:
     """The factors that are left in this product."""
     if not pending or pending[-1].kind in ("+", "-"):
         return []
@@ -251,7 +251,7 @@ def _argument_goes_on(
     argument: _Factor,
     rest: list[_Factor],
     pending: list[Item],
-    context: Context,
+    context: FormulaContext,
 ) -> bool:
     """`\\log 2x` and `\\log n/n` are in doubt. A `\\cdot`, another function or a big operator ends a logarithm."""
     if rest:
@@ -271,7 +271,7 @@ def _argument_goes_on(
     return is_open and context.takes_second(owner, refusal)
 
 
-def _may_be_averaged(pending: list[Item], context: Context) -> bool:
+def _may_be_averaged(pending: list[Item], context: FormulaContext) -> bool:
     """Whether the next factor may belong to the mean, as in `\\mathbb{E} X \\log X`. Another mean does not."""
     following = pending[:-1] if has(pending[-1:], ["*"]) else pending
     if not following or not starts_operand(following[-1]) or _operator(following, context) in _MEANS:
@@ -281,14 +281,14 @@ def _may_be_averaged(pending: list[Item], context: Context) -> bool:
     return has(pending[-1:], ["letter"]) or has_long_names or any(_may_be_random(n, context) for n in letters(rest))
 
 
-def _may_be_random(name: str, context: Context) -> bool:
+def _may_be_random(name: str, context: FormulaContext) -> bool:
     meaning = context.meaning(name)
     if meaning is None:
         return not name.islower()
     return meaning.is_random or not meaning.is_variable
 
 
-def _with_brackets(name: str, owner: Item, applied: _Applied, pending: list[Item], context: Context) -> Node:
+def _with_brackets(name: str, owner: Item, applied: _Applied, pending: list[Item], context: FormulaContext) -> Node:
     """The brackets may hold the whole argument or only start it, as in `\\mathbb{E}(X - c)^2`."""
     bracket = pending.pop()
     if name in ("min", "max") and has(bracket.parts, (":", r"\mid", "...")):
@@ -320,7 +320,7 @@ def _with_brackets(name: str, owner: Item, applied: _Applied, pending: list[Item
     return raised(whole, power, context)
 
 
-def _condition(items: Sequence[Item], owner: Item, context: Context) -> Node:
+def _condition(items: Sequence[Item], owner: Item, context: FormulaContext) -> Node:
     """After `\\mid`, commas join events by `and`, and list anything else."""
     parts = [context.read(part, owner) for part in split(items, [","])[0]]
     if len(parts) == 1 or any(part.kind == "comparison" for part in parts):
@@ -328,7 +328,7 @@ def _condition(items: Sequence[Item], owner: Item, context: Context) -> Node:
     return citing(tree("list", *parts), *split(items, [","])[1])
 
 
-def _event(owner: Item, context: Context) -> Node:
+def _event(owner: Item, context: FormulaContext) -> Node:
     """The formula of `\\Pr(...)` or an indicator, in which a comma means `and`."""
     inner = owner.parts[0] if values(owner.parts) in ([r"\{\}"], ["[]"]) else owner
     return citing(context.conjunction(inner.parts, inner), owner.shell)

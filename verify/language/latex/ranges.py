@@ -10,7 +10,7 @@ from itertools import product
 from verify.language.errors import quoted
 from verify.language.kinds import written
 from verify.language.latex import symbols, trees
-from verify.language.latex.context import Context, Extent
+from verify.language.latex.context import Extent, FormulaContext
 from verify.language.latex.doubts import doubt, two_ways
 from verify.language.latex.items import Item, has, kinds, span_of, split
 from verify.language.latex.notation import RELATIONS, SUPREMA
@@ -58,7 +58,7 @@ class Ranging:
         parts = trees.name(sequence, owner.span), number(depth, owner.span)
         return Node("indices of", parts, owner.span, written(whole))
 
-    def check_unshadowed(self, owner: Item, context: Context, with_types: bool = False) -> None:
+    def check_unshadowed(self, owner: Item, context: FormulaContext, with_types: bool = False) -> None:
         """After `define y = x^2`, the `y` under a binder of `x` may or may not vary."""
         for name in sorted(self.used):
             meaning = context.meaning(name)
@@ -86,7 +86,7 @@ def comma_parts(items: Sequence[Item]) -> list[list[Item]]:
     return parts
 
 
-def end_of(items: Sequence[Item], owner: Item, context: Context) -> Node:
+def end_of(items: Sequence[Item], owner: Item, context: FormulaContext) -> Node:
     """The end of a range or of an integral, which may be infinite."""
     if kinds(items) not in (["oo"], ["+", "oo"], ["-", "oo"]):
         return context.read(items, owner)
@@ -94,7 +94,7 @@ def end_of(items: Sequence[Item], owner: Item, context: Context) -> Node:
     return trees.negated(trees.sign_of(items[0]), infinity) if items[0].kind == "-" else infinity
 
 
-def dotted(items: Sequence[Item], context: Context) -> Node:
+def dotted(items: Sequence[Item], context: FormulaContext) -> Node:
     """`1, \\dots, n`, `0, 1, \\dots, n` and `n, n-1, \\dots, 1`."""
     runs, owner = split(items, [","])[0], next(item for item in items if item.kind == "...")
     if len(runs) < 3 or kinds(runs[-2]) != ["..."] or any(has(run, ["..."]) for run in (*runs[:-2], runs[-1])):
@@ -150,7 +150,7 @@ def runs_downwards(low: Node, high: Node) -> bool:
     return not high_base and high_offset <= 2 and "-" not in base and not is_tail
 
 
-def set_of(group: Item, context: Context) -> Node:
+def set_of(group: Item, context: FormulaContext) -> Node:
     items = group.parts
     (left, *right), marks = split(items, (":", r"\mid"))
     if len(right) == 1:
@@ -165,7 +165,7 @@ def set_of(group: Item, context: Context) -> Node:
     return Node("set", tuple(context.listed(group)) if items else (), group.span, tokens=group.tokens)
 
 
-def domain_of(items: Sequence[Item], owner: Item, context: Context) -> Node | None:
+def domain_of(items: Sequence[Item], owner: Item, context: FormulaContext) -> Node | None:
     """What follows `\\in`, or None if it is an interval."""
     match [(item.kind, item.value) for item in items]:
         case [("group", "[]" | "()" | "(]" | "[)")] if has(items[0].parts, [","]):
@@ -184,7 +184,7 @@ def domain_of(items: Sequence[Item], owner: Item, context: Context) -> Node | No
     return context.read(items, owner)
 
 
-def in_interval(element: Node, group: Item, context: Context) -> Node:
+def in_interval(element: Node, group: Item, context: FormulaContext) -> Node:
     ends = split(group.parts, [","])[0]
     if len(ends) != 2:
         raise doubt("range", [group], f"{group.quoted} is not an interval")
@@ -204,7 +204,7 @@ def in_interval(element: Node, group: Item, context: Context) -> Node:
 
 
 @contextmanager
-def binding(items: Sequence[Item], upper: Item | None, owner: Item, context: Context) -> Iterator[Ranging]:
+def binding(items: Sequence[Item], upper: Item | None, owner: Item, context: FormulaContext) -> Iterator[Ranging]:
     """Bind the names that these limits introduce, while the body is read."""
     outer, start = list(context.bound), len(context.seen)
     saved = {name: list(extents) for name, extents in context.indexing.items()}
@@ -229,7 +229,7 @@ def binding(items: Sequence[Item], upper: Item | None, owner: Item, context: Con
     context.bound[:] = outer
 
 
-def _introduce(part: list[Item], upper: Item | None, owner: Item, ranging: Ranging, context: Context) -> None:
+def _introduce(part: list[Item], upper: Item | None, owner: Item, ranging: Ranging, context: FormulaContext) -> None:
     sides, signs = split(part, RELATIONS)
     ops = kinds(signs)
     subjects = [symbols_listed(side) for side in (sides[1:-1] if len(sides) > 2 else sides[:1])]
@@ -259,7 +259,7 @@ def _introduce(part: list[Item], upper: Item | None, owner: Item, ranging: Rangi
         ranging.conditions.append(context.read(part, owner))
 
 
-def _written_domain(part: list[Item], upper: Item | None, owner: Item, context: Context) -> Node | None:
+def _written_domain(part: list[Item], upper: Item | None, owner: Item, context: FormulaContext) -> Node | None:
     (_, side), (sign,) = split(part, RELATIONS)
     if sign.kind == "in":
         return domain_of(side, owner, context)
@@ -273,13 +273,13 @@ def _written_domain(part: list[Item], upper: Item | None, owner: Item, context: 
     return tree("span", low, high)
 
 
-def _is_sequence(name: str, context: Context) -> bool:
+def _is_sequence(name: str, context: FormulaContext) -> bool:
     meaning = context.meaning(name)
     return meaning is not None and meaning.kind == "sequence"
 
 
 def _between(
-    sides: list[list[Item]], signs: list[Item], subjects: list[list[Symbol]], ranging: Ranging, context: Context
+    sides: list[list[Item]], signs: list[Item], subjects: list[list[Symbol]], ranging: Ranging, context: FormulaContext
 ) -> None:
     """`1 \\le i < j \\le n`."""
     low, high = context.read(sides[0], signs[0]), context.read(sides[-1], signs[-1])
@@ -294,12 +294,12 @@ def _between(
         ranging.conditions += [infix(left, sign, right) for left, right in product(lefts, rights)]
 
 
-def is_discrete(name: str, ranging: Ranging, context: Context) -> bool:
+def is_discrete(name: str, ranging: Ranging, context: FormulaContext) -> bool:
     meaning = context.meaning(name)
     return bool(ranging.indexed[name]) or (meaning is not None and meaning.is_variable and meaning.is_integer)
 
 
-def finite_generator(body: Node, ranging: Ranging, owner: Item, context: Context) -> Node:
+def finite_generator(body: Node, ranging: Ranging, owner: Item, context: FormulaContext) -> Node:
     """The body of a sum, a product, a minimum or a set, with its `for` clauses."""
     ranging.check_unshadowed(owner, context)
     domains, conditions = [], list(ranging.conditions)

@@ -21,7 +21,7 @@ _BETWEEN_CHAINS = (",", ";", *QUALIFIERS, *CONNECTIVES)
 REASON = re.compile(r"[,(\[ ]*(by|since|because|using|from|due to|a\.s\.|almost surely)(?!\w)", re.IGNORECASE)
 
 
-class Link(NamedTuple):
+class PrintedLink(NamedTuple):
     left: Sequence[Item]
     sign: Item
     right: Sequence[Item]
@@ -33,7 +33,7 @@ class Display:
     formulas: list[list[Item]]  # a row that carries on the one before is joined to it
     sheet: Sheet
 
-    def links(self) -> Iterator[Link]:
+    def links(self) -> Iterator[PrintedLink]:
         """Each relation outside brackets, with its two sides. The conditions after a chain are among them."""
         found = []
         for formula in self.formulas:
@@ -42,7 +42,7 @@ class Display:
                 found += [(left, sign, right) for (left, right), sign in zip(pairwise(sides), signs)]
         starts = [sign.tokens[0] for _, sign, _ in found]
         for link, start, end in zip(found, [0, *starts[1:]], [*starts[1:], len(self.sheet.tokens)]):
-            yield Link(*link, [note for note in self.sheet.notes if start <= note.token < end])
+            yield PrintedLink(*link, [note for note in self.sheet.notes if start <= note.token < end])
 
 
 def display_of(tokens: Sequence[tuple[str, Span]]) -> Display:

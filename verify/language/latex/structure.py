@@ -32,7 +32,7 @@ _HALF_OPEN = "half-open array"  # after `\left\{`, it is `cases`
 _GREEK_VARIANTS = {"ϵ": "epsilon", "ε": "varepsilon", "ϕ": "phi", "φ": "varphi", "ϑ": "vartheta", "ς": "varsigma"}
 
 
-class Token(NamedTuple):
+class NumberedToken(NamedTuple):
     text: str
     span: Span
     number: int
@@ -46,30 +46,30 @@ class Token(NamedTuple):
 class Sheet:
     """The tokens of one formula or display, and those that are set aside from its items."""
 
-    tokens: list[Token]
+    tokens: list[NumberedToken]
     notes: list[Note] = field(default_factory=list)
     settings: set[int] = field(default_factory=set)  # the arguments that set a label, a colour, a length or a layout
 
 
 def structured(tokens: Sequence[tuple[str, Span]]) -> tuple[list[Item], Sheet]:
-    sheet = Sheet([Token(text, span, number) for number, (text, span) in enumerate(tokens)])
+    sheet = Sheet([NumberedToken(text, span, number) for number, (text, span) in enumerate(tokens)])
     return paired(_Reader(sheet.tokens, sheet).flat()), sheet
 
 
-def _numbers(tokens: Sequence[Token]) -> tuple[int, ...]:
+def _numbers(tokens: Sequence[NumberedToken]) -> tuple[int, ...]:
     return tuple(token.number for token in tokens)
 
 
-def _text(tokens: Sequence[Token]) -> str:
+def _text(tokens: Sequence[NumberedToken]) -> str:
     return "".join(token.text for token in tokens)
 
 
 class _Reader:
-    def __init__(self, tokens: Sequence[Token], sheet: Sheet, depth: int = 0) -> None:
+    def __init__(self, tokens: Sequence[NumberedToken], sheet: Sheet, depth: int = 0) -> None:
         self.pending = list(reversed(tokens))
         self.sheet = sheet
         self.depth = depth
-        self.last: Token  # the end of the argument that was last taken
+        self.last: NumberedToken  # the end of the argument that was last taken
 
     def flat(self) -> list[Item]:
         """The items, with their brackets not yet paired."""
@@ -91,7 +91,7 @@ class _Reader:
                 return [item._replace(kind=command, parts=tuple(Item("argument", tuple(s), item.span) for s in sides))]
         return items
 
-    def _items(self, token: Token) -> list[Item]:
+    def _items(self, token: NumberedToken) -> list[Item]:
         kind, span = token.kind, token.span
         match kind:
             case _ if kind == " " or kind in notation.UNPRINTED:
@@ -186,8 +186,8 @@ class _Reader:
         if self.pending and self.pending[-1].text == text:
             self.sheet.settings.add(self.pending.pop().number)
 
-    def _until(self, owner: Token, opener: str, closer: str) -> list[Token]:
-        tokens, depth = list[Token](), 1
+    def _until(self, owner: NumberedToken, opener: str, closer: str) -> list[NumberedToken]:
+        tokens, depth = list[NumberedToken](), 1
         while self.pending:
             token = self.pending.pop()
             depth += (token.text == opener) - (token.text == closer)
@@ -197,11 +197,11 @@ class _Reader:
             tokens.append(token)
         raise owner.span.error(f"the `{closer}` of {quoted(owner.text)} is missing")
 
-    def _optional(self, owner: Token) -> list[Token]:
+    def _optional(self, owner: NumberedToken) -> list[NumberedToken]:
         """An argument in square brackets, with them."""
         return [self.pending.pop(), *self._until(owner, "[", "]"), self.last]
 
-    def _raw(self, owner: Token, depth: int = 0) -> list[Token]:
+    def _raw(self, owner: NumberedToken, depth: int = 0) -> list[NumberedToken]:
         r"""One argument: what is in braces, or else one token. A command brings its own, as in `x^\frac12`."""
         if self._peek() in ("", "}"):
             raise owner.span.error(f"{quoted(owner.text)} lacks an argument")
@@ -216,21 +216,21 @@ class _Reader:
             tokens += [token._replace(text="{"), *inner, self.last._replace(text="}")]
         return tokens
 
-    def _setting(self, owner: Token) -> str:
+    def _setting(self, owner: NumberedToken) -> str:
         self._skip("*")
         tokens = self._raw(owner)
         self.sheet.settings.update(_numbers(tokens))
         return _text(tokens)
 
-    def _flat(self, tokens: Sequence[Token], owner: Token) -> list[Item]:
+    def _flat(self, tokens: Sequence[NumberedToken], owner: NumberedToken) -> list[Item]:
         if self.depth >= limits.LATEX_NESTING:
             raise too_deep(owner.span)
         return _Reader(tokens, self.sheet, self.depth + 1).flat()
 
-    def _nested(self, tokens: Sequence[Token], owner: Token) -> Item:
+    def _nested(self, tokens: Sequence[NumberedToken], owner: NumberedToken) -> Item:
         return Item("argument", tuple(tidy(paired(self._flat(tokens, owner)))), owner.span.to(self.last.span))
 
-    def _argument(self, owner: Token) -> Item:
+    def _argument(self, owner: NumberedToken) -> Item:
         is_braced = self._peek() == "{"
         tokens = self._raw(owner)
         digits = _text([*tokens, *self.pending[-1:]])
@@ -243,10 +243,10 @@ class _Reader:
             raise owner.span.error(message, remedy)
         return self._nested(tokens, owner)
 
-    def _command(self, token: Token, parts: Sequence[Item]) -> Item:
+    def _command(self, token: NumberedToken, parts: Sequence[Item]) -> Item:
         return Item(token.kind, tuple(parts), token.span.to(self.last.span), token.text, (token.number,))
 
-    def _switched(self, token: Token) -> list[Item]:
+    def _switched(self, token: NumberedToken) -> list[Item]:
         r"""`{\rm gap}` is `\mathrm{gap}`. The font lasts to the end of its braces or its cell."""
         scope = []
         depth = 0
@@ -256,7 +256,7 @@ class _Reader:
         font, end = token._replace(text=notation.SWITCHES[token.text]), scope[-1] if scope else token
         return self._flat([font, token._replace(text="{"), *scope, end._replace(text="}")], token)
 
-    def _stacked(self, token: Token) -> list[Item]:
+    def _stacked(self, token: NumberedToken) -> list[Item]:
         note, items = self._nested(self._raw(token), token).parts, self._flat(self._raw(token), token)
         is_operator = token.text == r"\underset" and has(items, (*CALLED, r"\mathbb"))
         if len(items) == 1 and (items[0].kind in BIG or is_operator):
@@ -268,7 +268,7 @@ class _Reader:
         self.sheet.notes.append(Note("relation", note, items[0].tokens[0]))
         return items
 
-    def _faults_of_braces(self, brace: Token, before: Sequence[Item], inside: Sequence[Item]) -> list[Item]:
+    def _faults_of_braces(self, brace: NumberedToken, before: Sequence[Item], inside: Sequence[Item]) -> list[Item]:
         r"""In `{a+b}^2` and `\log{a+b}`, the source groups what the page does not."""
         owner = next((item.kind for item in reversed(before) if item.kind not in (*SCRIPTS, "thin")), "")
         is_operand = self._peek() in SCRIPTS or owner in CALLED or owner in BIG
@@ -277,17 +277,17 @@ class _Reader:
             return [fault(brace.span, (), message, "Use round brackets if their contents belong together.")]
         return []
 
-    def _upright(self, token: Token) -> list[Item]:
+    def _upright(self, token: NumberedToken) -> list[Item]:
         tokens = self._raw(token)
         word = _text([part for part in tokens if part.kind not in ("thin", r"\!", " ", "{", "}")])
         if not (word.isascii() and word.isalpha()):
             return self._flat(tokens, token)
         return [_word(word, token, token.span.to(self.last.span), _numbers(tokens))]
 
-    def _prose(self, token: Token) -> list[Item]:
+    def _prose(self, token: NumberedToken) -> list[Item]:
         r"""`\text{...}`, which may have `$` formulas in it."""
         items: list[Item] = []
-        runs: list[list[Token]] = [[]]
+        runs: list[list[NumberedToken]] = [[]]
         for part in self._raw(token):
             if part.text == "$":
                 runs.append([])
@@ -306,7 +306,7 @@ class _Reader:
                 items.append(Item("remark" if text else "thin", (), span, text, _numbers(run)))
         return [item for item in items if item.value or item.kind != "thin" or len(runs) == 1]
 
-    def _environment(self, token: Token) -> list[Item]:
+    def _environment(self, token: NumberedToken) -> list[Item]:
         name = self._setting(token).rstrip("*")
         is_start = token.text == r"\begin"
         if is_start and name in (*notation.LAYOUTS, "array"):
@@ -331,7 +331,7 @@ class _Reader:
                 rows.append(Item("cells", cells, row[0].span.to(row[-1].span)))
         return [Item("table", tuple(rows), token.span.to(self.last.span), name, (token.number,))]
 
-    def _sized(self, token: Token, side: str) -> list[Item]:
+    def _sized(self, token: NumberedToken, side: str) -> list[Item]:
         bracket, *rest = self._raw(token) or [token]
         kind = BARS.get(bracket.text) or {"<": r"\langle", ">": r"\rangle"}.get(bracket.text, bracket.kind)
         if rest or kind not in (".", "/", "|", r"\|", *BRACKETS, *BRACKETS.values()):
@@ -367,7 +367,7 @@ def _with_bare_functions(items: list[Item]) -> list[Item]:
     return result
 
 
-def _word(word: str, font: Token, span: Span, tokens: tuple[int, ...]) -> Item:
+def _word(word: str, font: NumberedToken, span: Span, tokens: tuple[int, ...]) -> Item:
     command = {"var": r"\Var", "cov": r"\Cov", "P": r"\Pr", "Prob": r"\Pr"}.get(word) or SYNONYMS.get(f"\\{word}")
     for kind in (command, f"\\{word}"):
         if kind in CALLED or kind in BIG or kind == r"\arg":
@@ -380,7 +380,7 @@ def _word(word: str, font: Token, span: Span, tokens: tuple[int, ...]) -> Item:
     return Item(r"\mathrm", (letter,), span, font.text if font.text in (r"\mathsf", r"\mathtt") else r"\mathrm")
 
 
-def _plain(token: Token) -> Item:
+def _plain(token: NumberedToken) -> Item:
     kind, name = token.kind, token.kind.removeprefix("\\")
     item = Item(kind, (), token.span, token.text, (token.number,))
     form = unicodedata.decomposition(kind[0])

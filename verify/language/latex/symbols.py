@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from itertools import takewhile
 from typing import NamedTuple
 
-from verify.language.latex.context import Context
+from verify.language.latex.context import FormulaContext
 from verify.language.latex.doubts import doubt, unknown
 from verify.language.latex.items import Item, are_adjacent, kinds, span_of, split, walk
 from verify.language.latex.notation import ACCENTS, BIG, CALLED, FONTS, SCRIPTS
@@ -159,7 +159,7 @@ def letters(items: Sequence[Item]) -> Iterator[str]:
     return (plain_name(item.value) for item in walk(items) if item.kind in ("letter", "word"))
 
 
-def varying(items: Sequence[Item], context: Context, allowed: Sequence[str] = ()) -> str | None:
+def varying(items: Sequence[Item], context: FormulaContext, allowed: Sequence[str] = ()) -> str | None:
     """A bound variable among these letters."""
     for name in (*letters(items), *_decorated_names(items)):
         if name not in allowed and (meaning := context.meaning(name)) and meaning.is_local:
@@ -176,7 +176,7 @@ def _decorated_names(items: Sequence[Item]) -> Iterator[str]:
         yield from _decorated_names(item.parts)
 
 
-def check_run(pending: list[Item], context: Context) -> None:
+def check_run(pending: list[Item], context: FormulaContext) -> None:
     """Refuse letters that run together into a word, as in `2pi`, which LaTeX sets as a product."""
     run: list[Item] = []
     for item in pending[: -_LONGEST_WORD - 1 : -1]:
@@ -206,14 +206,14 @@ def spell(symbol: Symbol, spellings: dict[tuple[str, int | None], str], indices:
             raise doubt("name", [symbol.item], message, remedy)
 
 
-def node_of(symbol: Symbol, context: Context, indices: int = 0) -> Node:
+def node_of(symbol: Symbol, context: FormulaContext, indices: int = 0) -> Node:
     """The name, whose spelling is checked."""
     spell(symbol, context.vocabulary.spellings, indices)
     tokens = symbol.tokens + (tokens_in(symbol.below) if symbol.below else ())
     return Node("NAME", (), span_of([symbol.item]), symbol.name, tokens=tokens)
 
 
-def check_namesakes(symbol: Symbol, context: Context) -> None:
+def check_namesakes(symbol: Symbol, context: FormulaContext) -> None:
     """One symbol never has two names."""
     name, vocabulary = symbol.name, context.vocabulary
     if context.meaning(name) or name in vocabulary.known:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from verify.language.errors import quoted
 from verify.language.latex import remarks, symbols, trees
 from verify.language.latex.brackets import too_deep
-from verify.language.latex.context import Context, Role, Usage, Vocabulary
+from verify.language.latex.context import FormulaContext, Role, Usage, Vocabulary
 from verify.language.latex.conventions import note_usage
 from verify.language.latex.doubts import doubt, two_ways, unknown
 from verify.language.latex.formulas import formula
@@ -27,7 +27,7 @@ class Translation:
 
 
 def translate(display: Display, span: Span, vocabulary: Vocabulary, role: Role) -> Translation:
-    context, sheet = Context(vocabulary, role, formula), display.sheet
+    context, sheet = FormulaContext(vocabulary, role, formula), display.sheet
     if not display.formulas:
         raise span.error("this formula is empty")
     for row in display.formulas:
@@ -59,7 +59,7 @@ def translate(display: Display, span: Span, vocabulary: Vocabulary, role: Role) 
     return Translation(whole, tuple(context.conditions), limit)
 
 
-def _check_free_indices(context: Context, items: Sequence[Item]) -> None:
+def _check_free_indices(context: FormulaContext, items: Sequence[Item]) -> None:
     """To assume `a_i > 0`, of an `i` that nothing has introduced, is most often to assume it of every `i`."""
     own = Usage()
     note_usage(items, own)
@@ -95,7 +95,7 @@ def _as_rate(items: Sequence[Item]) -> Sequence[Item]:
     return [*items[2:], *small, made("as")._replace(tokens=word.tokens + script.tokens), *script.parts]
 
 
-def _without_limit(items: Sequence[Item], context: Context) -> tuple[Sequence[Item], Node | None]:
+def _without_limit(items: Sequence[Item], context: FormulaContext) -> tuple[Sequence[Item], Node | None]:
     """Less a closing `\\text{as } n \\to \\infty`, `, n \\to \\infty` or `(x \\to 0^+)`."""
     is_bracketed = items[-1].value == "()" and has(items[-1].parts, ["->"])
     flat = [*items[:-1], items[-1].shell._replace(kind="as"), *items[-1].parts] if is_bracketed else list(items)

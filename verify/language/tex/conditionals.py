@@ -10,7 +10,7 @@ from typing import TypeAlias
 
 from verify.language.errors import quoted
 from verify.language.tex import vocabulary
-from verify.language.tex.document import Doubt, TexToken
+from verify.language.tex.document import TexToken, Uncertainty
 from verify.language.tex.expander import STOP
 from verify.language.tex.interpreter import Interpreter
 from verify.language.tex.meanings import NO_VALUE, Builtin, Macro, Meaning, Primitive, Primitives, guess
@@ -24,10 +24,10 @@ _LONGEST_PATH = 300
 _LONGEST_NUMBER = 10  # digits, as in TeX
 
 
-def _doubt(tex: Interpreter, token: TexToken) -> Doubt:
+def _doubt(tex: Interpreter, token: TexToken) -> Uncertainty:
     name = token.span.text if is_command(token.span.text) and len(token.span.text) < 30 else token.text
     remedy = "Settle it in your copy of the paper, or write the formula out in a `show` line."
-    return tex.firm_doubt() or Doubt(
+    return tex.firm_doubt() or Uncertainty(
         token.span, f"it is not known which way the conditional {quoted(name)} goes", remedy
     )
 
@@ -81,7 +81,9 @@ def _skip(tex: Interpreter, opened: Conditional, *stops: str) -> str:
         elif [earlier.text for earlier in skipped[-2:-1]] != [r"\newif"]:
             depth += isinstance(meaning, Builtin) and vocabulary.may_be_conditional(meaning.text, tex.input.peek)
     error = tex.input.give_back([*skipped, token] if token else skipped, r"\fi")
-    opened.doubt = Doubt(skipped[0].span if skipped else tex.input.last, f"a conditional {error}", r"Add its `\fi`.")
+    opened.doubt = Uncertainty(
+        skipped[0].span if skipped else tex.input.last, f"a conditional {error}", r"Add its `\fi`."
+    )
     raise error
 
 
@@ -119,7 +121,7 @@ def leave_doubtful_branch(tex: Interpreter, token: TexToken) -> bool:
     return True
 
 
-def in_doubt(tex: Interpreter, tokens: list[TexToken], doubt: Doubt) -> None:
+def in_doubt(tex: Interpreter, tokens: list[TexToken], doubt: Uncertainty) -> None:
     tex.conditionals.append(Conditional(tex.input.files[-1], tex.input.last, doubt))
     tex.doubts.append(doubt)
     tex.input.push([*tokens, *placed([r"\relax", r"\fi"], doubt.span)])

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from verify.language.errors import quoted
 from verify.language.tex.conditionals import leave_doubtful_branch
-from verify.language.tex.document import Block, Doubt, TexToken
+from verify.language.tex.document import Block, TexToken, Uncertainty
 from verify.language.tex.interpreter import Interpreter
 from verify.language.tex.meanings import Builtin, Primitives, guess
 from verify.language.tex.tokens import MARK, TexError, placed, spelt
@@ -42,7 +42,7 @@ def _made_name(tex: Interpreter, definer: TexToken | None = None) -> str:
     known, has_command, _ = name.partition("\\")
     name = f"\\{name}"
     if has_command and definer:  # as with a counter in the name
-        doubt = Doubt(definer.span, f"it is not known which macro is defined as {quoted(name)}")
+        doubt = Uncertainty(definer.span, f"it is not known which macro is defined as {quoted(name)}")
         for macro in tex.own_macros():
             if macro.startswith(f"\\{known}"):
                 tex.doubt_meaning(macro, doubt, is_global=True)
@@ -86,7 +86,7 @@ def _begin_group(tex: Interpreter, token: TexToken) -> None:
 def _end_group(tex: Interpreter, token: TexToken) -> None:
     if not tex.close(r"\begingroup"):
         for name in list(tex.group.saved):
-            tex.doubt_meaning(name, Doubt(token.span, r"this `\endgroup` closes no `\begingroup`"))
+            tex.doubt_meaning(name, Uncertainty(token.span, r"this `\endgroup` closes no `\begingroup`"))
 
 
 @primitive("aftergroup")
@@ -102,7 +102,7 @@ def _set_box(tex: Interpreter, token: TexToken) -> None:
     if part.text in (r"\hbox", r"\vbox", r"\vtop"):
         while tex.meaning(tex.next_expanded().text) != Builtin("{"):
             pass
-        doubt = Doubt(token.span, r"it is not known where the box of this `\setbox` is printed")
+        doubt = Uncertainty(token.span, r"it is not known where the box of this `\setbox` is printed")
         tex.doubts.append(doubt)
         tex.open("{", token.span, Block(token.span, token.text, doubt=doubt))
 
@@ -126,7 +126,9 @@ def _character_code(tex: Interpreter, token: TexToken) -> None:
     if character == "@":
         source.at_is_letter = source.skip("1") and source.skip("1")
     elif character.isprintable():
-        tex.doubt_meaning(character, Doubt(token.span, f"{quoted(token.text)} changes what {quoted(character)} means"))
+        tex.doubt_meaning(
+            character, Uncertainty(token.span, f"{quoted(token.text)} changes what {quoted(character)} means")
+        )
 
 
 @primitive("ExplSyntaxOn")
@@ -134,14 +136,14 @@ def _expl3(tex: Interpreter, token: TexToken) -> None:
     texts = []
     while (part := tex.input.next()) and part.text != r"\ExplSyntaxOff":
         texts.append(part.text)
-    doubt = Doubt(token.span, "a definition in expl3 syntax is not understood", r"Define it with \newcommand.")
+    doubt = Uncertainty(token.span, "a definition in expl3 syntax is not understood", r"Define it with \newcommand.")
     tex.doubt_definitions_in(texts, doubt)
 
 
 @primitive("@doubt")
 def _doubt(tex: Interpreter, token: TexToken) -> None:
     """For the prelude."""
-    tex.doubts.append(Doubt(token.span, " ".join(spelt(tex.input.argument()).split())))
+    tex.doubts.append(Uncertainty(token.span, " ".join(spelt(tex.input.argument()).split())))
 
 
 @primitive("@builtin")

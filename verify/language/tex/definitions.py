@@ -11,7 +11,7 @@ from verify.language.errors import quoted
 from verify.language.source import Span
 from verify.language.tex import vocabulary
 from verify.language.tex.conditionals import is_free
-from verify.language.tex.document import Doubt, TexToken, latex_of
+from verify.language.tex.document import TexToken, Uncertainty, latex_of
 from verify.language.tex.interpreter import Interpreter
 from verify.language.tex.meanings import (
     NO_VALUE,
@@ -21,7 +21,7 @@ from verify.language.tex.meanings import (
     Meaning,
     Parameter,
     Primitives,
-    Theorem,
+    TheoremEnvironment,
     body_of,
     guess,
 )
@@ -42,7 +42,7 @@ def _texts(tokens: Sequence[TexToken]) -> tuple[str, ...]:
 
 def _not_understood(name: str, span: Span) -> Meaning:
     cause = f"the definition of {quoted(name)} is not understood"
-    return Doubtful((Builtin(name),), Doubt(span, cause, r"Define it with \newcommand."))
+    return Doubtful((Builtin(name),), Uncertainty(span, cause, r"Define it with \newcommand."))
 
 
 def _macro(name: str, span: Span, parameters: Sequence[Parameter] | None, body: Sequence[TexToken]) -> Meaning:
@@ -77,7 +77,7 @@ def _declare(tex: Interpreter, token: TexToken, name: str, meaning: Meaning) -> 
             return
     elif how.startswith(r"\new") and isinstance(old, Macro) and old.is_long and old != meaning:
         cause = f"{quoted(name)} is defined twice, which LaTeX refuses"
-        tex.doubts.append(Doubt(token.span, cause, r"Use \renewcommand, or remove one definition."))
+        tex.doubts.append(Uncertainty(token.span, cause, r"Use \renewcommand, or remove one definition."))
     tex.define(name, meaning, token.span)
 
 
@@ -323,7 +323,9 @@ def _new_theorem(tex: Interpreter, token: TexToken) -> None:
     source.optional()
     if token.text in (r"\spnewtheorem", r"\newtcbtheorem"):
         source.argument(), source.argument()
-    tex.assign(f"\\{name}", Theorem(called or name.capitalize(), token.text == r"\newtcbtheorem"), is_global=True)
+    tex.assign(
+        f"\\{name}", TheoremEnvironment(called or name.capitalize(), token.text == r"\newtcbtheorem"), is_global=True
+    )
 
 
 @primitive("declaretheorem")
@@ -331,4 +333,4 @@ def _declare_theorem(tex: Interpreter, token: TexToken) -> None:
     before, names, after = tex.input.optional() or [], tex.name(), tex.input.optional() or []
     given = re.search(r"\b(?:name|title|heading) *= *\{?([\w ]+)", spelt([*before, *after]))
     for name in map(str.strip, names.split(",")):
-        tex.assign(f"\\{name}", Theorem(given[1].strip() if given else name.capitalize()), is_global=True)
+        tex.assign(f"\\{name}", TheoremEnvironment(given[1].strip() if given else name.capitalize()), is_global=True)

@@ -25,43 +25,43 @@ def latex_of(tokens: Sequence[TexToken]) -> str:
 
 
 @dataclass(eq=False, slots=True)
-class Item:
+class Element:
     span: Span
     after_space: bool = field(default=False, kw_only=True)
 
 
 @dataclass(eq=False, slots=True)
-class Text(Item):
+class Text(Element):
     """A word, a number or one punctuation mark."""
 
     text: str
 
 
 @dataclass(eq=False, slots=True)
-class Break(Item):
+class Break(Element):
     """The end of a paragraph."""
 
 
 @dataclass(eq=False, slots=True)
-class Command(Item):
+class Command(Element):
     """One that is left as it is, such as `\\\\`, `\\emph` or `\\State`."""
 
     name: str
 
 
 @dataclass(eq=False, slots=True)
-class Label(Item):
+class Label(Element):
     key: str
 
 
 @dataclass(eq=False, slots=True)
-class Reference(Item):
+class Reference(Element):
     command: str  # such as `\eqref`, `\cref` or `\cite`
     keys: tuple[str, ...]
 
 
 @dataclass(eq=False, slots=True)
-class Doubt(Item):
+class Uncertainty(Element):
     """A place where it is not known what TeX would do."""
 
     cause: str
@@ -77,7 +77,7 @@ class Doubt(Item):
 
 
 @dataclass(eq=False, slots=True)
-class Formula(Item):
+class Formula(Element):
     """With all macros expanded. Its tokens are a guess, and may be incomplete, if it has a doubt."""
 
     environment: str  # `$` for an inline formula; else `\[`, `$$`, `align*` and so on
@@ -85,7 +85,7 @@ class Formula(Item):
     tokens: list[TexToken] = field(default_factory=list)
     labels: list[Label] = field(default_factory=list)  # the span of each tells its row
     references: list[Reference] = field(default_factory=list)
-    doubts: list[Doubt] = field(default_factory=list)
+    doubts: list[Uncertainty] = field(default_factory=list)
 
     @property
     def is_display(self) -> bool:
@@ -103,26 +103,26 @@ class Formula(Item):
 
 
 @dataclass(eq=False, slots=True)
-class Mark(Item):
+class Mark(Element):
     """A line that begins with `%:`."""
 
     meanings: Mapping[str, Meaning]  # the macros in force
     is_in_formula: bool
-    doubt: Doubt | None  # of whether TeX comes by here
+    doubt: Uncertainty | None  # of whether TeX comes by here
 
 
 @dataclass(eq=False, slots=True)
-class Block(Item):
+class Block(Element):
     """An environment, under its name, or the argument of a command such as `\\section` or `\\footnote`, under that.
 
     A heading holds only its own words, and an `\\item` only its optional label. The span is that of the opening.
     """
 
     name: str
-    items: list[Item] = field(default_factory=list)
-    title: list[Item] = field(default_factory=list)  # as in `\begin{lemma}[Jensen]`
+    items: list[Element] = field(default_factory=list)
+    title: list[Element] = field(default_factory=list)  # as in `\begin{lemma}[Jensen]`
     called: str = ""  # for a statement or a proof, what the page calls it: `Lemma`, `Assumption`, `Proof`
-    doubt: Doubt | None = None  # it is unknown, and may hide its contents or make a formula of them
+    doubt: Uncertainty | None = None  # it is unknown, and may hide its contents or make a formula of them
 
     @property
     def is_heading(self) -> bool:
@@ -131,7 +131,7 @@ class Block(Item):
 
 @dataclass(eq=False)
 class Paper:
-    items: list[Item] = field(default_factory=list)  # the preamble's, and then the block `document`
+    items: list[Element] = field(default_factory=list)  # the preamble's, and then the block `document`
     sources: dict[str, Source] = field(default_factory=dict)  # each file that was read, by real path, the root first
     readers: dict[str, str] = field(default_factory=dict)  # who names each, also those that are left out
     appended: list[str] = field(default_factory=list)  # those that it leaves out, but that were read after its end
@@ -155,12 +155,12 @@ class Paper:
         return files[1:]
 
     @property
-    def body(self) -> list[Item]:
+    def body(self) -> list[Element]:
         blocks = (item for item, _ in walk(self.items) if isinstance(item, Block) and item.name == "document")
         return next((block.items for block in blocks), self.items)
 
 
-def walk(items: Sequence[Item], within: tuple[Block, ...] = ()) -> Iterator[tuple[Item, tuple[Block, ...]]]:
+def walk(items: Sequence[Element], within: tuple[Block, ...] = ()) -> Iterator[tuple[Element, tuple[Block, ...]]]:
     """Each item in reading order, with the blocks around it, outermost first. A block comes before its contents."""
     for item in items:
         yield item, within

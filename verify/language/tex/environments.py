@@ -6,9 +6,9 @@ import re
 
 from verify.language.errors import quoted
 from verify.language.tex import vocabulary
-from verify.language.tex.document import Block, Doubt, Label, Reference, TexToken
+from verify.language.tex.document import Block, Label, Reference, TexToken, Uncertainty
 from verify.language.tex.interpreter import Interpreter
-from verify.language.tex.meanings import Builtin, Macro, Primitive, Primitives, Theorem, guess
+from verify.language.tex.meanings import Builtin, Macro, Primitive, Primitives, TheoremEnvironment, guess
 from verify.language.tex.tokens import TexError, placed, spelt
 
 primitive = Primitives()
@@ -39,25 +39,29 @@ def _begin(tex: Interpreter, token: TexToken) -> None:
         tex.open(opener, span)
     else:
         tex.open(opener, span, block := Block(span, name, called=vocabulary.statement_called(name)))
-        if is_builtin or isinstance(meaning, Theorem):
+        if is_builtin or isinstance(meaning, TheoremEnvironment):
             tex.consult(command)
-            _heading(tex, block, meaning if isinstance(meaning, Theorem) else None)
+            _heading(tex, block, meaning if isinstance(meaning, TheoremEnvironment) else None)
             return
     if not is_builtin:
         tex.input.push([TexToken(command, span)])
 
 
-def _heading(tex: Interpreter, block: Block, theorem: Theorem | None) -> None:
+def _heading(tex: Interpreter, block: Block, theorem: TheoremEnvironment | None) -> None:
     """Takes the arguments of an environment that the paper gives no code for."""
     source = tex.input
     if not theorem and not block.called and block.name not in vocabulary.ENVIRONMENTS:
         cause = f"it is not known what the environment {quoted(block.name)} does with its contents"
-        block.doubt = tex.group.doubt = Doubt(block.span, cause, "Define it in the paper, or put the claim inside it.")
+        block.doubt = tex.group.doubt = Uncertainty(
+            block.span, cause, "Define it in the paper, or put the claim inside it."
+        )
     title = source.optional()
     if block.name in ("restatable", "restatable*"):
         block.name = tex.name()
         restated = guess(tex.meaning(f"\\{block.name}"))
-        block.called = restated.called if isinstance(restated, Theorem) else vocabulary.statement_called(block.name)
+        block.called = (
+            restated.called if isinstance(restated, TheoremEnvironment) else vocabulary.statement_called(block.name)
+        )
         command = tex.name()
         tex.add(Label(block.span, f"restated:{command}"))
         tex.assign(f"\\{command}", Macro((r"\@restated", "{", *f"restated:{command}", "}")), is_global=True)
@@ -123,7 +127,7 @@ def _end(tex: Interpreter, token: TexToken) -> None:
 def _close(tex: Interpreter, token: TexToken) -> None:
     name = spelt(tex.input.argument())
     if not tex.close(rf"\begin{{{name}}}"):
-        tex.doubts.append(Doubt(token.span, f"the environment {quoted(name)} ends here, but was not begun"))
+        tex.doubts.append(Uncertainty(token.span, f"the environment {quoted(name)} ends here, but was not begun"))
 
 
 # Formulas
@@ -137,7 +141,7 @@ def _begin_formula(tex: Interpreter, token: TexToken) -> None:
         source.argument()
     tex.open_formula({"[": r"\[", "(": "$", "math": "$"}.get(name, name), token.span)
     if re.search(r"\b(left|right) *=", options):
-        tex.doubts.append(Doubt(token.span, "a part of this formula is in the options of its environment"))
+        tex.doubts.append(Uncertainty(token.span, "a part of this formula is in the options of its environment"))
     if label := re.search(r"\blabel *= *\{?([^,{}]+)", options):
         source.push(_braced(r"\label", label[1], token))
 
@@ -194,7 +198,7 @@ def _include_comment(tex: Interpreter, token: TexToken) -> None:
 
 @primitive("@included")
 def _included(tex: Interpreter, token: TexToken) -> None:
-    tex.group.doubt = Doubt(token.span, "it is not known whether a definition outlasts this environment")
+    tex.group.doubt = Uncertainty(token.span, "it is not known whether a definition outlasts this environment")
 
 
 @primitive("verb lstinline mintinline url path nolinkurl")

@@ -8,7 +8,7 @@ from collections.abc import Mapping, Sequence
 from verify.language import limits
 from verify.language.errors import quoted
 from verify.language.source import Span
-from verify.language.tex.document import Doubt, TexToken
+from verify.language.tex.document import TexToken, Uncertainty
 from verify.language.tex.meanings import Doubtful, Macro, Meaning, Primitive, guess
 from verify.language.tex.state import RunawayError, State
 from verify.language.tex.tokens import File, Input, TexError, spelt
@@ -89,7 +89,7 @@ class Expander(State):
         del pending[next((index for index, token in enumerate(pending) if is_its(token.span)), len(pending)) :]
         name = Input(File(use.source, use.source.text, use.start, use.end)).take().text
         cause = f"{quoted(name)} takes more than {limits.MACRO_WORK:,} steps to expand, or nests too deeply"
-        doubt = Doubt(use, cause, f"Does {quoted(name)} expand to itself?")
+        doubt = Uncertainty(use, cause, f"Does {quoted(name)} expand to itself?")
         if isinstance(guess(self.meaning(name)), Macro):
             self.assign(name, Doubtful((Macro(),), doubt), is_global=True)
         self.conditionals = [opened for opened in self.conditionals if not is_its(opened.span)]

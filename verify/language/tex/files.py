@@ -11,7 +11,7 @@ from verify.language.errors import InputError, quoted
 from verify.language.source import Source
 from verify.language.tex import vocabulary
 from verify.language.tex.conditionals import choice
-from verify.language.tex.document import Doubt, TexToken
+from verify.language.tex.document import TexToken, Uncertainty
 from verify.language.tex.interpreter import Interpreter
 from verify.language.tex.meanings import Builtin, Doubtful, Primitives, guess
 from verify.language.tex.tokens import File, TexError, find, is_command, placed, spelt
@@ -44,7 +44,7 @@ def append(tex: Interpreter, path: Path) -> None:
         before = tex.preamble_meanings.get(name)
         if guess(meaning) != guess(before or Builtin(name)) and (before or vocabulary.is_standard(name)):
             cause = f"the paper does not read this file now, and changes {quoted(name)} on the way"
-            tex.doubt_meaning(name, Doubt(start, cause, "Let the paper read this file."))
+            tex.doubt_meaning(name, Uncertainty(start, cause, "Let the paper read this file."))
     _enter(tex, path, (*tex.input.files[0].folders, path.parent))
 
 
@@ -71,7 +71,7 @@ def _search_path(tex: Interpreter) -> list[Path]:
 def _missing(tex: Interpreter, token: TexToken, name: str, state: str) -> None:
     remedy = "Restore the file, or take out the line that reads it."
     tex.paper.warnings.append(token.span.error(f"the file {quoted(name)} {state}", remedy))
-    doubt = Doubt(token.span, f"the file {quoted(name)}, which may change this formula, {state}", remedy, True)
+    doubt = Uncertainty(token.span, f"the file {quoted(name)}, which may change this formula, {state}", remedy, True)
     tex.doubts.append(doubt)
     tex.packages[name] = False  # it may define anything, as a package may
     if not name.endswith(vocabulary.PICTURES):

@@ -8,9 +8,9 @@ from verify.language import limits
 from verify.language.errors import quoted
 from verify.language.source import Span
 from verify.language.tex import vocabulary
-from verify.language.tex.document import Block, Break, Command, Doubt, Formula, Item, Mark, Text, TexToken
+from verify.language.tex.document import Block, Break, Command, Element, Formula, Mark, Text, TexToken, Uncertainty
 from verify.language.tex.expander import Expander
-from verify.language.tex.meanings import Builtin, Macro, Meaning, Primitive, Theorem, guess
+from verify.language.tex.meanings import Builtin, Macro, Meaning, Primitive, TheoremEnvironment, guess
 from verify.language.tex.state import RunawayError
 from verify.language.tex.tokens import MARK, File, TexError, find, is_command, placed, spelt
 
@@ -44,7 +44,7 @@ class Interpreter(Expander):
             self._step(token)
         except TexError as error:
             self.prefixes.clear()
-            self.doubts.append(Doubt(token.span, f"{quoted(token.text)} {error}"))
+            self.doubts.append(Uncertainty(token.span, f"{quoted(token.text)} {error}"))
         except (RunawayError, RecursionError):
             self._abandon(token.span)
         while self.doubts:
@@ -159,14 +159,16 @@ class Interpreter(Expander):
         elif text in ("&", "\\\\", r"\right"):
             self.end_cell(token)
         elif "\ufffd" in text:
-            self.add(Doubt(token.span, "this formula is not UTF-8 text", "Save the file with the encoding UTF-8."))
+            self.add(
+                Uncertainty(token.span, "this formula is not UTF-8 text", "Save the file with the encoding UTF-8.")
+            )
         formula.tokens.append(token)
 
     def end_cell(self, token: TexToken) -> None:
         """A cell of a table or an alignment is a group."""
         for name in list(self.group.saved):
             cause = f"the definition of {quoted(name)} may end at this {quoted(token.text)}"
-            self.doubt_meaning(name, Doubt(token.span, cause, "Define it before the table or formula."))
+            self.doubt_meaning(name, Uncertainty(token.span, cause, "Define it before the table or formula."))
 
     def _text(self, token: TexToken) -> None:
         last = self.group.items[-1] if self.group.items and not self._after_space else None
@@ -178,7 +180,7 @@ class Interpreter(Expander):
 
     def _command(self, token: TexToken) -> None:
         name, span = token
-        if vocabulary.is_plain(name) or isinstance(self.meaning(name), Theorem):
+        if vocabulary.is_plain(name) or isinstance(self.meaning(name), TheoremEnvironment):
             self.add(Command(span, name))
         else:
             self.unknown_command(token)
@@ -186,7 +188,7 @@ class Interpreter(Expander):
     def unknown_command(self, token: TexToken) -> None:
         name, span = token
         cause, remedy = f"it is not known what {quoted(name)} does", "Define it in the paper, or move it away."
-        doubt = Doubt(span, cause, remedy, is_lasting=vocabulary.may_keep_code(name))
+        doubt = Uncertainty(span, cause, remedy, is_lasting=vocabulary.may_keep_code(name))
         if self.in_preamble or vocabulary.may_define(name):
             self._doubt_target(name, span)
         self._doubt_value(self.input.peek(), doubt)
@@ -213,15 +215,17 @@ class Interpreter(Expander):
             return  # it stays an unknown command, which spoils only its own part of a formula
         if vocabulary.may_define(definer) or not isinstance(self.meaning(target), Primitive):
             cause = f"the definition of {quoted(target)} by {quoted(definer)} is not understood"
-            self.doubt_meaning(target, Doubt(span, cause, r"Define it with \newcommand."), definer.startswith(r"\g"))
+            self.doubt_meaning(
+                target, Uncertainty(span, cause, r"Define it with \newcommand."), definer.startswith(r"\g")
+            )
 
-    def _doubt_value(self, name: str, doubt: Doubt) -> None:
+    def _doubt_value(self, name: str, doubt: Uncertainty) -> None:
         """An unknown command may store a result in a plain macro that it is handed, as in `\\foreach\\k`."""
         macro = self.meaning(name)
         if isinstance(macro, Macro) and not macro.parameters and not any(is_command(str(part)) for part in macro.body):
             self.doubt_meaning(name, doubt)
 
-    def _unknown_argument(self, block: Item, doubt: Doubt) -> None:
+    def _unknown_argument(self, block: Element, doubt: Uncertainty) -> None:
         while (option := self.input.optional()) is not None:
             self._doubt_value(spelt(option), doubt)
         if doubt.is_lasting:
@@ -230,7 +234,7 @@ class Interpreter(Expander):
             group = self.open("{", self.input.last)
             group.items, group.doubt, group.is_argument = block.items, doubt, True
 
-    def doubt_kept_code(self, doubt: Doubt) -> None:
+    def doubt_kept_code(self, doubt: Uncertainty) -> None:
         """The argument that comes next is run at some later time, or never. It is left to be read."""
         if self.input.skip("{"):
             opener, code = self.input.last, self.input.until("}")

@@ -17,21 +17,21 @@ from verify.language.tex.document import (
     Block,
     Break,
     Command,
-    Doubt,
+    Element,
     Formula,
-    Item,
     Label,
     Mark,
     Paper,
     Text,
     TexToken,
+    Uncertainty,
     walk,
 )
 from verify.language.tex.paper import read_formula
 from verify.language.tex.roots import Roots, has_preamble
 from verify.language.tex.tokens import is_command
 
-Entry: TypeAlias = tuple[Item, tuple[Block, ...]]
+Entry: TypeAlias = tuple[Element, tuple[Block, ...]]
 _ASIDES = (r"\footnote", r"\footnotetext", r"\marginpar", r"\caption", "figure", "figure*", "table", "table*")
 _MOVE = "Put the `%:` lines directly before the formula, or state it in a line `%: show $...$`."
 
@@ -157,11 +157,11 @@ def marked_formula(first: Span, last: Span, is_optional: bool = False, at_once: 
     return _agreed(found, first) if found else None
 
 
-def _is_display(item: Item) -> bool:
+def _is_display(item: Element) -> bool:
     return isinstance(item, Formula) and item.is_display
 
 
-def _begins_claim(item: Item) -> bool:
+def _begins_claim(item: Element) -> bool:
     return isinstance(item, Mark) and bool(re.match(r"%:\s*(claim|fact)\b", item.span.lines.lstrip()))
 
 
@@ -176,11 +176,11 @@ class _Ahead:
         return (self._entries[index] for index in range(position, len(self._entries)))
 
     def has_own_formula(self, at_once: bool) -> bool:
-        prose: list[Item] = []
+        prose: list[Element] = []
         asserted = None  # in the first sentence
         is_first_sentence = True
         for item, _ in takewhile(lambda entry: not _begins_claim(entry[0]), self._from(self._start)):
-            is_unknown = isinstance(item, Doubt) or (isinstance(item, Block) and item.doubt)
+            is_unknown = isinstance(item, Uncertainty) or (isinstance(item, Block) and item.doubt)
             if is_unknown or _is_display(item) or (sentences.asserts(item) and not prose):
                 return not (at_once and prose)
             if is_first_sentence and sentences.asserts(item) and not sentences.is_condition(prose, last_was=True):
@@ -195,7 +195,7 @@ class _Ahead:
 
     def formula(self) -> Formula:
         assertions: list[int] = []
-        prose: list[Item] = []  # that has been passed
+        prose: list[Element] = []  # that has been passed
         statements = [block for block in self._home if block.called or block.doubt]  # which the formula is inside
         is_condition = is_subordinate = False
         for position, (item, within) in enumerate(self._from(self._start), self._start):
@@ -228,7 +228,7 @@ class _Ahead:
             raise self._heading.error("this claim has no `show`, and no displayed formula follows it closely", _MOVE)
         return self._whole(assertions[0])
 
-    def _ends_search(self, item: Item, prose: list[Item], assertions: list[int]) -> bool:
+    def _ends_search(self, item: Element, prose: list[Element], assertions: list[int]) -> bool:
         if prose and isinstance(item, Block) and item.is_heading:
             return True
         if not assertions:
@@ -237,8 +237,8 @@ class _Ahead:
         is_first = prose[:1] == [self._entries[assertions[0]][0]]
         return _begins_claim(item) or (is_first and sentences.ends_sentence(prose))
 
-    def _refuse_doubt(self, item: Item) -> None:
-        doubts = [item] if isinstance(item, Doubt) else []
+    def _refuse_doubt(self, item: Element) -> None:
+        doubts = [item] if isinstance(item, Uncertainty) else []
         if isinstance(item, Block) and item.doubt:
             doubts = [item.doubt]
         elif isinstance(item, Formula) and not item.is_display:
@@ -268,9 +268,9 @@ class _Ahead:
             raise self._heading.error(message, "Give each formula a claim of its own, or use a `show` line.")
         return formula
 
-    def _sequel(self, formula: Formula, position: int, entered: Block | None) -> Item | None:
+    def _sequel(self, formula: Formula, position: int, entered: Block | None) -> Element | None:
         """What goes on with the formula, or stands beside it in a block or a macro that begins after the claim."""
-        prose: list[Item] = []
+        prose: list[Element] = []
         is_next = is_before_display = True
         for item, around in self._from(position + 1):
             opener = item.opener if isinstance(item, Formula) else item.span

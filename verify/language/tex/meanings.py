@@ -8,7 +8,7 @@ from typing import Any, Literal, NamedTuple, TypeAlias
 
 from verify.language import limits
 from verify.language.source import Span
-from verify.language.tex.document import Doubt, TexToken
+from verify.language.tex.document import TexToken, Uncertainty
 from verify.language.tex.tokens import MARK, Input, TexError, placed, unbraced
 
 NO_VALUE = "-NoValue-"
@@ -94,7 +94,7 @@ class Builtin:
 
 
 @dataclass(frozen=True)
-class Theorem:
+class TheoremEnvironment:
     """An environment made by `\\newtheorem` or the like."""
 
     called: str
@@ -115,10 +115,10 @@ class Doubtful:
     """It may have any of these meanings, or another. The last is taken as a guess."""
 
     guesses: tuple[Meaning, ...]
-    doubt: Doubt
+    doubt: Uncertainty
 
 
-Meaning: TypeAlias = Macro | Builtin | Theorem | Primitive | Doubtful
+Meaning: TypeAlias = Macro | Builtin | TheoremEnvironment | Primitive | Doubtful
 
 
 def guess(meaning: Meaning) -> Meaning:

@@ -11,7 +11,7 @@ from pathlib import Path
 from verify.language.embedding import load
 from verify.language.source import Span
 from verify.language.tex import conditionals, control, definitions, environments, files, prose, vocabulary
-from verify.language.tex.document import Doubt, Formula, Paper, TexToken
+from verify.language.tex.document import Formula, Paper, TexToken, Uncertainty
 from verify.language.tex.interpreter import Interpreter
 from verify.language.tex.meanings import Meaning
 from verify.language.tex.tokens import File
@@ -42,9 +42,13 @@ def read_formula(span: Span, meanings: Mapping[str, Meaning] | None = None) -> F
     formula, *rest = tex.paper.items
     assert isinstance(formula, Formula)
     if rest:
-        formula.doubts.append(Doubt(rest[0].span, "this is more than one formula", "Keep only what is inside it."))
+        formula.doubts.append(
+            Uncertainty(rest[0].span, "this is more than one formula", "Keep only what is inside it.")
+        )
     if re.search(r"(?<!\\)%.*\Z", span.source.code[span.start : span.end]):
-        formula.doubts.append(Doubt(span, "`%` hides the rest of this formula", "Write a percentage as a fraction."))
+        formula.doubts.append(
+            Uncertainty(span, "`%` hides the rest of this formula", "Write a percentage as a fraction.")
+        )
     return formula
 
 

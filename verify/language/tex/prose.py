@@ -5,7 +5,7 @@ from __future__ import annotations
 import unicodedata
 
 from verify.language.tex import vocabulary
-from verify.language.tex.document import HEADINGS, Block, Command, Doubt, Label, Reference, Text, TexToken
+from verify.language.tex.document import HEADINGS, Block, Command, Label, Reference, Text, TexToken, Uncertainty
 from verify.language.tex.interpreter import Interpreter
 from verify.language.tex.meanings import Primitives
 from verify.language.tex.tokens import spelt
@@ -34,7 +34,7 @@ _ARGUMENTS = {f"\\{name}": letters for letters, names in _SETTINGS.items() for n
 def _doubt_kept_code(tex: Interpreter, token: TexToken) -> None:
     if token.text in (r"\title", r"\author", r"\date", r"\tikzset", r"\pgfplotsset"):
         cause = f"it is not known when the definition in `{token.text}` is made"
-        tex.doubt_kept_code(Doubt(token.span, cause, "Move the definition out of it.", is_lasting=True))
+        tex.doubt_kept_code(Uncertainty(token.span, cause, "Move the definition out of it.", is_lasting=True))
 
 
 @primitive(" ".join(_SETTINGS.values()), "structure")

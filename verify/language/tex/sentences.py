@@ -6,7 +6,7 @@ import re
 from collections.abc import Sequence
 
 from verify.language.tex import vocabulary
-from verify.language.tex.document import Break, Formula, Item, Text
+from verify.language.tex.document import Break, Element, Formula, Text
 from verify.language.tex.tokens import is_command
 
 _COMPARISON = (
@@ -36,7 +36,7 @@ _ARITHMETIC = re.compile("plus|minus|times|divided|[-+*/]")
 _ABBREVIATION = re.compile("[a-z]|cf|eqs?|al|thm|lem|prop|cor|def|sec|fig|resp")
 
 
-def asserts(item: Item) -> bool:
+def asserts(item: Element) -> bool:
     """Whether it is a formula that may say something, where `$P(X > t)$` and `$\\sum_{i=1}^n a_i$` only name."""
     if not isinstance(item, Formula):
         return False
@@ -53,22 +53,22 @@ def asserts(item: Item) -> bool:
     return False
 
 
-def _word(item: Item) -> str:
+def _word(item: Element) -> str:
     return item.text.lower() if isinstance(item, Text) else "$" if isinstance(item, Formula) else ""
 
 
-def _last_words(prose: Sequence[Item]) -> list[str]:
+def _last_words(prose: Sequence[Element]) -> list[str]:
     """At least two, of which the missing ones are empty."""
     return ["", "", *(word for word in map(_word, prose[-6:]) if not _FILLER.fullmatch(word))]
 
 
-def ends_sentence(prose: Sequence[Item]) -> bool:
+def ends_sentence(prose: Sequence[Element]) -> bool:
     if _word(prose[-1]) == ".":
         return not any(_ABBREVIATION.fullmatch(_word(item)) for item in prose[-2:-1])
     return isinstance(prose[-1], Break) or (isinstance(prose[-1], Formula) and prose[-1].latex.endswith("."))
 
 
-def is_condition(before: Sequence[Item], last_was: bool) -> bool:
+def is_condition(before: Sequence[Element], last_was: bool) -> bool:
     """Whether the formula after this prose is introduced as in "for all $x > 0$ and $y > 0$"."""
     words = _last_words(before)
     return words[-2:] != ["only", "if"] and bool(
@@ -76,41 +76,41 @@ def is_condition(before: Sequence[Item], last_was: bool) -> bool:
     )
 
 
-def _last_sentence(prose: Sequence[Item]) -> Sequence[Item]:
+def _last_sentence(prose: Sequence[Element]) -> Sequence[Element]:
     """It may be unfinished, or only the end of a paragraph."""
     ends = (end for end in range(len(prose) - 1, 0, -1) if ends_sentence(prose[max(end - 2, 0) : end]))
     return prose[next(ends, 0) :]
 
 
-def is_premise(before: Sequence[Item]) -> bool:
+def is_premise(before: Sequence[Element]) -> bool:
     """As the display after "If", or after "Suppose that the iterates satisfy", is."""
     sentence = " ".join(map(_word, _last_sentence(before)))
     is_open = bool(before) and not ends_sentence(before)
     return is_open and bool(_PREMISE.fullmatch(_last_words(before)[-1]) or _OPEN_ASSUMPTION.search(sentence))
 
 
-def is_denied(before: Sequence[Item]) -> bool:
+def is_denied(before: Sequence[Element]) -> bool:
     return bool(_DENIAL.search(" ".join(map(_word, before[-5:]))))
 
 
-def is_connected(after: Sequence[Item]) -> bool:
+def is_connected(after: Sequence[Element]) -> bool:
     """Whether these words make the formula before them a part of a larger statement, as "if and only if" does."""
     return bool(_CONNECTIVE.fullmatch(" ".join(map(_word, after))))
 
 
-def is_subordinate(before: Sequence[Item]) -> bool:
+def is_subordinate(before: Sequence[Element]) -> bool:
     """Whether the inline formula after this prose is only a part of a statement, as after "where" or "$a +$"."""
     word = _word(before[-1]) if before else ""
     return word in ("$", "if") or bool(_SUBORDINATING.fullmatch(word) or _ARITHMETIC.fullmatch(word))
 
 
-def asserts_more(item: Item, before: Sequence[Item]) -> bool:
+def asserts_more(item: Element, before: Sequence[Element]) -> bool:
     """Whether it is a further assertion, after this prose."""
     is_qualifying = is_condition(before, last_was=True) or _SUBORDINATING.fullmatch(_last_words(before)[-1])
     return asserts(item) and not is_qualifying
 
 
-def may_have_stated(prose: Sequence[Item]) -> bool:
+def may_have_stated(prose: Sequence[Element]) -> bool:
     """Whether the sentence or paragraph that ends here may be the claim in words: "It is true for $x > 2$." """
     if not prose or not ends_sentence(prose):
         return False
@@ -120,7 +120,7 @@ def may_have_stated(prose: Sequence[Item]) -> bool:
     return any(map(asserts, sentence)) and not any(_SUPPOSING.fullmatch(_word(item)) for item in sentence)
 
 
-def continues(formula: Formula, item: Item, is_next: bool) -> bool:
+def continues(formula: Formula, item: Element, is_next: bool) -> bool:
     """Whether this later item may go on with the formula. `is_next` says that no prose stands between them."""
     if not formula.is_display:
         if isinstance(item, Text):

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, replace
 from verify.language import limits
 from verify.language.source import Span
 from verify.language.tex import vocabulary
-from verify.language.tex.document import Block, Doubt, Formula, Item, Paper, TexToken
+from verify.language.tex.document import Block, Element, Formula, Paper, TexToken, Uncertainty
 from verify.language.tex.meanings import Builtin, Doubtful, Macro, Meaning, Primitive, guess
 from verify.language.tex.tokens import File, Input, is_command
 
@@ -21,10 +21,10 @@ _ACCENT = re.compile(r"""\\[a-zA-Z`'^"~=.]""")  # style files often take these s
 class Group:
     opener: str  # `{`, `\begingroup`, `$` for any formula, or `\begin{name}`
     span: Span
-    items: list[Item]  # where what is typeset goes
+    items: list[Element]  # where what is typeset goes
     formula: Formula | None = None  # or here, if it is inside one
     is_math: bool = False
-    doubt: Doubt | None = None  # of whether it is a group at all, and whether TeX reads it
+    doubt: Uncertainty | None = None  # of whether it is a group at all, and whether TeX reads it
     is_argument: bool = False  # of an unknown command, so that more may follow
     after: list[TexToken] = field(default_factory=list)  # given by `\aftergroup`
     saved: dict[str, Meaning] = field(default_factory=dict)  # the meanings to go back to
@@ -36,7 +36,7 @@ class Conditional:
 
     file: File
     span: Span
-    doubt: Doubt | None = None
+    doubt: Uncertainty | None = None
     is_testing: bool = False
 
 
@@ -52,9 +52,9 @@ class State:
         self.group = Group("", self.input.last, self.paper.items)
         self.groups = [self.group]
         self.conditionals: list[Conditional] = []
-        self.doubts: list[Doubt] = []  # those that the current command depends on
+        self.doubts: list[Uncertainty] = []  # those that the current command depends on
         self.prefixes: set[str] = set()  # such as `\global`
-        self.doubtful_uses: list[tuple[Span, Doubt]] = []  # of macros whose expansion is still being read
+        self.doubtful_uses: list[tuple[Span, Uncertainty]] = []  # of macros whose expansion is still being read
         self._snapshot: Mapping[str, Meaning] | None = None
         self._after_space = False
 
@@ -73,7 +73,7 @@ class State:
             self.doubts.append(meaning.doubt)
         return guess(meaning)
 
-    def doubt_at(self, span: Span) -> Doubt | None:
+    def doubt_at(self, span: Span) -> Uncertainty | None:
         """Why TeX might not be doing what stands here."""
         uses = (
             why for use, why in self.doubtful_uses if use.source is span.source and use.start <= span.start < use.end
@@ -81,10 +81,10 @@ class State:
         branches = (conditional.doubt for conditional in self.conditionals if conditional.doubt)
         return self.firm_doubt() or next(branches, None) or next(uses, None)
 
-    def doubt_rest_of_file(self, doubt: Doubt) -> None:
+    def doubt_rest_of_file(self, doubt: Uncertainty) -> None:
         self.conditionals.insert(0, Conditional(self.input.files[-1], doubt.span, doubt))
 
-    def firm_doubt(self) -> Doubt | None:
+    def firm_doubt(self) -> Uncertainty | None:
         return next((doubt for doubt in self.doubts if not doubt.is_remote), None)
 
     def define(self, name: str, meaning: Meaning, at: Span, is_global: bool = False) -> None:
@@ -111,14 +111,14 @@ class State:
             self.group.saved.setdefault(name, self.meaning(name))
         self.meanings[name], self._snapshot = meaning, None
 
-    def doubt_meaning(self, name: str, doubt: Doubt, is_global: bool = False) -> None:
+    def doubt_meaning(self, name: str, doubt: Uncertainty, is_global: bool = False) -> None:
         old = self.meaning(name)
         if not isinstance(old, Doubtful):
             self.assign(name, Doubtful((old,), doubt), is_global)
         elif not old.doubt.is_lasting:
             self.assign(name, Doubtful(old.guesses, doubt), is_global)
 
-    def doubt_definitions_in(self, texts: Sequence[str], doubt: Doubt) -> None:
+    def doubt_definitions_in(self, texts: Sequence[str], doubt: Uncertainty) -> None:
         """For code that is not run, but that TeX might run."""
         for name in vocabulary.defined_in(texts):
             self.doubt_meaning(name, doubt)
@@ -149,7 +149,7 @@ class State:
             if formula := self.group.formula:
                 what = "display" if formula.is_display else "formula"
                 what = f"this {what}" if self.group.opener == "$" else f"a group in this {what}"
-                formula.doubts.append(Doubt(self.group.span, f"{what} is never closed", "Close it."))
+                formula.doubts.append(Uncertainty(self.group.span, f"{what} is never closed", "Close it."))
             self._pop()
 
     def _pop(self) -> None:
@@ -163,16 +163,16 @@ class State:
         if group.formula and not self.group.formula:
             _finish(group.formula)
 
-    def add(self, item: Item) -> None:
+    def add(self, item: Element) -> None:
         if not (formula := self.group.formula):
-            if not isinstance(item, Doubt):
+            if not isinstance(item, Uncertainty):
                 item.after_space, self._after_space = self._after_space, False
             self.group.items.append(item)
-        elif isinstance(item, Doubt):
+        elif isinstance(item, Uncertainty):
             formula.doubts.append(replace(item, token=len(formula.tokens)))
 
 
-def _either(first: Meaning, second: Meaning, doubt: Doubt) -> Meaning:
+def _either(first: Meaning, second: Meaning, doubt: Uncertainty) -> Meaning:
     if first == second:
         return first
     guesses = [each for one in (first, second) for each in (one.guesses if isinstance(one, Doubtful) else [one])]
@@ -184,7 +184,7 @@ def _finish(formula: Formula) -> None:
     tokens, home = formula.tokens, formula.opener
     if len(tokens) > limits.LATEX_TOKENS:
         cause = f"this formula has more than {limits.LATEX_TOKENS:,} tokens once its macros are expanded"
-        formula.doubts.append(Doubt(home, cause, "Split it."))
+        formula.doubts.append(Uncertainty(home, cause, "Split it."))
     for index, token in enumerate(tokens):
         if token.span.source is not home.source:
             tokens[index] = TexToken(token.text, tokens[index - 1].span if index else home)

@@ -9,10 +9,10 @@ from functools import lru_cache
 
 from verify.budget import Budget
 from verify.kernel.lowering import plain
-from verify.kernel.rates.constants import Case, Constant, Unsettled
+from verify.kernel.rates.constants import Constant, Region, Unsettled
 from verify.kernel.rates.rules import Analysis
 from verify.kernel.rates.series import Monomial, Scale, logarithm
-from verify.kernel.rates.sums import FAR, Piece, Setting, Sums
+from verify.kernel.rates.sums import FAR, ExpansionData, Piece, Sums
 from verify.kernel.statements import certifies, demand, premises
 from verify.kernel.theorems import Theorem, discharge, instantiate, tautology
 from verify.language.claims import Problem
@@ -97,15 +97,15 @@ class Guide:
                         if general := prove_formula([], decay, budget, library=False).theorem:
                             yield instantiate(general, {u: -exponent})
 
-    def expansion(self, setting: Setting) -> Sums:
+    def expansion(self, setting: ExpansionData) -> Sums:
         """One like the kernel's, to try things in."""
-        case = Case(setting.fixed, setting.facts, dict(setting.decided), Analysis(self.claim, self).is_theorem)
+        case = Region(setting.fixed, setting.facts, dict(setting.decided), Analysis(self.claim, self).is_theorem)
         case.numbers, case.ranges = set(setting.numbers), dict(setting.ranges)
         sums = Sums(Scale(case, setting.order, self.budget), setting.limit, self)
         sums.spans = dict(setting.spans)
         return sums
 
-    def primitives(self, summand: Term, setting: Setting, /) -> Iterable[tuple[Term, Term]]:
+    def primitives(self, summand: Term, setting: ExpansionData, /) -> Iterable[tuple[Term, Term]]:
         """Takes the summand's leading terms away one by one, each by a monomial whose differences match it."""
         far = self.expansion(setting)
         main: Term = ZERO
@@ -119,15 +119,15 @@ class Guide:
             main = times(factor, integral) if main is ZERO else main + times(factor, integral)
         return [(main, integral)]
 
-    def pieces(self, binder: Bind, near: Setting) -> Iterable[list[Piece]]:
+    def pieces(self, binder: Bind, near: ExpansionData) -> Iterable[list[Piece]]:
         return summand_bounds.pieces(binder, self.expansion(near))
 
-    def values(self, binder: Bind, near: Setting) -> Iterable[tuple[Term]]:
+    def values(self, binder: Bind, near: ExpansionData) -> Iterable[tuple[Term]]:
         ranges = (fact for _, facts in near.ranges for fact in facts)
         given = [demand(fact) for fact in (*near.facts, *ranges, far_out(near.limit, Num(FAR)))]
         return [(value,)] if (value := closed_value(given, plain(binder), self.budget.share(SHARE))) else []
 
-    def least(self, binder: Bind, near: Setting) -> Iterable[tuple[Term, Term]]:
+    def least(self, binder: Bind, near: ExpansionData) -> Iterable[tuple[Term, Term]]:
         return summand_bounds.least(binder, self.expansion(near))
 
 

@@ -16,7 +16,7 @@ from verify.language.claims import Induct, Problem
 from verify.language.logic import admits, body_at, conj, conjuncts, forall, implies, le, member
 from verify.language.terms import INTS, Bind, Term, Var, app, fresh, is_binder, is_call, names_in, substitute
 from verify.prover.written.joints import Closer, cutting
-from verify.prover.written.obligations import Goal, Known, Scope, lowered
+from verify.prover.written.obligations import Goal, Known, StepsInSight, lowered
 from verify.search import probe
 
 
@@ -32,13 +32,13 @@ class Induction:
     def goal_at(self, goal: Goal, place: Term) -> Goal:
         return replace(goal, formula=body_at(self.statement, place), wanted=body_at(self.kernel, plain(place)), said="")
 
-    def scope_at(self, outer: Scope, *places: Term) -> Scope:
+    def scope_at(self, outer: StepsInSight, *places: Term) -> StepsInSight:
         scope = outer.inner()
         for place in places:
             scope.learn(Known(admits(self.statement, place), allowed(self.kernel, plain(place))))
         return scope
 
-    def inductive_scope(self, outer: Scope) -> Scope:
+    def inductive_scope(self, outer: StepsInSight) -> StepsInSight:
         scope = self.scope_at(outer, self.index, self.index + 1)
         scope.learn(Known(body_at(self.statement, self.index), body_at(self.kernel, self.index)))
         scope.introduce(self.index)
@@ -47,7 +47,7 @@ class Induction:
         scope.spellings = {**outer.spellings, outer.read(self.written): final, self.index: self.written}
         return scope
 
-    def conclude(self, scope: Scope) -> list[Closer]:
+    def conclude(self, scope: StepsInSight) -> list[Closer]:
         """Makes the statement known, and with it the case that the goal wants."""
         scope.learn(Known(self.statement, self.kernel))
         if self.last is None:
@@ -58,7 +58,7 @@ class Induction:
         return [cutting(given, lambda: tautology(given, instance(self.kernel, last), assume(self.kernel)))]
 
 
-def induction_for(step: Induct, scope: Scope, goal: Goal) -> Induction:
+def induction_for(step: Induct, scope: StepsInSight, goal: Goal) -> Induction:
     start, formula, last = scope.read(step.start), goal.formula, None
     index = fresh(step.var, [step.var, *scope.places, *names_in(formula, goal.wanted, start)])
     if is_binder(formula, "all") and formula.var is step.var:
@@ -80,12 +80,12 @@ def induction_for(step: Induct, scope: Scope, goal: Goal) -> Induction:
     return Induction(statement, kernel, start, step.var, index, last)
 
 
-def _moving(old: Term, index: Var, scope: Scope) -> dict[Term, Term]:
+def _moving(old: Term, index: Var, scope: StepsInSight) -> dict[Term, Term]:
     """The substitution of the index for a variable. The sequences whose ranges name it stay as they are."""
     return {**{var: var for var in scope.places if var.sort.bounds}, old: index}
 
 
-def _not_inherited(scope: Scope, last: Term, inside: Term, moved: dict[Term, Term]) -> list[Term]:
+def _not_inherited(scope: StepsInSight, last: Term, inside: Term, moved: dict[Term, Term]) -> list[Term]:
     """The hypotheses about `n` that may fail at a smaller index, and so must be assumed there."""
     given = tuple(known.formula for known in scope.since(0) if known.hypothesis is not None or known.always_seen)
     parts = [substitute(part, moved) for formula in given for part in conjuncts(formula) if last in part.free]

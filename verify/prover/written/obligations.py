@@ -64,7 +64,7 @@ class Goal:
 
 
 @dataclass
-class Scope:
+class StepsInSight:
     """The things known in one block. They form a list shared with the outer blocks, so a line costs constant time."""
 
     background: tuple[Term, ...]  # what the types of the claim's variables say
@@ -84,7 +84,7 @@ class Scope:
     def count(self) -> int:
         return self.last.number + 1 if self.last else 0
 
-    def inner(self, by: Sequence[Citation] | None = None) -> Scope:
+    def inner(self, by: Sequence[Citation] | None = None) -> StepsInSight:
         scope = replace(self, labels=self.labels.new_child(), mentions=self.mentions.new_child())
         if by is not None:
             scope.named, scope.hides = tuple(self.labels[each.name] for each in by if not each.claim), self.count
@@ -137,7 +137,9 @@ class Scope:
 class Obligation:
     """One thing to show."""
 
-    def __init__(self, goal: Goal, scope: Scope, plainly: Term | None = None, citation: Citation | None = None) -> None:
+    def __init__(
+        self, goal: Goal, scope: StepsInSight, plainly: Term | None = None, citation: Citation | None = None
+    ) -> None:
         self.goal, self.wanted, self.role = goal.formula, goal.wanted, goal.role
         self.line, self.text, self.depth = goal.line, goal.text, goal.depth
         self.said = goal.said if goal.role in ("step", "conclusion") else ""

@@ -41,7 +41,7 @@ from verify.prover.written import joints
 from verify.prover.written.cited import completed, instance_of
 from verify.prover.written.induct_step import induction_for
 from verify.prover.written.joints import Closer, Proof, closed, cutting
-from verify.prover.written.obligations import Goal, Known, Obligation, Role, Scope, lowered
+from verify.prover.written.obligations import Goal, Known, Obligation, Role, StepsInSight, lowered
 from verify.search import probe
 
 MOST_GUESSES = 6  # at the values of a cited claim's variables
@@ -62,7 +62,7 @@ class Outline:
 
 def outline(claim: Claim, stand_ins: Mapping[Claim, Claim] | None = None) -> Outline:
     """`stand_ins` has, for a cited claim with derivations, the same claim with their closed forms written in."""
-    scope = Scope((), {var: place for place, var in enumerate(claim.variables)}, definitions=claim.definitions)
+    scope = StepsInSight((), {var: place for place, var in enumerate(claim.variables)}, definitions=claim.definitions)
     with suppress(Unsupported):
         scope.background = tuple(dict.fromkeys(background(claim.problem)))
     for place, hypothesis in enumerate(claim.hypotheses):
@@ -75,7 +75,7 @@ def outline(claim: Claim, stand_ins: Mapping[Claim, Claim] | None = None) -> Out
     )
 
 
-def _goal(statement: Statement, scope: Scope, depth: int, role: Role = "step") -> Goal:
+def _goal(statement: Statement, scope: StepsInSight, depth: int, role: Role = "step") -> Goal:
     formula = scope.read(statement.formula)
     return Goal(formula, lowered(formula), statement.place.line, statement.text, depth, role, statement.text)
 
@@ -86,7 +86,9 @@ class _Outliner:
     obligations: list[Obligation] = field(default_factory=list)
     taken: dict[Known, Take] = field(default_factory=dict)
 
-    def owe(self, goal: Goal, scope: Scope, plainly: Term | None = None, citation: Citation | None = None) -> Proof:
+    def owe(
+        self, goal: Goal, scope: StepsInSight, plainly: Term | None = None, citation: Citation | None = None
+    ) -> Proof:
         obligation = Obligation(replace(goal, depth=max(goal.depth, 0)), scope, plainly, citation)
         self.obligations.append(obligation)
 
@@ -97,7 +99,7 @@ class _Outliner:
 
         return proof
 
-    def block(self, steps: Sequence[Step], scope: Scope, goal: Goal, depth: int | None = None) -> Proof:
+    def block(self, steps: Sequence[Step], scope: StepsInSight, goal: Goal, depth: int | None = None) -> Proof:
         depth = goal.depth + 1 if depth is None else depth
         closers = self.steps(steps, scope, depth)
         match steps[-1] if steps else None:
@@ -109,7 +111,7 @@ class _Outliner:
                 proof = self.owe(goal, scope)
         return lambda: closed(proof(), closers)
 
-    def steps(self, steps: Sequence[Step], scope: Scope, depth: int) -> list[Closer]:
+    def steps(self, steps: Sequence[Step], scope: StepsInSight, depth: int) -> list[Closer]:
         closers: list[Closer] = []
         for step in steps:
             match step:
@@ -123,16 +125,16 @@ class _Outliner:
                     closers.append(self.for_each(step, scope, depth))
         return closers
 
-    def have(self, step: Have, scope: Scope, depth: int) -> Closer:
+    def have(self, step: Have, scope: StepsInSight, depth: int) -> Closer:
         goal, inner = _goal(step.statement, scope, depth), scope.inner(step.by)
         closers = self.citations(step.by, inner, goal)
         proof = self.block(step.steps, inner, goal)
         return scope.establish(Known(goal.formula, goal.wanted, step.statement.label), lambda: closed(proof(), closers))
 
-    def citations(self, by: Sequence[Citation] | None, scope: Scope, goal: Goal) -> list[Closer]:
+    def citations(self, by: Sequence[Citation] | None, scope: StepsInSight, goal: Goal) -> list[Closer]:
         return [self.cite(each, each.claim, scope, goal) for each in by or () if each.claim]
 
-    def cite(self, citation: Citation, claim: Claim, scope: Scope, goal: Goal) -> Closer:
+    def cite(self, citation: Citation, claim: Claim, scope: StepsInSight, goal: Goal) -> Closer:
         values = {var: scope.read(value) for var, value in citation.values.items()}
         written = replace(citation, claim=self.stand_ins.get(claim, claim))
         if written.claim and len(values) < len(claim.variables):
@@ -151,7 +153,7 @@ class _Outliner:
         known = Known(cited.gives, cited.given, citation.name, always_seen=True)
         return scope.establish(known, lambda: tautology(cited.given, cited.rule, proof()))
 
-    def calc(self, step: Calc, scope: Scope, depth: int) -> list[Closer]:
+    def calc(self, step: Calc, scope: StepsInSight, depth: int) -> list[Closer]:
         closers = [self.have(link, scope, depth) for link in step.links]
         links, result = [scope.read(link.statement.formula) for link in step.links], _goal(step.result, scope, depth)
         sure = [] if scope.pinned else [lowered(link) for link in links]
@@ -162,7 +164,7 @@ class _Outliner:
 
         return [*closers, scope.establish(Known(result.formula, result.wanted, step.result.label), proof)]
 
-    def take(self, step: Take, scope: Scope, depth: int) -> Closer:
+    def take(self, step: Take, scope: StepsInSight, depth: int) -> Closer:
         var = Var(step.var.name, replace(step.var.sort, chance=""))  # taken at one outcome, where it is a constant
         if var is not step.var:
             scope.meanings = {**scope.meanings, step.var: var}
@@ -187,7 +189,7 @@ class _Outliner:
 
         return close
 
-    def for_each(self, step: For, scope: Scope, depth: int) -> Closer:
+    def for_each(self, step: For, scope: StepsInSight, depth: int) -> Closer:
         var, domain, condition = step.var, scope.read(step.domain), scope.read(step.condition)
         every = joints.binder("all", var, domain, lowered(condition), TRUE)
         inner = scope.inner()
@@ -217,7 +219,7 @@ class _Outliner:
                 found += _some_value(take, about)
         return found[::-1]
 
-    def cases(self, cases: Sequence[Case], scope: Scope, goal: Goal, depth: int) -> Proof:
+    def cases(self, cases: Sequence[Case], scope: StepsInSight, goal: Goal, depth: int) -> Proof:
         tests = [_goal(case.statement, scope, depth, "cover") for case in cases]
         one_holds = disj(*(holds(test.formula) for test in tests))
         cover = replace(tests[0], formula=one_holds, wanted=disj(*(test.wanted for test in tests)))
@@ -230,7 +232,7 @@ class _Outliner:
             branches.append((self.block(case.steps, inner, here), test.wanted))
         return lambda: tautology(goal.wanted, covered(), *(discharge(proof(), test) for proof, test in branches))
 
-    def induct(self, step: Induct, scope: Scope, goal: Goal, depth: int) -> Proof:
+    def induct(self, step: Induct, scope: StepsInSight, goal: Goal, depth: int) -> Proof:
         plan, scope = induction_for(step, scope, goal), scope.inner(step.by)
         here = replace(goal, line=step.place.line, text=f"induct on {step.var} from {step.start}", depth=depth)
         at_start = plan.scope_at(scope, plan.start)
@@ -247,7 +249,7 @@ class _Outliner:
         return lambda: closed(proof(), after)
 
 
-def _matched(claim: Claim, values: Point, scope: Scope, goal: Goal) -> Point:
+def _matched(claim: Claim, values: Point, scope: StepsInSight, goal: Goal) -> Point:
     """With the rest of the claim's variables, if some match with the step has hypotheses that seem to hold."""
     trial = Obligation(goal, scope)
     known = [each.formula for each in trial.near]

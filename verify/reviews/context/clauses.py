@@ -12,7 +12,7 @@ from verify.reviews.context import cues
 from verify.reviews.context.cues import Stance
 from verify.reviews.context.nouns import ADJECTIVES, KINDS, Description, declared, described
 from verify.reviews.context.sentences import DISPLAY, INLINE, Sentence
-from verify.reviews.context.symbols import Shape, spelt
+from verify.reviews.context.symbols import FormulaShape, spelt
 
 HYPOTHESES = ("let", "grant", "suppose", "if")
 CONDITIONS = ("if", "all", "for")
@@ -24,9 +24,9 @@ _LOOKAHEAD = 20
 
 
 @dataclass(eq=False)
-class Clause:
+class ProseClause:
     formula: Formula
-    shape: Shape
+    shape: FormulaShape
     tokens: tuple[TexToken, ...]
     stance: Stance
     description: Description
@@ -35,20 +35,20 @@ class Clause:
     is_witness: bool = False  # as after "there exists"
     is_condition: bool = False
     is_leading: bool = False  # a condition that comes before what it bears on
-    conditions: list[Clause] = field(default_factory=list)  # those that surely bear on it
+    conditions: list[ProseClause] = field(default_factory=list)  # those that surely bear on it
 
     @property
     def defines(self) -> bool:
         return self.introduces and bool(self.shape.defined) and not self.shape.overwrites
 
 
-class Parse:
+class ClauseParser:
     """Reads from left to right. A stance holds until the next cue, and a side remark until its formulas end."""
 
     def __init__(self, sentence: Sentence, opening: Stance = "none") -> None:
         self.sentence = sentence
-        self.clauses: list[Clause] = []
-        self.conditions: list[Clause] = []  # all that may bear on an assertion
+        self.clauses: list[ProseClause] = []
+        self.conditions: list[ProseClause] = []  # all that may bear on an assertion
         self.stances: set[Stance] = set()
         self.has_wordy_hypothesis = False
         self.is_plain = True  # every word is known
@@ -60,10 +60,10 @@ class Parse:
         self._exists = False
         self._awaits_hypothesis = False  # its cue has come, and nothing of it yet
         self._is_open = True  # the last cue has had no formula yet
-        self._leading: list[Clause] = []  # the conditions in force
-        self._inner: list[Clause] = []  # those within a hypothesis, as in "suppose that for all x, ..."
-        self._hosts: list[Clause] = []  # what a condition would trail
-        self._trailed: list[Clause] = []
+        self._leading: list[ProseClause] = []  # the conditions in force
+        self._inner: list[ProseClause] = []  # those within a hypothesis, as in "suppose that for all x, ..."
+        self._hosts: list[ProseClause] = []  # what a condition would trail
+        self._trailed: list[ProseClause] = []
         self._read()
         is_hypothetical, has_alternatives = sentence.has(cues.HYPOTHETICAL), sentence.has(r"\$ or|or \$")
         for clause in self.clauses:
@@ -189,11 +189,11 @@ class Parse:
         tokens = tuple(formula.tokens)
         if not formula.is_display and shape.text.startswith(r"\forall"):
             rest = tokens[[token.text for token in tokens].index(r"\forall") + 1 :]
-            if Shape(rest).subjects and (Shape(rest).links < 2 or "," not in shape.text):
+            if FormulaShape(rest).subjects and (FormulaShape(rest).links < 2 or "," not in shape.text):
                 self._cue("all", index)
-                tokens, shape = rest, Shape(rest)
+                tokens, shape = rest, FormulaShape(rest)
         if self._words[index + 1 : index + 2] == ["-"]:  # as in "$L$-smooth"
-            self.clauses.append(Clause(formula, shape, tokens, "doubt", Description(is_whole=False), False, False))
+            self.clauses.append(ProseClause(formula, shape, tokens, "doubt", Description(is_whole=False), False, False))
             self._word("unknown", index)
             return index + 1
         if not self._continues(index, shape):
@@ -205,7 +205,9 @@ class Parse:
             description = description._replace(is_whole=False)
         is_described = end > index + 1
         is_witness = self._exists and not (formula.is_display or self._follows_preposition)
-        self._place(Clause(formula, shape, tokens, stance, description, self._introduces, is_described, is_witness))
+        self._place(
+            ProseClause(formula, shape, tokens, stance, description, self._introduces, is_described, is_witness)
+        )
         self._share(index, description)
         self._gap, self._is_open = [], False
         if any(word == INLINE for word in self._words[index + 1 : end]) or not description.is_whole and is_described:
@@ -228,7 +230,7 @@ class Parse:
                 return
             clause.description, clause.is_described, index = description, True, index - 2
 
-    def _continues(self, index: int, shape: Shape) -> bool:
+    def _continues(self, index: int, shape: FormulaShape) -> bool:
         """Whether this formula is one more of the condition or side remark, and not what that leads to."""
         rest = self._from(index + 1)
         is_simple = bool(shape.subjects) and all("(" not in spelt(symbol.tokens) for symbol in shape.subjects)
@@ -248,7 +250,7 @@ class Parse:
         more_follows = re.match(r"((, |and )+\$ )*(, )?(then|we|it|one|\$\$)(?!\S)", rest)
         return is_simple and bool(more_follows or (self._side and self._trailed))
 
-    def _description(self, index: int, shape: Shape) -> tuple[int, Description]:
+    def _description(self, index: int, shape: FormulaShape) -> tuple[int, Description]:
         """From the noun phrase before the formula, or the one after its verb."""
         before = list(takewhile(lambda word: not cues.FILLER.fullmatch(word), reversed(self._gap)))[::-1]
         is_named = bool(before and shape.subjects) and not any(map(cues.PREPOSITION.fullmatch, before))
@@ -288,7 +290,7 @@ class Parse:
         is_other = is_cue or word == "or" or cues.PREPOSITION.fullmatch(word) or cues.FILLER.fullmatch(word)
         return word == "-" or (word.isalpha() and not is_other)
 
-    def _stance(self, index: int, shape: Shape, end: int) -> Stance:
+    def _stance(self, index: int, shape: FormulaShape, end: int) -> Stance:
         stance, words = self._side or self.main, self._words
         gap = [word for word in self._gap if not cues.FILLER.fullmatch(word)]
         follows_display = any(host.formula.is_display for host in self._trailed)
@@ -322,7 +324,7 @@ class Parse:
         is_substituted = following in ("in", "into", "there") or re.search(cues.SUBSTITUTION, " ".join(words[:index]))
         return "doubt" if shape.defined and is_substituted else stance
 
-    def _place(self, clause: Clause) -> None:
+    def _place(self, clause: ProseClause) -> None:
         """Links it to its conditions or, if it is one, to what it bears on."""
         is_range = (
             clause.stance == "where" and clause.shape.has_relation and not (clause.defines or clause.is_described)
@@ -352,7 +354,7 @@ class Parse:
             self.conditions.append(clause)
 
 
-def _is_rival(earlier: Clause, later: Clause) -> bool:
+def _is_rival(earlier: ProseClause, later: ProseClause) -> bool:
     """Each gives the symbol its own values, as "for $k = 0$" and "for $k = 1, 2$" do."""
     return earlier.shape.relations == ["="] and spelt(earlier.shape.sides[0]) == spelt(later.shape.sides[0])
 

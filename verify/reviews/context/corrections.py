@@ -16,25 +16,25 @@ from verify.language.tex.meanings import Meaning
 from verify.language.tex.paper import read_formula
 from verify.language.typesetting import latex, latex_name
 from verify.reviews.context.nouns import ADJECTIVES, KINDS, described
-from verify.reviews.context.scope import Entry, Scope
+from verify.reviews.context.scope import Entry, ProseScope
 from verify.reviews.context.setting import Role, Said, Tokens, Typed
-from verify.reviews.context.symbols import Shape
+from verify.reviews.context.symbols import FormulaShape
 
 SUFFIX = ".context"
 _LINE = re.compile(r"\s*(?:%:)? ?(let|assume|define)\s+(.*?)\s*")
 
 
-class Line(NamedTuple):
+class CorrectionLine(NamedTuple):
     span: Span
     meanings: Mapping[str, Meaning] | None
 
 
-def context_lines(marks: Sequence[Mark]) -> dict[Mark, Line]:
+def context_lines(marks: Sequence[Mark]) -> dict[Mark, CorrectionLine]:
     """Those that are not indented under a claim."""
     sources = {mark.span.source for mark in marks}
     numbers = {source: set(embedding.context_lines(source.text.split("\n"))) for source in sources}
     chosen = (mark for mark in marks if mark.span.place.line - 1 in numbers[mark.span.source])
-    return {mark: Line(_whole_line(mark.span), mark.meanings) for mark in chosen}
+    return {mark: CorrectionLine(_whole_line(mark.span), mark.meanings) for mark in chosen}
 
 
 def _whole_line(span: Span) -> Span:
@@ -42,7 +42,7 @@ def _whole_line(span: Span) -> Span:
     return start._replace(end=start.start + len(start.lines))
 
 
-def lines_beside(paper: Paper) -> Iterator[Line]:
+def lines_beside(paper: Paper) -> Iterator[CorrectionLine]:
     """Those of `paper.context`, for `paper.tex`."""
     path = Path(next(iter(paper.sources))).with_suffix(SUFFIX)
     if path.is_file():
@@ -51,12 +51,12 @@ def lines_beside(paper: Paper) -> Iterator[Line]:
         for number, line in enumerate(text.split("\n")):
             span = _whole_line(source.line(number))
             if _LINE.fullmatch(line):
-                yield Line(span, paper.meanings)
+                yield CorrectionLine(span, paper.meanings)
             elif not re.fullmatch(r"\s*(?:(?:%:)?\s*#.*|%(?!:).*)?", line):
                 raise span.error("this is no line of context", "Begin it with `let`, `assume` or `define`.")
 
 
-def apply(line: Line, scope: Scope, time: int) -> None:
+def apply(line: CorrectionLine, scope: ProseScope, time: int) -> None:
     match = _LINE.fullmatch(re.sub(r"(\$[^$]+\$)|#.*", r"\1", line.span.lines))
     if not match or not match[2]:
         raise line.span.error("this line ends too soon", "Write `let x: real`, `assume $x > 0$` or `define $y = 2x$`.")
@@ -64,7 +64,7 @@ def apply(line: Line, scope: Scope, time: int) -> None:
         _declare(match[2], line, scope, time)
         return
     tokens = _tokens(match[2], line, defines=match[1] == "define")
-    shape = Shape(tokens)
+    shape = FormulaShape(tokens)
     if not (shape.defined if match[1] == "define" else shape.has_relation):
         raise line.span.error(f"this has nothing to {match[1]}", "Write `assume $x > 0$` or `define $y = 2x$`.")
     role: Role = "assumed"
@@ -74,7 +74,7 @@ def apply(line: Line, scope: Scope, time: int) -> None:
     scope.add(Entry(Said(tokens, line.span, match[2].strip("$"), role), shape, time, is_stated=True))
 
 
-def _declare(text: str, line: Line, scope: Scope, time: int) -> None:
+def _declare(text: str, line: CorrectionLine, scope: ProseScope, time: int) -> None:
     names, _, phrase = text.rpartition(":")
     words = ["integer" if word == "int" else word for word in phrase.split()]
     words = [*words, "variable"] if words[-1:] == ["random"] else words
@@ -84,26 +84,26 @@ def _declare(text: str, line: Line, scope: Scope, time: int) -> None:
             "this type is not known", "Write one such as `let n: int` or `let $A$: symmetric matrix`."
         )
     for name in re.findall(r"\$[^$]+\$|[^,\s$]+", names):
-        shape = Shape(_read(name.strip("$") if name[0] == "$" else latex_name(name), line))
+        shape = FormulaShape(_read(name.strip("$") if name[0] == "$" else latex_name(name), line))
         if shape.has_relation or not shape.subjects:
             raise line.span.error(f"`{name}` is not a symbol", "Write one such as `eta` or `$x_t$`.")
         scope.restate(shape.subjects, time)
         for symbol in shape.subjects:
             typed = Typed(symbol.tokens, description.kind, description.properties, line.span)
-            scope.add(Entry(typed, Shape(symbol.tokens), time, is_stated=True))
+            scope.add(Entry(typed, FormulaShape(symbol.tokens), time, is_stated=True))
             for sign in description.signs:
                 tokens = (*symbol.tokens, *_read(f"{sign} 0", line))
                 scope.add(
                     Entry(
                         Said(tokens, line.span, f"{name}: {phrase.strip()}", "assumed"),
-                        Shape(tokens),
+                        FormulaShape(tokens),
                         time,
                         is_stated=True,
                     )
                 )
 
 
-def _tokens(text: str, line: Line, defines: bool) -> Tokens:
+def _tokens(text: str, line: CorrectionLine, defines: bool) -> Tokens:
     if re.fullmatch(r"\$[^$]+\$", text):
         return _read(text[1:-1], line)
     try:
@@ -113,7 +113,7 @@ def _tokens(text: str, line: Line, defines: bool) -> Tokens:
     return _read(latex(claim.conclusion.formula), line._replace(meanings=None))
 
 
-def _read(text: str, line: Line) -> Tokens:
+def _read(text: str, line: CorrectionLine) -> Tokens:
     formula = read_formula(Span(Source(line.span.source.file, text, text), 0, len(text)), line.meanings)
     for doubt in formula.doubts:
         if not doubt.is_remote:

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from verify.language.tex.document import Formula, Paper, walk
-from verify.reviews.context.outline import Outline
-from verify.reviews.context.passage import Statement, Visit
+from verify.reviews.context.outline import Contents
+from verify.reviews.context.passage import StatedResult, Visit
 from verify.reviews.context.scope import Entry
 from verify.reviews.context.setting import Mention, Said, Setting, Typed
 from verify.reviews.context.symbols import spelt
@@ -15,7 +15,7 @@ from verify.reviews.context.symbols import spelt
 
 def settings(paper: Paper) -> Iterator[tuple[Formula, Setting]]:
     """For every display, in the order of the text. Raises `InputError` for a `%:` line that cannot be read."""
-    outline = Outline(paper)
+    outline = Contents(paper)
     visits = {visit.formula: visit for visit in outline.visits}
     for item, _ in walk(paper.body):
         if isinstance(item, Formula) and item.is_display:
@@ -23,11 +23,11 @@ def settings(paper: Paper) -> Iterator[tuple[Formula, Setting]]:
             yield item, _setting(visits[item], outline) if item in visits else Setting(mood="qualified")
 
 
-def _setting(visit: Visit, outline: Outline) -> Setting:
+def _setting(visit: Visit, outline: Contents) -> Setting:
     scope, statement = visit.scope, visit.statement
     keys = [*visit.keys, *(statement.keys if statement else ())]
     sources = [outline.labelled[key] for key in dict.fromkeys(keys) if key in outline.labelled]
-    named = [source for source in sources if isinstance(source, Statement)]
+    named = [source for source in sources if isinstance(source, StatedResult)]
     if len(outline.listings) == 1 and visit.in_proof:
         sources += outline.listings
     reasons = {outline.labelled.get(key) for key in visit.keys}
@@ -64,13 +64,13 @@ def _setting(visit: Visit, outline: Outline) -> Setting:
     return Setting((*said.values(),), (*typed.values(),), (*unexplained.values(),), visit.mood, block, visit.in_proof)
 
 
-def _assumptions_named(statement: Statement, outline: Outline) -> set[Statement]:
+def _assumptions_named(statement: StatedResult, outline: Contents) -> set[StatedResult]:
     """A statement that names some assumptions does without the others."""
     sources = (outline.labelled.get(key) for key in statement.keys)
-    return {source for source in sources if isinstance(source, Statement) and source.genre == "assumption"}
+    return {source for source in sources if isinstance(source, StatedResult) and source.genre == "assumption"}
 
 
-def _cited(source: Statement | Visit, visit: Visit, is_reason: bool) -> Iterator[Entry]:
+def _cited(source: StatedResult | Visit, visit: Visit, is_reason: bool) -> Iterator[Entry]:
     if source is visit or source is visit.statement:
         return
     for entry, is_sure in _offered(source, visit, is_reason):
@@ -80,9 +80,9 @@ def _cited(source: Statement | Visit, visit: Visit, is_reason: bool) -> Iterator
             yield entry if is_sure else entry.in_doubt()
 
 
-def _offered(source: Statement | Visit, visit: Visit, is_reason: bool) -> Iterator[tuple[Entry, bool]]:
+def _offered(source: StatedResult | Visit, visit: Visit, is_reason: bool) -> Iterator[tuple[Entry, bool]]:
     """Each with whether it surely holds at the visit."""
-    home = source if isinstance(source, Statement) else source.statement
+    home = source if isinstance(source, StatedResult) else source.statement
     entries = source.entries if isinstance(source, Visit) else source.hypotheses
     if home and home.genre == "theorem" and not (isinstance(source, Visit) and source.in_proof):
         conclusions = [entry for part in home.conclusions for entry in part.entries]
@@ -92,7 +92,7 @@ def _offered(source: Statement | Visit, visit: Visit, is_reason: bool) -> Iterat
             yield _under_hypotheses(entry, home), is_reason and entry in conclusions and _is_citable(entry, home, visit)
         if not is_reason:
             yield from ((entry, False) for entry in home.hypotheses)
-    elif isinstance(source, Statement) and source.genre == "listing":
+    elif isinstance(source, StatedResult) and source.genre == "listing":
         began = visit.statement.end if visit.statement else source.time
         for entry in entries:
             is_redefined = any(symbol.name in visit.scope.definitions for symbol in entry.shape.defined)
@@ -104,14 +104,14 @@ def _offered(source: Statement | Visit, visit: Visit, is_reason: bool) -> Iterat
             yield entry, is_here and _means_the_same(entry, source, visit, is_reason)
 
 
-def _under_hypotheses(entry: Entry, statement: Statement) -> Entry:
+def _under_hypotheses(entry: Entry, statement: StatedResult) -> Entry:
     if not isinstance(entry.content, Said):
         return entry
     given = (*entry.content.given, *(other.condition for other in statement.hypotheses if other.condition))
     return replace(entry, content=replace(entry.content, given=given))
 
 
-def _is_citable(entry: Entry, statement: Statement, visit: Visit) -> bool:
+def _is_citable(entry: Entry, statement: StatedResult, visit: Visit) -> bool:
     """Every word of the lemma is known, it rests on nothing that has lapsed, and it does not rest on this proof."""
     there, here = statement.scope, visit.scope
     outside = [other for other in there.about(entry.stems) if other.time < statement.time]
@@ -123,14 +123,14 @@ def _is_citable(entry: Entry, statement: Statement, visit: Visit) -> bool:
     return statement.is_plain and is_kept and not is_corollary and not statement.keys and has_numbers
 
 
-def _means_the_same(entry: Entry, source: Statement | Visit, visit: Visit, is_reason: bool) -> bool:
+def _means_the_same(entry: Entry, source: StatedResult | Visit, visit: Visit, is_reason: bool) -> bool:
     there, here = source.scope, visit.scope
     if entry.is_definition:
         names = [symbol.name for symbol in entry.shape.defined]
         return all(here.definitions.get(name, entry.shape.text) == entry.shape.text for name in names) and (
             here.holds(entry) or not is_reason or any(here.definitions.get(name) for name in names)
         )
-    if isinstance(source, Statement):
+    if isinstance(source, StatedResult):
         return source.genre == "assumption"
     is_same = all(here.bound.get(name) == there.bound.get(name) for name in entry.names)
     is_kept = all(here.holds(other) for other in there.about(entry.stems) if _is_hypothesis(other))

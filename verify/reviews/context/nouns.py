@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from verify.reviews.context.setting import Kind
-from verify.reviews.context.symbols import Shape, spelt
+from verify.reviews.context.symbols import FormulaShape, spelt
 
 _NOUNS: dict[Kind, str] = {
     "real": "real reals number numbers scalar scalars constant constants",
@@ -79,7 +79,7 @@ def described(words: Sequence[str]) -> Description:
     return Description(kind, tuple(properties), tuple(signs), is_whole)
 
 
-def declared(shape: Shape) -> Description:
+def declared(shape: FormulaShape) -> Description:
     """By the formula itself, as in `x \\in \\mathbb{R}^d`."""
     relation = shape.relations[0] if shape.relations else ""
     if relation in (":", r"\colon") and re.search(r"\\to|arrow", shape.text):

@@ -12,8 +12,8 @@ from verify.language.tex.document import (
     Block,
     Break,
     Command,
+    Element,
     Formula,
-    Item,
     Label,
     Mark,
     Paper,
@@ -21,12 +21,12 @@ from verify.language.tex.document import (
     walk,
 )
 from verify.reviews.context import corrections, cues
-from verify.reviews.context.clauses import Clause
-from verify.reviews.context.passage import Conclusion, Genre, Passage, Statement, Visit
-from verify.reviews.context.scope import PAPER, PARAGRAPH, PART, Entry, Scope
+from verify.reviews.context.clauses import ProseClause
+from verify.reviews.context.passage import Conclusion, Genre, Passage, StatedResult, Visit
+from verify.reviews.context.scope import PAPER, PARAGRAPH, PART, Entry, ProseScope
 from verify.reviews.context.sentences import DISPLAY, LISTINGS, LISTS, Sentence, flattened, sentences
 from verify.reviews.context.setting import Mention, Said
-from verify.reviews.context.symbols import Shape
+from verify.reviews.context.symbols import FormulaShape
 
 # By what the page calls a block. Any other is a theorem.
 _GENRES: dict[Genre, str] = {
@@ -39,17 +39,17 @@ _PROOF_HEADING = r"^(\S+ ){0,3}(proof|solution)( \w+)? (of|for|to)|^(proof|solut
 _ARROWS = (r"\gets", r"\leftarrow")
 
 
-class Outline:
+class Contents:
     def __init__(self, paper: Paper) -> None:
         self.visits: list[Visit] = []
-        self.labelled: dict[str, Statement | Visit] = {}
-        self.listings: list[Statement] = []
+        self.labelled: dict[str, StatedResult | Visit] = {}
+        self.listings: list[StatedResult] = []
         self._time = 1
-        self._numbered: dict[tuple[str, str], set[Statement]] = {}
+        self._numbered: dict[tuple[str, str], set[StatedResult]] = {}
         self._counts = Counter[str]()
-        self._last: Statement | None = None  # that a proof with no title would be of
+        self._last: StatedResult | None = None  # that a proof with no title would be of
         self._marks = corrections.context_lines([item for item, _ in walk(paper.items) if isinstance(item, Mark)])
-        passage = Passage(Scope())
+        passage = Passage(ProseScope())
         preamble = (item for item in paper.items if isinstance(item, Mark) and paper.body is not paper.items)
         for line in (
             *corrections.lines_beside(paper),
@@ -58,7 +58,7 @@ class Outline:
             corrections.apply(line, passage.scope, self._time)
         self._read(paper.body, passage)
 
-    def _read(self, items: Sequence[Item], outer: Passage, is_granted: bool = False) -> None:
+    def _read(self, items: Sequence[Element], outer: Passage, is_granted: bool = False) -> None:
         passage = outer  # or a proof that began with a heading
         for item in sentences(items):
             self._time += 2
@@ -74,7 +74,7 @@ class Outline:
                 self.labelled[item.key] = passage.statement
             elif isinstance(item, Reference):
                 restated = self.labelled.get(item.keys[0])
-                self._last = restated if isinstance(restated, Statement) else None
+                self._last = restated if isinstance(restated, StatedResult) else None
             elif isinstance(item, Block) and item.is_heading:
                 passage = self._heading(item, passage, outer)
             elif isinstance(item, Block):
@@ -137,7 +137,7 @@ class Outline:
 
     def _statement(self, block: Block, genre: Genre, outer: Passage) -> None:
         scope = self._inner(outer.scope)
-        statement = Statement(block, genre, self._time, scope)
+        statement = StatedResult(block, genre, self._time, scope)
         inner = Passage(scope, genre, statement, level=-1)
         self._number(statement)
         self._read(block.items, inner)
@@ -155,7 +155,7 @@ class Outline:
         elif outer.genre == "proof":
             self._export([entry.in_doubt() for part in statement.conclusions for entry in part.entries], outer)
 
-    def _inner(self, outer: Scope) -> Scope:
+    def _inner(self, outer: ProseScope) -> ProseScope:
         """What the running text asserts or supposes is no ground for a statement, which it may well announce."""
         scope = outer.copy()
         scope.end(PARAGRAPH, time=self._time)
@@ -170,7 +170,7 @@ class Outline:
                 scope.define(entry.shape, self._time)
             outer.add(replace(entry, time=self._time))
 
-    def _number(self, statement: Statement) -> None:
+    def _number(self, statement: StatedResult) -> None:
         """Under each usual way of counting, since the paper's own is not known."""
         called = statement.block.called.lower()
         for prefix in ("", *(f"{self._counts[heading]} . " for heading in (r"\section", r"\chapter"))):
@@ -178,7 +178,7 @@ class Outline:
                 self._counts[counter] += 1
                 self._numbered.setdefault((called, f"{prefix}{self._counts[counter]}"), set()).add(statement)
 
-    def _proved_by(self, title: Sentence | None) -> Statement | None:
+    def _proved_by(self, title: Sentence | None) -> StatedResult | None:
         words = " ".join(title.words) if title else ""
         if title and title.keys and (title.has("of|for|to") or len(title.words) <= 2):
             found = self.labelled.get(title.keys[0])
@@ -212,7 +212,7 @@ class Outline:
         is_open = lead_in and (lead_in.sentence.words[-1] != "." or lead_in.sentence.has("following"))
         is_granted = bool(lead_in and is_open and lead_in.main in ("grant", "suppose", "let"))
         is_granted &= not (lead_in and lead_in.sentence.has("one of|either|equivalent"))
-        parts: list[list[Item]] = [[]]
+        parts: list[list[Element]] = [[]]
         for item in block.items:
             if isinstance(item, Block) and item.name == r"\item":
                 parts.append(list(item.items) if any(isinstance(part, Formula) for part in item.items) else [])
@@ -224,7 +224,7 @@ class Outline:
             else:
                 self._apart(part, passage)
 
-    def _apart(self, items: Sequence[Item], passage: Passage, is_heard: bool = True) -> None:
+    def _apart(self, items: Sequence[Element], passage: Passage, is_heard: bool = True) -> None:
         inner = replace(passage, scope=passage.scope.copy(), added=[], is_in_list=True)
         self._read(items, inner)
         if is_heard:
@@ -233,7 +233,7 @@ class Outline:
 
     def _listing(self, block: Block, passage: Passage) -> None:
         """An assignment defines its symbol if it is the only one, stands in no branch and does not overwrite it."""
-        listing = Statement(block, "listing", self._time, passage.scope)
+        listing = StatedResult(block, "listing", self._time, passage.scope)
         formulas, branches = [], 0
         for item, _ in walk(block.items):
             name = item.name if isinstance(item, Command | Block) else ""
@@ -243,7 +243,7 @@ class Outline:
             if isinstance(item, Label):
                 self.labelled[item.key] = listing
             elif isinstance(item, Formula):
-                formulas.append((item, Shape(item.tokens), branches))
+                formulas.append((item, FormulaShape(item.tokens), branches))
         counts = Counter(symbol.name for _, shape, _ in formulas for symbol in shape.defined)
         for formula, shape, branches in formulas:
             entry = Entry(Mention(tuple(formula.tokens), formula.span), shape, self._time)
@@ -258,16 +258,16 @@ class Outline:
         self.listings.append(listing)
 
 
-def _is_called(item: Item) -> bool:
+def _is_called(item: Element) -> bool:
     return isinstance(item, Block) and bool(item.called)
 
 
-def _title(items: Sequence[Item]) -> Sentence | None:
+def _title(items: Sequence[Element]) -> Sentence | None:
     parts = [part for part in sentences(items) if isinstance(part, Sentence)]
     return parts[0] if parts else None
 
 
-def _prepare_for_proof(statement: Statement, time: int) -> None:
+def _prepare_for_proof(statement: StatedResult, time: int) -> None:
     """A proof takes the conditions of the conclusion as given. Of several, it takes none that another needs."""
     scope, conclusions = statement.scope, statement.conclusions
     if statement.hypotheses and not conclusions:  # then its conclusion was taken for a hypothesis
@@ -288,7 +288,7 @@ def _prepare_for_proof(statement: Statement, time: int) -> None:
                 scope.add(entry)
 
 
-def _bears_on_all(condition: Clause, conclusion: Conclusion, statement: Statement) -> bool:
+def _bears_on_all(condition: ProseClause, conclusion: Conclusion, statement: StatedResult) -> bool:
     """Whether no part of the statement needs a value that the condition excludes."""
     parse, names = conclusion.parse, {symbol.name for symbol in condition.shape.subjects}
     goals = (clause for clause in parse.clauses if clause.stance == "goal" and clause.shape.has_relation)

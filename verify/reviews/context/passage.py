@@ -9,12 +9,12 @@ from typing import Literal, TypeAlias
 
 from verify.language.tex.document import HEADINGS, Block, Formula, TexToken, latex_of
 from verify.reviews.context import cues
-from verify.reviews.context.clauses import CONDITIONS, HYPOTHESES, Clause, Parse
+from verify.reviews.context.clauses import CONDITIONS, HYPOTHESES, ClauseParser, ProseClause
 from verify.reviews.context.nouns import declared
-from verify.reviews.context.scope import CASE, CHAPTER, PAPER, PARAGRAPH, PART, SECTION, SUPPOSITION, Entry, Scope
+from verify.reviews.context.scope import CASE, CHAPTER, PAPER, PARAGRAPH, PART, SECTION, SUPPOSITION, Entry, ProseScope
 from verify.reviews.context.sentences import CITATION, Sentence
 from verify.reviews.context.setting import Mention, Mood, Role, Said, Typed
-from verify.reviews.context.symbols import Shape, spelt
+from verify.reviews.context.symbols import FormulaShape, spelt
 
 Genre: TypeAlias = Literal["text", "theorem", "assumption", "definition", "proof", "listing"]
 _ASSERTIONS = ("none", "claim", "reason")
@@ -25,19 +25,19 @@ _MOST_CONDITIONS = 8
 
 @dataclass(eq=False)
 class Conclusion:
-    parse: Parse
+    parse: ClauseParser
     time: int
     entries: list[Entry]
-    conditions: dict[Clause, list[Entry]]
+    conditions: dict[ProseClause, list[Entry]]
     is_in_list: bool
 
 
 @dataclass(eq=False)
-class Statement:
+class StatedResult:
     block: Block
     genre: Genre
     time: int
-    scope: Scope
+    scope: ProseScope
     end: int = 0
     keys: list[str] = field(default_factory=list)  # that it refers to
     hypotheses: list[Entry] = field(default_factory=list)
@@ -50,11 +50,11 @@ class Visit:
     """A display, and the scope in which it stands."""
 
     formula: Formula
-    shape: Shape
-    scope: Scope
+    shape: FormulaShape
+    scope: ProseScope
     mood: Mood
     keys: Sequence[str]  # that its sentence refers to
-    statement: Statement | None
+    statement: StatedResult | None
     in_proof: bool
     time: int
     entries: list[Entry] = field(default_factory=list)  # what it says
@@ -62,17 +62,17 @@ class Visit:
 
 @dataclass(eq=False)
 class Passage:
-    scope: Scope
+    scope: ProseScope
     genre: Genre = "text"
-    statement: Statement | None = None
+    statement: StatedResult | None = None
     level: int = len(HEADINGS) - 1  # of the last heading
-    lead_in: Parse | None = None  # the last sentence
+    lead_in: ClauseParser | None = None  # the last sentence
     added: list[Entry] = field(default_factory=list)
     is_in_list: bool = False
     is_goal_open: bool = False  # the last sentence set a goal, which the next may only restate
 
     def read(self, sentence: Sentence, time: int, is_granted: bool = False) -> list[Visit]:
-        parse = Parse(sentence, "grant" if is_granted or self.genre == "assumption" else "none")
+        parse = ClauseParser(sentence, "grant" if is_granted or self.genre == "assumption" else "none")
         reader = _SentenceReader(self, parse, time)
         visits = reader.read()
         self.lead_in = parse
@@ -85,14 +85,14 @@ class Passage:
 
 
 class _SentenceReader:
-    def __init__(self, passage: Passage, parse: Parse, time: int) -> None:
+    def __init__(self, passage: Passage, parse: ClauseParser, time: int) -> None:
         self.passage, self.parse, self.time = passage, parse, time
         self.scope, self.sentence = passage.scope, parse.sentence
         is_limit = any(_LIMIT.fullmatch(clause.shape.text) for clause in parse.clauses)
         self.is_qualified = is_limit or self.sentence.has(cues.QUALIFIED)
         self.is_stating = passage.genre in ("theorem", "assumption", "definition")
-        self.made: dict[Clause, list[Entry]] = {}
-        self.entered: set[Clause] = set()
+        self.made: dict[ProseClause, list[Entry]] = {}
+        self.entered: set[ProseClause] = set()
         self.concluded: list[Entry] = []
 
     def read(self) -> list[Visit]:
@@ -173,9 +173,9 @@ class _SentenceReader:
         has_symbols = any(not clause.formula.is_display or clause.stance in HYPOTHESES for clause in self.parse.clauses)
         return (self.parse.has_wordy_hypothesis or is_open) and not has_symbols
 
-    def _in_order(self) -> list[Clause]:
+    def _in_order(self) -> list[ProseClause]:
         """A remark such as "where ..." or "since ..." counts before the display that it follows."""
-        ordered: list[Clause] = []
+        ordered: list[ProseClause] = []
         place = None
         for clause in self.parse.clauses:
             if place is not None and clause.stance in ("where", "reason"):
@@ -189,7 +189,7 @@ class _SentenceReader:
             ordered.append(clause)
         return ordered
 
-    def _mood(self, clause: Clause) -> Mood:
+    def _mood(self, clause: ProseClause) -> Mood:
         shape, stance = clause.shape, clause.stance
         if stance == "let" and shape.says_it_defines and len(shape.defined) < shape.links and not self.is_stating:
             stance = "claim"  # a chain that only begins with a definition
@@ -205,11 +205,11 @@ class _SentenceReader:
         is_in_words = is_in_words or self.sentence.has(cues.REASON_IN_WORDS)
         return "qualified" if stance == "doubt" or self._is_qualified(clause) or is_in_words else "asserted"
 
-    def _is_qualified(self, clause: Clause) -> bool:
+    def _is_qualified(self, clause: ProseClause) -> bool:
         is_marked = cues.QUALIFYING_MARGIN.search(clause.shape.words) or clause.shape.has_sign(cues.QUALIFYING_SIGN)
         return bool(is_marked) or (self.is_qualified and clause.stance in (*_ASSERTIONS, "goal"))
 
-    def _visit(self, clause: Clause) -> Visit:
+    def _visit(self, clause: ProseClause) -> Visit:
         scope, passage = self.scope.copy(), self.passage
         scope.bind(clause.shape.quantified, self.time, keeps_users=True)
         if clause.stance in ("let", "where") and clause.defines:
@@ -229,7 +229,7 @@ class _SentenceReader:
             clause.formula, clause.shape, scope, mood, keys, passage.statement, passage.genre == "proof", self.time
         )
 
-    def _bind(self, clause: Clause, scope: Scope) -> None:
+    def _bind(self, clause: ProseClause, scope: ProseScope) -> None:
         """Ends what was said of a symbol that the clause gives a new meaning."""
         shape, stance = clause.shape, clause.stance
         is_typed = bool(clause.description.kind) and not shape.defined
@@ -249,7 +249,7 @@ class _SentenceReader:
             given = scope.definitions.keys() | scope.ranges.keys()
             scope.bind([symbol for symbol in shape.subjects if symbol.name in given], self.time)
 
-    def _goes_on(self, clause: Clause) -> bool:
+    def _goes_on(self, clause: ProseClause) -> bool:
         """As in "For each $i \\le n$, ...", where `i` has no other meaning that the next sentence could use."""
         names, scope = {symbol.name for symbol in clause.shape.subjects}, self.scope
         if self.passage.genre != "proof" or self.parse.main == "goal" or clause.shape.defined:
@@ -257,7 +257,7 @@ class _SentenceReader:
         is_range = clause.is_leading and clause.stance in ("all", "for") and clause.introduces
         return is_range and bool(names) and all(name in scope.ranges or name not in scope.bound for name in names)
 
-    def _enter(self, clause: Clause) -> None:
+    def _enter(self, clause: ProseClause) -> None:
         scope, passage = self.scope, self.passage
         goes_on = self._goes_on(clause)
         is_local = clause.is_condition and not goes_on
@@ -292,13 +292,13 @@ class _SentenceReader:
                 if clause.is_leading and clause.shape.has_relation:
                     scope.ranges |= {symbol.name: self._given([clause]) for symbol in clause.shape.subjects}
 
-    def _given(self, conditions: Sequence[Clause], is_wordy: bool = False) -> tuple[Said, ...]:
+    def _given(self, conditions: Sequence[ProseClause], is_wordy: bool = False) -> tuple[Said, ...]:
         given = [self._in_words()] if is_wordy else []
         for condition in dict.fromkeys(conditions):
             given += [entry.condition for entry in self._entries(condition) if entry.condition]
         return tuple(given)
 
-    def _reach(self, clause: Clause) -> int:
+    def _reach(self, clause: ProseClause) -> int:
         passage, scope = self.passage, self.scope
         if self.is_stating:
             is_later = passage.statement and passage.statement.conclusions and clause.stance != "where"
@@ -322,13 +322,13 @@ class _SentenceReader:
         )
         return CHAPTER if clause.defines and is_explicit and not has_rival else passage.level
 
-    def _entries(self, clause: Clause) -> list[Entry]:
+    def _entries(self, clause: ProseClause) -> list[Entry]:
         if clause not in self.made:
             self.made[clause] = []
             self.made[clause] = list(self._made(clause))
         return self.made[clause]
 
-    def _made(self, clause: Clause) -> Iterator[Entry]:
+    def _made(self, clause: ProseClause) -> Iterator[Entry]:
         shape, stance, description, span = clause.shape, clause.stance, clause.description, clause.formula.span
         is_assertion = stance in (*_ASSERTIONS, "goal")
         conditions = [*clause.conditions, *(self.parse.conditions if is_assertion else ())]
@@ -357,26 +357,26 @@ class _SentenceReader:
             is_passing = stance == "doubt" and description.kind not in ("vector", "matrix", declared(shape).kind)
             if (description.kind or description.properties) and not is_passing:
                 typed = Typed(symbol.tokens, description.kind, description.properties, span)
-                entry = replace(base, content=typed, shape=Shape(symbol.tokens))
+                entry = replace(base, content=typed, shape=FormulaShape(symbol.tokens))
                 bare = replace(entry, content=replace(typed, properties=()))
                 made += [entry] if is_sure and not given else [entry.in_doubt(), bare.in_doubt()]
             for sign in description.signs:
                 tokens = (*symbol.tokens, TexToken(sign, span), TexToken("0", span))
                 text = latex_of(tokens)
                 said = Said(tokens, span, text, "derived" if is_assertion else "assumed", None, given, for_all)
-                made.append(replace(base, content=said, shape=Shape(tokens)))
+                made.append(replace(base, content=said, shape=FormulaShape(tokens)))
         is_bare = not made and not (shape.subjects and stance in ("let", "all", "for") and not clause.is_described)
         if is_bare or not description.is_whole:
             yield replace(base, general=frozenset())
         yield from made if is_sure else (entry.in_doubt() for entry in made)
 
-    def _is_fixed(self, parameter: str, shape: Shape) -> bool:
+    def _is_fixed(self, parameter: str, shape: FormulaShape) -> bool:
         """After "let $j$ be the first ...", "set $b_j = 1$" says nothing of any other index."""
         is_used = sum(symbol.name == parameter for symbol in shape.symbols) > 1
         is_chosen = parameter in self.scope.bound and parameter not in self.scope.ranges
         return self.passage.genre == "proof" and (parameter in self.scope.definitions or (is_chosen and not is_used))
 
-    def _inherited(self, shape: Shape, conditions: Sequence[Clause]) -> tuple[Said, ...]:
+    def _inherited(self, shape: FormulaShape, conditions: Sequence[ProseClause]) -> tuple[Said, ...]:
         """The conditions of earlier sentences under which something may be said."""
         scope = self.scope
         own = {symbol.name for clause in conditions for symbol in clause.shape.subjects}
@@ -386,8 +386,8 @@ class _SentenceReader:
         given = tuple(dict.fromkeys((*scope.supposed, *scope.unended, *scope.lingering, *ranges)))
         return given if len(given) <= _MOST_CONDITIONS else (self._in_words(),)
 
-    def _is_defined_twice(self, clause: Clause) -> bool:
-        def defined(clause: Clause) -> set[str]:
+    def _is_defined_twice(self, clause: ProseClause) -> bool:
+        def defined(clause: ProseClause) -> set[str]:
             return {spelt(symbol.tokens) for symbol in clause.shape.defined if clause.defines}
 
         others = (other for other in self.parse.clauses if other is not clause and other.stance == clause.stance)

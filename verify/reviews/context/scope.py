@@ -10,7 +10,7 @@ from typing import Any
 
 from verify.language.tex.document import HEADINGS, Block, TexToken
 from verify.reviews.context.setting import Mention, Said, Typed
-from verify.reviews.context.symbols import Shape, Symbol, spelt
+from verify.reviews.context.symbols import FormulaShape, WrittenSymbol, spelt
 
 # A reach is the level of the heading that ends it, or one of these.
 PAPER, CHAPTER, SECTION = -1, HEADINGS.index("chapter"), HEADINGS.index("section")
@@ -23,7 +23,7 @@ _MOST_PER_SYMBOL = 24
 @dataclass(eq=False)
 class Entry:
     content: Said | Typed | Mention
-    shape: Shape
+    shape: FormulaShape
     time: int  # the number of its sentence
     reach: int = PAPER
     general: frozenset[str] = frozenset()  # the names that are its own, such as those after "for all"
@@ -41,7 +41,7 @@ class Entry:
         if isinstance(self.content, Typed):
             return frozenset(symbol.name for symbol in self.shape.symbols[:1])
         if isinstance(self.content, Said):
-            shapes += [Shape(condition.tokens) for condition in self.content.given]
+            shapes += [FormulaShape(condition.tokens) for condition in self.content.given]
         return frozenset(symbol.name for shape in shapes for symbol in shape.symbols) - self.general
 
     @property
@@ -75,7 +75,7 @@ class Entry:
 
 
 @dataclass(eq=False)
-class Scope:
+class ProseScope:
     """Each block and display has a copy. Nothing is taken back: an entry is judged when it is asked for."""
 
     entries: dict[str, tuple[Entry, ...]] = field(default_factory=dict)  # by stem, the nearest first
@@ -90,7 +90,7 @@ class Scope:
     lingering: tuple[Said, ...] = ()  # the "if" of an earlier sentence, which may go on in its paragraph
     ranges: dict[str, tuple[Said, ...]] = field(default_factory=dict)  # the last "for ..." of each name, likewise
 
-    def copy(self) -> Scope:
+    def copy(self) -> ProseScope:
         tables: dict[str, Any] = {name: dict(table) for name, table in vars(self).items() if isinstance(table, dict)}
         return replace(self, **tables)
 
@@ -112,7 +112,9 @@ class Scope:
         self.end(SUPPOSITION, time=time)
         self.supposed, self.unended, self.lingering = (), self.unended + self.supposed, ()
 
-    def bind(self, symbols: Iterable[Symbol], time: int, *, afresh: bool = False, keeps_users: bool = False) -> None:
+    def bind(
+        self, symbols: Iterable[WrittenSymbol], time: int, *, afresh: bool = False, keeps_users: bool = False
+    ) -> None:
         """With `keeps_users`, definitions that use a name go on with its new meaning, unless it was defined."""
         for name in {symbol.name for symbol in symbols} - self.stated:
             if self.definitions.pop(name, None) or (name in self.bound and not keeps_users):
@@ -122,13 +124,13 @@ class Scope:
             if afresh:
                 self.declared[name] = time
 
-    def define(self, shape: Shape, time: int, keeps_users: bool = True) -> None:
+    def define(self, shape: FormulaShape, time: int, keeps_users: bool = True) -> None:
         """To repeat a definition changes nothing."""
         changed = [symbol for symbol in shape.defined if self.definitions.get(symbol.name) != shape.text]
         self.bind(changed, time, keeps_users=keeps_users)
         self.definitions |= {symbol.name: shape.text for symbol in changed}
 
-    def restate(self, symbols: Sequence[Symbol], time: int) -> None:
+    def restate(self, symbols: Sequence[WrittenSymbol], time: int) -> None:
         """Forgets all that was said of them, also by earlier `%:` lines."""
         names = {symbol.name for symbol in symbols}
         for stem in {symbol.stem for symbol in symbols}:

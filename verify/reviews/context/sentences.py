@@ -7,8 +7,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from verify.language.source import Span
-from verify.language.tex.document import Block, Break, Formula, Item, Label, Mark, Reference, Text
-from verify.reviews.context.symbols import Shape
+from verify.language.tex.document import Block, Break, Element, Formula, Label, Mark, Reference, Text
+from verify.reviews.context.symbols import FormulaShape
 
 INLINE, DISPLAY, REFERENCE, CITATION = "$", "$$", "@ref", "@cite"
 LISTS = ("itemize", "enumerate", "description", "compactitem", "compactenum", "list")
@@ -25,7 +25,7 @@ _MOST_WORDS = 400
 class Sentence:
     span: Span
     words: list[str] = field(default_factory=list)  # in lower case, with a sign for each formula and reference
-    formulas: dict[int, tuple[Formula, Shape]] = field(default_factory=dict)  # by their places among the words
+    formulas: dict[int, tuple[Formula, FormulaShape]] = field(default_factory=dict)  # by their places among the words
     keys: list[str] = field(default_factory=list)  # that it refers to, also from inside its formulas
 
     def has(self, pattern: str) -> bool:
@@ -39,7 +39,7 @@ class Sentence:
             self.words.append(CITATION if "cite" in item.command.lower() else REFERENCE)
             self.keys += item.keys
         else:
-            self.formulas[len(self.words)] = item, Shape(item.tokens)
+            self.formulas[len(self.words)] = item, FormulaShape(item.tokens)
             self.words.append(DISPLAY if item.is_display else INLINE)
             self.keys += [key for reference in item.references for key in reference.keys]
 
@@ -51,7 +51,7 @@ class Sentence:
         return self.words[-1] in ("?", "!") or (self.words[-1] == "." and not is_abbreviated)
 
 
-def flattened(items: Sequence[Item]) -> Iterator[Item]:
+def flattened(items: Sequence[Element]) -> Iterator[Element]:
     """With the contents in place of each block that only changes how they look."""
     for item in items:
         if isinstance(item, Block) and not (
@@ -65,7 +65,7 @@ def flattened(items: Sequence[Item]) -> Iterator[Item]:
             yield item
 
 
-def sentences(items: Sequence[Item]) -> Iterator[Sentence | Item]:
+def sentences(items: Sequence[Element]) -> Iterator[Sentence | Element]:
     """The sentences, and the blocks and breaks between them. An aside or a `%:` line comes before its sentence."""
     sentence: Sentence | None = None
     pause: Break | None = None
@@ -98,7 +98,7 @@ def sentences(items: Sequence[Item]) -> Iterator[Sentence | Item]:
         yield sentence
 
 
-def _begins_anew(item: Item, sentence: Sentence, after_break: bool) -> bool:
+def _begins_anew(item: Element, sentence: Sentence, after_break: bool) -> bool:
     if isinstance(item, Block) or len(sentence.words) > _MOST_WORDS:
         return True
     after_display = sentence.words[-1] == DISPLAY

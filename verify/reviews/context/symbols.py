@@ -34,7 +34,7 @@ _DOTS = re.compile(r"\\[lc]?dots\w?|\.+")
 _INDEX = re.compile(r"[a-z](?:[+-]1)?(?:,[a-z](?:[+-]1)?)*")
 
 
-class Symbol(NamedTuple):
+class WrittenSymbol(NamedTuple):
     stem: str  # the letter, with its font and accents
     name: str  # with primes and a subscript too. All of `x_t`, `x_s` and `x_{t+1}` are `x_`
     tokens: Tokens
@@ -75,7 +75,7 @@ def _split(tokens: Tokens, signs: re.Pattern[str]) -> tuple[list[Tokens], list[s
     return [*parts, tokens[last:]], found
 
 
-def _symbol_at(tokens: Tokens, start: int) -> Symbol | None:
+def _symbol_at(tokens: Tokens, start: int) -> WrittenSymbol | None:
     if not (_FONT.fullmatch(tokens[start].text) or _LETTER.fullmatch(tokens[start].text)):
         return None
     end = _after_group(tokens, start)
@@ -87,10 +87,10 @@ def _symbol_at(tokens: Tokens, start: int) -> Symbol | None:
             break
         name += "_" if _INDEX.fullmatch(script[1:]) else script
         end = after
-    return None if _STANDARD.fullmatch(stem) else Symbol(stem, name, tokens[start:end])
+    return None if _STANDARD.fullmatch(stem) else WrittenSymbol(stem, name, tokens[start:end])
 
 
-def _lone_symbol(tokens: Tokens) -> Symbol | None:
+def _lone_symbol(tokens: Tokens) -> WrittenSymbol | None:
     """Such as `x_t` or `f(x, y)`, with its arguments."""
     while tokens and tokens[0].text == "{" and _after_group(tokens, 0) == len(tokens):
         tokens = tokens[1:-1]
@@ -112,13 +112,13 @@ def _arguments(brackets: Tokens) -> list[str]:
     ]
 
 
-def _lone_symbols(side: Tokens) -> list[Symbol]:
+def _lone_symbols(side: Tokens) -> list[WrittenSymbol]:
     parts = [part for part in _split(side, _COMMA)[0] if not _DOTS.fullmatch(spelt(part))]
     symbols = [symbol for part in parts if (symbol := _lone_symbol(part))]
     return symbols if len(symbols) == len(parts) else []
 
 
-class Shape:
+class FormulaShape:
     def __init__(self, written: Sequence[TexToken]) -> None:
         tokens: list[TexToken] = []
         self.words = ""  # those in its text boxes
@@ -153,14 +153,14 @@ class Shape:
         self.has_relation = self.links > 0
 
     @cached_property
-    def symbols(self) -> list[Symbol]:
+    def symbols(self) -> list[WrittenSymbol]:
         """Without the indices of sums and the like."""
         found, bound, covered = [], set[str](), 0
         outermost = {start for start, _ in _outermost(self.tokens)}
         for index, (text, _) in enumerate(self.tokens):
             if text in _BINDERS and spelt(self.tokens[index + 1 : index + 2]) == "_":
                 script = self.tokens[index + 2 : _after_group(self.tokens, index + 2)]
-                bound |= {symbol.name for symbol in Shape(script[1:-1] or script).subjects}
+                bound |= {symbol.name for symbol in FormulaShape(script[1:-1] or script).subjects}
             elif index in outermost and _RELATION.fullmatch(text):
                 bound.clear()
             elif index >= covered and (symbol := _symbol_at(self.tokens, index)) and symbol.name not in bound:
@@ -170,7 +170,7 @@ class Shape:
         return found
 
     @cached_property
-    def subjects(self) -> list[Symbol]:
+    def subjects(self) -> list[WrittenSymbol]:
         """What it would introduce after "let": `x` in `x > 0` and in `0 < x < 1`."""
         sides = self.sides
         if len(sides) > 2 and not {"=", ":=", r"\in", ":", r"\colon"} & {*self.relations}:
@@ -180,7 +180,7 @@ class Shape:
         return _lone_symbols(sides[0])
 
     @cached_property
-    def defined(self) -> list[Symbol]:
+    def defined(self) -> list[WrittenSymbol]:
         """What it would define after "let", in any of its parts."""
         if self.relations[:1] == ["="] and any(
             _DOTS.fullmatch(spelt(part)) for part in _split(self.sides[1], _COMMA)[0]
@@ -216,10 +216,10 @@ class Shape:
     @cached_property
     def parameters(self) -> set[str]:
         """Those of what it defines, such as `t` in `V_t = ...`."""
-        return {inner.name for symbol in self.defined for inner in Shape(symbol.tokens).symbols[1:]}
+        return {inner.name for symbol in self.defined for inner in FormulaShape(symbol.tokens).symbols[1:]}
 
     @cached_property
-    def quantified(self) -> list[Symbol]:
+    def quantified(self) -> list[WrittenSymbol]:
         """What follows a `\\forall` in it."""
         starts = (index + 1 for index, token in enumerate(self.tokens) if token.text == r"\forall")
-        return [symbol for start in starts for symbol in Shape(self.tokens[start : start + 12]).subjects]
+        return [symbol for start in starts for symbol in FormulaShape(self.tokens[start : start + 12]).subjects]

@@ -15,15 +15,15 @@ from verify.language.logic import conj, iff, implies
 from verify.language.source import Node
 from verify.language.syntax import subtrees
 from verify.language.terms import BOOL, Term, Var, is_binder
-from verify.language.tex.document import Doubt, Formula, Paper
+from verify.language.tex.document import Formula, Paper, Uncertainty
 from verify.reviews.context import settings
 from verify.reviews.context.setting import Role, Said, Setting
 from verify.reviews.links.atoms import DIMENSION, atoms_in
-from verify.reviews.links.facts import Known, letters_in
+from verify.reviews.links.facts import GeneralFact, letters_in
 from verify.reviews.links.kinds import Kinds
 from verify.reviews.links.lexicon import Lexicon, heads_in
 from verify.reviews.links.link import Fact, Link, Mood, Reading
-from verify.reviews.links.meanings import Interpreter, Meaning, Surroundings
+from verify.reviews.links.meanings import Interpretation, LinkElaborator, Surroundings
 from verify.reviews.links.notation import INDICES
 from verify.reviews.links.phrases import written
 from verify.reviews.links.readings import readings_of
@@ -82,8 +82,8 @@ class _Display:
             for node in self.lexicon.nodes([premise.relation])
             if (head := self._defined(premise.relation, premise.role == "defined"))
         }
-        self.interpreter = Interpreter(Surroundings(kinds, own, depends, lexicon.is_complex, self.loose))
-        self._known: dict[_Premise, Known | None] = {}
+        self.interpreter = LinkElaborator(Surroundings(kinds, own, depends, lexicon.is_complex, self.loose))
+        self._known: dict[_Premise, GeneralFact | None] = {}
 
     def _premises(self, said: Said) -> Iterator[_Premise]:
         lexicon = self.lexicon
@@ -113,19 +113,19 @@ class _Display:
                 return next((side for side in sides if side.kind == "phrase" and node.kind == "comparison"), None)
         return None
 
-    def _meaning(self, relation: Relation, is_guard: bool = False) -> Meaning | None:
+    def _meaning(self, relation: Relation, is_guard: bool = False) -> Interpretation | None:
         """Of a relation that has just one."""
         parses = self.lexicon.parses(relation, is_guard)
         return self.interpreter.meaning(parses[0].node) if len(parses) == 1 else None
 
-    def _know(self, premise: _Premise) -> Known | None:
+    def _know(self, premise: _Premise) -> GeneralFact | None:
         if premise not in self._known:
             self._known[premise] = self._read_premise(premise)
             if not self._known[premise]:
                 self.loose |= heads_in(premise.relation.items)
         return self._known[premise]
 
-    def _read_premise(self, premise: _Premise) -> Known | None:
+    def _read_premise(self, premise: _Premise) -> GeneralFact | None:
         relation = premise.relation
         given = [each for each in premise.given if not _only_gives_type(each)]
         meanings = [self._meaning(relation), *(self._meaning(each, is_guard=True) for each in given)]
@@ -153,7 +153,7 @@ class _Display:
         )
         laws = tuple(law for meaning in (stated, *guards) for law in meaning.laws)
         spoken_of = tuple(dict.fromkeys(part for part in heads if part.free & {*parameters} and part not in parameters))
-        return Known(fact, laws, tuple(dict.fromkeys(parameters)), spoken_of, is_guarded=bool(given))
+        return GeneralFact(fact, laws, tuple(dict.fromkeys(parameters)), spoken_of, is_guarded=bool(given))
 
     def _parameters(self, head: Node, term: Term, formula: Term) -> list[Var]:
         """The arguments and indices of a definition. A symbol with a definition of its own is none."""
@@ -164,7 +164,7 @@ class _Display:
         free = sorted(term.free & used, key=lambda var: var.name)
         return [var for var in free if var.name in arguments | INDICES and var.name not in depends and var is not term]
 
-    def _ranges(self, parameters: set[Var]) -> list[Meaning]:
+    def _ranges(self, parameters: set[Var]) -> list[Interpretation]:
         """What is assumed of these, which a definition may have been made under."""
         assumed = (premise.relation for premise in self.premises if premise.role == "assumed" and parameters)
         meanings = (meaning for relation in assumed if (meaning := self._meaning(relation)))
@@ -196,7 +196,7 @@ class _Display:
         for relation, some in readings.items():
             links[relation] = replace(links[relation], readings=tuple(some) or (_as_one_phrase(links[relation].latex),))
 
-    def _goals(self, relation: Relation) -> list[tuple[Meaning, str]]:
+    def _goals(self, relation: Relation) -> list[tuple[Interpretation, str]]:
         parses = [] if relation.is_condition else self.lexicon.parses(relation)
         goals = [(meaning, choice) for node, choice in parses if (meaning := self.interpreter.meaning(node))]
         if relation.converse:
@@ -204,14 +204,14 @@ class _Display:
                 return []
             both = [(iff(before.formula, goal.formula), goal, choice) for goal, choice in goals]
             return [
-                (Meaning(formula, before.laws + goal.laws, before.typings + goal.typings), choice)
+                (Interpretation(formula, before.laws + goal.laws, before.typings + goal.typings), choice)
                 for formula, goal, choice in both
             ]
         if len(goals) < len(parses):  # it may be true in a reading that cannot be stated
             self.loose |= heads_in(relation.items)
         return goals
 
-    def _context(self, chain: Sequence[Relation]) -> list[Known]:
+    def _context(self, chain: Sequence[Relation]) -> list[GeneralFact]:
         """The conditions beside the chain, the links before it and in it, and then the setting."""
         first = chain[0]
         local = [
@@ -246,7 +246,7 @@ class _Display:
 
 
 def _heading(
-    relation: Relation, display: int, doubts: Sequence[Doubt], setting: Setting, numbers: dict[Relation, int]
+    relation: Relation, display: int, doubts: Sequence[Uncertainty], setting: Setting, numbers: dict[Relation, int]
 ) -> Link:
     """All but its readings."""
     mood: Mood = "qualified" if relation.is_qualified and setting.mood == "asserted" else setting.mood
@@ -263,7 +263,7 @@ def _heading(
     return link
 
 
-def _doubts(formula: Formula, display: Display | None = None) -> list[Doubt]:
+def _doubts(formula: Formula, display: Display | None = None) -> list[Uncertainty]:
     """Less those in the words that this display has in its margin or between its rows."""
     notes = [note for note in (display.sheet.notes if display else []) if note.place in ("margin", "between rows")]
     ends = [(note.token, max((n for item in walk(note.items) for n in item.tokens), default=0)) for note in notes]

@@ -19,7 +19,7 @@ from verify.reviews.links.atoms import (
 )
 from verify.reviews.links.kinds import Kinds
 from verify.reviews.links.link import Fact
-from verify.reviews.links.meanings import Meaning
+from verify.reviews.links.meanings import Interpretation
 from verify.reviews.links.notation import INDICES
 from verify.reviews.links.phrases import Form
 from verify.reviews.links.words import Words
@@ -29,7 +29,7 @@ _ROUNDS = 2  # a definition may use another
 
 
 @dataclass(frozen=True)
-class Known:
+class GeneralFact:
     fact: Fact  # its formula is of atoms
     laws: tuple[Term, ...]
     parameters: tuple[Var, ...] = ()  # it holds for all values of these
@@ -44,7 +44,7 @@ def letters_in(term: Term) -> Iterator[tuple[Term, tuple[Bind, ...]]]:
             yield letter, binders
 
 
-def instances(known: Sequence[Known], goals: Iterable[Meaning], kinds: Kinds) -> list[Known]:
+def instances(known: Sequence[GeneralFact], goals: Iterable[Interpretation], kinds: Kinds) -> list[GeneralFact]:
     """Each fact as it is, and the general ones at each atom of the goals that they speak of."""
     found = {each: [each] for each in known}
     wanted = [occurrence for goal in goals for occurrence in letters_in(goal.formula)]
@@ -64,12 +64,12 @@ def instances(known: Sequence[Known], goals: Iterable[Meaning], kinds: Kinds) ->
     return [each for some in found.values() for each in some]
 
 
-def summed(known: Sequence[Known], goals: Sequence[Meaning]) -> Iterator[Known]:
+def summed(known: Sequence[GeneralFact], goals: Sequence[Interpretation]) -> Iterator[GeneralFact]:
     """Each fact, and one about an index `t` for each term of a sum over `t`, on the condition that it holds there."""
     wanted = dict.fromkeys(place for goal in goals for place in letters_in(goal.formula) if place[1])
     for each in known:
         yield each
-        formula, found = each.fact.formula, dict[Known, None]()
+        formula, found = each.fact.formula, dict[GeneralFact, None]()
         for var in (var for var in variables(formula) if var.name in INDICES and is_integer(var)):
             heads = [part for part, _ in letters_in(formula) if var in part.free and part is not var]
             for target, binders in wanted if heads and var not in each.parameters else ():
@@ -81,7 +81,7 @@ def summed(known: Sequence[Known], goals: Sequence[Meaning]) -> Iterator[Known]:
         yield from list(found)[:_MOST_INSTANCES]
 
 
-def multiplied(known: Sequence[Known], goals: Sequence[Meaning], words: Words) -> Iterator[Known]:
+def multiplied(known: Sequence[GeneralFact], goals: Sequence[Interpretation], words: Words) -> Iterator[GeneralFact]:
     """Each fact, and each equation between vectors or matrices inside the products that the goals have."""
     for each in known:
         yield each
@@ -90,7 +90,7 @@ def multiplied(known: Sequence[Known], goals: Sequence[Meaning], words: Words) -
         )
         found = dict.fromkeys(new for goal in goals for new in words.consequences(equation, goal.formula))
         for new in list(found)[:_MOST_INSTANCES]:
-            yield Known(replace(each.fact, formula=implies(premise, new)), each.laws)
+            yield GeneralFact(replace(each.fact, formula=implies(premise, new)), each.laws)
 
 
 def congruences(goal: Term, kinds: Kinds) -> Iterator[Term]:
@@ -143,7 +143,7 @@ def _fits(var: Term, value: Term, kinds: Kinds) -> bool:
     return all(kinds.of(pattern) in ("number", "") and not kinds.has(pattern, "random") for pattern in inside)
 
 
-def _instance(known: Known, values: dict[Term, Term], binders: Sequence[Bind]) -> list[Known]:
+def _instance(known: GeneralFact, values: dict[Term, Term], binders: Sequence[Bind]) -> list[GeneralFact]:
     outer = {var for term in (known.fact.formula, *known.laws) for var in term.free} - {*values}
     if any(binder.var in outer for binder in binders):  # it would be captured
         return []
@@ -160,6 +160,6 @@ def _instance(known: Known, values: dict[Term, Term], binders: Sequence[Bind]) -
         return formula
 
     try:
-        return [Known(replace(known.fact, formula=at(known.fact.formula)), tuple(map(at, known.laws)))]
+        return [GeneralFact(replace(known.fact, formula=at(known.fact.formula)), tuple(map(at, known.laws)))]
     except Unsupported:
         return []

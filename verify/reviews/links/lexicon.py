@@ -20,7 +20,7 @@ from verify.language.tex.document import Formula, Paper, Text, TexToken
 from verify.reviews.context.setting import Tokens, Typed
 from verify.reviews.links import notation
 from verify.reviews.links.kinds import Uses
-from verify.reviews.links.phrases import Habits, Phraser, Undecided, pattern_of
+from verify.reviews.links.phrases import Habits, Phraser, Unchosen, pattern_of
 from verify.reviews.links.spelling import latex_of, plain_text
 from verify.reviews.links.statements import Relation, relations_in
 
@@ -135,7 +135,7 @@ class Lexicon:
             choices, words = waiting.pop(0)
             try:
                 node = Phraser(self.habits, self._is_function, choices).read(items)
-            except Undecided as doubt:
+            except Unchosen as doubt:
                 texts = [text if "$" in text or " the " in text else "" for text in doubt.readings]
                 for number, text in enumerate(texts):
                     waiting.append(({**choices, doubt.key: number}, (*words, text or _REACH[number])))

@@ -50,7 +50,7 @@ _MOST_FACTORS = 4  # of a power of a matrix that is multiplied out
 
 
 @dataclass(frozen=True)
-class Meaning:
+class Interpretation:
     formula: Term
     laws: tuple[Term, ...] = ()
     typings: tuple[str, ...] = ()
@@ -96,7 +96,7 @@ def _shows_pi(node: Node) -> bool:
     return is_root or texts == [r"\pi", "2"] or any(a.kind == "NUMBER" and b == r"\pi" for a, b in pairs)
 
 
-class Interpreter(Elaborator):
+class LinkElaborator(Elaborator):
     def __init__(self, around: Surroundings) -> None:
         super().__init__(())
         self.around, self.kinds, self.words = around, around.kinds, Words(around.kinds)
@@ -107,7 +107,7 @@ class Interpreter(Elaborator):
         self._outcomes: list[Var] = []  # of the integrals around, which do not name their variables
         self._is_quoting = False
 
-    def meaning(self, node: Node) -> Meaning | None:
+    def meaning(self, node: Node) -> Interpretation | None:
         self._laws, self._typings, self._clauses, self._norms = [], [], [], []
         try:
             formula = self.formula(node, {})
@@ -116,7 +116,7 @@ class Interpreter(Elaborator):
         bounds, typings = norm_laws(self._norms, self.words)
         laws = dict.fromkeys(map(self._closed, [*self._laws, *bounds]))
         self._typings += typings
-        return Meaning(formula, tuple(laws), tuple(dict.fromkeys(self._typings)))
+        return Interpretation(formula, tuple(laws), tuple(dict.fromkeys(self._typings)))
 
     def quoted(self, node: Node, scope: Scope) -> Term:
         """A term that only tells this text from others."""

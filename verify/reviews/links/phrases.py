@@ -14,7 +14,7 @@ from functools import partial
 from typing import NamedTuple
 
 from verify.language.latex import symbols, trees
-from verify.language.latex.context import Context, Usage, Vocabulary
+from verify.language.latex.context import FormulaContext, Usage, Vocabulary
 from verify.language.latex.doubts import Doubt, doubt
 from verify.language.latex.factors import raised, take_scripts
 from verify.language.latex.formulas import formula
@@ -101,7 +101,7 @@ def written(phrase: Node) -> str:
     return phrase.parts[-1].value
 
 
-class Undecided(Exception):
+class Unchosen(Exception):
     """Notation has two readings, and none was chosen."""
 
     def __init__(self, key: int | str, readings: Sequence[str]) -> None:
@@ -115,17 +115,17 @@ class Phraser:
         self.habits, self.is_function, self.choices = habits, is_function, choices
         self.quoting = 0  # how many phrases we are inside
         self.own = Habits()  # of this formula
-        self.context: Context
+        self.context: FormulaContext
 
     def read(self, items: Sequence[Item]) -> Node:
         names = {*symbols.letters(items)}
         numbered = {key: choice for key, choice in self.choices.items() if isinstance(key, int)}
         vocabulary = Vocabulary(lambda _: None, Usage(), names, names, choices=numbered, operand=self._operand)
         self.own.note(items, is_calculation=True)
-        self.context = Context(vocabulary, "part", self._formula)
+        self.context = FormulaContext(vocabulary, "part", self._formula)
         return self._formula(items, self.context)
 
-    def _formula(self, items: Sequence[Item], context: Context) -> Node:
+    def _formula(self, items: Sequence[Item], context: FormulaContext) -> Node:
         """What the reader refuses is one phrase, from the nearest brackets around it."""
         bound = list(context.bound)
         sides, signs = split(items, ("=", *ORDERS))
@@ -135,7 +135,7 @@ class Phraser:
             return formula(notation.with_brackets(items, self._choose), context)
         except Doubt as refusal:
             if refusal.choice is not None and not self.quoting:
-                raise Undecided(refusal.choice, refusal.readings) from None
+                raise Unchosen(refusal.choice, refusal.readings) from None
         context.bound[:] = bound
         used = set(kinds(items))
         return self._phrase(items, "" if used <= _OF_NUMBERS else "element" if used <= _OF_ELEMENTS else "other")
@@ -144,7 +144,7 @@ class Phraser:
         """Whether to take the second reading."""
         if self.quoting or key in self.choices:
             return not self.quoting and self.choices[key] == 1
-        raise Undecided(key, readings)
+        raise Unchosen(key, readings)
 
     # Phrases
 
@@ -241,7 +241,7 @@ class Phraser:
 
     # Operands
 
-    def _operand(self, pending: list[Item], context: Context) -> Node | None:
+    def _operand(self, pending: list[Item], context: FormulaContext) -> Node | None:
         """Take one factor off the end of the reversed list, unless the reader knows it."""
         item, start = pending[-1], list(pending)
         if item.kind in notation.OPERATORS or item.kind in BIG:

@@ -10,9 +10,9 @@ from verify.language.logic import conj, guarded
 from verify.language.sorts import is_integer
 from verify.language.terms import Term, Var, is_call, substitute, subterms, variables
 from verify.reviews.links.atoms import DIMENSION, ENTRY, POINT, POINTS, TERMS, WEIGHT, parts_of
-from verify.reviews.links.facts import Known, congruences, instances, multiplied, summed
+from verify.reviews.links.facts import GeneralFact, congruences, instances, multiplied, summed
 from verify.reviews.links.link import Fact, Reading
-from verify.reviews.links.meanings import Interpreter, Meaning
+from verify.reviews.links.meanings import Interpretation, LinkElaborator
 from verify.reviews.links.phrases import Form
 from verify.reviews.links.windows import Windows, made_random
 
@@ -22,7 +22,10 @@ _DEVICES = (DIMENSION.name, POINTS.name, WEIGHT, POINT, TERMS)  # ours, and no s
 
 
 def readings_of(
-    goals: Sequence[tuple[Meaning, int]], known: Sequence[Known], interpreter: Interpreter, loose: Collection[str]
+    goals: Sequence[tuple[Interpretation, int]],
+    known: Sequence[GeneralFact],
+    interpreter: LinkElaborator,
+    loose: Collection[str],
 ) -> Iterator[Reading]:
     """One for each goal, which comes with its link's number. `loose` has the symbols that unread text speaks of."""
     kinds = interpreter.kinds
@@ -109,7 +112,7 @@ def _outside_means(term: Term) -> set[Var]:
     return {term} if isinstance(term, Var) else set().union(*map(_outside_means, term.parts))
 
 
-def _with_chance(reading: Reading, windows: Windows, interpreter: Interpreter) -> Reading:
+def _with_chance(reading: Reading, windows: Windows, interpreter: LinkElaborator) -> Reading:
     """Where there is a mean, all is random but what is plainly constant, or stands outside the means of the link."""
     formulas = [reading.goal, *(fact.formula for fact in reading.facts), *reading.laws]
     means = [part for part in subterms(*formulas) if is_call(part, "E", "P")]

@@ -14,7 +14,7 @@ from verify.language.terms import FALSE, REALS, TRUE, App, Bind, Term, Var, app,
 from verify.prover.context import Context
 from verify.prover.inference import apart, as_binder, at_level, consequence, detached, premise
 from verify.prover.rules.convexity.gram import sum_of_squares, vanishing
-from verify.prover.rules.convexity.ground import Ground, free_parts, is_squares
+from verify.prover.rules.convexity.ground import Interpolation, free_parts, is_squares
 from verify.prover.rules.convexity.inequalities import Inequalities
 from verify.prover.rules.convexity.points import at_points
 from verify.prover.rules.convexity.runs import spans_run
@@ -67,7 +67,7 @@ def by_mean_values(context: Context, goal: Term, level: int) -> Theorem | None:
     """With a point between each two, for when derivatives are known on the way."""
     if not comparison(goal) or not any(is_call(part, "grad") for part in subterms(*context.formulas, goal)):
         return None
-    ground = Ground(context, goal)
+    ground = Interpolation(context, goal)
     found, chosen = Inequalities(ground, goal), []
     for fact, stated in ground.properties():
         pairs = combinations(found.of_space(stated.domain, stated.function), 2) if stated.op == "differentiable" else ()

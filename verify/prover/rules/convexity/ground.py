@@ -65,7 +65,7 @@ def entries_equation(formula: Term) -> Term | None:
     return last if is_call(last, "eq") and is_entrywise and not inside_calls else None
 
 
-class Ground:
+class Interpolation:
     def __init__(self, context: Context, goal: Term) -> None:
         self.context = context
         self.scalars = self._about_parameters(context, context.facts)
@@ -91,7 +91,9 @@ class Ground:
     @staticmethod
     def _about_parameters(context: Context, facts: Iterable[Theorem]) -> Context:
         plain_facts = tuple(fact for fact in facts if not is_unknown(fact.conclusion))
-        return context.recall((Ground, plain_facts), lambda: Context(context.session, context.strategy, plain_facts))
+        return context.recall(
+            (Interpolation, plain_facts), lambda: Context(context.session, context.strategy, plain_facts)
+        )
 
     def _sort(self, fact: Theorem) -> None:
         for part in parts(fact):

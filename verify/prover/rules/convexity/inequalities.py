@@ -23,7 +23,7 @@ from verify.prover.context import parts
 from verify.prover.inference import apart, as_binder, detached, generalised, premise, specialised
 from verify.prover.lemmas import lemma
 from verify.prover.rules.convexity.gram import sum_of_squares, vanishing
-from verify.prover.rules.convexity.ground import Ground, free_parts, is_norm, unfolded
+from verify.prover.rules.convexity.ground import Interpolation, free_parts, is_norm, unfolded
 from verify.prover.schemas import by_schema
 
 MOST_POINTS = 8
@@ -43,7 +43,7 @@ def space_of(point: Term) -> Term:
 
 
 class Inequalities:
-    def __init__(self, ground: Ground, goal: Term) -> None:
+    def __init__(self, ground: Interpolation, goal: Term) -> None:
         self.ground, self.goal = ground, goal
         self.looked: dict[Term, dict[Term, None]] = {}  # the points of each function
         self.points: dict[Term, None] = {}
@@ -323,7 +323,7 @@ def _root(square: Term) -> Term:
     return implies(le(0, square), conj(le(0, app("sqrt", square)), eq(app("sqrt", square) ** 2, square)))
 
 
-def _about_indices(ground: Ground, formula: Term) -> Theorem | None:
+def _about_indices(ground: Interpolation, formula: Term) -> Theorem | None:
     return (
         apart(ground.scalars, formula, lambda context, goal: context.deduce(goal))
         if isinstance(formula, Bind)

@@ -11,7 +11,7 @@ from verify.language.terms import Bind, Term, app, is_call
 from verify.prover.context import Context
 from verify.prover.inference import all_proved, by_cases, detached
 from verify.prover.rules.convexity.gram import Gram, is_unknown
-from verify.prover.rules.convexity.ground import Ground
+from verify.prover.rules.convexity.ground import Interpolation
 from verify.prover.rules.convexity.inequalities import Inequalities
 from verify.prover.rules.convexity.sizes import consequences, sizes_in, squared
 from verify.prover.schemas import by_schema
@@ -22,7 +22,7 @@ LEMMA_COST = 3.0  # against 1 for a law, since a lemma has to be proved too
 
 def at_points(context: Context, goal: Term, level: int) -> Theorem | None:
     """Level 1 has the laws and the library. Level 2 also hands what they give to arithmetic, with the norms."""
-    ground = context.recall((Ground, goal), lambda: Ground(context, goal))
+    ground = context.recall((Interpolation, goal), lambda: Interpolation(context, goal))
     if not comparison(goal):
         return ground.plainly(goal)
     prover = context.recall((Points, goal), lambda: Points(ground, goal))
@@ -41,7 +41,7 @@ def either_way(context: Context, goal: Term) -> Theorem | None:
 
 
 class Points:
-    def __init__(self, ground: Ground, goal: Term) -> None:
+    def __init__(self, ground: Interpolation, goal: Term) -> None:
         self.ground, self.found = ground, Inequalities(ground, goal)
         self.facts = [fact for fact in self.found.of_laws() if _is_arithmetic(fact.conclusion)]
         self.lemmas: list[Theorem] | None = None

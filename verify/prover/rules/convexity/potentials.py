@@ -76,7 +76,7 @@ def updates(context: Context) -> list[Update]:
     return found
 
 
-class Guess(NamedTuple):
+class Potential(NamedTuple):
     formula: Term  # in the step `t`
     first: Term  # from which it is to hold
 
@@ -88,13 +88,15 @@ class Potentials:
         self.updates = [each for each in updates(context) if is_unknown(each.value) or each.entries]
         self.in_steps = frozenset[Var]().union(*(each.value.free for each in updates(context)))
 
-    def guesses(self) -> Iterator[Guess]:
+    def guesses(self) -> Iterator[Potential]:
         normal, t = self.scalars.normal, self.t
         if not self.updates:
             for low in dict.fromkeys(
                 p.domain.parts[0] for p in free_parts(self.gap) if is_binder(p, "sum") and self.length in p.domain.free
             ):
-                yield from (Guess(le(0, self._moved(gap)), low) for gap in (self.gap, normal(self.gap * self.length)))
+                yield from (
+                    Potential(le(0, self._moved(gap)), low) for gap in (self.gap, normal(self.gap * self.length))
+                )
             return
         update = self.updates[0]
         start = normal(update.first + update.ahead - 1)
@@ -106,7 +108,7 @@ class Potentials:
         self.facts = [substitute(fact, names) for fact in self.facts]
         found = list(dict.fromkeys(self._gaps(start, first, t + offset)))
         for base in (first, normal(first + 1)):
-            yield from (Guess(le(0, gap), base) for gap in found)
+            yield from (Potential(le(0, gap), base) for gap in found)
 
     def _names_of_start(self, start: Term) -> dict[Term, Term]:
         """After `x[0] == x0`, a goal may call the start by either name."""

@@ -17,9 +17,9 @@ from verify.language.terms import INT, TRUE, Bind, Term, Var, app, is_binder, is
 from verify.prover.context import Context, parts
 from verify.prover.display import readable
 from verify.prover.inference import all_proved, apart, as_binder, by_cases, detached, inducted, premise, specialised
-from verify.prover.rules.convexity.ground import Ground, free_parts, is_sum_of_weights, steps_in
+from verify.prover.rules.convexity.ground import Interpolation, free_parts, is_sum_of_weights, steps_in
 from verify.prover.rules.convexity.points import at_points
-from verify.prover.rules.convexity.potentials import Guess, Potentials, updates
+from verify.prover.rules.convexity.potentials import Potential, Potentials, updates
 from verify.prover.rules.convexity.sizes import squared
 from verify.prover.schemas import by_schema
 
@@ -67,7 +67,7 @@ def _is_time(var: Var, goal: Term) -> bool:
 
 
 def _bound(context: Context, goal: Term) -> Theorem | None:
-    ground = Ground(context, TRUE)
+    ground = Interpolation(context, TRUE)
     scalars, (op, small, large) = ground.scalars, comparison(goal) or ("", goal, goal)
     if op == "le" and is_call(small, "abs"):
         rule = by_schema(lambda a, b: implies(conj(le(a, b), le(-a, b)), le(app("abs", a), b)), *small.parts, large)
@@ -113,7 +113,7 @@ def _at_the_end(context: Context, scalars: Context, every: Theorem, length: Var,
     return by_cases(context, goal, [reached], prover)
 
 
-def _invariant(context: Context, scalars: Context, guess: Guess, t: Var, last: Term) -> Theorem | None:
+def _invariant(context: Context, scalars: Context, guess: Potential, t: Var, last: Term) -> Theorem | None:
     formula, first = guess
     before, later = substitute(formula, {t: t - 1}), member(t, app("range", scalars.normal(first + 1), last))
     stepping = context.assuming(later, before)
@@ -149,16 +149,16 @@ def _memberships(context: Context) -> Iterator[Theorem]:
     for update in updates(context):
         for fact in context.formulas:
             if is_call(fact, "in") and is_call(fact.args[1], "convex_set") and update.sequence in fact.free:
-                scalars, t = Ground(context, TRUE).scalars, context.fresh(update.t)
+                scalars, t = Interpolation(context, TRUE).scalars, context.fresh(update.t)
                 first = scalars.normal(update.first + update.ahead - 1)
                 formula = substitute(fact, {app("index", update.sequence, first): app("index", update.sequence, t)})
                 if t in formula.free and (
-                    found := _invariant(context, scalars, Guess(formula, first), t, update.last + update.ahead)
+                    found := _invariant(context, scalars, Potential(formula, first), t, update.last + update.ahead)
                 ):
                     yield found
 
 
-def _means(ground: Ground, goal: Term) -> Iterator[tuple[Term, Theorem]]:
+def _means(ground: Interpolation, goal: Term) -> Iterator[tuple[Term, Theorem]]:
     """Each value at a weighted mean of points, with Jensen's inequality for it."""
     scalars = ground.scalars
     for value in free_parts(goal):

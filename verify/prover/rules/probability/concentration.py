@@ -15,7 +15,7 @@ from verify.language.library import shelf
 from verify.language.logic import body_at, comparison, conj, conjuncts, le, lt, negate
 from verify.language.sorts import is_number
 from verify.language.terms import ONE, REALS, TRUE, ZERO, App, Bind, Term, Var, is_binder, is_call, substitute, subterms
-from verify.prover.indices import Place, ends
+from verify.prover.indices import IndexUse, ends
 from verify.prover.inference import apart, at_level
 from verify.prover.lemmas import lemma, spellings
 from verify.prover.matches import Matcher
@@ -77,7 +77,7 @@ def _as_subgaussian(ledger: Ledger, tail: Tail) -> Theorem | None:
                             substitute(bound, {every.var: scale}) + substitute(bound, {every.var: -scale})
                         )
                         rate = context.normal(scale * tail.distance / proxy)
-                        places = [Place(None, rate), *fixed_places(tail.first)]
+                        places = [IndexUse(None, rate), *fixed_places(tail.first)]
                         ledger.add(each for each in instances(context, fact, places) if comparison(each.conclusion))
                         return _cited(
                             ledger, "subgaussian_mean_tail", m=tail.size, X=tail.copies, v=proxy, eps=tail.distance

@@ -18,7 +18,7 @@ from verify.language.logic import eq, lt, ne
 from verify.language.terms import ONE, ZERO, Bind, Num, Term, is_call, subterms
 from verify.prover.context import Context
 from verify.prover.elimination import solved_for
-from verify.prover.indices import Place
+from verify.prover.indices import IndexUse
 from verify.prover.inference import by_cases, detached, first_proved, needed
 from verify.prover.rules.probability.expectation import everywhere, here, plainly
 from verify.prover.rules.probability.knowledge import by_knowledge, facts_with, is_known, met
@@ -78,12 +78,14 @@ def _assumed(context: Context, atom: Term) -> Iterator[tuple[Term, Theorem]]:
     """The conditional means that hypotheses give the values of, near the indices that an atom reads."""
     places = fixed_places(atom)
     places += [
-        Place(None, part.args[1])
+        IndexUse(None, part.args[1])
         for part in subterms(integrand(atom))
         if is_call(part, "eq") and not varies(part.args[1])
     ]
     places += [
-        Place(None, var) for var in sorted(atom.free, key=lambda var: var.name) if var.sort.kind == "int" and not places
+        IndexUse(None, var)
+        for var in sorted(atom.free, key=lambda var: var.name)
+        if var.sort.kind == "int" and not places
     ]
     for fact in facts_with(context, "conditioned", places):
         gap = context.gap(fact.conclusion)

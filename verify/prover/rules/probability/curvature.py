@@ -12,7 +12,7 @@ from verify.prover.context import Context, parts
 from verify.prover.inference import apart, detached, premise
 from verify.prover.lemmas import lemma, proved_on
 from verify.prover.rules.convexity.gram import sum_of_squares
-from verify.prover.rules.convexity.ground import Ground, is_squares
+from verify.prover.rules.convexity.ground import Interpolation, is_squares
 from verify.prover.rules.convexity.inequalities import Inequalities
 from verify.prover.rules.probability.events import likely
 from verify.prover.rules.probability.expectation import averaged, here
@@ -38,7 +38,7 @@ def of_functions(ledger: Ledger) -> None:
         return
     there = context.only(here(fact) for fact in context.facts if not has_means(fact.conclusion))
     points = le(0, sum(calls[1:], calls[0]))
-    ground = Ground(there, points)
+    ground = Interpolation(there, points)
     fields = dict.fromkeys(filter(None, map(field_of, inside)))
     for law in Inequalities(ground, points).of_laws():
         is_about_values = any(is_call(part, "apply") for part in subterms(law.conclusion))

@@ -41,7 +41,7 @@ from verify.language.terms import (
     subterms,
 )
 from verify.prover.context import Context, parts
-from verify.prover.indices import Place, lookup
+from verify.prover.indices import IndexUse, lookup
 from verify.prover.inference import all_proved, apart, as_binder, consequence, detached, first_proved, for_each, premise
 from verify.prover.monomials import grouped
 from verify.prover.rules.probability.exact_means import first_copy
@@ -65,7 +65,7 @@ from verify.prover.schemas import by_schema
 MOST_MEANS = 4  # of those that are written, in one linear combination
 
 
-class Known(NamedTuple):
+class FiniteMean(NamedTuple):
     term: Term
     weight: Fraction
     theorem: Theorem
@@ -144,7 +144,7 @@ class _Payer:
 
     def _covering(
         self, context: Context, powers: Monomial, weight: Fraction, used: tuple[Term, ...]
-    ) -> Iterator[Known]:
+    ) -> Iterator[FiniteMean]:
         product = Poly.of(powers).term
         written = [known for known in self._written(context, product, weight) if known.weight <= weight]
         written = [known for known in written if known.term not in used and len(used) < MOST_MEANS]
@@ -152,25 +152,25 @@ class _Payer:
         fitting = sorted((pair for pair in sized if powers in pair[0]), key=lambda pair: len(pair[0]))
         yield from (known for groups, known in fitting if len(groups) == 1)
         if theorem := context.recall((self, powers, weight), lambda: self._of_product(context, powers, weight)):
-            yield Known(product, weight, context.restated(weighs(product, weight), theorem))
+            yield FiniteMean(product, weight, context.restated(weighs(product, weight), theorem))
         else:
             yield from (known for groups, known in fitting if len(groups) > 1)
 
-    def _written(self, context: Context, product: Term, weight: Fraction) -> list[Known]:
+    def _written(self, context: Context, product: Term, weight: Fraction) -> list[FiniteMean]:
         """The claim's means at the indices that a product reads, and at the multiples in its exponent."""
         if weight == BOUNDED:
             return []
         places = fixed_places(product)
         if exponent := exponent_of(context, product):
-            places += (Place(None, part.term) for part in grouped(context.algebra.value(exponent), varies).values())
+            places += (IndexUse(None, part.term) for part in grouped(context.algebra.value(exponent), varies).values())
 
-        def gather() -> Iterator[Known]:
+        def gather() -> Iterator[FiniteMean]:
             for example in (each for fact in self.presumed for each in instances(context, fact, places)):
                 if is_call(example.conclusion, "implies") and (met := context.deduce(premise(example))):
                     example = detached(example, met)
                 if is_binder(stated := example.conclusion, "finite_mean") and not varies(stated):
                     term = body_at(stated, OUTCOME)
-                    known = Known(term, INTEGRABLE, context.restated(weighs(term, INTEGRABLE), example))
+                    known = FiniteMean(term, INTEGRABLE, context.restated(weighs(term, INTEGRABLE), example))
                     yield from _with_parts(context, known, places)
 
         return context.recall((self, *places), lambda: list(gather()))
@@ -284,14 +284,14 @@ def _smaller(term: Term, other: Term) -> Term:
     return le(app("abs", term), app("abs", other))
 
 
-def _lowered(context: Context, known: Known, weight: Fraction) -> Theorem:
+def _lowered(context: Context, known: FiniteMean, weight: Fraction) -> Theorem:
     if known.weight == weight:
         return known.theorem
     same = everywhere(context.follows(_smaller(known.term, known.term)))
     return detached(dominated(known.term, known.term, weight, known.weight), same, known.theorem)
 
 
-def _with_parts(context: Context, known: Known, places: Sequence[Place]) -> Iterator[Known]:
+def _with_parts(context: Context, known: FiniteMean, places: Sequence[IndexUse]) -> Iterator[FiniteMean]:
     """With the base of a power, what is inside an `abs`, and the terms of a sum of squares."""
     yield known
     pieces: list[tuple[Term, Fraction]] = []
@@ -315,7 +315,7 @@ def _with_parts(context: Context, known: Known, places: Sequence[Place]) -> Iter
         small, large = (body_at(as_binder(each), OUTCOME) for each in (weighs(term, weight), known.theorem.conclusion))
         if smaller := context.deduce(_smaller(small, large), *reasons):
             theorem = detached(dominated(small, large, INTEGRABLE, INTEGRABLE), everywhere(smaller), known.theorem)
-            yield from _with_parts(context, Known(term, weight, theorem), places)
+            yield from _with_parts(context, FiniteMean(term, weight, theorem), places)
 
 
 def _square(term: Term) -> Theorem | None:

@@ -20,7 +20,7 @@ from verify.language.logic import body_at, conj, eq, ne
 from verify.language.terms import INT, TRUE, App, Bind, Term, Var, is_binder, is_call, subterms, variables
 from verify.prover.context import Context
 from verify.prover.elimination import solved_for
-from verify.prover.indices import Place
+from verify.prover.indices import IndexUse
 from verify.prover.inference import apart, halves, nonnegative_sum
 from verify.prover.rules.probability import conditional_means, product_laws
 from verify.prover.rules.probability.expectation import equal_means, here, instances
@@ -193,7 +193,7 @@ def copies_fact(context: Context, sample: Var) -> Theorem | None:
 def traded(context: Context, term: Term, sample: Var, first: Term, second: Term) -> Theorem | None:
     """That the mean of a term is the same with two copies in each other's places."""
     every = copies_fact(context, sample)
-    members = list(instances(context, every, [Place(None, first), Place(None, second)])) if every else []
+    members = list(instances(context, every, [IndexUse(None, first), IndexUse(None, second)])) if every else []
     rule = exchange(term, sample, first, second)
     return tautology(rule.conclusion.parts[1], rule, *members) if len(members) == 2 else None
 
@@ -224,7 +224,7 @@ def _simplified(context: Context, atom: Bind) -> Theorem | None:
 
 def _as_assumed(context: Context, atom: Bind) -> Theorem | None:
     """A hypothesis such as `all(E(Z[k]) == 0 for k in 1..n)` gives the value of its largest mean."""
-    places = fixed_places(atom) or [Place(None, var) for var in variables(atom) if var.sort == INT]
+    places = fixed_places(atom) or [IndexUse(None, var) for var in variables(atom) if var.sort == INT]
     if not places:
         return None
     for fact in context.facts:

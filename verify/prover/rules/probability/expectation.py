@@ -11,7 +11,7 @@ from verify.kernel.theorems import Theorem, assume, discharge, tautology
 from verify.language.logic import conj, conjuncts, eq, forall, implies, le, lt, member
 from verify.language.terms import TRUE, App, Term, Var, fresh, is_binder, is_call, subterms
 from verify.prover.context import Context, parts
-from verify.prover.indices import Place
+from verify.prover.indices import IndexUse
 from verify.prover.inference import detached, generalised, specialised
 from verify.prover.rules.probability.random_terms import has_chance, is_sure, matching, over, varies
 from verify.prover.schemas import by_schema
@@ -106,7 +106,7 @@ def square(term: Term) -> Theorem:
     return averaged(by_schema(lambda x: le(0, x**2), term))
 
 
-def instances(context: Context, fact: Theorem, places: Sequence[Place]) -> Iterator[Theorem]:
+def instances(context: Context, fact: Theorem, places: Sequence[IndexUse]) -> Iterator[Theorem]:
     """The parts of a fact that have no outer `all`, at those of the places that the context puts in range."""
     for part in parts(fact):
         statement = part.conclusion

@@ -13,13 +13,13 @@ from verify.language.definedness import Unsupported
 from verify.language.logic import body_at
 from verify.language.terms import App, Bind, Term, is_binder, is_call
 from verify.prover.context import Context
-from verify.prover.indices import Place, operators
+from verify.prover.indices import IndexUse, operators
 from verify.prover.inference import apart, detached, first_proved, premise
 from verify.prover.rules.probability.expectation import everywhere, here, instances, plainly
 from verify.prover.rules.probability.random_terms import fixed_places, matching
 
 
-def facts_with(context: Context, op: str, places: list[Place]) -> list[Theorem]:
+def facts_with(context: Context, op: str, places: list[IndexUse]) -> list[Theorem]:
     """The instances, at `OUTCOME`, of the facts that have an operator."""
 
     def gather() -> list[Theorem]:
@@ -55,7 +55,7 @@ def met(context: Context, rule: Theorem) -> Theorem | None:
     return needed and detached(rule, needed)
 
 
-def _places(field: Term) -> list[Place]:
+def _places(field: Term) -> list[IndexUse]:
     return fixed_places(body_at(field, OUTCOME) if is_binder(field, "generated") else field)
 
 
@@ -87,9 +87,9 @@ def _as_a_part(context: Context, coarse: Term, fine: Term) -> Theorem | None:
 
 def _as_a_conditional_mean(context: Context, term: Term, field: Term) -> Iterator[Theorem | None]:
     """A hypothesis may say that the term is one, as of an unbiased gradient."""
-    places = [Place(None, place.at + shift) for place in fixed_places(term) for shift in (0, 1)]
-    places += [Place(None, term.args[1])] if is_call(term, "index") and OUTCOME not in term.args[1].free else []
-    for fact in facts_with(context, "conditioned", [Place(None, context.normal(place.at)) for place in places]):
+    places = [IndexUse(None, place.at + shift) for place in fixed_places(term) for shift in (0, 1)]
+    places += [IndexUse(None, term.args[1])] if is_call(term, "index") and OUTCOME not in term.args[1].free else []
+    for fact in facts_with(context, "conditioned", [IndexUse(None, context.normal(place.at)) for place in places]):
         if not (is_call(fact.conclusion, "eq") and field_of(average := fact.conclusion.args[0])):
             continue
         is_it = context.normal(fact.conclusion.args[1]) is context.normal(term)

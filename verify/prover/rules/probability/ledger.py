@@ -17,7 +17,7 @@ from verify.language.terms import REALS, TRUE, Bind, Term, Var, is_binder, is_ca
 from verify.prover.abstraction import Abstraction, Scalars
 from verify.prover.context import Context, parts
 from verify.prover.elimination import linear_in
-from verify.prover.indices import Place, ends, is_opaque, operators, recurring
+from verify.prover.indices import IndexUse, ends, is_opaque, operators, recurring
 from verify.prover.inference import detached
 from verify.prover.rules.probability.consequences import (
     for_every_copy,
@@ -89,16 +89,16 @@ class Ledger:
         found = instances(self.context, here(fact, outcome), self._places)
         return [each for each in found if not _is_guard(each.conclusion)]
 
-    def _places_read(self, stated: list[Term]) -> list[Place]:
-        firsts = [Place((var, 1), first) for var in samples(self.goal) if (first := first_copy(self.context, var))]
+    def _places_read(self, stated: list[Term]) -> list[IndexUse]:
+        firsts = [IndexUse((var, 1), first) for var in samples(self.goal) if (first := first_copy(self.context, var))]
         extrema = [part for part in closed_parts(self.goal) if is_binder(part, *EXTREMA) and not varies(part)]
-        best = [Place(None, extreme_place(extremum)) for extremum in extrema]
+        best = [IndexUse(None, extreme_place(extremum)) for extremum in extrema]
         return list(dict.fromkeys([*fixed_places(self.goal, *stated), *firsts, *best]))
 
-    def _some_place(self, formulas: list[Term]) -> list[Place]:
+    def _some_place(self, formulas: list[Term]) -> list[IndexUse]:
         """A goal such as `v >= 0` may follow from `E(Z[k]^2) <= v` at any one index."""
         span = next(filter(None, map(ends, subterms(*formulas))), None)
-        return [Place(None, span[0])] if span and not has_means(self.goal) else []
+        return [IndexUse(None, span[0])] if span and not has_means(self.goal) else []
 
     def atoms(self, *terms: Term) -> list[Term]:
         """The means, and sums of means, that the terms are worked out into."""

@@ -23,7 +23,7 @@ from verify.language.logic import conjuncts, eq, forall, le
 from verify.language.terms import ONE, REALS, ZERO, Bind, Num, Term, Var, is_call
 from verify.prover.context import Context, parts
 from verify.prover.elimination import linear_in
-from verify.prover.indices import Place, operators
+from verify.prover.indices import IndexUse, operators
 from verify.prover.inference import apart, detached, first_proved, generalised, premise
 from verify.prover.monomials import gaps, grouped, roots
 from verify.prover.rules.probability.expectation import equal_means, here, plainly
@@ -33,7 +33,7 @@ from verify.prover.rules.probability.random_terms import event_of, exponent_of, 
 MOST_COUNTED = 5  # values of a count whose probabilities are added up
 
 
-def laws_at(context: Context, places: list[Place]) -> list[Theorem]:
+def laws_at(context: Context, places: list[IndexUse]) -> list[Theorem]:
     return [fact for fact in facts_with(context, "has_law", places) if is_call(fact.conclusion, "has_law")]
 
 

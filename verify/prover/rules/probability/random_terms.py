@@ -11,7 +11,7 @@ from verify.language.logic import body_at, comparison, member
 from verify.language.sorts import is_number
 from verify.language.terms import ONE, ZERO, Bind, Num, Term, Var, is_binder, is_call, substitute, subterms
 from verify.prover.context import Context
-from verify.prover.indices import Place, lookup, operators
+from verify.prover.indices import IndexUse, lookup, operators
 
 
 def is_mean(term: Term) -> bool:
@@ -130,20 +130,20 @@ def is_of_means(term: Term) -> TypeGuard[Bind]:
     return is_mean(term) or is_binder(term, "sum") and has_means(term)
 
 
-def readings(*terms: Term) -> list[Place]:
+def readings(*terms: Term) -> list[IndexUse]:
     """Where random sequences are read. The first index of each is the outcome."""
     found = (lookup(part) for part in subterms(*terms))
     random = ((root, at) for root, at in found if isinstance(root, Var) and root.sort.chance and len(at) > 1)
-    return list(dict.fromkeys(Place((root, len(at) - 1), at[-1]) for root, at in random))
+    return list(dict.fromkeys(IndexUse((root, len(at) - 1), at[-1]) for root, at in random))
 
 
-def fixed_places(*terms: Term) -> list[Place]:
+def fixed_places(*terms: Term) -> list[IndexUse]:
     """The readings at an index that is neither bound nor random."""
     closed = set(closed_parts(*terms))
     return [place for place in readings(*terms) if place.at in closed and not varies(place.at)]
 
 
-def matching(binder: Bind, places: Iterable[Place]) -> list[Term]:
+def matching(binder: Bind, places: Iterable[IndexUse]) -> list[Term]:
     """The indices at which a binder's variable would read what is read at those places."""
     slots = {None, *(place.slot for place in readings(binder.condition, binder.body) if place.at is binder.var)}
     return list(dict.fromkeys(place.at for place in places if place.slot in slots))

@@ -23,7 +23,7 @@ from verify.prover.monomials import grouped, mentions, strict_sign
 from verify.prover.numerical import plausible
 from verify.prover.rules.reals import equivalents
 from verify.prover.rules.reals.curves import varying
-from verify.prover.rules.reals.equivalents import Form
+from verify.prover.rules.reals.equivalents import Equivalent
 from verify.prover.schemas import by_schema
 
 
@@ -38,7 +38,7 @@ def by_weighted_mean(context: Context, goal: Term, level: int) -> Theorem | None
     return None
 
 
-def _arrangements(context: Context, form: Form) -> Iterator[tuple[Term, Term, Term, Term]]:
+def _arrangements(context: Context, form: Equivalent) -> Iterator[tuple[Term, Term, Term, Term]]:
     algebra, poly = context.algebra, context.algebra.value(form.gap)
     for x in varying(context, form.goal):
         groups = grouped(poly, lambda atom: mentions(atom, x))  # noqa: B023
@@ -57,7 +57,9 @@ def _arrangements(context: Context, form: Form) -> Iterator[tuple[Term, Term, Te
                 yield u, v, product, weight
 
 
-def _balanced(context: Context, form: Form, u: Term, v: Term, product: Term, w: Term, level: int) -> Theorem | None:
+def _balanced(
+    context: Context, form: Equivalent, u: Term, v: Term, product: Term, w: Term, level: int
+) -> Theorem | None:
     shares = [(u, w * product), (v, (1 - w) * product)]
     logs = [log(term) - log(share) for term, share in shares]
     left = w * logs[0] + (1 - w) * logs[1]

@@ -14,8 +14,18 @@ from verify.language.terms import ONE, ZERO, Term, Var, app
 from verify.prover.context import Context
 from verify.prover.display import with_powers
 from verify.prover.monomials import transcendentals
-from verify.prover.numerical import DOUBT, Cases, cases
-from verify.prover.rules.reals.curves import WAYPOINTS, Curve, Passage, T, along, at_anchor, bounds, carried, curves
+from verify.prover.numerical import DOUBT, TrialPoints, cases
+from verify.prover.rules.reals.curves import (
+    WAYPOINTS,
+    Curve,
+    MeanValuePoint,
+    T,
+    along,
+    at_anchor,
+    bounds,
+    carried,
+    curves,
+)
 from verify.prover.schemas import by_schema
 
 LATER = Var("'u")
@@ -51,7 +61,7 @@ def _plans(context: Context, goal: Term) -> Iterator[tuple[tuple[bool, int], Cur
                 yield (not concave, curve.slope.derivative.size), curve, low, high
 
 
-def _is_good_end(numbers: Cases, curve: Curve, end: Term) -> bool:
+def _is_good_end(numbers: TrialPoints, curve: Curve, end: Term) -> bool:
     there = numbers.values(end)
     margins = numbers.margins(le(0, curve.f), {T: there})
     return np.isnan(margins).mean() < 0.6 and not numbers.several(
@@ -63,7 +73,7 @@ def _turn(curve: Curve, op: str, first: Term, later: Term) -> Term:
     return disj(app(op, 0, curve.slope_at(first)), app(op, curve.slope_at(later), 0))
 
 
-def _holds_along(numbers: Cases, low: Term, high: Term, formula: Term) -> bool:
+def _holds_along(numbers: TrialPoints, low: Term, high: Term, formula: Term) -> bool:
     places = [
         place
         for _, place in sorted(zip(WAYPOINTS, along(numbers.values(low), numbers.values(high))), key=lambda row: row[0])
@@ -71,7 +81,7 @@ def _holds_along(numbers: Cases, low: Term, high: Term, formula: Term) -> bool:
     return all(numbers.holds(formula, {T: first, LATER: later}) for first, later in combinations(places, 2))
 
 
-def _follow(context: Context, numbers: Cases, curve: Curve, low: Term, high: Term, level: int) -> Theorem | None:
+def _follow(context: Context, numbers: TrialPoints, curve: Curve, low: Term, high: Term, level: int) -> Theorem | None:
     x, op = curve.x, curve.form.op
     strict = op == "lt" and not all((numbers.margins(lt(0, curve.at(end))) > 0).all() for end in (low, high))
     end_op, slope_op = ("le", "lt") if strict else (op, "le")
@@ -81,7 +91,7 @@ def _follow(context: Context, numbers: Cases, curve: Curve, low: Term, high: Ter
         steps += [there or None, at_anchor(context, curve, end, there) if there else None]
     if not all(steps):
         return None
-    first, second = Passage(context, curve, low, x), Passage(context, curve, x, high)
+    first, second = MeanValuePoint(context, curve, low, x), MeanValuePoint(context, curve, x, high)
     if not (turn := _never_rises(context, numbers, curve, (low, high), (first, second), slope_op, max(2, level - 1))):
         return None
 
@@ -108,10 +118,10 @@ def _follow(context: Context, numbers: Cases, curve: Curve, low: Term, high: Ter
 
 def _never_rises(
     context: Context,
-    numbers: Cases,
+    numbers: TrialPoints,
     curve: Curve,
     ends: tuple[Term, Term],
-    passages: tuple[Passage, Passage],
+    passages: tuple[MeanValuePoint, MeanValuePoint],
     op: str,
     level: int,
 ) -> Theorem | None:

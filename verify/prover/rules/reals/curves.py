@@ -24,9 +24,9 @@ from verify.prover.context import Context, parts
 from verify.prover.display import with_powers
 from verify.prover.inference import apart, at_level
 from verify.prover.monomials import gaps, mentions, roots
-from verify.prover.numerical import DOUBT, Cases
+from verify.prover.numerical import DOUBT, TrialPoints
 from verify.prover.rules.reals import equivalents
-from verify.prover.rules.reals.equivalents import Form
+from verify.prover.rules.reals.equivalents import Equivalent
 
 T = Var("'t")  # stands for the atom that varies; no user can name it
 WAYPOINTS = (0.55, 0.02, 0.97, 0.25, 0.8)
@@ -34,7 +34,7 @@ WAYPOINTS = (0.55, 0.02, 0.97, 0.25, 0.8)
 
 @dataclass(frozen=True)
 class Curve:
-    form: Form
+    form: Equivalent
     x: Term
     f: Term  # of T
 
@@ -48,7 +48,7 @@ class Curve:
     def slope_at(self, value: Term) -> Term:
         return substitute(self.slope.derivative, {T: value})
 
-    def breaks(self, cases: Cases, at: Array, inside: bool) -> Array:
+    def breaks(self, cases: TrialPoints, at: Array, inside: bool) -> Array:
         """In which cases the curve is not continuous at the given places, or, inside an interval, not smooth."""
         margins = cases.margins(conj(self.slope.continuous, self.slope.smooth if inside else TRUE), {T: at})
         return margins < (0 if (margins < 0).mean() > 0.3 else -DOUBT)  # a few ties are a matter of rounding
@@ -90,7 +90,7 @@ def bounds(context: Context, goal: Term, x: Term) -> list[Term]:
     return [root for root in dict.fromkeys(found) if not mentions(root, x)]
 
 
-class Passage:
+class MeanValuePoint:
     """A point between `low` and `high`, at which the slope has the sign of the curve's change."""
 
     def __init__(self, context: Context, curve: Curve, low: Term, high: Term) -> None:
@@ -114,7 +114,7 @@ class Passage:
 
 
 def carried(
-    context: Context, curve: Curve, passages: Sequence[Passage], likely: Callable[[Term], bool], *more: Theorem
+    context: Context, curve: Curve, passages: Sequence[MeanValuePoint], likely: Callable[[Term], bool], *more: Theorem
 ) -> Context:
     """The facts without x, and those about x that hold at the passages' points too. `likely` tries one of T."""
     x, inner = curve.x, context.assuming(*(passage.between for passage in passages))

@@ -22,8 +22,18 @@ from verify.language.terms import ONE, ZERO, App, Num, Term, app, is_call, subst
 from verify.prover.context import Context
 from verify.prover.display import with_powers
 from verify.prover.monomials import mentions, roots, transcendentals
-from verify.prover.numerical import DOUBT, Cases, cases
-from verify.prover.rules.reals.curves import Curve, Passage, T, along, at_anchor, bounds, carried, curves, varying
+from verify.prover.numerical import DOUBT, TrialPoints, cases
+from verify.prover.rules.reals.curves import (
+    Curve,
+    MeanValuePoint,
+    T,
+    along,
+    at_anchor,
+    bounds,
+    carried,
+    curves,
+    varying,
+)
 from verify.prover.schemas import by_schema
 
 DEEPEST = 16  # contexts within contexts
@@ -79,7 +89,7 @@ def _may_be_undefined(context: Context, anchor: Term) -> bool:
     return any(is_call(atom, "pow") for atom in context.atoms(anchor))
 
 
-def _tails(numbers: Cases, curve: Curve) -> list[Term]:
+def _tails(numbers: TrialPoints, curve: Curve) -> list[Term]:
     """Round numbers beyond which the curve seems only to grow."""
     x = numbers.values(curve.x)
     rise = numbers.margins(le(0, curve.slope.derivative), {T: x})
@@ -98,7 +108,7 @@ def _difficulty(context: Context, term: Term, x: Term) -> int:
     return len(curved) - (len(curved) == 1 and not bare)
 
 
-def _screen(numbers: Cases, curve: Curve, anchor: Term) -> tuple[bool, bool, int] | None:
+def _screen(numbers: TrialPoints, curve: Curve, anchor: Term) -> tuple[bool, bool, int] | None:
     """Whether the curve is 0 at the anchor, whether it needs a strict slope, and on which side the plan fails."""
     x, a = numbers.values(curve.x), numbers.values(anchor)
     start = numbers.margins(le(0, curve.f), {T: a})
@@ -145,7 +155,7 @@ def _follow(context: Context, goal: Term, plan: Plan, level: int) -> Theorem | N
 
 def _one_side(context: Context, goal: Term, plan: Plan, side: int, there: Theorem, level: int) -> Theorem | None:
     curve, a, x = plan.curve, plan.anchor, plan.curve.x
-    passage = Passage(context, curve, a, x) if side > 0 else Passage(context, curve, x, a)
+    passage = MeanValuePoint(context, curve, a, x) if side > 0 else MeanValuePoint(context, curve, x, a)
     numbers = cases(context, goal)
     start, end = numbers.values(a), numbers.values(x)
 

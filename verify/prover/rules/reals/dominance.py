@@ -18,7 +18,7 @@ from verify.prover import solver
 from verify.prover.context import Context
 from verify.prover.inference import by_cases
 from verify.prover.monomials import by_exponentials, has_exp, strict_sign
-from verify.prover.numerical import DOUBT, Cases, cases
+from verify.prover.numerical import DOUBT, TrialPoints, cases
 
 Pair: TypeAlias = tuple[Term, Term, Fraction]  # a small term, and the share of a large one that covers it
 
@@ -57,7 +57,9 @@ def _sides(context: Context, parts: list[Poly]) -> tuple[list[Term], list[Term]]
     ]
 
 
-def _assignment(numbers: Cases, larger: list[Term], smaller: list[Term], among: Array = True) -> list[Pair] | None:
+def _assignment(
+    numbers: TrialPoints, larger: list[Term], smaller: list[Term], among: Array = True
+) -> list[Pair] | None:
     options = [[(small, big, s) for big in larger if (s := _share(numbers, small, big, among))] for small in smaller]
     for pairs in product(*options):
         if all(sum(share for _, other, share in pairs if other is big) <= 1 for big in larger):
@@ -77,7 +79,7 @@ def _summed(context: Context, goal: Term, pairs: list[Pair], level: int) -> Theo
     return theorem and explained(theorem, "compare the two sides term by term")
 
 
-def _share(numbers: Cases, small: Term, big: Term, among: Array) -> Fraction | None:
+def _share(numbers: TrialPoints, small: Term, big: Term, among: Array) -> Fraction | None:
     """The least share of the large term that seems to cover the small one."""
     ratios = numbers.values(small / big)
     most = ratios[np.isfinite(ratios) & among].max(initial=0)

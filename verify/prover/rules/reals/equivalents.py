@@ -27,7 +27,7 @@ from verify.prover.schemas import by_schema
 from verify.prover.strategy import OnlyWay
 
 
-class Form(NamedTuple):
+class Equivalent(NamedTuple):
     """`0 op gap`, and how the goal follows from it."""
 
     op: str
@@ -43,12 +43,12 @@ class Form(NamedTuple):
         return theorem and self.lift(theorem)
 
 
-def as_stated(context: Context, goal: Term) -> Form | None:
+def as_stated(context: Context, goal: Term) -> Equivalent | None:
     found = context.gap(goal)
-    return found and Form(found[0], found[1].term, lambda theorem: context.restated(goal, theorem))
+    return found and Equivalent(found[0], found[1].term, lambda theorem: context.restated(goal, theorem))
 
 
-def without_factors(context: Context, form: Form, weak: bool = True) -> Form | None:
+def without_factors(context: Context, form: Equivalent, weak: bool = True) -> Equivalent | None:
     """Drop the factors whose sign is known. With `weak`, also those that may be 0, which asks for more."""
     constant, powers = context.algebra.factored(form.gap)
     doubtful = (NONNEGATIVE, NONPOSITIVE) if weak and form.op == "le" else ()
@@ -62,14 +62,14 @@ def without_factors(context: Context, form: Form, weak: bool = True) -> Form | N
     return _multiple(context, form, factor.term, context.normal(rest.term))
 
 
-def divided(context: Context, form: Form, divisor: Poly) -> Form | None:
+def divided(context: Context, form: Equivalent, divisor: Poly) -> Equivalent | None:
     if divisor.number is not None or not (sign := strict_sign(context, divisor)):
         return None
     factor = (divisor if sign > 0 else -divisor).term
     return _multiple(context, form, factor, context.normal(form.gap / factor))
 
 
-def _multiple(context: Context, form: Form, factor: Term, rest: Term) -> Form:
+def _multiple(context: Context, form: Equivalent, factor: Term, rest: Term) -> Equivalent:
     sign = le if form.op == "le" else lt
 
     def lift(theorem: Theorem) -> Theorem | None:
@@ -81,7 +81,7 @@ def _multiple(context: Context, form: Form, factor: Term, rest: Term) -> Form:
         whole = context.deduce(form.goal, tautology(app(form.op, 0, factor * rest), step, positive, theorem))
         return whole and form.lift(whole)
 
-    return Form(form.op, rest, lift)
+    return Equivalent(form.op, rest, lift)
 
 
 def signed(context: Context, formula: Term) -> Theorem | None:
@@ -89,7 +89,7 @@ def signed(context: Context, formula: Term) -> Theorem | None:
     return context.deduce(formula, level=1)
 
 
-def in_logarithms(context: Context, form: Form) -> Form | None:
+def in_logarithms(context: Context, form: Equivalent) -> Equivalent | None:
     """Take the logarithm of two positive products, if one has an exponential in it."""
     poly = context.algebra.value(form.gap)
     if not has_exp(poly) or not (pair := sides(context, poly)):
@@ -111,10 +111,10 @@ def in_logarithms(context: Context, form: Form) -> Form | None:
         whole = context.restated(form.goal, tautology(app(form.op, 0, a - b), *known))
         return whole and form.lift(explained(whole, "take logarithms"))
 
-    return Form(form.op, context.normal(log(a) - log(b)), lift)
+    return Equivalent(form.op, context.normal(log(a) - log(b)), lift)
 
 
-def squared(context: Context, form: Form) -> Form | None:
+def squared(context: Context, form: Equivalent) -> Equivalent | None:
     """Square two nonnegative sides, to be rid of a root."""
     poly = context.algebra.value(form.gap)
     if form.op == "eq" or not any(power.denominator == 2 and atom.free for row in poly.terms for atom, power in row):
@@ -147,10 +147,10 @@ def squared(context: Context, form: Form) -> Form | None:
         restated = context.restated(form.goal, explained(whole, "square both sides"))
         return restated and form.lift(restated)
 
-    return Form(form.op, context.normal(larger * larger - smaller * smaller), lift)
+    return Equivalent(form.op, context.normal(larger * larger - smaller * smaller), lift)
 
 
-def isolations(context: Context, form: Form, depends: Callable[[Term], bool]) -> Iterator[Form]:
+def isolations(context: Context, form: Equivalent, depends: Callable[[Term], bool]) -> Iterator[Equivalent]:
     """The form divided by the coefficient of a logarithm, or by an exponential, so that a derivative removes it."""
     poly = context.algebra.value(form.gap)
     for powers, coefficient in grouped(poly, lambda atom: is_call(atom, "log", "arctan") and depends(atom)).items():
@@ -194,5 +194,5 @@ def by_squaring(context: Context, goal: Term, level: int) -> Theorem | None:
     return square.proved(context, level if _roots(context, square) < _roots(context, form) else level - 1)
 
 
-def _roots(context: Context, form: Form) -> int:
+def _roots(context: Context, form: Equivalent) -> int:
     return sum(any(power.denominator == 2 for _, power in row) for row in context.algebra.value(form.gap).terms)

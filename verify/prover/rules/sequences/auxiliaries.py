@@ -33,7 +33,7 @@ from verify.prover.rules.sequences.telescopes import bodies_at
 MOST_TERMS, MOST_LEMMAS = 12, 8
 
 
-class Lemma(NamedTuple):
+class Auxiliary(NamedTuple):
     statement: Term
     proof: Callable[[], Theorem | None]
 
@@ -62,7 +62,7 @@ def _with_lemmas(context: Context, goal: Term) -> Theorem | None:
     return theorem and tautology(goal, discharge(theorem, negate(goal)))
 
 
-def using(context: Context, goal: Term, lemmas: Sequence[Lemma]) -> Theorem | None:
+def using(context: Context, goal: Term, lemmas: Sequence[Auxiliary]) -> Theorem | None:
     """The goal from the facts and some of the lemmas."""
     if not lemmas:
         return None
@@ -104,7 +104,7 @@ class _Pool:
     def _sums(self, term: Term) -> frozenset[Bind]:
         return frozenset(sums_in(self.context.normal(self._total(term))))
 
-    def comparisons(self) -> Iterator[Lemma]:
+    def comparisons(self) -> Iterator[Auxiliary]:
         """The signs of the sums as written, the hypotheses summed with and without weights, and sums in order."""
         hypotheses = [stated for body in bodies_at(self.context, self.index) if (stated := self.context.gap(body))]
         claims = [le(0, term) for term in self.squares if len(self.context.algebra.value(term).terms) > 1]
@@ -119,7 +119,9 @@ class _Pool:
         for claim in {self.context.normal(claim): claim for claim in claims}.values():
             if self._is_at_hand(claim.parts[1]) and self.facts.plausible(claim):
                 termwise = claim.parts[1] in self.squares
-                yield Lemma(as_summed(claim, self.index, self.domain, termwise), partial(self._summed, claim, termwise))
+                yield Auxiliary(
+                    as_summed(claim, self.index, self.domain, termwise), partial(self._summed, claim, termwise)
+                )
 
     def _summed(self, claim: Term, termwise: bool) -> Theorem | None:
         if not (each := directly(self.inner, claim)):
@@ -127,7 +129,7 @@ class _Pool:
         theorem = summed(each, self.index, self.domain, termwise)
         return theorem if termwise else explained(theorem, summing_line(self.inner, claim, self.index, self.domain))
 
-    def products(self) -> Iterator[Lemma]:
+    def products(self) -> Iterator[Auxiliary]:
         """Cauchy-Schwarz, for terms with `h^2 <= f*g`. One of the three may be made up from the other two."""
         pairs = list(combinations(self.squares, 2))
         triples = [(f, g, h) for f, g in pairs for h in self._roots(f, g)]
@@ -141,7 +143,7 @@ class _Pool:
             if new and self.facts.plausible(le(h * h, f * g)):
                 done.add(key)
                 statement = cauchy_schwarz.statement(*map(self._total, (f, g, h)))
-                yield Lemma(statement, partial(self._cauchy_schwarz, f, g, h))
+                yield Auxiliary(statement, partial(self._cauchy_schwarz, f, g, h))
 
     def _cauchy_schwarz(self, *terms: Term) -> Theorem | None:
         known = all_proved(directly(self.inner, part) for part in conjuncts(cauchy_schwarz.premises(*terms)))

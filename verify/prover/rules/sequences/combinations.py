@@ -36,7 +36,7 @@ class Combination(NamedTuple):
     multipliers: tuple[Poly, ...] = ()  # of inequalities, so that they must be nonnegative
 
 
-class Constraint(NamedTuple):
+class LinearFact(NamedTuple):
     combination: Combination
     exact: bool  # whether it is known to be 0, or only nonnegative
 
@@ -95,7 +95,7 @@ class Mixer:
                 slopes[total] = slopes.get(total, Poly()) + others
         return self._around(form, slopes)
 
-    def constraints(self) -> list[Constraint]:
+    def constraints(self) -> list[LinearFact]:
         """The facts that are linear in the sums, and the number of terms."""
         found = []
         for fact in self.facts.facts:
@@ -106,11 +106,11 @@ class Mixer:
                 form = forms(self.algebra, self.facts.scalar(stated[1].term), totals)[0]
                 if is_linear(form, totals):
                     slopes = {total: self._slope(form, var) for var, total in totals.items()}
-                    found.append(Constraint(self._around(form, slopes), stated[0] == "eq"))
-        counted = Constraint(Combination({self.ones: Poly.constant(-1)}, self.size), True)
+                    found.append(LinearFact(self._around(form, slopes), stated[0] == "eq"))
+        counted = LinearFact(Combination({self.ones: Poly.constant(-1)}, self.size), True)
         return [*found[-MOST_CONSTRAINTS:], counted]
 
-    def less(self, combination: Combination, constraint: Constraint, multiplier: Poly) -> Combination:
+    def less(self, combination: Combination, constraint: LinearFact, multiplier: Poly) -> Combination:
         other, coefficients = constraint.combination, dict(combination.coefficients)
         for total, c in other.coefficients.items():
             coefficients[total] = coefficients.get(total, Poly()) - self.algebra.product([multiplier, c])
@@ -122,7 +122,7 @@ class Mixer:
             combination.multipliers + (() if constraint.exact else (multiplier,)),
         )
 
-    def mixed(self, starts: Iterable[Combination], constraints: Sequence[Constraint]) -> Iterator[Combination]:
+    def mixed(self, starts: Iterable[Combination], constraints: Sequence[LinearFact]) -> Iterator[Combination]:
         """The combinations less multiples of the constraints, those that use the fewest first."""
         rests = [frozenset(constraint.combination.rest.terms) for constraint in constraints]
         seen: set[object] = set()

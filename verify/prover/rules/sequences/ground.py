@@ -32,7 +32,7 @@ from verify.prover.abstraction import Scalars
 from verify.prover.context import Context
 from verify.prover.elimination import linear_in
 from verify.prover.indices import binders, outer_parts, quantifiers_in, sums_in
-from verify.prover.numerical import Cases
+from verify.prover.numerical import TrialPoints
 from verify.prover.rules.sequences.instances import Instances
 from verify.prover.solver import STEPS
 
@@ -93,10 +93,10 @@ class Ground:
         return assume(formula) if formula else None
 
     @cached_property
-    def cases(self) -> Cases:
+    def cases(self) -> TrialPoints:
         conditions = self._conditions if len(self._conditions) <= MOST_CONDITIONS else []
         facts = [*self._bearing, *(self._hidden(fact.conclusion) for fact in conditions)]
-        return Cases(map(_numeric, facts), variables(*map(_numeric, self._names)))
+        return TrialPoints(map(_numeric, facts), variables(*map(_numeric, self._names)))
 
     def scalar(self, term: Term) -> Term:
         return self._hidden(self.context.normal(term))

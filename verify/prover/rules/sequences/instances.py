@@ -28,7 +28,7 @@ from verify.prover.rules.sequences.ranges import relations
 ROUNDS, MOST_CLAUSES = 7, 400
 
 
-class Clause(NamedTuple):
+class GroundClause(NamedTuple):
     """Normal formulas such that the source and the premises give the conclusion, by logic from the reasons."""
 
     source: Term
@@ -47,7 +47,7 @@ class Instances:
         self.known: dict[Term, Theorem] = {TRUE: tautology(TRUE)}
         self.orders = Orders(context.algebra)
         self.atoms: dict[Term, None] = {}
-        self._pending: list[Clause] = []
+        self._pending: list[GroundClause] = []
         self._slots: defaultdict[object, dict[Term, None]] = defaultdict(dict)
         self._indices: dict[Term, None] = dict.fromkeys(var for var in variables(*terms) if is_integer(var))
         self._witnesses: dict[Term, Bind] = {}
@@ -205,7 +205,7 @@ class Instances:
             for slot, index in places(formula)
         )
 
-    def _instance(self, binder: Bind, value: Term) -> list[Clause]:
+    def _instance(self, binder: Bind, value: Term) -> list[GroundClause]:
         source = binder if binder.op == "all" else TRUE
         return self._context.shared((binder, value), lambda: self._clauses(instance(binder, value), source))
 
@@ -213,10 +213,12 @@ class Instances:
         for clause in self._clauses(theorem, source):
             self._add(clause, origin)
 
-    def _clauses(self, theorem: Theorem, source: Term) -> list[Clause]:
+    def _clauses(self, theorem: Theorem, source: Term) -> list[GroundClause]:
         context = self._context
 
-        def taken_apart(formula: Term, premises: tuple[Term, ...], reasons: tuple[Theorem, ...]) -> Iterator[Clause]:
+        def taken_apart(
+            formula: Term, premises: tuple[Term, ...], reasons: tuple[Theorem, ...]
+        ) -> Iterator[GroundClause]:
             for part in conjuncts(formula):
                 if is_call(part, "implies"):
                     premise, rest = part.args
@@ -225,12 +227,12 @@ class Instances:
                         yield from taken_apart(rest, (*premises, *more), (*reasons, context.equivalence(premise)))
                 else:
                     for conclusion in conjuncts(context.normal(part)):
-                        yield Clause(source, premises, conclusion, (*reasons, context.equivalence(part)))
+                        yield GroundClause(source, premises, conclusion, (*reasons, context.equivalence(part)))
 
         stated = theorem.conclusion if source is TRUE else theorem.conclusion.parts[1]
         return list(taken_apart(stated, (), (theorem,)))
 
-    def _add(self, clause: Clause, origin: Term) -> None:
+    def _add(self, clause: GroundClause, origin: Term) -> None:
         if clause.conclusion in self.known or not self._is_wanted(clause.conclusion) or self._is_idle(clause):
             return
         self._see(clause.conclusion, origin)
@@ -243,11 +245,11 @@ class Instances:
                     self._see(self._context.normal(negate(premise)))
                 self.atoms.update((part, None) for part in outer_parts(premise) if not is_binder(part, "all", "any"))
 
-    def _is_idle(self, clause: Clause) -> bool:
+    def _is_idle(self, clause: GroundClause) -> bool:
         denials = (self._context.normal(negate(premise)) for premise in clause.premises if premise not in self.known)
         return any(denial in self.known or self.orders.reasons(denial) is not None for denial in denials)
 
-    def _fires(self, clause: Clause) -> bool:
+    def _fires(self, clause: GroundClause) -> bool:
         if clause.conclusion in self.known:
             return True
         met = [self._holds(premise) for premise in (clause.source, *clause.premises)]  # each one, to shorten the clause
@@ -255,7 +257,7 @@ class Instances:
             self._know(tautology(clause.conclusion, *self._support(clause)))
         return fires
 
-    def _support(self, clause: Clause) -> list[Theorem]:
+    def _support(self, clause: GroundClause) -> list[Theorem]:
         return [
             *clause.reasons,
             *(self.known[part] for part in (clause.source, *clause.premises) if part in self.known),

@@ -23,7 +23,7 @@ from verify.prover.inference import by_cases
 from verify.prover.matches import quotient
 from verify.prover.rules.sequences.accounts import spelt
 from verify.prover.rules.sequences.antiderivatives import antiderivative, antidifference
-from verify.prover.rules.sequences.auxiliaries import Lemma, using
+from verify.prover.rules.sequences.auxiliaries import Auxiliary, using
 from verify.prover.rules.sequences.combinations import Mixer
 from verify.prover.rules.sequences.ground import Ground, directly, ground
 from verify.prover.rules.sequences.summation import summed
@@ -114,7 +114,7 @@ def _would_do(facts: Ground, form: Term, choice: tuple[Estimate, ...]) -> bool:
 def _by_estimates(context: Context, goal: Term, choice: tuple[Estimate, ...]) -> Theorem | None:
     short = next((each for each in choice if not directly(context, each.reached, level=0)), None)
     if short is None:
-        return using(context, goal, [Lemma(each.statement, partial(_proof, context, each)) for each in choice])
+        return using(context, goal, [Auxiliary(each.statement, partial(_proof, context, each)) for each in choice])
 
     def prover(branch: Context, goal: Term) -> Theorem | None:
         if short.reached in branch.formulas:

@@ -12,7 +12,7 @@ from verify.language.terms import ONE, TRUE, Bind, Term, Var, app, is_binder, is
 from verify.prover.context import Context
 from verify.prover.indices import END, ends, is_opaque, places, sums_in
 from verify.prover.monomials import grouped
-from verify.prover.rules.sequences.combinations import Combination, Constraint, Mixer
+from verify.prover.rules.sequences.combinations import Combination, LinearFact, Mixer
 from verify.prover.rules.sequences.linearisation import forms
 
 
@@ -45,7 +45,7 @@ def _tightened(mixer: Mixer, combination: Combination, low: Term) -> Iterator[Co
         if stated and stated[0] != "eq" and any(looking_at(stated[1], context.normal(low - n)).terms for n in (0, 1)):
             scalar = mixer.facts.scalar(stated[1].term)
             totals = [var for total in sums_in(fact.conclusion) for var in mixer.facts.scalar(total).free]
-            bound = Constraint(Combination({}, forms(mixer.algebra, scalar, totals)[0]), False)
+            bound = LinearFact(Combination({}, forms(mixer.algebra, scalar, totals)[0]), False)
             for multiplier in mixer.cancelling(combination.rest, bound.combination.rest):
                 yield mixer.less(combination, bound, multiplier)
 
@@ -58,7 +58,7 @@ def _telescoped(mixer: Mixer, combination: Combination, span: tuple[Term, Term])
         total, change = lemma.conclusion.parts[1].parts
         assert isinstance(total, Bind)
         zero = Combination({total: Poly.constant(-1)}, mixer.algebra.value(mixer.facts.scalar(change)), lemmas=(lemma,))
-        yield mixer.less(combination, Constraint(zero, True), Poly.constant(1))
+        yield mixer.less(combination, LinearFact(zero, True), Poly.constant(1))
 
 
 def _potentials(mixer: Mixer, combination: Combination, index: Var, low: Term, high: Term) -> Iterator[Term]:

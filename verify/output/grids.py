@@ -9,7 +9,7 @@ from verify.output.account import count, entry
 from verify.output.text import Line, entry_lines
 
 if TYPE_CHECKING:
-    from verify.audits.grid import GridCoverage, Row
+    from verify.audits.grid import GridCoverage, Stretch
 
 T = TypeVar("T")
 
@@ -38,7 +38,7 @@ def grid_lines(coverage: GridCoverage) -> Iterator[Line]:
         yield [("  ".join(map(str.ljust, cells, widths)).rstrip(), style)]
 
 
-def _cells(row: Row) -> tuple[str, str, str, str]:
+def _cells(row: Stretch) -> tuple[str, str, str, str]:
     scales = str(row.first) if row.first == row.last else f"{row.first}..{row.last}"
     return scales, str(row.cover or "none"), str(row.worst_scale), row.ratio.text if row.ratio else "none"
 

@@ -6,7 +6,7 @@ from argparse import Namespace
 from pathlib import Path
 
 from verify import jobs
-from verify.cli.checking import Run
+from verify.cli.checks import Run
 from verify.output.saving import replacing
 
 

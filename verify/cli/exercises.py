@@ -6,12 +6,12 @@ from argparse import Namespace
 from pathlib import Path
 
 from verify.cli import PASSED
-from verify.cli.checking import Run
+from verify.cli.checks import Run
 from verify.grading import exercises as teaching
 from verify.output.account import count
 from verify.output.refusals import refusal
 from verify.output.text import harmless
-from verify.runner.running import CHECK
+from verify.runner.runs import CHECK
 
 
 def exercises(arguments: Namespace) -> int:

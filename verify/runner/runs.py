@@ -13,11 +13,11 @@ from weakref import WeakKeyDictionary
 from verify import shipped
 from verify.checker.options import Options
 from verify.language.claims import Claim
-from verify.language.walking import cited_claims
+from verify.language.steps import cited_claims
 from verify.paths import shown
 from verify.results import OUT_OF_TIME, Result
+from verify.runner.citations import settle
 from verify.runner.pool import Pool
-from verify.runner.settling import settle
 from verify.runner.worker import Outcome
 
 CHECK = "verify.checker.verdicts:progress"

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from verify.checker.deciding import Decision
+from verify.checker.decisions import Decision
 from verify.checker.examples import Flaw
-from verify.checker.following import ProofCheck
 from verify.checker.wording import as_stated
+from verify.checker.written_proofs import ProofCheck
 from verify.derive import Resolved
 from verify.language.claims import Claim
 from verify.results import ENOUGH_CASES, Result

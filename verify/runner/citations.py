@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from verify.language.claims import Claim, Have, Induct, Take
-from verify.language.walking import each_step
+from verify.language.steps import each_step
 from verify.results import HypothesisResult, Result, StepResult
 
 

@@ -9,7 +9,7 @@ from flint import fmpq
 
 from verify.evaluate.errors import Undecided, Undefined
 from verify.evaluate.exact import Scope
-from verify.evaluate.judging import failing_part, under_named_laws
+from verify.evaluate.judgements import failing_part, under_named_laws
 from verify.evaluate.reals import Number, Real, refine
 from verify.evaluate.values import Sequence, Value, to_term
 from verify.language.abbreviations import abbreviated

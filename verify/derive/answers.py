@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 
 from verify.budget import Budget
 from verify.derive.absence import Rejection, why_none
-from verify.derive.certifying import attempt
+from verify.derive.certificates import attempt
 from verify.derive.extremes import constants
-from verify.derive.guessing import Guess, Line, optimisers, solutions
+from verify.derive.guesses import Guess, Line, optimisers, solutions
 from verify.derive.powers import power_argument
 from verify.kernel.certificates import proves
 from verify.kernel.derivations import obligations

@@ -7,7 +7,7 @@ from itertools import takewhile
 from math import inf
 
 from verify.budget import Budget, shortfalls
-from verify.checker.deciding import FULL
+from verify.checker.decisions import FULL
 from verify.checker.evidence import certified
 from verify.checker.examples import Flaw
 from verify.checker.options import GROWTH, Options
@@ -15,8 +15,8 @@ from verify.checker.steps import StepCheck
 from verify.derive import Resolved, resolve
 from verify.language.claims import Citation, Claim, Limit, Point
 from verify.language.logic import conjuncts
+from verify.language.steps import cited_claims
 from verify.language.terms import Term
-from verify.language.walking import cited_claims
 from verify.prover import Attempt
 from verify.prover.written import Obligation, outline
 from verify.results import StepResult, Verdict

@@ -166,6 +166,6 @@ def _candidates(binder: Bind, scope: Scope) -> Iterable[Number]:
 
 def witness(problem: Problem, point: Point) -> Witness:
     """The point's values, what becomes of the conclusion there, and that each hypothesis holds."""
-    from verify.evaluate.explaining import explain
+    from verify.evaluate.witnesses import explain
 
     return explain(problem, point)

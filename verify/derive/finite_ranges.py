@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 
-from verify.derive.algebra import Algebra
-from verify.derive.guessing import Guess, Line, evaluated, typed
-from verify.derive.solving import roots
+from verify.derive.algebra import SignedSymbols
+from verify.derive.guesses import Guess, Line, evaluated, typed
+from verify.derive.roots import roots
 from verify.language.claims import Derivation, Problem
 from verify.language.logic import admits, comparison, conj, conjuncts, eq
 from verify.language.terms import INTS, REALS, App, Bind, Term
@@ -45,7 +45,7 @@ def _threshold(setting: Problem, derivation: Derivation, formula: Term) -> Term:
                     worst if op == "all" else best, var, domain, condition, _threshold(inside, derivation, body)
                 )
         case [part] if comparison(part):
-            algebra = Algebra(setting, [constant], [derivation.side], [part])
+            algebra = SignedSymbols(setting, [constant], [derivation.side], [part])
             left, right = map(algebra.expression, part.parts)
             for root in roots(left - right, algebra.expression(constant)):
                 return algebra.term(algebra.tidy(root.value))

@@ -10,9 +10,9 @@ from typing import TypeAlias
 import sympy
 from sympy import Expr
 
-from verify.derive.algebra import Algebra
-from verify.derive.places import Place, bounds_in, clipped, edges, places
-from verify.derive.solving import Root, roots
+from verify.derive.algebra import SignedSymbols
+from verify.derive.places import CriticalPoint, bounds_in, clipped, edges, places
+from verify.derive.roots import Root, roots
 from verify.evaluate import exact
 from verify.evaluate.errors import Undecided, Undefined
 from verify.kernel.derivations import Escape
@@ -35,7 +35,7 @@ class Guess:
 
 def solutions(setting: Problem, derivation: Derivation) -> Iterator[Guess]:
     var, target = derivation.var, derivation.target
-    algebra = Algebra(setting, [var], [derivation.side], [target])
+    algebra = SignedSymbols(setting, [var], [derivation.side], [target])
     x = algebra.expression(var)
     for equation in conjuncts(target):
         if not (sides := comparison(equation)):
@@ -53,7 +53,7 @@ def solutions(setting: Problem, derivation: Derivation) -> Iterator[Guess]:
 
 def optimisers(setting: Problem, derivation: Derivation) -> Iterator[Guess]:
     var, side, target = derivation.var, derivation.side, derivation.target
-    algebra = Algebra(setting, [var], [side, defined(target)], [target])
+    algebra = SignedSymbols(setting, [var], [side, defined(target)], [target])
     x, function = algebra.expression(var), algebra.expression(target)
     bounds = bounds_in(algebra, side, defined(target))
     verb, noun = ("Minimise", "minimum") if derivation.kind == "minimizing" else ("Maximise", "maximum")
@@ -89,11 +89,11 @@ def optimisers(setting: Problem, derivation: Derivation) -> Iterator[Guess]:
             yield from guess(sympy.Piecewise(*cases, (place.value, True)), *lines, note)
 
 
-def _on_its_piece(place: Place, x: sympy.Symbol) -> sympy.Basic:
+def _on_its_piece(place: CriticalPoint, x: sympy.Symbol) -> sympy.Basic:
     return sympy.And(*(sympy.factor(need.gap.subs(x, place.value)) > 0 for need in place.needs))
 
 
-def finding(algebra: Algebra, place: Place, var: Term) -> list[Line]:
+def finding(algebra: SignedSymbols, place: CriticalPoint, var: Term) -> list[Line]:
     """The working that leads to a place."""
     with suppress(Untranslatable):
         if place.root and place.slope is not None:
@@ -104,7 +104,7 @@ def finding(algebra: Algebra, place: Place, var: Term) -> list[Line]:
     return [(f"Take {var} at the end of its range", None)] if place.kind == "edge" else []
 
 
-def stages(algebra: Algebra, root: Root) -> list[Line]:
+def stages(algebra: SignedSymbols, root: Root) -> list[Line]:
     with suppress(Untranslatable):
         return [("Rearrange", eq(*(algebra.term(algebra.tidy(side)) for side in stage))) for stage in root.stages]
     return []

@@ -10,13 +10,13 @@ from typing import Literal
 from verify.budget import Budget, OutOfTime, shortfalls
 from verify.checker.evidence import certified, rate_witness, refutes
 from verify.checker.options import GROWTH, Options
-from verify.evaluate.judging import Judgement, judge, witness
+from verify.evaluate.judgements import Judgement, judge, witness
 from verify.language.analysis import needs_analysis
 from verify.language.claims import Point, Problem
 from verify.language.terms import FALSE, TRUE, Unsupported
 from verify.prover import Attempt, prove
 from verify.results import Coverage, Verdict, Witness
-from verify.search import BRIEF, Finding, search
+from verify.search import BRIEF, Catch, search
 
 FULL = 1.0
 MODERATE = 0.15  # an effort of search, for where little is at stake
@@ -119,7 +119,7 @@ class Decision:
             self.explanation = proved_witness(self.problem, point, found, budget.renewed(_ANALYSIS_WORK[0]))
         return found
 
-    def _take(self, finding: Finding) -> None:
+    def _take(self, finding: Catch) -> None:
         """The search is not trusted, so each of its points is judged here, whatever it is said to show."""
         if finding.point is not None:
             point = dict(finding.point)

@@ -15,7 +15,7 @@ from verify.checker.options import Options
 from verify.language.claims import Claim
 from verify.output.cautions import Caution, cautions
 from verify.runner.pool import Pool
-from verify.runner.running import Runner
+from verify.runner.runs import Runner
 
 _pools: dict[int, Pool] = {}  # by process id, since a forked child cannot use its parent's
 _lock = Lock()

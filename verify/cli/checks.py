@@ -19,7 +19,7 @@ from verify.output.refusals import refusal
 from verify.output.text import result_lines, summary_line
 from verify.results import Result
 from verify.runner.pool import Pool
-from verify.runner.running import Runner
+from verify.runner.runs import Runner
 from verify.settings import options_from
 
 if TYPE_CHECKING:
