@@ -75,7 +75,7 @@ def test_nothing_is_integrable_by_boundedness_on_an_infinite_interval_or_with_an
     f = Var("f", plain(read_expression("continuous(fun(y: y))", []).problem.conclusion.parts[0]).value_sort)
     unknown = substitute(over("y", "0, 1"), {Var("y"): ZERO})
     unknown = type(unknown)("integral", X, unknown.domain, unknown.condition, app("apply", f, X))
-    for attempt in (lambda: integrals.proper(unknown, ()), lambda: integrals.dominated(unknown, over("1", "0, 1"), ())):
+    for attempt in (lambda: integrals.proper(unknown, ()), lambda: integrals.majorised(unknown, over("1", "0, 1"), ())):
         with pytest.raises(Refused):
             attempt()
 

@@ -206,8 +206,12 @@ def test_a_normal_form_does_not_depend_on_what_was_asked_before_a_sign_was_known
 
 def test_every_rule_records_itself():
     for file in Path(verify.kernel.__file__).parent.rglob("*.py"):
-        for function in ast.parse(file.read_text(encoding="utf-8")).body:
+        granting = {"grant"}
+        functions = ast.parse(file.read_text(encoding="utf-8")).body
+        for function in sorted(functions, key=lambda function: not getattr(function, "name", "").startswith("_")):
             calls = [node for node in ast.walk(function) if isinstance(node, ast.Call)]
-            for call in (call for call in calls if ast.unparse(call.func) == "grant"):
+            for call in (call for call in calls if ast.unparse(call.func) in granting):
                 marks = [*map(ast.unparse, function.decorator_list), *(keyword.arg for keyword in call.keywords)]
-                assert {"rule", "by"} & set(marks), (file.name, function.name)
+                if not {"rule", "by"} & set(marks):
+                    assert function.name.startswith("_"), (file.name, function.name)
+                    granting.add(function.name)  # so its callers must record

@@ -20,6 +20,7 @@ from verify.kernel import (  # noqa: F401  (for their rules)
     conditioning,
     convexity,
     distributions,
+    finite_laws,
     integrability,
     integrals,
     laws,

@@ -69,7 +69,7 @@ def combination(total: Bind, weighted: Weighted) -> Theorem:
 
 
 @rule
-def dominated(total: Bind, majorant: Bind, properties: Sequence[Term]) -> Theorem:
+def majorised(total: Bind, majorant: Bind, properties: Sequence[Term]) -> Theorem:
     """`properties` are those of the unknown functions in the body, by which it is measurable."""
     x, domain, _, _ = _combined([(ONE, total), (ONE, majorant)], *properties)
     body = body_at(total, x)

@@ -99,6 +99,8 @@ def grant(
 def rule(function: Rule) -> Rule:
     """Has a rule note its arguments on the theorem that it makes."""
     name = function.__name__
+    if name in RULES:
+        raise ValueError(f"a record could not tell two rules named {name} apart")
 
     @wraps(function)
     def recording(*args: Any, **named: Any) -> Theorem | None:

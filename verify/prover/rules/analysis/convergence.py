@@ -193,7 +193,7 @@ def _by_a_majorant(work: Work, total: Bind) -> Theorem | None:
     if any(x in part.free for part in work.unknowns(majorant.body)):
         return None
     converges = converging(work, majorant)
-    return work.using(integrals.dominated(total, majorant, _properties(work)), converges)
+    return work.using(integrals.majorised(total, majorant, _properties(work)), converges)
 
 
 def _by_known_totals(work: Work, total: Bind) -> Theorem | None:
@@ -210,7 +210,7 @@ def _by_known_totals(work: Work, total: Bind) -> Theorem | None:
     def below(factor: Term) -> Theorem:
         majorant = like(total, x, factor * reduce(Term.__add__, (each.body for _, each in weighted)))
         rule = integrals.combination(majorant, tuple((factor, each) for _, each in weighted))
-        return work.using(integrals.dominated(total, majorant, _properties(work)), work.using(rule, *theorems))
+        return work.using(integrals.majorised(total, majorant, _properties(work)), work.using(rule, *theorems))
 
     def linear() -> Theorem | None:
         poly, pairs = work.context.algebra.value(body_at(total, x)), []
