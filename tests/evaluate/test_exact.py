@@ -48,7 +48,7 @@ TRUE = lines("""
     not (False and 1/0 > 0)
     False implies log(0) > 0
     (1 if 1 < 2 else 1/0) == 1 and (1/0 if 2 < 1 else 2) == 2 and indicator(1 < 2) == 1
-    sum(1/0 for k in 1..0) == 0 and prod(k for k in 5..2) == 1
+    sum(1/0 for k in 1..0) == 0 and prod(k for k in 3..2) == 1
     all(False for k in 1..0) and not any(True for k in 1..0)
     sum(1/k for k in 0..3 if k != 0) == 11/6 and prod(k for k in 1..5) == 120
     sum(sum(j for j in 1..k) for k in 0..4) == 20 and sum(prod(j for j in k..4) for k in 2..6) == 42

@@ -39,7 +39,7 @@ def test_identities_that_hold(text):
         "sqrt(arctan(-1)^2) - arctan(-1)",
         "sqrt((1 - e)^2) - (1 - e)",
         "sqrt(cos(2)^2) - cos(2)",
-        "log((1 - e)*(1 - pi)) - log(e - 1) + log(pi - 1)",
+        "log((1 - e)*(-pi + 1)) - log(e - 1) + log(pi - 1)",
         "1/(1 - e) - 1/(e - 1)",
         "(1 + e)^(-2) - (1 + e)^2",
         "exp(log(2)^2) - 2",
