@@ -15,7 +15,7 @@ from verify.output.graphs import graphs_of
 from verify.prover import prove
 from verify.search import search
 
-CLAIMS = {claim.name: claim for claim in read_text(Path(__file__).with_name("textbook.txt").read_text()).claims}
+CLAIMS = {claim.name: claim for claim in read_text(Path(__file__).with_name("textbook.claims").read_text()).claims}
 TRUE = [name for name, claim in CLAIMS.items() if claim.expected == "proved"]
 FALSE = [name for name in CLAIMS if name not in TRUE]
 
