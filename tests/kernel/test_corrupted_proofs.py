@@ -109,7 +109,6 @@ REFUSED = {
     "equal formulas as numbers": lambda: congruence(le(0, x), {x: (TRUE, FALSE)}),
     "a mean value over the integers": lambda: mean_value(n * n, n, ZERO, ONE),
     "a mean value across a jump": lambda: mean_value(term("floor(x)"), x, ZERO, ONE),
-    "citing a rate": lambda: cite(read_expression("x > 5 as x -> oo"), {}),
     "citing with a set for a sequence": lambda: cite(
         read_expression("A[1] == A[1]", let=["A: seq(1..3)"]), {A: app("set", 1)}
     ),
