@@ -9,7 +9,7 @@ from functools import lru_cache
 
 from verify.language import limits
 from verify.language.source import Node
-from verify.language.terms import ONE, App, Num, Term
+from verify.language.terms import ONE, ZERO, App, Num, Term
 
 _BITS = limits.DIGITS * 10 // 3
 _ARITHMETIC = {"add": operator.add, "sub": operator.sub, "mul": operator.mul, "div": operator.truediv}
@@ -54,15 +54,15 @@ def _bits(value: Fraction) -> int:
     return max(abs(value.numerator), value.denominator).bit_length() - 1
 
 
-def difference(a: Term, b: Term) -> Fraction | None:
-    """`a - b`, if collecting like terms leaves a number."""
-    weights: dict[Term, Fraction] = {}
-    pending = [(a, Fraction(1)), (b, Fraction(-1))]
+def weights(term: Term, subtracted: Term = ZERO) -> dict[Term, Fraction]:
+    """`term - subtracted` as a combination of other terms, with `ONE` for the constant."""
+    total: dict[Term, Fraction] = {}
+    pending = [(subtracted, Fraction(-1)), (term, Fraction(1))]
     while pending:
-        term, weight = pending.pop()
-        match term:
+        part, weight = pending.pop()
+        match part:
             case Num(value):
-                weights[ONE] = weights.get(ONE, 0) + weight * value
+                total[ONE] = total.get(ONE, 0) + weight * value
             case App("add" | "sub" as op, (left, right)):
                 pending += [(left, weight), (right, weight if op == "add" else -weight)]
             case App("neg", (inner,)):
@@ -70,9 +70,15 @@ def difference(a: Term, b: Term) -> Fraction | None:
             case App("mul", (Num(value), inner)) | App("mul", (inner, Num(value))):
                 pending.append((inner, weight * value))
             case _:
-                weights[term] = weights.get(term, 0) + weight
-    number = weights.pop(ONE, Fraction(0))
-    return None if any(weights.values()) else number
+                total[part] = total.get(part, 0) + weight
+    return {part: weight for part, weight in total.items() if weight}
+
+
+def difference(a: Term, b: Term) -> Fraction | None:
+    """`a - b`, if collecting like terms leaves a number."""
+    left = weights(a, b)
+    number = left.pop(ONE, Fraction(0))
+    return None if left else number
 
 
 def shifted(term: Term, old: Term, new: Term) -> Term:

@@ -8,9 +8,9 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from fractions import Fraction
 from functools import reduce
 
+from verify.language.constants import weights
 from verify.language.terms import (
     INT,
     ONE,
@@ -71,26 +71,6 @@ def atoms_in(term: Term, binders: tuple[Bind, ...] = ()) -> Iterator[tuple[Term,
     else:
         for part in term.parts:
             yield from atoms_in(part, binders)
-
-
-def weights(term: Term) -> dict[Term, Fraction]:
-    """As a combination of other terms, with `ONE` for the constant."""
-    total: dict[Term, Fraction] = {}
-    pending = [(term, Fraction(1))]
-    while pending:
-        part, weight = pending.pop()
-        match part:
-            case Num(value):
-                total[ONE] = total.get(ONE, 0) + weight * value
-            case App("add" | "sub" as op, (left, right)):
-                pending += [(left, weight), (right, weight if op == "add" else -weight)]
-            case App("neg", (inner,)):
-                pending.append((inner, -weight))
-            case App("mul", (Num(value), inner)) | App("mul", (inner, Num(value))):
-                pending.append((inner, weight * value))
-            case _:
-                total[part] = total.get(part, 0) + weight
-    return {part: weight for part, weight in total.items() if weight}
 
 
 def collected(term: Term) -> Term:

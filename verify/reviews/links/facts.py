@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations
 
+from verify.language.constants import weights
 from verify.language.logic import conj, eq, forall, implies
 from verify.language.sorts import is_integer, is_number
 from verify.language.terms import ONE, TRUE, Bind, Term, Unsupported, Var, is_call, substitute, subterms, variables
@@ -14,7 +15,6 @@ from verify.reviews.links.atoms import (
     atoms_in,
     collected,
     parts_of,
-    weights,
     word_of,
 )
 from verify.reviews.links.kinds import Kinds

@@ -9,9 +9,10 @@ from itertools import combinations, permutations, product
 from operator import mul
 from typing import NamedTuple
 
+from verify.language.constants import weights
 from verify.language.logic import conj, implies, le
 from verify.language.terms import ONE, App, Term
-from verify.reviews.links.atoms import Opaque, collected, is_element, weights, words_in
+from verify.reviews.links.atoms import Opaque, collected, is_element, words_in
 from verify.reviews.links.words import Words
 
 _MOST_NORMS = 7  # among which triangles and products are looked for

@@ -12,11 +12,11 @@ from dataclasses import replace
 from itertools import count
 
 from verify.language.binding import bind
-from verify.language.constants import difference
+from verify.language.constants import difference, weights
 from verify.language.kinds import placeholder
 from verify.language.sorts import is_integer, sort_of
 from verify.language.terms import INT, App, Bind, Sort, Term, Var, app, is_call, rebuild, substitute
-from verify.reviews.links.atoms import atoms_in, collected, spelling, weights
+from verify.reviews.links.atoms import atoms_in, collected, spelling
 from verify.reviews.links.spelling import name_for
 
 _HOLE = Var("#hole", INT)
