@@ -23,7 +23,8 @@ from verify.budget import Budget, OutOfTime
 from verify.evaluate.batch import TIE, TooLarge
 from verify.evaluate.errors import Undecided
 from verify.evaluate.exact import truth
-from verify.evaluate.judgements import judge, witness
+from verify.evaluate.judgements import judge
+from verify.evaluate.witnesses import witness
 from verify.language.claims import Point, Problem
 from verify.language.definedness import Unsupported, defined
 from verify.language.errors import InputError

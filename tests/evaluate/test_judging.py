@@ -3,7 +3,8 @@ from dataclasses import replace
 import pytest
 
 from verify.evaluate.exact import Scope
-from verify.evaluate.judgements import judge, witness
+from verify.evaluate.judgements import judge
+from verify.evaluate.witnesses import witness
 from verify.language.reading import read_expression, read_text
 from verify.language.terms import App, Num, Var, app
 

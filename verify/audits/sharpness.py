@@ -14,7 +14,8 @@ from verify.audits.thresholds import DIGITS, Bracket, narrowed
 from verify.audits.trials import Trials, Variant, stand
 from verify.budget import Budget, OutOfTime
 from verify.checker.decisions import MODERATE
-from verify.evaluate.judgements import confirmed, judge, witness
+from verify.evaluate.judgements import confirmed, judge
+from verify.evaluate.witnesses import witness
 from verify.language.claims import Derivation, Place, Point, Problem
 from verify.language.definedness import Unsupported
 from verify.language.logic import comparison, conj, disj, eq, forall, lt, ne

@@ -10,7 +10,8 @@ from typing import Literal
 from verify.budget import Budget, OutOfTime, shortfalls
 from verify.checker.evidence import certified, rate_witness, refutes
 from verify.checker.options import GROWTH, Options
-from verify.evaluate.judgements import Judgement, judge, witness
+from verify.evaluate.judgements import Judgement, judge
+from verify.evaluate.witnesses import witness
 from verify.language.analysis import needs_analysis
 from verify.language.claims import Point, Problem
 from verify.language.terms import FALSE, TRUE, Unsupported

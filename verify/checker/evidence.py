@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from verify.evaluate.judgements import witness
+from verify.evaluate.witnesses import witness
 from verify.kernel.certificates import proves, used
 from verify.language.claims import Claim, Point, Problem
 from verify.language.logic import conjuncts

@@ -7,7 +7,8 @@ from dataclasses import dataclass, replace
 from verify.budget import Budget
 from verify.checker.decisions import Decision
 from verify.checker.options import Options
-from verify.evaluate.judgements import Judgement, judge, witness
+from verify.evaluate.judgements import Judgement, judge
+from verify.evaluate.witnesses import witness
 from verify.language.analysis import needs_analysis
 from verify.language.claims import Claim, Example, Point, Problem
 from verify.language.logic import conjuncts, eq

@@ -11,7 +11,8 @@ from verify.checker.examples import Flaw
 from verify.checker.mistakes import name_mistake
 from verify.checker.options import Options
 from verify.checker.wording import as_stated
-from verify.evaluate.judgements import judge, witness
+from verify.evaluate.judgements import judge
+from verify.evaluate.witnesses import witness
 from verify.language.claims import Problem
 from verify.language.definedness import holds
 from verify.language.logic import conjuncts

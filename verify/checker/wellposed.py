@@ -9,7 +9,7 @@ from typing import TypeAlias
 from verify.budget import Budget
 from verify.checker.decisions import Decision
 from verify.checker.options import Options
-from verify.evaluate.judgements import witness
+from verify.evaluate.witnesses import witness
 from verify.language.claims import Claim, Problem
 from verify.language.requirements import Requirement, requirements
 from verify.results import Result

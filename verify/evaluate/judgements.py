@@ -19,7 +19,6 @@ from verify.language.logic import eq
 from verify.language.sorts import includes, is_finite, sort_of
 from verify.language.terms import App, Bind, Term, Var, app, is_call, substitute, subterms
 from verify.language.unfolding import definition_of, is_shorthand, longhand
-from verify.results import Witness
 
 TRIED_AT_EACH_END = 200  # of a range that is too long to go through
 
@@ -162,10 +161,3 @@ def _candidates(binder: Bind, scope: Scope) -> Iterable[Number]:
     if not isinstance(domain, range):
         return domain
     return map(fmpq, [*domain[:TRIED_AT_EACH_END], *domain[-TRIED_AT_EACH_END:]] if domain[MAX_RANGE:] else domain)
-
-
-def witness(problem: Problem, point: Point) -> Witness:
-    """The point's values, what becomes of the conclusion there, and that each hypothesis holds."""
-    from verify.evaluate.witnesses import explain
-
-    return explain(problem, point)

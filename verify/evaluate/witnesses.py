@@ -28,7 +28,8 @@ _DIGITS = (6, 12, 24, 48)
 _SIGNS = dict(zip(COMPARISONS, ("<", "<=", ">", ">=", "==", "!=")))
 
 
-def explain(problem: Problem, point: Point) -> Witness:
+def witness(problem: Problem, point: Point) -> Witness:
+    """The point's values, what becomes of the conclusion there, and that each hypothesis holds."""
     values = {var.name: math(_written_out(point[var])) for var in problem.variables if var in point}
     scope, problem = Scope.at(point), under_named_laws(problem, point)
 

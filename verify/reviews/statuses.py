@@ -12,7 +12,7 @@ from verify.audits.edits import without_ones
 from verify.budget import Budget, OutOfTime
 from verify.evaluate.errors import Undecided, Undefined
 from verify.evaluate.exact import truth, value
-from verify.evaluate.judgements import witness
+from verify.evaluate.witnesses import witness
 from verify.language.claims import Point
 from verify.language.definedness import Unsupported
 from verify.language.logic import comparison
