@@ -1,6 +1,7 @@
 """The rules of docs/architecture.md that a program can check."""
 
 import ast
+from graphlib import TopologicalSorter
 from pathlib import Path
 
 import pytest
@@ -44,6 +45,15 @@ def test_imports_run_downwards(part):
     files = [*ROOT.glob(f"verify/{part}.py"), *ROOT.glob(f"verify/{part}/**/*.py")]
     used = {name.split(".")[1] for name in imports_of(files) if name.startswith("verify.")} - {part}
     assert {other for other in used & HEIGHT.keys() if HEIGHT[other] >= HEIGHT[part]} == set()
+
+
+def test_no_import_runs_in_a_circle():
+    files = {".".join(file.relative_to(ROOT).with_suffix("").parts): file for file in ROOT.glob("verify/**/*.py")}
+    names = {module: imports_of([file]) for module, file in files.items()}
+    uses = {module: {name if name in files else name.rpartition(".")[0] for name in names[module]} for module in files}
+    # The mathematics is circular here: an integral needs a limit, whose side conditions may need an integral.
+    uses["verify.prover.rules.analysis.work"].remove("verify.prover.rates.guide")
+    assert set(TopologicalSorter(uses).static_order()) >= files.keys()
 
 
 def test_strategies_know_nothing_of_the_checker():

@@ -155,3 +155,6 @@ def _binder(binder: Bind) -> str:
         inside += f" if {_at(Level.IMPLIES, binder.condition)}"
     is_list = binder.op == "seq" and sort_of(binder).high and binder.domain.parts[0] is ONE
     return BINDERS["list" if is_list else binder.op].text.format(inside)
+
+
+Term.printer = show

@@ -86,6 +86,7 @@ class Term(Immutable):
     size: int  # nodes, counted as a tree
     depth: int
     order: tuple[int, int]  # a sort key that is the same in every run
+    printer: ClassVar[Callable[[Term], str]]  # from `printing`, which needs the signature
 
     @classmethod
     def _made(cls, key: tuple[Any, ...], sort: Sort, tag: int, parts: tuple[Term, ...], free: frozenset[Var]) -> Self:
@@ -112,9 +113,7 @@ class Term(Immutable):
         return type(self), tuple(getattr(self, name) for name in self.__match_args__)
 
     def __repr__(self) -> str:
-        from verify.language.printing import show
-
-        return show(self)
+        return Term.printer(self)
 
     def __add__(self, other: Operand) -> Term:
         return app("add", self, other)
