@@ -36,6 +36,7 @@ from verify.reviews.links.atoms import (
     spelling,
     words_in,
 )
+from verify.reviews.links.families import Family
 from verify.reviews.links.kinds import Kinds, meant
 from verify.reviews.links.norms import Norm, norm_laws, norm_sign, scaled, unsigned
 from verify.reviews.links.phrases import written
@@ -47,6 +48,7 @@ _IMAGINARY = ("i", r"\mathrm{i}", r"\mathbf{i}")
 _NO_NORM = re.compile(r"(?:^|[_^]\{)(?:0|1/|\\frac\{1\})|1,\\infty")  # it counts entries, or is not convex
 _ORDER = re.compile(r"^(?:(?:L|\\ell)[_^]\{)?([pqr])\b")
 _MOST_FACTORS = 4  # of a power of a matrix that is multiplied out
+_FAMILIES: list[type[Family]] = []  # the first that reads a node decides its meaning
 
 
 @dataclass(frozen=True)
@@ -105,12 +107,15 @@ class LinkElaborator(Elaborator):
         self._clauses: list[Clause] = []
         self._norms: list[Norm] = []
         self._outcomes: list[Var] = []  # of the integrals around, which do not name their variables
+        self._families: list[Family] = []
         self._is_quoting = False
 
     def meaning(self, node: Node) -> Interpretation | None:
         self._laws, self._typings, self._clauses, self._norms = [], [], [], []
+        self._families = [family(self) for family in _FAMILIES]
         try:
             formula = self.formula(node, {})
+            self.state(*(law for family in self._families for law in family.laws(formula)))
         except (Opaque, InputError, Unsupported):
             return None
         bounds, typings = norm_laws(self._norms, self.words)
@@ -126,6 +131,12 @@ class LinkElaborator(Elaborator):
         finally:
             self._is_quoting = was_quoting
 
+    def state(self, *laws: Term) -> None:
+        self._laws += laws
+
+    def suppose(self, words: str) -> None:
+        self._typings.append(words)
+
     def clause(self, node: Node, scope: Scope) -> tuple[Clause, Scope]:
         clause, inner = super().clause(node, scope)
         self._clauses.append(clause)
@@ -138,6 +149,12 @@ class LinkElaborator(Elaborator):
         return law
 
     def _read(self, node: Node, scope: Scope) -> Term:
+        for family in () if self._is_quoting else self._families:
+            if (term := family.read(node, scope)) is not None:
+                return term
+        return self.plain(node, scope)
+
+    def plain(self, node: Node, scope: Scope) -> Term:
         parts = node.parts
         match node.kind:
             case "phrase":

@@ -1,0 +1,50 @@
+"""What a family of notation, such as entropies or suprema, may add to the meaning of a formula."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import Protocol
+
+from verify.language.namespace import Scope
+from verify.language.source import Node
+from verify.language.terms import Term
+from verify.reviews.links.kinds import Kinds
+from verify.reviews.links.words import Words
+
+
+class Reader(Protocol):
+    """What reads the formula, as a family sees it."""
+
+    kinds: Kinds
+    words: Words
+
+    def number(self, node: Node, scope: Scope) -> Term: ...
+
+    def formula(self, node: Node, scope: Scope) -> Term: ...
+
+    def quoted(self, node: Node, scope: Scope) -> Term:
+        """A term that only tells this text from others."""
+
+    def plain(self, node: Node, scope: Scope) -> Term:
+        """What the node means if no family reads it."""
+
+    def state(self, *laws: Term) -> None:
+        """These are true by the notation alone. Each is closed over the bound indices in it, and listed if used."""
+
+    def suppose(self, words: str) -> None:
+        """A type or a named property, which is then a condition of the link."""
+
+
+class Family:
+    """One is made for each formula, so it may remember what it has met there."""
+
+    def __init__(self, reader: Reader) -> None:
+        self.reader = reader
+
+    def read(self, node: Node, scope: Scope) -> Term | None:
+        """The meaning of a node of this family. It is not asked about the arguments of phrases."""
+        return None
+
+    def laws(self, formula: Term) -> Iterable[Term]:
+        """What holds among all that was met, once the whole formula is read."""
+        return ()
