@@ -117,6 +117,8 @@ def test_a_claim_whose_formula_cannot_be_told_is_refused(text, words):
         "\\usepackage{hyperref} % \\def\\draft{}\n\\ifdefined\\draft \\def\\k{3} \\else \\def\\k{2} \\fi",
         r"\makeatletter \@ifundefined{sin}{\def\k{3}}{\def\k{2}} \makeatother",
         r"\newcommandx\j[2][usedefault, 1=2]{#1} \def\k{\j[]{3}}",
+        r"\newglossaryentry{a}{name={3}, nonumberlist, text = {\ensuremath{2}}, sort={3, 4}} \def\k{\gls{a}}",
+        r"\newglossaryentry{a}{description={3}, name=2} \newglossaryentry{b}{name=3} \def\k{\gls*[hyper=false]{a}}",
         r"\def\k{2} \ifmystery \def\other{3} \fi",
         r"\def\k{2} \begin{figure} \input{absent} \end{figure}",
         r"\input{absent} \def\k{2}",

@@ -274,6 +274,31 @@ def _paired_delimiter(tex: Interpreter, token: TexToken) -> None:
     tex.define(name, _macro(name, span, None if parameters is None else [Parameter("size"), *parameters], body), span)
 
 
+@primitive("newglossaryentry")
+def _glossary_entry(tex: Interpreter, token: TexToken) -> None:
+    """The package glossaries, in which theses keep their symbols: `\\gls` prints an entry's text, or else its name."""
+    entry, fields = tex.name(), dict[str, tuple[str, ...]]()
+    keys = input_of([*tex.input.argument(), TexToken(",", token.span)], token.span)
+    while keys.peek():
+        field = keys.until(",")
+        if "=" in (texts := [text for text, _ in field]):
+            key, value = field[: texts.index("=")], field[texts.index("=") + 1 :]
+            fields[spelt(key)] = _texts(value)
+    if printed := fields.get("text") or fields.get("name"):
+        tex.define(rf"\gls {entry}", Macro(printed), token.span, is_global=True)
+    if r"\gls" not in tex.meanings:
+        tex.assign(r"\gls", tex.meaning(r"\@gls"), is_global=True)
+
+
+@primitive("@gls")
+def _glossary_use(tex: Interpreter, token: TexToken) -> None:
+    tex.input.skip("*")
+    tex.input.optional()
+    entry = tex.name()
+    is_known = rf"\gls {entry}" in tex.meanings
+    tex.input.push(placed([rf"\gls {entry}"] if is_known else [r"\@builtin", r"\gls", "{", *entry, "}"], token.span))
+
+
 def _local_definition(name: str, body: Sequence[TexToken], span: Span) -> list[TexToken]:
     return [*placed([r"\def", name, "{"], span), *body, TexToken("}", span)]
 
