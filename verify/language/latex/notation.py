@@ -56,7 +56,8 @@ SWITCHES = {r"\rm": r"\mathrm", r"\it": r"\mathit", r"\sf": r"\mathsf", r"\tt": 
 SWITCHES[r"\cal"] = r"\mathcal"
 BARE_FUNCTIONS = ("log", "ln", "exp", "sin", "cos", "tan", "min", "max")  # often typed without their backslash
 
-_UNPRINTED = r"""\displaystyle \textstyle \scriptstyle \limits \nolimits \nonumber \notag \qedhere \qed
+_UNPRINTED = r"""\displaystyle \textstyle \scriptstyle \scriptscriptstyle \limits \nolimits \nonumber \notag
+    \qedhere \qed
     \relax \strut \mathstrut \! \displaybreak \protect \middle \big \Big \bigg \Bigg \bigm \Bigm \biggm \Biggm
     \mathop \mathrel \mathbin \mathord \mathopen \mathclose \mathclap \mathllap \mathrlap \smash \boxed \lefteqn \hline
     \MoveEqLeft \negthinspace \nobreak \allowbreak \xspace \ensuremath \hiderel"""
