@@ -59,6 +59,21 @@ def test_a_law_of_the_notation_is_listed_if_it_is_used():
     assert [(each.role, each.text) for each in found.assumptions] == [("law", r"${\|x\|} \ge 0$")]
 
 
+def with_spare(goal, law, **more):
+    plain = reading(goal, law, opaque="a b")
+    return replace(plain, facts=(replace(plain.facts[0], is_spare=True, role="law", **more),))
+
+
+def test_a_spare_fact_brings_its_condition_only_where_it_is_needed():
+    needed = examined(with_spare("2*a <= a + b", "a <= b", typings=("$f$ is convex",)))
+    assert (needed.status, [each.text for each in needed.conditions]) == ("conditional", ["$f$ is convex"])
+    assert examined(with_spare("a <= a + b^2", "a <= b", typings=("$f$ is convex",))).status == "proved"
+
+
+def test_no_spare_fact_rescues_a_slip():
+    assert examined(with_spare("(a + b)^2 == a^2 + 3*a*b + b^2", "a*b == 0")).status == "suspect"
+
+
 def test_a_clash_elsewhere_costs_no_proof():
     assert examined(reading("abs(y) == y", "x > 1", "x < 0", "y > 0")).status == "proved"
 

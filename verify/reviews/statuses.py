@@ -38,9 +38,11 @@ from verify.reviews.findings import Assumption, Finding
 from verify.reviews.inquiry import Inquiry, Proof
 from verify.reviews.links.link import Fact, Link, Mood, Reading
 from verify.reviews.slips import Edit, is_trivial, larger_edits, slips
+from verify.reviews.spares import with_needed_spares, without_spares
 from verify.search.points import approximately
 
 _READING_WORK = 4.0  # units for all the questions about one reading
+_SPARE_WORK = 3.0  # and for those with its spare facts
 _REPAIR_WORK = 2.0  # and for mending a suspect
 _MOST_PLACES = 16
 _UNASSERTED = {
@@ -57,10 +59,15 @@ def examine(link: Link, heading: Finding, own_chain: frozenset[int], seconds: fl
     mood: Mood = "qualified" if _is_calculation(link) else link.mood
     for reading in link.readings:
         start = replace(heading, read_as=_written(reading, reading.goal))
+        inquiry = Inquiry(without_spares(reading), clock.renewed(_READING_WORK), own_chain)
         try:
-            finding = _examined(Inquiry(reading, clock.renewed(_READING_WORK), own_chain), mood, start)
+            finding = _examined(inquiry, mood, start)
         except (OutOfTime, Unsupported):
             finding = replace(start, remark="it was neither proved nor found to be false")
+        # No named property may rescue an equation that one digit or sign mends.
+        if not finding.is_settled and not (finding.repair and _is_equation(reading.goal)):
+            inquiry.budget = clock.renewed(_SPARE_WORK)
+            finding = _with_spares(inquiry, reading, mood, start) or finding
         if finding.is_settled and len(link.readings) > 1:
             finding = replace(finding, remark="; ".join(filter(None, [finding.remark, f"read with {reading.choice}"])))
         if finding.status == "proved":
@@ -76,6 +83,19 @@ def examine(link: Link, heading: Finding, own_chain: frozenset[int], seconds: fl
         remark = "it is false in one reading, but was not found to be in another"
         return replace(heading, read_as=found[0].read_as, remark=remark, is_doubted=True)
     return replace(found[0], witness={}, sides=())
+
+
+def _with_spares(inquiry: Inquiry, reading: Reading, mood: Mood, start: Finding) -> Finding | None:
+    with suppress(OutOfTime, Unsupported):
+        if fuller := with_needed_spares(inquiry, reading):
+            inquiry = Inquiry(fuller, inquiry.budget, inquiry.own_chain)
+            given = needs(inquiry, reading.goal)
+            if proof := inquiry.proof(reading.goal):
+                finding = _settled(fuller, proof, start)
+            else:
+                finding = _conditional(inquiry, [*given, *signs(inquiry, given)], start)
+            return finding if finding.is_settled and (mood != "assumed" or not finding.conditions) else None
+    return None
 
 
 def _is_calculation(link: Link) -> bool:
@@ -275,7 +295,8 @@ def _with_witness(inquiry: Inquiry, point: Point, start: Finding) -> Finding:
 
 
 def _assumptions(facts: Iterable[Fact]) -> tuple[Assumption, ...]:
-    said = (Assumption(fact.text, fact.place.file, fact.place.line, fact.role, fact.link) for fact in facts)
+    stated = (fact for fact in facts if fact.text not in fact.typings)  # the rest are listed as conditions
+    said = (Assumption(fact.text, fact.place.file, fact.place.line, fact.role, fact.link) for fact in stated)
     return tuple(dict.fromkeys(said))
 
 

@@ -17,9 +17,10 @@ class Fact:
     formula: Term
     text: str  # for people: the author's LaTeX between dollars, or words
     place: Place
-    role: Literal["assumed", "defined", "derived", "cited"] = "assumed"
+    role: Literal["assumed", "defined", "derived", "cited", "law"] = "assumed"
     link: int | None = None  # the number of the earlier link that it is, if it is one
     typings: tuple[str, ...] = ()  # what had to be supposed of a type: conditions of any proof that uses it
+    is_spare: bool = False  # it is tried only if the link is not settled without, and never bears on a suspect
 
 
 @dataclass(frozen=True)

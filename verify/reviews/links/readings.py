@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from verify.language.definedness import defined
@@ -19,6 +19,8 @@ from verify.reviews.links.windows import Windows, made_random
 _MOST_FACTS = 12  # for one link
 _MOST_CONGRUENCES = 4
 _DEVICES = (DIMENSION.name, POINTS.name, WEIGHT, POINT, TERMS)  # ours, and no symbols of the paper
+# Each gives facts that are marked `is_spare`, for one goal.
+_SPARES: list[Callable[[Interpretation, Sequence[GeneralFact], LinkElaborator], Iterable[Fact]]] = []
 
 
 def readings_of(
@@ -34,6 +36,8 @@ def readings_of(
     equalities = {goal: list(congruences(goal.formula, kinds))[:_MOST_CONGRUENCES] for goal in meanings}
     formulas = [term for goal, _ in goals for term in (goal.formula, *goal.laws, *equalities[goal])]
     formulas += [term for each in known for term in (each.fact.formula, *each.laws)]
+    offered = {goal: [fact for source in _SPARES for fact in source(goal, known, interpreter)] for goal in meanings}
+    formulas += [fact.formula for goal in meanings for fact in offered[goal]]
     windows = Windows(formulas, interpreter.around.spellings)
     lowered = {term: windows.lowered(term) for term in dict.fromkeys(formulas)}
     patterns = {var: parts_of(term)[0] for var, term in windows.atoms.items()}
@@ -54,9 +58,11 @@ def readings_of(
         symbols = {var for var in used if _is_symbol(patterns[var], forms[var])}
         twins = {var for var in symbols if sum(patterns[other] == patterns[var] for other in symbols) > 1}
         tied = {var for var in used if any(form.head in loose for form in forms[var])}
+        spares = [replace(fact, formula=lowered[fact.formula]) for fact in offered[goal]]
+        used.update(variables(*(fact.formula for fact in spares)))
         reading = Reading(
             conclusion,
-            tuple(kept),
+            (*kept, *spares),
             goal.typings,
             opaque=frozenset(
                 used - symbols | {var for var in twins if windows.atoms[var].free - {*_heads(var, windows)}}
