@@ -1,4 +1,4 @@
-"""Which of a reading's spare facts a link needs. They are many and slow the checker, so a link is first tried without."""
+"""Which of its spare facts a link needs. They are many and slow the checker, so it is first tried without them."""
 
 from __future__ import annotations
 

@@ -31,6 +31,9 @@ class Reader(Protocol):
     def state(self, *laws: Term) -> None:
         """These are true by the notation alone. Each is closed over the bound indices in it, and listed if used."""
 
+    def offer(self, law: Term, name: str, *conditions: str) -> None:
+        """A law that is tried only if the link needs it. Its conditions are named properties, listed if it is used."""
+
     def suppose(self, words: str) -> None:
         """A type or a named property, which is then a condition of the link."""
 

@@ -38,6 +38,7 @@ from verify.reviews.links.atoms import (
 )
 from verify.reviews.links.families import Family
 from verify.reviews.links.kinds import Kinds, meant
+from verify.reviews.links.link import Fact
 from verify.reviews.links.norms import Norm, norm_laws, norm_sign, scaled, unsigned
 from verify.reviews.links.phrases import written
 from verify.reviews.links.spelling import SLOT
@@ -56,6 +57,7 @@ class Interpretation:
     formula: Term
     laws: tuple[Term, ...] = ()
     typings: tuple[str, ...] = ()
+    spares: tuple[Fact, ...] = ()
 
 
 @dataclass
@@ -104,6 +106,7 @@ class LinkElaborator(Elaborator):
         self.around, self.kinds, self.words = around, around.kinds, Words(around.kinds)
         self._laws: list[Term] = []
         self._typings: list[str] = []
+        self._offers: list[tuple[Term, str, tuple[str, ...]]] = []
         self._clauses: list[Clause] = []
         self._norms: list[Norm] = []
         self._outcomes: list[Var] = []  # of the integrals around, which do not name their variables
@@ -111,7 +114,7 @@ class LinkElaborator(Elaborator):
         self._is_quoting = False
 
     def meaning(self, node: Node) -> Interpretation | None:
-        self._laws, self._typings, self._clauses, self._norms = [], [], [], []
+        self._laws, self._typings, self._clauses, self._norms, self._offers = [], [], [], [], []
         self._families = [family(self) for family in _FAMILIES]
         try:
             formula = self.formula(node, {})
@@ -121,7 +124,11 @@ class LinkElaborator(Elaborator):
         bounds, typings = norm_laws(self._norms, self.words)
         laws = dict.fromkeys(map(self._closed, [*self._laws, *bounds]))
         self._typings += typings
-        return Interpretation(formula, tuple(laws), tuple(dict.fromkeys(self._typings)))
+        spares = (
+            Fact(self._closed(law), name, node.span.place, "law", typings=needs, is_spare=True)
+            for law, name, needs in dict.fromkeys(self._offers)
+        )
+        return Interpretation(formula, tuple(laws), tuple(dict.fromkeys(self._typings)), tuple(spares))
 
     def quoted(self, node: Node, scope: Scope) -> Term:
         """A term that only tells this text from others."""
@@ -133,6 +140,9 @@ class LinkElaborator(Elaborator):
 
     def state(self, *laws: Term) -> None:
         self._laws += laws
+
+    def offer(self, law: Term, name: str, *conditions: str) -> None:
+        self._offers.append((law, name, conditions))
 
     def suppose(self, words: str) -> None:
         self._typings.append(words)

@@ -20,7 +20,9 @@ _MOST_FACTS = 12  # for one link
 _MOST_CONGRUENCES = 4
 _DEVICES = (DIMENSION.name, POINTS.name, WEIGHT, POINT, TERMS)  # ours, and no symbols of the paper
 # Each gives facts that are marked `is_spare`, for one goal.
-_SPARES: list[Callable[[Interpretation, Sequence[GeneralFact], LinkElaborator], Iterable[Fact]]] = []
+_SPARES: list[Callable[[Interpretation, Sequence[GeneralFact], LinkElaborator], Iterable[Fact]]] = [
+    lambda goal, *_: goal.spares
+]
 
 
 def readings_of(
