@@ -28,7 +28,7 @@ def with_needed_spares(inquiry: Inquiry, reading: Reading) -> Reading | None:
     if not suffice(spares):
         return None
     # What would be a condition goes first, and of the rest whatever was offered last.
-    for text in dict.fromkeys(fact.text for fact in sorted(spares[::-1], key=lambda fact: not fact.typings)):
+    for text in dict.fromkeys(fact.text for fact in sorted(spares, key=lambda fact: bool(fact.typings))[::-1]):
         if (rest := [fact for fact in spares if fact.text != text]) and suffice(rest):
             spares = rest
     return replace(reading, facts=(*spares, *inquiry.reading.facts))
