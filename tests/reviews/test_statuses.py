@@ -235,3 +235,41 @@ def test_settled_links_become_claims(pool):
     claims = read_text("\n".join(texts)).claims
     assert [[each.text for each in claim.hypotheses] for claim in claims] == [["b != 0"], ["0 < x < 1"]]
     assert not left_out
+
+
+SEQUENCES = ["k, n: int", "a, b: seq(min(0, k)..max(k, n))"]
+
+
+@pytest.mark.parametrize(
+    ("goal", "conditions"),
+    [
+        ("sum(a[j] for j in 1..n) == sum(a[j] for j in 1..k) + sum(a[j] for j in k + 1..n)", ["k >= 0", "n >= k"]),
+        ("epsilon^2 + delta^2 <= epsilon + delta", ["delta >= 0", "epsilon >= 0", "delta <= 1", "epsilon <= 1"]),
+        ("sum(a[j] for j in 1..n) <= G*n", ["n >= 0", "all(a[i] <= G for i in min(0, k)..max(k, n))"]),
+    ],
+)
+def test_conditions_on_ends_on_several_symbols_and_on_terms(goal, conditions):
+    found = examined(reading(goal, let=SEQUENCES if "[" in goal else ()))
+    assert (found.status, sorted(each.text for each in found.conditions)) == ("conditional", sorted(conditions))
+
+
+def test_a_monotone_sequence():
+    found = examined(reading("sum(a[j] for j in 1..n) >= n*a[n]", "n >= 1", let=["n: int", "a: seq(1..n)"], opaque="a"))
+    assert [each.text for each in found.conditions] == ["all(a[i] >= a[i + 1] for i in 1..n - 1)"]
+
+
+@pytest.mark.parametrize(
+    "goal", ["sum(a[j] for j in 1..n) <= sum(b[j] for j in 1..n)", "sum(a[j] for j in 1..n) <= 2*n"]
+)
+def test_no_bound_on_terms_is_the_link_or_an_invention(goal):
+    assert examined(reading(goal, let=["n: int", "a, b: seq(1..n)"], opaque="a b")).status == "open"
+
+
+def test_an_inequality_is_not_mended_by_making_its_sides_the_same():
+    assert examined(reading("p - q <= 2*(p - q)", opaque="p q")).status == "open"
+
+
+def test_no_repair_makes_a_term_cancel_itself():
+    spellings = {"u": "r_{j-1}", "v": "r_{j-2}"}
+    found = examined(reading("w == (v - u)/c", "c*w == 0", "c > 0", opaque="u v w", spellings=spellings))
+    assert found.repair is None

@@ -1,24 +1,21 @@
-"""The conditions that a referee would ask for: those that give a link a value, signs, and one range or order."""
+"""The plainest conditions, which give a link a value or its symbols a sign, and how to make do with few."""
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from fractions import Fraction
-from itertools import combinations, permutations, product
-
-import numpy as np
+from itertools import product
 
 from verify.audits.edits import comparisons, whole
 from verify.budget import OutOfTime
+from verify.language.constants import weights
 from verify.language.definedness import defined
-from verify.language.logic import comparison, conj, eq, forall, le, lt, ne
-from verify.language.sorts import is_number, is_random
+from verify.language.logic import conj, forall, lt, ne
 from verify.language.terms import (
     INT,
     ONE,
     REAL,
+    ZERO,
     App,
     Bind,
     Num,
@@ -28,18 +25,15 @@ from verify.language.terms import (
     app,
     fresh,
     is_call,
-    substitute,
     subterms,
     variables,
 )
 from verify.reviews.inquiry import Inquiry, Proof
-from verify.search import samples
+from verify.reviews.links.atoms import collected
 
 MOST_CONDITIONS = 5
 _SIGN_SIZE = 3  # nodes, as in `x > 0`
-_MOST_PAIRED = 6  # variables, of which each pair is tried for an order
 _WEAK = {"lt": "le", "gt": "ge"}
-_COUNT = re.compile(r"[kmnKMNT](_.*)?")  # by custom these are large, so nobody asks for `n <= 1`
 
 
 def sides(goal: Term) -> tuple[Term, ...]:
@@ -48,7 +42,7 @@ def sides(goal: Term) -> tuple[Term, ...]:
 
 def needs(inquiry: Inquiry, goal: Term) -> list[Term]:
     """What gives the goal a value, such as nonzero denominators and positive arguments."""
-    return _possible(inquiry, [], list(_one_by_one(defined(goal))))
+    return possible(inquiry, [], list(_one_by_one(defined(goal))))
 
 
 def _one_by_one(need: Term) -> Iterator[Term]:
@@ -85,7 +79,23 @@ def signs(inquiry: Inquiry, given: Sequence[Term]) -> list[Term]:
         match part:
             case App("log", (App("div", (Num(), Var() as chance)),)) if chance in reading.goal.free:
                 wanted.append(lt(chance, 1))  # as in `log(2/delta)`
-    return _possible(inquiry, given, wanted)
+    wanted += [order for span in _ranges(reading.goal) if (order := _is_long(span)).free - reading.vectors]
+    return possible(inquiry, given, [condition for condition in wanted if condition not in given])
+
+
+def _ranges(goal: Term) -> list[Term]:
+    return [part for part in subterms(goal) if is_call(part, "range") and part.free and part.free <= goal.free]
+
+
+def _is_long(span: Term) -> Term:
+    """That it has a term, as `n > k` says of `k + 1..n`. It may be eased to `n >= k`."""
+    low, high = span.parts
+    length = weights(high + 1, low).items()
+    large, small = (sum((abs(w) * part for part, w in length if w * sign > 0), ZERO) for sign in (1, -1))
+    large, small = collected(large), collected(small)
+    if not small.free and ONE in weights(large):
+        large, small = collected(large - weights(large)[ONE]), Num(-weights(large)[ONE])
+    return app("gt", large, small)
 
 
 def _positive(term: Term, sort: Sort) -> Term | None:
@@ -99,7 +109,8 @@ def _positive(term: Term, sort: Sort) -> Term | None:
     return inner and forall(index, app("range", sort.low, sort.high), inner)
 
 
-def _possible(inquiry: Inquiry, given: Sequence[Term], wanted: Sequence[Term]) -> list[Term]:
+def possible(inquiry: Inquiry, given: Sequence[Term], wanted: Sequence[Term]) -> list[Term]:
+    """As many of the wanted conditions as there is room for, the earlier first."""
     wanted = list(dict.fromkeys(wanted))
     if not wanted or has_room(inquiry, [*given, *wanted]):
         return wanted
@@ -113,9 +124,7 @@ def _possible(inquiry: Inquiry, given: Sequence[Term], wanted: Sequence[Term]) -
 def has_room(inquiry: Inquiry, conditions: Sequence[Term]) -> bool:
     """Whether the conditions can be met strictly, and without leaving any sum short of terms that it had."""
     strict = [_with_relation(condition, {"le": "lt", "ge": "gt"}) for condition in conditions]
-    goal = inquiry.reading.goal
-    ranges = [part for part in subterms(goal) if is_call(part, "range") and part.free and part.free <= goal.free]
-    long = [lt(*part.args) for part in ranges]
+    long = [lt(*span.parts) for span in _ranges(inquiry.reading.goal)]
     if inquiry.is_possible(inquiry.context, [*strict, *long]):
         return True
     is_short_anyway = bool(long) and not inquiry.is_possible(inquiry.context, long)
@@ -131,53 +140,6 @@ def _with_relation(condition: Term, others: dict[str, str]) -> Term:
 
 def weak(formula: Term) -> Term:
     return _with_relation(formula, _WEAK)
-
-
-def bounds(inquiry: Inquiry) -> Iterator[Term]:
-    """Ranges and orders that the link itself suggests. Enough others would make any link true."""
-    goal, opaque, devices = inquiry.reading.goal, inquiry.reading.opaque, inquiry.reading.vectors
-    left, right = sides(goal)
-    numbers = [var for var in variables(goal) if is_number(var) and not is_random(var) and var not in devices]
-
-    def is_tight(var: Var, value: Term) -> bool:
-        positive = [app("gt", other, 0) for other in numbers]
-        if any(var in end.free for other in goal.free for end in other.sort.bounds):  # it is part of a type
-            return bool(comparison(goal)) and not inquiry.breaks(eq(left, right), [*positive, eq(var, value)], ())
-        return bool(comparison(goal)) and not inquiry.breaks(substitute(eq(left, right), {var: value}), positive, ())
-
-    for part in subterms(goal):
-        if is_call(part, "sub") and part.free and part.free <= set(numbers):
-            large, small = part.args
-            if (large is ONE or part.free.isdisjoint(opaque)) and not _rewords(inquiry, le(small, large)):
-                yield lt(small, large)
-    for var in numbers:
-        if var in left.free & right.free or (is_tight(var, ONE) and not _rewords(inquiry, le(var, 1))):
-            if var.sort.kind == "real" and not _COUNT.fullmatch(var.name):
-                yield from (lt(var, limit) for limit in (1, Fraction(1, 2)))
-            # Where the paper gives a range, a much narrower one corrects it, and the link is a suspect.
-            has_range = any(fact.formula.free == {var} for fact in inquiry.citable)
-            yield from (app("gt", var, limit) for limit in ((1, 2) if has_range else (1, 2, 4)))
-    plain = [var for var in numbers if var not in opaque][:_MOST_PAIRED]
-    for small, large in permutations(plain, 2):
-        if is_tight(small, large) and not _rewords(inquiry, le(small, large)):
-            yield lt(small, large)
-    for first, second in combinations(plain, 2):
-        if is_tight(first, ONE / second) and not _rewords(inquiry, le(first * second, 1)):
-            yield lt(first * second, 1)
-
-
-def _rewords(inquiry: Inquiry, condition: Term) -> bool:
-    """Whether the gap between the link's sides is a linear function of the condition's, or may be."""
-    goal = inquiry.reading.goal
-    problem = inquiry.reading.problem([condition])
-    if not (comparison(goal) and comparison(condition)) or any(var.sort.chance for var in problem.variables):
-        return True
-    cases = samples(problem.variables, ())
-    gaps = np.array([cases.values(App("sub", formula.parts)) for formula in (goal, condition)])
-    sizes = np.array([cases.values(side) for side in (*goal.parts, *condition.parts)])
-    gaps = gaps[:, (np.abs(sizes) < 1e3).all(axis=0)]  # where rounding does not drown a difference
-    with np.errstate(all="ignore"):
-        return gaps.shape[1] < 3 or not abs(np.corrcoef(gaps)[0, 1]) < 1 - 1e-9
 
 
 def are_related(inquiry: Inquiry) -> bool:
@@ -200,8 +162,14 @@ def amount_to_link(inquiry: Inquiry, proof: Proof) -> bool:
 
 def with_fewest(inquiry: Inquiry, goal: Term, conditions: Sequence[Term]) -> Proof | None:
     """A proof from as few and as weak conditions as will do. Of two that do the same, the earlier is kept."""
-    proof = inquiry.proof(goal, conditions)
-    if proof is None:
+    # Numbers tell quickly which can be spared, and the prover does better without those.
+    needed = list(conditions)
+    for condition in reversed(conditions):
+        if not inquiry.breaks(goal, rest := [other for other in needed if other is not condition]):
+            needed = rest
+    if proof := inquiry.proof(goal, needed):
+        conditions = needed
+    elif not (proof := inquiry.proof(goal, conditions)):
         return None
     with suppress(OutOfTime):
         for condition in reversed(conditions):

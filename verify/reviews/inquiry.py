@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import permutations
 
 from verify.audits.trials import stand
 from verify.budget import Budget
@@ -12,13 +13,16 @@ from verify.checker.decisions import MODERATE, Decision
 from verify.checker.options import Options
 from verify.language.claims import Point, Problem
 from verify.language.definedness import holds
+from verify.language.logic import lt
 from verify.language.requirements import requirements
-from verify.language.terms import FALSE, TRUE, Term
+from verify.language.sorts import is_integer
+from verify.language.terms import FALSE, TRUE, Term, is_call, subterms, variables
 from verify.reviews.links.link import Fact, Reading
 from verify.search import probe
 
 _PROOF_WORK = 1.0  # units for one attempt
 _CLASH_WORK = 0.3
+_MOST_ENDS = 3
 
 
 @dataclass(frozen=True)
@@ -83,12 +87,25 @@ class Inquiry:
         """Whether the goal is false or has no value somewhere, as far as a brief search can tell."""
         self.budget.check()
         problem = self.posed(self.citable if facts is None else facts, conditions, goal)
-        return probe(replace(problem, conclusion=holds(goal))) is not None or bool(self.searched(problem).failure)
+        if probe(replace(problem, conclusion=holds(goal))) is not None or self.searched(problem).failure:
+            return True
+        return self._uneven_point(problem) is not None
+
+    def _uneven_point(self, problem: Problem) -> Point | None:
+        """A brief search gives all sequences one length, so each order of two ends of sums is tried by itself."""
+        spans = (part for part in subterms(problem.conclusion) if is_call(part, "range"))
+        ends = [var for var in variables(*spans) if var in problem.variables and var not in self.reading.vectors]
+        orders = (lt(*pair) for pair in permutations([end for end in ends if is_integer(end)][:_MOST_ENDS], 2))
+        points = (probe(replace(problem, hypotheses=(*problem.hypotheses, order))) for order in orders)
+        return next((point for point in points if point is not None), None)
 
     def counterexample(self, goal: Term, conditions: Sequence[Term]) -> Point | None:
         """Simple values that meet the whole context, at which the goal is false."""
         decision = self.searched(self.posed(self.context, conditions, goal))
-        return decision.point if decision.failure == "refuted" else probe(decision.problem)
+        if decision.failure == "refuted":
+            return decision.point
+        point = probe(decision.problem)
+        return self._uneven_point(decision.problem) if point is None else point
 
     def proof(self, goal: Term, conditions: Sequence[Term] = ()) -> Proof | None:
         for facts in self._ever_more_facts(goal):

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from verify.audits.edits import Site, comparisons, constants, operands, whole, without_ones
 from verify.audits.thresholds import bracket, narrowed
 from verify.language.sorts import is_integer
-from verify.language.terms import App, Num, Term, Var, is_call, variables
+from verify.language.terms import App, Num, Term, Var, is_call, subterms, variables
 from verify.language.typesetting import latex_as_written
 from verify.reviews.inquiry import Inquiry
 from verify.reviews.links.atoms import collected
@@ -115,6 +115,15 @@ def _differ_in_digit_or_sign(first: str, second: str) -> bool:
 
 def is_trivial(goal: Term) -> bool:
     return all(site.term.parts[0] is site.term.parts[1] for site in comparisons(whole(without_ones(goal))))
+
+
+def cancels(edited: Term, goal: Term) -> bool:
+    """Whether the edit leaves a term such as `x - x`, which nobody meant to write."""
+
+    def count(formula: Term) -> int:
+        return sum(is_call(part, "sub", "div") and part.parts[0] is part.parts[1] for part in subterms(formula))
+
+    return count(edited) > count(goal)
 
 
 def larger_edits(inquiry: Inquiry, conditions: list[Term]) -> Iterator[Edit]:

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from itertools import chain
 from math import inf
 
 from verify.audits.edits import without_ones
@@ -14,6 +15,7 @@ from verify.evaluate.errors import Undecided, Undefined
 from verify.evaluate.exact import truth, value
 from verify.evaluate.witnesses import witness
 from verify.language.claims import Point
+from verify.language.constants import weights
 from verify.language.definedness import Unsupported
 from verify.language.logic import comparison
 from verify.language.printing import show
@@ -21,11 +23,11 @@ from verify.language.sorts import is_integer, is_random
 from verify.language.terms import App, Num, Term, Var, is_call, subterms, variables
 from verify.language.typesetting import latex_as_written, latex_name
 from verify.results import Math
+from verify.reviews.bounds import bounds, customary, sequence_bounds
 from verify.reviews.conditions import (
     MOST_CONDITIONS,
     amount_to_link,
     are_related,
-    bounds,
     has_room,
     needs,
     sides,
@@ -37,7 +39,7 @@ from verify.reviews.conditions import (
 from verify.reviews.findings import Assumption, Finding
 from verify.reviews.inquiry import Inquiry, Proof
 from verify.reviews.links.link import Fact, Link, Mood, Reading
-from verify.reviews.slips import Edit, is_trivial, larger_edits, slips
+from verify.reviews.slips import Edit, cancels, is_trivial, larger_edits, slips
 from verify.reviews.spares import with_needed_spares, without_spares
 from verify.search.points import approximately
 
@@ -122,7 +124,9 @@ def _examined(inquiry: Inquiry, mood: Mood, start: Finding) -> Finding:
         return slip
     for conditions in _candidates(inquiry, natural):
         if not inquiry.breaks(goal, conditions) and has_room(inquiry, conditions):
-            is_meant = are_related(inquiry) and (conditions is natural or not _strays(inquiry, conditions[-1]))
+            is_meant = are_related(inquiry) and (
+                conditions is natural or not _strays(inquiry, *conditions[len(natural) :])
+            )
             return _conditional(inquiry, conditions, start) if is_meant else _unexplained(start)
     may_be_slip = mood == "asserted" and not _strays(inquiry, *(fact.formula for fact in inquiry.citable))
     if not _is_equation(goal) and may_be_slip and (slip := _slip(inquiry, mood, [natural], start)):
@@ -146,8 +150,15 @@ def _candidates(inquiry: Inquiry, natural: list[Term]) -> Iterable[list[Term]]:
     yield natural
     goal = inquiry.reading.goal
     has_branches = any(is_call(part, "abs", "min", "max", "if", "sqrt", "floor", "ceil") for part in subterms(goal))
-    if has_branches or not _is_equation(goal):  # an identity that holds on an interval holds beyond it
-        yield from ([*natural, bound] for bound in bounds(inquiry))
+    if _is_equation(goal) and not has_branches:  # an identity that holds on an interval holds beyond it
+        return
+    # More conditions never break a link, and those that can be spared are dropped afterwards.
+    usual = [*natural, *customary(inquiry, natural)]
+    if usual != natural:
+        yield usual
+    for bound in chain(bounds(inquiry), sequence_bounds(inquiry, usual)):
+        if bound not in usual:
+            yield [*(usual if has_room(inquiry, [*usual, bound]) else natural), bound]
 
 
 def _strays(inquiry: Inquiry, *formulas: Term) -> set[Var]:
@@ -233,8 +244,12 @@ def _slip(inquiry: Inquiry, mood: Mood, settings: Sequence[list[Term]], start: F
     """In the first of the settings in which the link is false."""
     for conditions in settings:
         if (point := inquiry.counterexample(weak(inquiry.reading.goal), conditions)) is not None:
-            # A step that was given a qualification is not meant to have the same on both sides.
-            edits = (edit for edit in slips(inquiry.reading) if mood == "asserted" or not is_trivial(edit.goal))
+            # An inequality, or a step that was given a qualification, is not meant to have the same on both sides.
+            edits: Iterable[Edit] = slips(inquiry.reading)
+            if not _is_equation(inquiry.reading.goal):
+                edits = (edit for edit in edits if weights(*sides(edit.goal)))
+            elif mood != "asserted":
+                edits = (edit for edit in edits if not is_trivial(edit.goal))
             mended = _mended(inquiry, edits, conditions, point, start)
             return mended and _suspect(inquiry, _with_witness(inquiry, point, mended))
     return None
@@ -246,7 +261,7 @@ def _mended(
     """With the first edit that is proved. For an inequality: the tightest, and on the right if that will do."""
     reading = inquiry.reading
     is_equation = _is_equation(reading.goal)
-    hopeful = (edit for edit in edits if _may_hold(edit.goal, point))
+    hopeful = (edit for edit in edits if _may_hold(edit.goal, point) and not cancels(edit.goal, reading.goal))
 
     def rank(edit: Edit) -> tuple[bool, float]:
         return sides(edit.goal)[0] is not sides(reading.goal)[0], _slack(edit.goal, point)
