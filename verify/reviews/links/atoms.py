@@ -35,6 +35,7 @@ POINTS = Var(r"\mathrm{points}", INT)  # finitely many integrals are sums over f
 TERMS = r"\mathrm{terms}◌"  # the number of them in a sum over an unknown set
 ENTRY, PRODUCT, TRANSPOSE, INVERSE = "□◌", r"□\,□", r"{□}^{\top}", "{□}^{-1}"
 VARYING, POINT, WEIGHT = "{□}◌", r"\mathrm{point}◌◌", r"\mathrm{weight}◌◌"
+DEVICES = (DIMENSION.name, POINTS.name, WEIGHT, POINT, TERMS)  # ours, and no symbols of the paper
 
 
 class Opaque(Exception):

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from dataclasses import dataclass
 from itertools import pairwise
 
 from verify.language import builtins
@@ -12,8 +13,7 @@ from verify.language.binders import Clause
 from verify.language.binding import bind
 from verify.language.elaboration import Elaborator
 from verify.language.errors import InputError
-from verify.language.kinds import placeholder
-from verify.language.logic import conj, eq, implies, le
+from verify.language.logic import conj, eq, le
 from verify.language.namespace import Scope
 from verify.language.relations import OPS
 from verify.language.source import Node
@@ -21,11 +21,7 @@ from verify.language.syntax import subtrees
 from verify.language.terms import BOOL, INT, ONE, REAL, TRUE, ZERO, App, Num, Term, Unsupported, Var, app, substitute
 from verify.reviews.links.atoms import (
     COORDINATE,
-    POINT,
-    POINTS,
-    TERMS,
     VARYING,
-    WEIGHT,
     Opaque,
     atom,
     atoms_in,
@@ -37,11 +33,12 @@ from verify.reviews.links.atoms import (
     words_in,
 )
 from verify.reviews.links.families import Family
-from verify.reviews.links.kinds import Kinds, meant
+from verify.reviews.links.kinds import meant
 from verify.reviews.links.link import Fact
+from verify.reviews.links.means import Means
 from verify.reviews.links.norms import Norm, norm_laws, norm_sign, scaled, unsigned
 from verify.reviews.links.phrases import written
-from verify.reviews.links.spelling import SLOT
+from verify.reviews.links.surroundings import Surroundings
 from verify.reviews.links.words import IDENTITY, Words, over_coordinates
 
 _ANY = Var("#any")  # takes the place of the coordinate where an element is an argument
@@ -49,7 +46,7 @@ _IMAGINARY = ("i", r"\mathrm{i}", r"\mathbf{i}")
 _NO_NORM = re.compile(r"(?:^|[_^]\{)(?:0|1/|\\frac\{1\})|1,\\infty")  # it counts entries, or is not convex
 _ORDER = re.compile(r"^(?:(?:L|\\ell)[_^]\{)?([pqr])\b")
 _MOST_FACTORS = 4  # of a power of a matrix that is multiplied out
-_FAMILIES: list[type[Family]] = []  # the first that reads a node decides its meaning
+_FAMILIES: list[type[Family]] = [Means]  # the first that reads a node decides its meaning
 
 
 @dataclass(frozen=True)
@@ -60,46 +57,6 @@ class Interpretation:
     spares: tuple[Fact, ...] = ()
 
 
-@dataclass
-class Surroundings:
-    """What the whole of a display decides for each of its links, and for their facts."""
-
-    kinds: Kinds
-    formulas: Sequence[Node]
-    depends: Mapping[str, Collection[str]]  # for the LaTeX of a symbol, the letters in its definition
-    is_complex: bool  # the paper has complex numbers
-    loose: Collection[str]  # the symbols that text which was not understood speaks of
-    spellings: dict[Term, str] = field(default_factory=dict)
-
-    def __post_init__(self) -> None:
-        nodes = [node for formula in self.formulas for node in meant(formula)]
-        self.space = next((written(node.parts[1]) for node in nodes if node.kind in ("E", "P")), r"\E")
-        laws = [node.parts[1] for node in nodes if node.kind in ("E", "P") or node.value == "mean"]
-        named = (part for law in laws for part in law.parts[: law.value.split(r"\mid")[0].count(SLOT)])
-        self.drawn = {part.value for argument in named for part in subtrees(argument) if part.kind == "phrase"}
-        self.outside = {written(node) for formula in self.formulas for node in _outside_means(formula)}
-        bodies = (node.parts[0] for node in nodes if node.kind == "integral")  # nobody takes the mean of a constant
-        self.outside -= {written(body) for body in bodies if body.kind == "phrase"}
-        self.products = {node.value for node in nodes if node.kind == "inner"}
-        self.has_products = any(node.kind in ("inner", "transpose") for node in nodes)
-        squared = (node.parts[0].parts[0] for node in nodes if node.kind == "power" and node.parts[0].kind == "gloss")
-        self.squared = {node.value for node in squared if node.kind == "norm"}
-        self.has_pi = any(map(_shows_pi, nodes))
-
-
-def _outside_means(node: Node) -> Iterable[Node]:
-    inside = {id(part) for mean in meant(node) if mean.kind in ("integral", "E", "P") for part in meant(mean)}
-    return (part for part in meant(node) if part.kind == "phrase" and id(part) not in inside)
-
-
-def _shows_pi(node: Node) -> bool:
-    r"""`2\pi` and `\pi^2` are of the circle, and a lone `\pi` may be a policy or a prior."""
-    texts = [part.value for part in node.parts]
-    pairs = zip(node.parts, texts[2:]) if node.kind == "product" else ()
-    is_root = texts == ["sqrt", r"\pi"]
-    return is_root or texts == [r"\pi", "2"] or any(a.kind == "NUMBER" and b == r"\pi" for a, b in pairs)
-
-
 class LinkElaborator(Elaborator):
     def __init__(self, around: Surroundings) -> None:
         super().__init__(())
@@ -107,14 +64,14 @@ class LinkElaborator(Elaborator):
         self._laws: list[Term] = []
         self._typings: list[str] = []
         self._offers: list[tuple[Term, str, tuple[str, ...]]] = []
-        self._clauses: list[Clause] = []
+        self.clauses: list[Clause] = []
         self._norms: list[Norm] = []
-        self._outcomes: list[Var] = []  # of the integrals around, which do not name their variables
+        self.outcomes: list[Var] = []  # of the integrals around, which do not name their variables
         self._families: list[Family] = []
         self._is_quoting = False
 
     def meaning(self, node: Node) -> Interpretation | None:
-        self._laws, self._typings, self._clauses, self._norms, self._offers = [], [], [], [], []
+        self._laws, self._typings, self.clauses, self._norms, self._offers = [], [], [], [], []
         self._families = [family(self) for family in _FAMILIES]
         try:
             formula = self.formula(node, {})
@@ -147,13 +104,26 @@ class LinkElaborator(Elaborator):
     def suppose(self, words: str) -> None:
         self._typings.append(words)
 
+    def offer_reading(self, read: Callable[[], Term], name: str) -> None:
+        outer, depth = (self._laws, self._typings), len(self.outcomes)
+        self._laws, self._typings = [], []
+        with suppress(Opaque, InputError, Unsupported):
+            law = read()
+            self.offer(conj(law, *self._laws), name, *dict.fromkeys(self._typings))
+        self._laws, self._typings = outer
+        del self.outcomes[depth:]
+
+    def real(self, node: Node, scope: Scope, is_factor: bool = False) -> Term:
+        self._suppose_numbers([node] if is_factor else [])
+        return self._without_elements(self.number(node, scope)) if is_factor else self._scalar(node, scope)
+
     def clause(self, node: Node, scope: Scope) -> tuple[Clause, Scope]:
         clause, inner = super().clause(node, scope)
-        self._clauses.append(clause)
+        self.clauses.append(clause)
         return clause, inner
 
     def _closed(self, law: Term) -> Term:
-        for clause in reversed(self._clauses):
+        for clause in reversed(self.clauses):
             if clause.var in law.free:
                 law = bind("all", clause.var, clause.domain, TRUE, law)
         return law
@@ -192,34 +162,29 @@ class LinkElaborator(Elaborator):
                 return self._inner(node, self._element(parts[0], scope), self._element(parts[1], scope), scope)
             case "norm":
                 return self._norm(node, scope)
-            case "E" | "P":
-                return self._chance(node, scope)
-            case "indicator":
-                return app("if", self.formula(parts[0], scope), 1, 0)
-            case "event":
-                return self._event(node, scope)
-            case "integral":
-                return self._integral(node, scope)
+            case "E" | "P" | "indicator" | "event" | "cases" | "integral":
+                return Means(self).term(node, scope)
         return super()._read(node, scope)
 
-    def _atom(self, node: Node, scope: Scope, is_event: bool = False) -> Term:
+    def atom(self, node: Node, scope: Scope, is_event: bool = False) -> Term:
         sort = BOOL if is_event else INT if self.kinds.is_integer(node.value) else REAL
-        term = atom(node.value, *(self.quoted(part, scope) for part in node.parts[:-1]), sort=sort)
+        arguments = [self.quoted(part, scope) for part in node.parts[:-1]]
+        term = atom(node.value, *arguments, sort=sort)
         self.around.spellings.setdefault(term, written(node))
         if self._is_quoting:
             return term
         hidden = [scope[name] for name in self.around.depends.get(written(node), ()) if name in scope]
-        if self._outcomes and not self.is_surely_constant(node.value):
+        if self.outcomes and not self.is_surely_constant(node.value):
             if written(node) in self.around.outside and self.may_be_constant(term):
                 self._typings.append(f"${written(node)}$ is constant under the mean or integral")
             elif not self.is_constant(node.value):
-                hidden += self._outcomes
+                hidden += self.outcomes
+        if hidden and is_event:  # a formula cannot be an argument
+            term = atom(node.value, *arguments)
         for value in hidden:
             assert isinstance(value, Term)
-            if is_event:
-                raise Opaque
             term = atom(VARYING, term, value)
-        return term
+        return atom(VARYING, *parts_of(term)[1], sort=BOOL) if hidden and is_event else term
 
     def is_constant(self, pattern: str) -> bool:
         is_count = self.kinds.is_integer(pattern) and "□" not in pattern and pattern not in self.around.drawn
@@ -243,7 +208,7 @@ class LinkElaborator(Elaborator):
         kind, is_said = self.kinds.of(pattern), self.kinds.said(pattern) or pattern in self.around.depends
         if (pattern == "e" or (pattern == r"\pi" and self.around.has_pi)) and kind != "element" and not is_said:
             return App(pattern.lstrip("\\"))
-        term = self._atom(node, scope)
+        term = self.atom(node, scope)
         if self._is_quoting:
             return term
         is_complex = pattern in _IMAGINARY or (pattern in self.kinds.paper.complex and kind != "element")
@@ -261,19 +226,19 @@ class LinkElaborator(Elaborator):
 
     def _gloss(self, node: Node, scope: Scope) -> Term:
         sense, phrase = node.parts
-        counts = len(self._laws), len(self._typings), len(self._outcomes)
+        counts = len(self._laws), len(self._typings), len(self.outcomes)
         try:
             return self.term(sense, scope)
         except (Opaque, InputError, Unsupported):
-            del self._laws[counts[0] :], self._typings[counts[1] :], self._outcomes[counts[2] :]
+            del self._laws[counts[0] :], self._typings[counts[1] :], self.outcomes[counts[2] :]
         inside = [self.kinds.of(part.value) for part in meant(sense) if part.kind == "phrase"]
         if sense.kind == "abs" and "element" in inside:  # it may be a determinant
-            return self._atom(phrase, scope)
+            return self.atom(phrase, scope)
         if self.kinds.forms[phrase.value].kind != "number" and {"element", "other"} & {*inside}:
             if sense.kind == "power" and "other" in inside:
                 raise Opaque
             if sense.kind == "power" or self.kinds.is_element(sense):
-                return entry([self._atom(phrase, scope)])
+                return entry([self.atom(phrase, scope)])
         return self._phrase(phrase, scope)
 
     # Numbers and elements
@@ -439,74 +404,3 @@ class LinkElaborator(Elaborator):
             guard = le(1, atom(order[1], sort=INT if self.kinds.is_integer(order[1]) else REAL)) if order else TRUE
             self._norms.append(Norm(name, element, size, guard))
         return size if scale is ONE else app("abs", scale) * size
-
-    # Means and integrals
-
-    def _chance(self, node: Node, scope: Scope) -> Term:
-        """A display has one probability space. The means of any other are integrals."""
-        body, law = node.parts
-        is_varying = any(part.kind == "NAME" for part in subtrees(law))
-        if written(law) != self.around.space or is_varying or self._outcomes:
-            if node.kind != "E":
-                raise Opaque
-            return self._integral(Node("integral", (body, law, Node("names", (), node.span)), node.span, "mean"), scope)
-        if node.kind == "P":
-            return app("P", self.formula(body, scope))
-        if body.kind != "covariance":
-            return app("E", self.number(body, scope))
-        first, *second = (value - app("E", value) for value in self._covarying(body, scope))
-        return app("E", first * second[0] if second else first**2)
-
-    def _covarying(self, covariance: Node, scope: Scope) -> list[Term]:
-        self._suppose_numbers(covariance.parts if len(covariance.parts) > 1 else ())
-        return [self._without_elements(self.number(part, scope)) for part in covariance.parts]
-
-    def _event(self, node: Node, scope: Scope) -> Term:
-        for comparison in node.parts[1:]:
-            try:
-                return self.formula(comparison, scope)
-            except (Opaque, InputError, Unsupported):
-                pass
-        return self._atom(node.parts[0], scope, is_event=True)
-
-    def _integral(self, node: Node, scope: Scope) -> Term:
-        """An integral, a mean or a sum over an unknown set, as a weighted sum over finitely many points."""
-        body, measure, names, *limits = node.parts
-        place, kind = placeholder(names.parts[0].value if names.parts else "w", INT), node.value
-        law = self.quoted(measure, scope)
-        is_counted = kind == "sum" and not any(var.name.partition("#")[2] for var in law.free)
-        size = atom(TERMS, law, sort=INT) if is_counted else POINTS
-        self._clauses.append(Clause(place, app("range", 1, size), TRUE))
-        points = {name.value: atom(POINT, atom("□◌◌", law, Num(n), ZERO), place) for n, name in enumerate(names.parts)}
-        is_hidden = not points or kind == "mean"
-        self._outcomes += [place] * is_hidden
-        inner = {**scope, **points}
-        value, *others = self._covarying(body, inner) if body.kind == "covariance" else [self.number(body, inner)]
-        self._outcomes[:] = [outcome for outcome in self._outcomes if outcome is not place]
-
-        def total(term: Term) -> Term:
-            return bind("sum", place, app("range", 1, size), TRUE, term)
-
-        if is_counted:
-            return total(value)
-        weight = atom(WEIGHT, law, place)
-        if kind == "interval":
-            used = [point for point in points.values() if point in (part for part, _ in atoms_in(value))]
-            self._laws += self._interval_laws(limits, used, weight, total(weight), scope)
-        else:
-            self._laws += [le(0, weight), eq(total(weight), 1)] if kind == "mean" else [le(0, weight)]
-        if body.kind != "covariance":
-            return total(weight * value)
-        other = others[0] if others else value
-        return total(weight * value * other) - total(weight * value) * total(weight * other)
-
-    def _interval_laws(
-        self, limits: Sequence[Node], points: Sequence[Term], weight: Term, mass: Term, scope: Scope
-    ) -> list[Term]:
-        if limits[0].value in (r"\infty", r"+\infty") or limits[1].value == r"-\infty":
-            raise Opaque
-        low, high = (None if r"\infty" in end.value else self._scalar(end, scope) for end in limits)
-        laws = [le(0, weight), *(le(low, point) for point in points if low), *(le(p, high) for p in points if high)]
-        if not (low and high):
-            return laws
-        return [eq(mass, high - low), *(implies(le(low, high), law) for law in laws)]

@@ -22,6 +22,7 @@ from verify.language.latex.items import Item, has, is_bracket, kinds, span_of, s
 from verify.language.latex.notation import ACCENTS, BIG, CALLED, FONTS, LINKS, ORDERS, SCRIPTS
 from verify.language.source import Node, Span
 from verify.reviews.links import notation
+from verify.reviews.links.events import ChancePhraser
 from verify.reviews.links.notation import INDICES, SEPARATORS
 from verify.reviews.links.spelling import ASIDE, SLOT, UNSEEN, joined, latex_of, plain_text, spelt
 
@@ -30,7 +31,6 @@ _OF_NUMBERS = {*_ARITHMETIC, "*", "...", "group", "!", r"\binom", *BIG}
 _OF_ELEMENTS = {*_OF_NUMBERS, *notation.OTHER_PRODUCTS, r"\oplus", "table", *notation.PREFIXES}
 _FUNCTION_LETTERS = ("f", "g", "h", "F", "G", "H", r"\phi", r"\varphi", r"\psi", r"\Phi", r"\Psi", r"\ell", r"\Gamma")
 _NEAR = 4000  # characters of source, or about a page
-_LAWS = {"Var": "nonnegative", "P": "probability", "indicator": "probability"}
 
 
 class Form(NamedTuple):
@@ -115,10 +115,11 @@ class Phraser:
         self.habits, self.is_function, self.choices = habits, is_function, choices
         self.quoting = 0  # how many phrases we are inside
         self.own = Habits()  # of this formula
+        self.items: Sequence[Item] = ()
         self.context: FormulaContext
 
     def read(self, items: Sequence[Item]) -> Node:
-        names = {*symbols.letters(items)}
+        self.items, names = items, {*symbols.letters(items)}
         numbered = {key: choice for key, choice in self.choices.items() if isinstance(key, int)}
         vocabulary = Vocabulary(lambda _: None, Usage(), names, names, choices=numbered, operand=self._operand)
         self.own.note(items, is_calculation=True)
@@ -248,7 +249,7 @@ class Phraser:
             return self._operator(pending)
         if item.kind == r"\mathbf" and plain_text(item) == "0":
             return trees.number(0, notation.take_symbol(pending)[0].span)
-        node = self._chance(pending) or self._prefixed(pending) or self._bracketed(pending)
+        node = ChancePhraser(self).take(pending) or self._prefixed(pending) or self._bracketed(pending)
         if not node and symbols.is_lettering(item):
             node = self._named(pending)
         if not node:
@@ -367,61 +368,6 @@ class Phraser:
             return node._replace(value=written(space[0]) if space else "")
 
         return self._gloss([item, *below], meaning, "number", "nonnegative" if item.value == r"\|\|" else "")
-
-    def _chance(self, pending: list[Item]) -> Node | None:
-        """A mean, a probability, a variance or an indicator."""
-        name = notation.chance_operator(pending)
-        if not name:
-            return None
-        head = notation.take_symbol(pending)
-        below = next((item.parts for item in head if item.kind == "_"), ())
-        if name == "indicator" and below and not is_bracket(pending):
-            argument, inside = [], notation.unbracketed(below)
-        elif is_bracket(pending):
-            argument = [pending.pop()]
-            inside = argument[0].parts
-        else:
-            argument = notation.take_product(pending, until=notation.chance_operator)
-            inside = argument if notation.take_operand(argument[::-1]) == argument else ()
-        if name == "E" and values(argument) == ["()"] and has(pending[-1:], ["^"]):
-            whole = latex_of([*argument, pending[-1]])
-            if self._choose(pending[-1].tokens[0], "the power outside the mean", f"the mean of ${whole}$"):
-                inside = argument = [*argument, pending.pop()]
-        (body, *given), _ = split(inside, [r"\mid"])
-
-        def meaning() -> Node | None:
-            if not body or has(head, ("^", "'")) or len(given) > 1 or (given and name in ("P", "indicator")):
-                return None
-            if name == "indicator":
-                return None if below and argument else trees.tree(name, self._event(body))
-            bar = [inside[len(body)], *given[0]] if given else []
-            law = self._phrase([head[0]._replace(kind=r"\E", parts=()), *head[1:], *bar])
-            if name == "P":
-                return None if has(below, [r"\sim"]) else trees.tree(name, self._event(body), law)
-            runs = split(body, [","])[0]
-            if not all(runs) or len(runs) > (2 if name == "Cov" else 1):
-                return None
-
-            def averaged() -> Node:
-                return self._read(body) if name == "E" else trees.tree("covariance", *map(self._read, runs))
-
-            if bar or has(below, [r"\sim"]):
-                return self._integral("mean", notation.subjects(below) if has(below, [r"\sim"]) else [], law, averaged)
-            return trees.tree("E", averaged(), law)
-
-        law = "" if has(head, ["^"]) else _LAWS.get(name, "")
-        return self._gloss([*head, *argument], meaning, "number" if law == "probability" else "", law)
-
-    def _event(self, items: Sequence[Item]) -> Node:
-        items = notation.unbracketed(items)
-        runs = [items] if has(items, ("...", "exists", "forall", ":", "or", ";")) else split(items, (",", "and"))[0]
-        if len(runs) > 1 and not all(has(run, LINKS) for run in runs):
-            runs = [items]
-        events = []
-        for run in runs:
-            is_order = has(run, ORDERS) and not has(run, (*SEPARATORS, "exists", "forall"))
-            events.append(trees.tree("event", self._phrase(run), *([self._read(run)] if is_order else [])))
-        return trees.all_of(events)
 
     def _operator(self, pending: list[Item]) -> Node | None:
         """A sum, an integral, a supremum or a limit."""

@@ -8,20 +8,23 @@ from dataclasses import replace
 from verify.language.definedness import defined
 from verify.language.logic import conj, guarded
 from verify.language.sorts import is_integer
-from verify.language.terms import Term, Var, is_call, substitute, subterms, variables
-from verify.reviews.links.atoms import DIMENSION, ENTRY, POINT, POINTS, TERMS, WEIGHT, parts_of
+from verify.language.terms import Term, Var, is_call, subterms, variables
+from verify.reviews.links.atoms import DEVICES, ENTRY, POINTS, TERMS, parts_of
+from verify.reviews.links.dependence import conditioning_spares, independence_spares
 from verify.reviews.links.facts import GeneralFact, congruences, instances, multiplied, summed
 from verify.reviews.links.link import Fact, Reading
 from verify.reviews.links.meanings import Interpretation, LinkElaborator
 from verify.reviews.links.phrases import Form
-from verify.reviews.links.windows import Windows, made_random
+from verify.reviews.links.randomness import with_chance
+from verify.reviews.links.windows import Windows
 
 _MOST_FACTS = 12  # for one link
 _MOST_CONGRUENCES = 4
-_DEVICES = (DIMENSION.name, POINTS.name, WEIGHT, POINT, TERMS)  # ours, and no symbols of the paper
 # Each gives facts that are marked `is_spare`, for one goal.
 _SPARES: list[Callable[[Interpretation, Sequence[GeneralFact], LinkElaborator], Iterable[Fact]]] = [
-    lambda goal, *_: goal.spares
+    lambda goal, *_: goal.spares,
+    conditioning_spares,
+    independence_spares,
 ]
 
 
@@ -60,7 +63,11 @@ def readings_of(
         symbols = {var for var in used if _is_symbol(patterns[var], forms[var])}
         twins = {var for var in symbols if sum(patterns[other] == patterns[var] for other in symbols) > 1}
         tied = {var for var in used if any(form.head in loose for form in forms[var])}
-        spares = [replace(fact, formula=lowered[fact.formula]) for fact in offered[goal]]
+        spares = [replace(fact, formula=lowered[fact.formula]) for fact in dict.fromkeys(offered[goal])]
+        if spares:  # facts may bear on the link through these alone
+            reached = conj(conclusion, *(fact.formula for fact in spares))
+            further = _bearing(reached, [fact for fact, own in facts if fact not in kept and not own])[0]
+            spares += [replace(fact, is_spare=True) for fact in further if fact not in left_out]
         used.update(variables(*(fact.formula for fact in spares)))
         reading = Reading(
             conclusion,
@@ -72,11 +79,11 @@ def readings_of(
             loose=frozenset(used & (tied | {*variables(*(fact.formula for fact in left_out))})),
             spellings={var.name: windows.spellings[var.name] for var in used},
             laws=tuple(dict.fromkeys(laws)),
-            vectors=frozenset(var for var in used if patterns[var] in (ENTRY, *_DEVICES)),
+            vectors=frozenset(var for var in used if patterns[var] in (ENTRY, *DEVICES)),
             has_integrals=any(patterns[var] in (POINTS.name, TERMS) for var in variables(conclusion))
-            or any(is_call(part, "E") for part in subterms(conclusion)),
+            or any(is_call(part, "E", "given") for part in subterms(conclusion)),
         )
-        yield _with_chance(reading, windows, interpreter)
+        yield with_chance(reading, windows, interpreter)
 
 
 def _heads(var: Var, windows: Windows) -> Iterable[Var]:
@@ -112,65 +119,3 @@ def _bearing(goal: Term, facts: Sequence[Fact]) -> tuple[list[Fact], list[Fact]]
 def _distance(fact: Fact, reached: set[Var]) -> float:
     own = _quantities(fact.formula)
     return len(own - reached) / len(own)
-
-
-def _outside_means(term: Term) -> set[Var]:
-    if is_call(term, "E", "P"):
-        return set()
-    return {term} if isinstance(term, Var) else set().union(*map(_outside_means, term.parts))
-
-
-def _with_chance(reading: Reading, windows: Windows, interpreter: LinkElaborator) -> Reading:
-    """Where there is a mean, all is random but what is plainly constant, or stands outside the means of the link."""
-    formulas = [reading.goal, *(fact.formula for fact in reading.facts), *reading.laws]
-    means = [part for part in subterms(*formulas) if is_call(part, "E", "P")]
-    if not means:
-        return reading
-
-    def patterns(var: Var) -> list[str]:
-        return [part.name for part in windows.atoms[var].free]
-
-    every = variables(*formulas)
-    sizes = {end for var in every for bound in var.sort.bounds for end in bound.free}
-    sizes.update(var for part in subterms(*formulas) if is_call(part, "range") for var in part.free & {*every})
-    certain = sizes | {var for var in every if all(map(interpreter.is_constant, patterns(var)))}
-    outside = _outside_means(reading.goal)
-    supposed = {var for var in every if var in outside and var not in certain}
-    inside = {var for mean in means for var in mean.free}
-    certain |= {var for var in every if parts_of(windows.atoms[var])[0] in _DEVICES and var not in inside}
-    supposed = {var for var in supposed - certain if interpreter.may_be_constant(windows.atoms[var])}
-    supposed -= {var for var in supposed if parts_of(windows.atoms[var])[0] in _DEVICES}
-    for formula in (fact.formula for fact in reading.facts if fact.role == "defined" and is_call(fact.formula, "eq")):
-        sources = _outside_means(formula.parts[1]) & {*every} - certain
-        if not all(interpreter.may_be_constant(windows.atoms[var]) for var in sources):
-            supposed -= formula.parts[0].free
-    for mean in means:  # nobody takes the mean of a constant
-        if mean.free & {*every} <= certain | supposed:
-            supposed -= mean.free
-    random = made_random(var for var in every if var not in certain | supposed)
-    # The language has no random limits of sums, but a paper may.
-    counts = (var for var in certain & outside if parts_of(windows.atoms[var])[0] not in _DEVICES)
-    supposed.update(var for var in counts if not all(map(interpreter.is_surely_constant, patterns(var))))
-
-    def typings(formula: Term) -> tuple[str, ...]:
-        is_mixed = formula is not reading.goal and not formula.free.isdisjoint(random)
-        inside = variables(formula) if is_mixed else variables(*(m for m in means if m in {*subterms(formula)}))
-        return tuple(f"${reading.spellings[var.name]}$ is not random" for var in inside if var in supposed)
-
-    def changed(some: frozenset[Var]) -> frozenset[Var]:
-        return frozenset(new for var in some if isinstance(new := random.get(var, var), Var))
-
-    facts = (
-        replace(fact, formula=substitute(fact.formula, random), typings=fact.typings + typings(fact.formula))
-        for fact in reading.facts
-    )
-    return replace(
-        reading,
-        goal=substitute(reading.goal, random),
-        facts=tuple(facts),
-        typings=reading.typings + typings(reading.goal),
-        opaque=changed(reading.opaque | {*random}),  # how they depend on each other is seldom read in full
-        loose=changed(reading.loose),
-        laws=tuple(substitute(law, random) for law in reading.laws),
-        vectors=changed(reading.vectors),
-    )
