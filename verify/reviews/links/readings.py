@@ -11,6 +11,7 @@ from verify.language.sorts import is_integer
 from verify.language.terms import Term, Var, is_call, subterms, variables
 from verify.reviews.links.atoms import DEVICES, ENTRY, POINTS, TERMS, parts_of
 from verify.reviews.links.dependence import conditioning_spares, independence_spares
+from verify.reviews.links.entropies import entropy_spares
 from verify.reviews.links.facts import GeneralFact, congruences, instances, multiplied, summed
 from verify.reviews.links.link import Fact, Reading
 from verify.reviews.links.meanings import Interpretation, LinkElaborator
@@ -25,6 +26,7 @@ _SPARES: list[Callable[[Interpretation, Sequence[GeneralFact], LinkElaborator], 
     lambda goal, *_: goal.spares,
     conditioning_spares,
     independence_spares,
+    entropy_spares,
 ]
 
 

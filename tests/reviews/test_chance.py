@@ -1,0 +1,97 @@
+"""Links about events, means and entropies. Each that is settled has a near miss that is not."""
+
+import pytest
+
+from verify.language.tex.paper import read_paper
+from verify.reviews.findings import Finding
+from verify.reviews.links import links_of
+from verify.reviews.statuses import examine
+
+MACROS = r"\newcommand{\E}{\mathbb{E}} \renewcommand{\P}{\mathbb{P}} \newcommand{\F}{\mathcal{F}}"
+ENTROPY = "We write $H$ for the entropy."
+SHANNON, DISCRETE = "Shannon's", "discrete"
+
+
+@pytest.fixture
+def found(tmp_path):
+    def find(prose, formula):
+        path = tmp_path / "paper.tex"
+        path.write_text(f"{MACROS}\n\\begin{{document}}\n{prose} We have\n\\[ {formula} \\]\n\\end{{document}}\n")
+        link = list(links_of(read_paper(str(path))))[-1]
+        assert link.readings, link.unread
+        return examine(link, Finding(0, "paper.tex", 0, ""), frozenset(), 600)
+
+    return find
+
+
+@pytest.mark.parametrize(
+    ("prose", "formula", "old", "new", "conditions"),
+    [
+        ("", r"\P(A \cup B) \le \P(A) + \P(B)", r"\le", "=", ()),
+        ("", r"\P(A) = \P(A \cap B) + \P(A \setminus B)", r"A \setminus B", r"B \setminus A", ()),
+        ("", r"P(A \cap B) \ge P(A) - P(B^c)", "^c", "", ()),
+        ("", r"\Pr[X = 1] = 1 - \Pr[X \ne 1]", r"\ne 1", r"\ne 2", ()),
+        ("", r"\Pr[X \in S] \le \Pr[X \in S, B] + \Pr[\neg B]", r"\neg", "", ()),
+        ("", r"\P(\bigcup_{i=1}^n A_i) \le \sum_{i=1}^n \P(A_i)", r"sum_{i=1}", r"sum_{i=2}", ()),
+        ("", r"\P(\exists k \in S : X_k > c) \le \sum_{k \in S} \P(X_k > c)", r"sum_{k \in S}", r"sum_{k \in U}", ()),
+        ("", r"\P(\forall t \in [T], X_t \le c) \ge 1 - \sum_{t=1}^T \P(X_t > c)", r"\ge", r"\le", ()),
+        ("", r"\P(\bar{G}) = 1 - \P(G)", "bar", "hat", ("complement",)),
+        ("", r"\P_a(A) + \P_b(A^c) = 1 + \P_a(A) - \P_b(A)", r"- \P_b", r"- \P_a", ()),
+        ("", r"\P(A \mid B) \P(B) = \P(A, B)", r"\P(B)", r"\P(A)", ()),
+        ("", r"\E[R] = \E[R \mid G] \P(G) + \E[R \mid G^c] \P(G^c)", r"\P(G^c)", r"\P(G)", ()),
+        ("", r"\E[\E[X \mid \F_t]^2] \le \E[X^2]", r"\le", "=", ()),
+        ("Assume $X \\le Y$.", r"\E[X \mid \F] \le \E[Y \mid \F]", r"Y \mid \F", r"Y \mid Z", ()),
+        (
+            r"Assume $\E[g \mid \F] = h$.",
+            r"\E \langle g, x \rangle = \E \langle h, x \rangle",
+            "x",
+            "g",
+            (r"$x$ is determined by $\mathcal{F}$",),
+        ),
+        ("By independence.", r"\E[e^X e^Y] = \E[e^X] \E[e^Y]", "Y", "X", ("$X$ and $Y$ are independent",)),
+        (
+            "By independence.",
+            r"\mathrm{Var}(\sum_{i=1}^n X_i) = \sum_{i=1}^n \mathrm{Var}(X_i)",
+            "X_i",
+            "X",
+            ("are independent",),
+        ),
+        (ENTROPY, r"I(X; Y, Z) = I(X; Y) + I(X; Z | Y)", "Z | Y", "Z", (SHANNON,)),
+        (ENTROPY, r"H(X | Y, Z) \le H(X | Y)", "Y, Z", "Y, Z = z", (SHANNON,)),
+        (ENTROPY, r"H(X | Y) \le H(X)", "Y", "y", (SHANNON,)),
+        (ENTROPY, r"H(X) \le H(X, Y)", "H", "h", (SHANNON, DISCRETE)),
+        (ENTROPY, r"H(X + Y, Y) = H(X, Y)", ", Y) =", ", X - Y) =", (SHANNON, DISCRETE)),
+        (ENTROPY, r"I(f(X); Y) \le I(X; Y)", "f", "M", (SHANNON, DISCRETE, "$f$ is a function")),
+        (ENTROPY + " Assume $I(X; Z | Y) = 0$.", r"I(X; Z) \le I(X; Y)", "X; Y", "X; W", (SHANNON,)),
+        (ENTROPY + " Assume $U + V + W = 0$.", r"H(U, V) = H(U, W)", "(U, W)", "(W)", (SHANNON, DISCRETE)),
+        (ENTROPY + " Let $X, Y$ be independent variables.", r"H(X) \le H(X + Y)", "Y", "Z", (SHANNON, "independent")),
+    ],
+)
+def test_a_step_is_settled_and_its_near_miss_is_not(found, prose, formula, old, new, conditions):
+    finding = found(prose, formula)
+    listed = [each.text for each in finding.conditions if "real number" not in each.text]
+    assert finding.is_settled
+    assert len(listed) == len(conditions) and all(any(words in each for each in listed) for words in conditions)
+    assert old in formula and not found(prose, formula.replace(old, new)).is_settled
+
+
+@pytest.mark.parametrize(
+    ("prose", "formula"),
+    [
+        ("", r"\P(X \in A \cup B) \ge \P(B)"),
+        ("", r"\P(X, Y > 0) \le \P(X)"),
+        ("", r"\P(A \cup B \cap C) \le \P(C)"),
+        ("", r"\P(\exists ! k \in [K] : X_k > 0) \ge \P(\exists k \in [K] : X_k > 0)"),
+        ("", r"\P(\exists 0 \le x \le 1 : f(x) > 0) \le \P(f(0) > 0) + \P(f(1) > 0)"),
+        ("", r"\E[X] = \E[\E[X \mid G^c]]"),
+        ("", r"\E[\E[X \mid \F] X] = \E[X^2]"),
+        (r"Let $G$ be an event. Assume $\E[X \mid G] \le 1$.", r"\E[2 X] \le 2"),
+        (r"Assume $\E[g \mid \F] = 0$ and $y = x + g$.", r"\E[g y] = 0"),
+        ("By independence.", r"\E[X Y] \le \E[X] \E[Y] + 1"),
+        (ENTROPY, r"H(p, q) = H(q, p)"),
+        (ENTROPY, r"I(X; Y | Z) \le I(X; Y)"),
+        ("Let $H$ be the Hamiltonian.", r"H(X, Y) = H(Y, X)"),
+    ],
+)
+def test_never_settled(found, prose, formula):
+    assert not found(prose, formula).is_settled
