@@ -59,6 +59,13 @@ class Transcriber:
         written = ([part for part in node.parts if part.kind not in ("random", "type")] for node in types)
         return {printed(size): size for word, *sizes in written if word.value in ("vec", "mat") for size in sizes}
 
+    @cached_property
+    def _filtrations(self) -> set[str]:
+        lets = (line for line in self._lines if line.kind == "let")
+        timed = (line for line in lets if any(part.value == "filtration" for part in line.parts[-1].parts[:2]))
+        names = (name for line in timed for name in line.parts[0].parts)
+        return {name.value if name.kind == "NAME" else self.name(name) for name in names}
+
     def _note_usage(self, node: Node, usage: Usage) -> None:
         for items in self._display(node).formulas:
             note_usage(items, usage)
@@ -142,6 +149,7 @@ class Transcriber:
             phrases=self._phrases,
             parameters=self._parameters,
             sizes=self._sizes,
+            filtrations=self._filtrations,
             axes_of=axes_of,
         )
         translation = translate(self._display(node), node.span, vocabulary, role)

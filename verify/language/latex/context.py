@@ -62,6 +62,7 @@ class Vocabulary:
     parameters: Mapping[str, Sequence[str]] = field(default_factory=dict)  # of the phrases that have any
     choices: Mapping[int, int] = field(default_factory=dict)  # the reading to take at each `Doubt.choice`
     sizes: Mapping[str, Node] = field(default_factory=dict)  # those of the claim's `vec` and `mat` types, by their text
+    filtrations: Collection[str] = ()
     axes_of: Callable[[str], int] = lambda _: 0  # of what a definition gives, once it has its arguments
     # Asked first at each factor. It takes what it knows off the end of the reversed list, as a declaration would.
     operand: Callable[[list[Item], FormulaContext], Node | None] = lambda *_: None

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
-from verify.language.latex import arrays, conditions, symbols, trees
+from verify.language.latex import arrays, chance, conditions, symbols, trees
 from verify.language.latex.context import FormulaContext
 from verify.language.latex.doubts import Doubt, doubt, two_ways, unknown
 from verify.language.latex.items import Item, has, span_of, split, unpunctuated, values
@@ -201,6 +201,8 @@ def _separated(items: Sequence[Item], context: FormulaContext, is_outermost: boo
 
 
 def _chain(items: Sequence[Item], context: FormulaContext) -> Node:
+    if of_chance := chance.relation(items, context):
+        return of_chance
     sides, signs = split(items, RELATIONS if context.role == "part" else (*RELATIONS, *UP_TO_CONSTANTS))
     if not signs:
         return arrays.order(items, context) or _term(items, context)

@@ -23,6 +23,7 @@ from verify.language.source import Node
 from verify.language.syntax import printed
 
 _BLACKBOARD = {"E": "E", "P": "P", "V": "Var", "1": "indicator", "I": "indicator"}
+_SPECIAL = {"Gamma": "Gamma", "Phi": "normal_cdf"}  # unless the claim has another use for the letter
 _MEANS = ("E", "P", "Var", "Cov")
 _SCIENTIFIC = re.compile(r"[0-9.]+[eE][-+]?[0-9]+")
 _Applied: TypeAlias = Callable[..., Node]  # a function, with its base and power, at some arguments
@@ -145,8 +146,8 @@ def _operator(pending: list[Item], context: FormulaContext) -> str | None:
     if item.kind in ("letter", r"\mathrm") and inside in ("E", "P") and is_bracket(pending[-2:-1]):
         return None if context.meaning(inside) else inside
     is_applied = context.role != "part" and is_bracket(pending[-2:-1], ["()"])
-    if is_applied and name_of([item]) == "Gamma" and not context.is_operand("Gamma"):
-        return "Gamma"
+    if is_applied and (letter := name_of([item])) in _SPECIAL and not context.is_operand(letter):
+        return _SPECIAL[letter]
     return CALLED.get(item.kind)
 
 

@@ -75,14 +75,15 @@ def comma_parts(items: Sequence[Item]) -> list[list[Item]]:
     is_listed = [False] * (len(runs) + 1)  # whether dots come before the next relation
     for position, run in reversed(list(enumerate(runs))):
         is_listed[position] = not has(run, RELATIONS) and (has(run, ["..."]) or is_listed[position + 1])
-    parts, is_whole = [runs[0]], has(runs[0], RELATIONS)
+    relations = (*RELATIONS, r"\sim", r"\perp")
+    parts, is_whole = [runs[0]], has(runs[0], relations)
     for comma, run, is_in_list in zip(commas, runs[1:], is_listed[1:]):
         if not is_whole or is_in_list or parts[-1][-1].kind == "...":
             parts[-1] += [comma, *run]
-            is_whole = is_whole or has(run, RELATIONS)
+            is_whole = is_whole or has(run, relations)
         else:
             parts.append(run)
-            is_whole = has(run, RELATIONS)
+            is_whole = has(run, relations)
     return parts
 
 

@@ -161,19 +161,19 @@ def letters(items: Sequence[Item]) -> Iterator[str]:
 
 def varying(items: Sequence[Item], context: FormulaContext, allowed: Sequence[str] = ()) -> str | None:
     """A bound variable among these letters."""
-    for name in (*letters(items), *_decorated_names(items)):
+    for name in (*letters(items), *decorated_names(items)):
         if name not in allowed and (meaning := context.meaning(name)) and meaning.is_local:
             return name
     return None
 
 
-def _decorated_names(items: Sequence[Item]) -> Iterator[str]:
+def decorated_names(items: Sequence[Item]) -> Iterator[str]:
     """Those with their primes, accents and subscripts, such as `i'` and `i_1`, at any depth."""
     for position, item in enumerate(items):
         scripts = takewhile(lambda script: script.kind in ("_", "'"), items[position + 1 :])
         if name := name_of([item, *scripts]):
             yield name
-        yield from _decorated_names(item.parts)
+        yield from decorated_names(item.parts)
 
 
 def check_run(pending: list[Item], context: FormulaContext) -> None:
