@@ -51,6 +51,8 @@ def _values_within(term: Term, field: Term) -> Term:
             return TRUE
         case App("index") if _is_a_reading(term):
             return within(generated(term), field)
+        case App("index", (App("grad" | "proj" | "apply"), _)):
+            return conj(*(_values_within(arg, field) for arg in term.args))  # these read a list only within its range
         case App("index", (sequence, _)) if OUTCOME in sequence.free:
             pass  # the index may be beyond the range of a `seq`
         case Bind("mean", _, _, _, body) if (own := field_of(term)) and OUTCOME not in body.free - {term.var}:
