@@ -20,6 +20,7 @@ from verify.prover.rules.matrices.existence import by_existence
 from verify.prover.rules.matrices.forms import PRIMITIVES, by_matrices, on_matrices
 from verify.prover.rules.matrices.iterations import by_contraction
 from verify.prover.rules.probability import (
+    adapted,
     concentration,
     curvature,
     events,
@@ -32,6 +33,7 @@ from verify.prover.rules.probability import (
     moments,
     named_laws,
     pointwise,
+    rounds,
     sums_of_means,
 )
 from verify.prover.rules.probability.ledger import Conclude, Gather, Ledger, is_about_means, ledger_of
@@ -114,6 +116,9 @@ GENERAL = Strategy(
         Rule(recurrences.as_variables, (1, 2, 4), 1, anywhere=("recursion",)),
         Rule(connectives.taken_apart, (1, 2, 3, 4), 1),
         Rule(knowledge.by_knowledge, (1,), 0.8, goal=("within", "apart")),
+        Rule(adapted.by_adaptedness, (1,), 0.8, goal=("within",)),
+        Rule(rounds.by_rounds, (1,), 0.9, goal=("mean",)),
+        Rule(rounds.with_updates, (1,), 0.8, goal=("mean",)),
         Rule(named_laws.as_normal, (1,), 0.8, goal=("has_law",)),
         Rule(by_analysis, (1, 3), 0.9, anywhere=ANALYTIC),
         Rule(by_means, (1,), 0.8, goal=("mean",), anywhere=OF_FUNCTIONS, reentrant=False),
@@ -204,6 +209,7 @@ SEQUENCES = Strategy(
 )
 
 _MOMENTS = moments.add_squares, markov.ranges, moments.variances
+_AT_EVERY_POINT = Gather(partial(curvature.of_functions, widely=True))
 _LAST = Rule(Conclude(Ledger.conclude), (1,), 0.3), Rule(Conclude(Ledger.conclude_deeply), (2,), 0.3)
 
 MEANS = Strategy(
@@ -217,7 +223,8 @@ MEANS = Strategy(
         ),
         Rule(Gather(martingales.of_martingales), (1,), 1, anywhere=("conditioned",)),
         Rule(Gather(moments.symmetries, families.unions, concentration.tails, events.good_event), (1,), 1),
-        Rule(Gather(curvature.of_functions), (1,), 1, goal=("apply",)),
+        Rule(Gather(curvature.of_functions), (1,), 1, goal=("apply", "proj")),
+        Rule(_AT_EVERY_POINT, (1,), 1, anywhere=OF_FUNCTIONS),
         Rule(Gather(pointwise.with_known_weights), (1,), 1, anywhere=("conditioned",)),
         Rule(Gather(pointwise.as_stated), (1,), 1),
         Rule(Gather(families.sums, moments.add_sides, *_MOMENTS), (1,), 1),
@@ -239,7 +246,8 @@ MEANS = Strategy(
 AT_AN_OUTCOME = Strategy(
     (
         Rule(Gather(), (1,), 1),
-        Rule(Gather(curvature.of_functions), (1,), 1, goal=("apply",)),
+        Rule(Gather(curvature.of_functions), (1,), 1, goal=("apply", "proj")),
+        Rule(_AT_EVERY_POINT, (1,), 1, anywhere=OF_FUNCTIONS),
         Rule(Gather(martingales.of_increments, pointwise.conditionally), (1,), 1, goal=("conditioned",)),
         Rule(Gather(*_MOMENTS), (1,), 1),
         Rule(Gather(jensen.branches, jensen.chords), (1,), 1, goal=("conditioned",)),

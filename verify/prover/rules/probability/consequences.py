@@ -74,7 +74,7 @@ def tuned(context: Context, fact: Theorem, goal: Term) -> Iterator[Theorem]:
             for place in matching(statement, fixed_places(goal)):
                 if inside := plainly(context, allowed(statement, place)):
                     yield from tuned(context, specialised(part, place, inside), goal)
-            yield from _at_each(context, part, lambda inner, example: tuned(inner, example, goal))
+            yield from at_each(context, part, lambda inner, example: tuned(inner, example, goal))
 
 
 def _values(context: Context, statement: Bind, goal: Term) -> Iterator[Term]:
@@ -120,7 +120,7 @@ def mean_by_mean(context: Context, fact: Theorem) -> Iterator[Theorem]:
     for part in parts(fact):
         statement = part.conclusion
         if is_binder(statement, "all") and varies(statement) and not varies(conj(*statement.parts[:2])):
-            yield from _at_each(context, part, mean_by_mean)
+            yield from at_each(context, part, mean_by_mean)
         elif varies(statement) and (sides := comparison(statement)) and sides[0] in ("lt", "le"):
             yield averaged(context.follows(le(0, sides[2] - sides[1]), part))
 
@@ -132,13 +132,18 @@ def unconditioned(context: Context, fact: Theorem) -> Iterator[Theorem]:
         if not (is_conditional(statement) and varies(statement)):
             continue
         if is_binder(statement, "all") and not varies(conj(*statement.parts[:2])):
-            yield from _at_each(context, part, unconditioned)
+            yield from at_each(context, part, unconditioned)
         elif is_call(statement, "eq") and (field := field_of(statement.args[0])) and varies(statement.args[1]):
             average, value = integrand(statement.args[0]), statement.args[1]
             steps = under_the_mean(part, None), tower(average, field)
             yield explained(context.follows(eq(mean(average), mean(value)), *steps), "by the tower rule")
         elif (sides := comparison(statement)) and sides[0] in ("lt", "le"):
             theorem = averaged(context.follows(le(0, sides[2] - sides[1]), part))
+            if (field := field_of(sides[1])) and not is_conditional(sides[2]) and "sum" in operators(sides[1]):
+                average = integrand(sides[1])  # a sum is dear to work out, and will be at the indices that matter
+                bound = context.follows(le(mean(average), mean(sides[2])), theorem, tower(average, field))
+                yield explained(bound, "by the tower rule")
+                continue
             expand(context, theorem.conclusion)
             goal = le(*(context.normal(mean(side)) for side in sides[1:]))
             yield explained(context.restated(goal, theorem), "take the means of the conditional ones")
@@ -147,12 +152,12 @@ def unconditioned(context: Context, fact: Theorem) -> Iterator[Theorem]:
 def of_named_laws(context: Context, fact: Theorem) -> Iterator[Theorem]:
     for part in parts(fact):
         if is_binder(part.conclusion, "all") and "has_law" in operators(part.conclusion):
-            yield from _at_each(context, part, of_named_laws)
+            yield from at_each(context, part, of_named_laws)
         else:
             yield from named_laws.consequences(context, part)
 
 
-def _at_each(
+def at_each(
     context: Context, fact: Theorem, derive: Callable[[Context, Theorem], Iterator[Theorem]]
 ) -> Iterator[Theorem]:
     """What follows from the body of an `all`, for all its indices."""

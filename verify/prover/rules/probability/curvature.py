@@ -7,13 +7,14 @@ from collections.abc import Iterator
 from verify.kernel.outcomes import OUTCOME, field_of, mean
 from verify.kernel.theorems import Theorem
 from verify.language.logic import body_at, comparison, conjuncts, le, negate
-from verify.language.terms import ONE, REALS, ZERO, App, Bind, Term, is_binder, is_call, substitute, subterms
+from verify.language.terms import ONE, REALS, TRUE, ZERO, App, Bind, Term, app, is_binder, is_call, substitute, subterms
 from verify.prover.context import Context, parts
-from verify.prover.inference import apart, detached, premise
+from verify.prover.inference import apart, as_binder, detached, premise
 from verify.prover.lemmas import lemma, proved_on
 from verify.prover.rules.convexity.gram import sum_of_squares
-from verify.prover.rules.convexity.ground import Interpolation, is_squares
+from verify.prover.rules.convexity.ground import Interpolation, free_parts, is_squares
 from verify.prover.rules.convexity.inequalities import Inequalities
+from verify.prover.rules.probability.consequences import at_each
 from verify.prover.rules.probability.events import likely
 from verify.prover.rules.probability.expectation import averaged, here
 from verify.prover.rules.probability.knowledge import by_knowledge
@@ -24,24 +25,56 @@ from verify.prover.rules.probability.random_terms import (
     fixed_places,
     has_chance,
     has_means,
+    integrand,
     matching,
+    means,
     nonnegative_gaps,
     varies,
 )
 
 
-def of_functions(ledger: Ledger) -> None:
-    """The inequalities between the points of the goal, at one outcome and in the mean."""
+def at_an_outcome(context: Context) -> Context:
+    """With no fact about a mean, but that one is a subgradient."""
+    kept = (part for fact in context.facts for part in _without_means(context, here(fact)))
+    return context.recall(at_an_outcome, lambda: context.only(kept))
+
+
+def _without_means(context: Context, fact: Theorem) -> Iterator[Theorem]:
+    for part in parts(fact):
+        formula = part.conclusion
+        if not has_means(formula) or is_call(formula, "subgradient"):
+            yield part
+        elif is_binder(formula, "all") and is_call(formula.domain, "range"):
+            yield from at_each(context, part, _without_means)
+
+
+def _squared_move(context: Context, projection: Term) -> Bind:
+    point = as_binder(projection.parts[1])
+    i = context.fresh(point.var)
+    return Bind("sum", i, point.domain, TRUE, (app("index", projection, i) - body_at(point, i)) ** 2)
+
+
+def of_functions(ledger: Ledger, widely: bool = False) -> None:
+    """The inequalities between the points of the goal, at one outcome and in the mean.
+
+    Each mean is dear to work out, so the points that only hypotheses name come in `widely`.
+    """
     context, inside = ledger.context, closed_parts(ledger.goal)
     calls = [part for part in inside if is_call(part, "apply") and part.value_sort.kind == "real"]
-    if not any(map(varies, calls)):
+    if widely and not calls:  # an unbiased gradient shows the function only once the means are worked out
+        slopes = (part for atom in ledger.atoms(ledger.goal) for part in closed_parts(atom) if is_call(part, "grad"))
+        calls = [app("apply", *slope.parts) for slope in dict.fromkeys(slopes)]
+    projections = [part for part in inside if is_call(part, "proj") and varies(part)]
+    if not any(map(varies, (*calls, *projections))):
         return
-    there = context.only(here(fact) for fact in context.facts if not has_means(fact.conclusion))
-    points = le(0, sum(calls[1:], calls[0]))
-    ground = Interpolation(there, points)
+    points = le(0, sum([*calls, *map(integrand, means(ledger.goal))], ZERO))
+    ground = Interpolation(at_an_outcome(context), points)
+    named = {ground.tidy(part) for part in (*calls, *projections)}
+    moves = [sum_of_squares(_squared_move(context, each)) for each in projections]
     fields = dict.fromkeys(filter(None, map(field_of, inside)))
-    for law in Inequalities(ground, points).of_laws():
-        is_about_values = any(is_call(part, "apply") for part in subterms(law.conclusion))
+    for law in (*Inequalities(ground, points).of_laws(), *moves):
+        values = {ground.tidy(part) for part in free_parts(law.conclusion) if is_call(part, "apply", "proj")}
+        is_about_values = values and (widely or values <= named)
         if not (is_about_values and varies(law.conclusion) and is_call(law.conclusion, "le", "ge")):
             continue
         (gap,) = nonnegative_gaps(law.conclusion)
@@ -52,7 +85,8 @@ def of_functions(ledger: Ledger) -> None:
     squares = (
         part for part in closed_parts(*ledger.lemmas, ledger.goal) if is_binder(part, "sum") and is_squares(part)
     )
-    ledger.add(sum_of_squares(total) for total in squares if isinstance(total, Bind) and not varies(total))
+    for sign in [sum_of_squares(as_binder(total)) for total in squares]:
+        ledger.add([averaged(sign) if varies(sign.conclusion) and not ledger.outcomes else sign])
 
 
 def _proxies(ledger: Ledger) -> Iterator[tuple[Term, Term]]:
@@ -102,9 +136,13 @@ def apply_lemma(ledger: Ledger, name: str, **values: Term) -> None:
     if context.session.library:
         with context.trying(0.5):
             rule = lemma(claim, {var: values[var.name] for var in claim.variables})
-            if met := apart(context, premise(rule), _shown):
+            if met := apart(context.knowing(*filter(_says_known, ledger.lemmas.values())), premise(rule), _shown):
                 ledger.add([theorem := parts(detached(rule, met))[-1]])
                 ledger.unions = list(dict.fromkeys([*ledger.unions, theorem]))
+
+
+def _says_known(theorem: Theorem) -> bool:
+    return any(is_call(part, "within") for part in subterms(theorem.conclusion))
 
 
 def _shown(context: Context, goal: Term) -> Theorem | None:

@@ -4,19 +4,20 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import product
 
 from verify.kernel import conditioning
-from verify.kernel.conditioning import chained, coarser, known_alike, part_within, parts_apart, within
-from verify.kernel.outcomes import OUTCOME, field_of, generated
+from verify.kernel.conditioning import chained, coarser, known_alike, known_factor, part_within, parts_apart, within
+from verify.kernel.outcomes import OUTCOME, field_of, generated, mean
 from verify.kernel.theorems import Refused, Theorem, tautology
 from verify.language.definedness import Unsupported
-from verify.language.logic import body_at
-from verify.language.terms import App, Bind, Term, is_binder, is_call
+from verify.language.logic import body_at, eq
+from verify.language.terms import ONE, App, Bind, Term, Var, is_binder, is_call, substitute
 from verify.prover.context import Context
-from verify.prover.indices import IndexUse, operators
+from verify.prover.indices import IndexUse, lookup, operators
 from verify.prover.inference import apart, detached, first_proved, premise
 from verify.prover.rules.probability.expectation import everywhere, here, instances, plainly
-from verify.prover.rules.probability.random_terms import fixed_places, matching
+from verify.prover.rules.probability.random_terms import closed_parts, event_of, fixed_places, matching, varies
 
 
 def facts_with(context: Context, op: str, places: list[IndexUse]) -> list[Theorem]:
@@ -69,6 +70,8 @@ def _within(context: Context, coarse: Term, fine: Term) -> Iterator[Theorem | No
                 yield tautology(within(coarse, fine), *steps, part, fact, rest)
     if is_binder(coarse, "generated"):
         yield from _as_a_conditional_mean(context, body_at(coarse, OUTCOME), fine)
+        yield from _as_its_equal(context, body_at(coarse, OUTCOME), fine)
+        yield from _by_known_events(context, body_at(coarse, OUTCOME), fine)
     yield met(context, coarser(coarse, fine))
 
 
@@ -94,8 +97,49 @@ def _as_a_conditional_mean(context: Context, term: Term, field: Term) -> Iterato
             continue
         is_it = context.normal(fact.conclusion.args[1]) is context.normal(term)
         if is_it and (rest := is_known(context, average, field)):
-            same = detached(known_alike(term, average), everywhere(context.follows(App("eq", (term, average)), fact)))
-            yield detached(chained(generated(term), generated(average), field), same, rest)
+            yield _alike(context.follows(eq(term, average), fact), field, rest)
+
+
+def _alike(equation: Theorem, field: Term, known: Theorem) -> Theorem:
+    """The left side is known, since the right one is."""
+    term, other = equation.conclusion.parts
+    same = detached(known_alike(term, other), everywhere(equation))
+    return detached(chained(generated(term), generated(other), field), same, known)
+
+
+def _as_its_equal(context: Context, term: Term, field: Term) -> Iterator[Theorem | None]:
+    """A hypothesis may give the term from others, as an update does."""
+    root, indices = lookup(term)
+    is_a_reading = isinstance(root, Var) and root.sort.chance and not any(map(varies, indices[1:]))
+    if not (is_a_reading or any(map(event_of, context.algebra.value(term).atoms))):
+        return
+    places = [*indices[1:], *(context.normal(time - 1) for time in indices[1:2])]
+    for fact in facts_with(context, "eq", [IndexUse(None, place) for place in places]):
+        match fact.conclusion:
+            case App("eq", (left, right)) if varies(left) and not field_of(left) and context.normal(left) is term:
+                if rest := is_known(context, right, field):
+                    yield _alike(context.follows(eq(term, right), fact), field, rest)
+
+
+def _by_known_events(context: Context, term: Term, field: Term) -> Iterator[Theorem | None]:
+    """An event that is said to be known equals its conditional probability, which the kernel sees to be known."""
+    if not (events := [part for part in closed_parts(term) if event_of(part) and varies(part)]):
+        return
+    times = [field.domain.parts[1] - back for back in (0, 1)] if is_binder(field, "joined") else []
+    places = [*fixed_places(term), *(IndexUse(None, context.normal(time)) for time in times)]
+    values: dict[Term, Term] = {}
+    reasons = []
+    for fact in facts_with(context, "within", places):
+        match fact.conclusion:
+            case App("within", (Bind("generated") as told, teller)) if event_of(said := body_at(told, OUTCOME)):
+                own, average = here(detached(known_factor(said, ONE, teller), fact)), mean(said * ONE, teller)
+                for event, value in product(events, (average, 1 - average)):
+                    if event not in values and (same := context.deduce(eq(event, value), own)):
+                        values[event] = value
+                        reasons.append(same)
+    other = substitute(term, values)
+    if values and (rest := met(context, coarser(generated(other), field))):
+        yield _alike(context.follows(eq(term, other), *reasons), field, rest)
 
 
 def _apart(context: Context, one: Term, other: Term) -> Iterator[Theorem | None]:

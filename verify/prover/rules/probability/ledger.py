@@ -19,6 +19,7 @@ from verify.prover.context import Context, parts
 from verify.prover.elimination import linear_in
 from verify.prover.indices import IndexUse, ends, is_opaque, operators, recurring
 from verify.prover.inference import detached
+from verify.prover.rules.probability.adapted import known_iterates
 from verify.prover.rules.probability.consequences import (
     for_every_copy,
     mean_by_mean,
@@ -278,7 +279,8 @@ def _general(context: Context) -> Context:
     while base and any(map(_is_local, base.facts)):
         base = base.parent
     general = Context(context.session, context.strategy.for_subgoals, filterfalse(_is_local, context.facts), base)
-    return general.knowing(*(each for fact in general.facts for each in of_named_laws(general, fact)))
+    of_laws = (each for fact in general.facts for each in of_named_laws(general, fact))
+    return general.knowing(*of_laws, *known_iterates(general))
 
 
 def _implied(context: Context, goal: Term) -> Iterator[Theorem]:

@@ -7,7 +7,9 @@ from itertools import product
 
 from verify.kernel.outcomes import field_of, mean
 from verify.language.logic import body_at, comparison, conjuncts, negate
+from verify.language.sorts import is_integer
 from verify.language.terms import (
+    INT,
     ONE,
     REALS,
     TRUE,
@@ -25,19 +27,19 @@ from verify.language.terms import (
 from verify.prover.context import Context
 from verify.prover.indices import ends
 from verify.prover.monomials import grouped
+from verify.prover.rules.probability.adapted import some_past
 from verify.prover.rules.probability.curvature import apply_lemma, tails_of
 from verify.prover.rules.probability.events import likely
 from verify.prover.rules.probability.ledger import Ledger
 from verify.prover.rules.probability.named_laws import multiple_in
 from verify.prover.rules.probability.product_laws import quantified
-from verify.prover.rules.probability.random_terms import closed_parts, integrand, is_plain_sum, varies
+from verify.prover.rules.probability.random_terms import closed_parts, integrand, is_plain_sum, means, varies
 
 
 def _filtration(context: Context, last: Term) -> Term | None:
-    for part in subterms(*context.formulas):
-        match part:
-            case Bind("joined", var, _, _, Bind("generated", body=App("index", (row, at)))) if at is var:
-                return Bind("seq", var, app("range", 0, last), TRUE, app("index", row, var))
+    match some_past(context):
+        case Bind("joined", var, _, _, Bind("generated", body=App("index", (row, at)))) if at is var:
+            return Bind("seq", var, app("range", 0, last), TRUE, app("index", row, var))
     return None
 
 
@@ -75,6 +77,7 @@ def of_martingales(ledger: Ledger) -> None:
                 process = Bind("seq", var, app("range", 0, last), TRUE, value)
                 if varies(value) and not varies(level) and (past := _filtration(context, last)):
                     apply_lemma(ledger, "ville", T=last, F=past, M=process, a=level)
+    _of_stopping_times(ledger)
     for gap in tails_of(ledger):
         if (found := _weighted(context, gap)) and (past := _filtration(context, found[1])):
             index, last, weight, entry = found
@@ -84,6 +87,25 @@ def of_martingales(ledger: Ledger) -> None:
                 steps, sizes = (_listed(index, last, each) for each in (weight * entry, app("abs", weight) * bound))
                 level = context.normal(Bind("sum", index, steps.domain, TRUE, steps.body) - gap)
                 apply_lemma(ledger, "azuma", T=last, F=past, D=steps, c=sizes, eps=level)
+
+
+def _of_stopping_times(ledger: Ledger) -> None:
+    """Optional stopping, in both directions, for a term of the goal at a random time that the facts bound."""
+    context = ledger.context
+    times = [var for var in closed_parts(ledger.goal) if is_call(var, "index") and is_integer(var) and varies(var)]
+    for time, average in product(times, means(ledger.goal)):
+        sides = filter(None, (comparison(fact.conclusion) for fact in ledger.sure))
+        spans = [fact.conclusion.parts for fact in ledger.sure if is_call(fact.conclusion, "in")]
+        lasts = [large for _, small, large in sides if small is time and not varies(large)]
+        lasts += (span.args[1] for member, span in spans if member is time and is_call(span, "range"))
+        last = lasts[0] if lasts else None
+        if last and time in subterms(stopped := integrand(average)) and (past := _filtration(context, last)):
+            t = context.fresh(Var("t", INT))
+            if any(is_call(part, "eq") and time in part.args for part in subterms(*context.formulas)):
+                apply_lemma(ledger, "stopping_time", T=last, F=past, tau=time)
+            for sign in (1, -1):
+                process = Bind("seq", t, app("range", 0, last), TRUE, sign * substitute(stopped, {time: t}))
+                apply_lemma(ledger, "optional_stopping", T=last, F=past, M=process, tau=time)
 
 
 def of_increments(ledger: Ledger) -> None:

@@ -32,26 +32,26 @@ STEP = Var("#step")
 MOST_HYPOTHESES, MOST_TRIED, MOST_DEEP = 3, 40, 3
 
 
-def _with_means(term: Term, change: Callable[[Term], Term]) -> Term:
+def with_means(term: Term, change: Callable[[Term], Term]) -> Term:
     if is_mean(term):
         return change(term)
-    return rebuild(term, lambda part: _with_means(part, change)) if has_means(term) else term
+    return rebuild(term, lambda part: with_means(part, change)) if has_means(term) else term
 
 
 def opened(term: Term) -> Term:
     """A random term with this mean: its tangent, as each mean moves towards the value at one outcome."""
     try:
-        moved = _with_means(term, lambda mean: mean + STEP * (integrand(mean) - mean))
+        moved = with_means(term, lambda mean: mean + STEP * (integrand(mean) - mean))
         return term + substitute(slope(moved, STEP).derivative, {STEP: ZERO})
     except Refused:
         extrema = [part for part in closed_parts(term) if is_binder(part, "min", "max") and not varies(part)]
         attained = {part: body_at(part, extreme_place(part)) for part in extrema if has_means(part)}
-        return _with_means(substitute(term, attained), integrand)
+        return with_means(substitute(term, attained), integrand)
 
 
 def _uncentred(term: Term) -> Term:
     """A variance is at most the second moment."""
-    return _with_means(term, lambda mean: _with_means(integrand(mean), lambda _: ZERO))
+    return with_means(term, lambda mean: with_means(integrand(mean), lambda _: ZERO))
 
 
 def _gaps(formula: Term) -> list[Term]:
