@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from itertools import islice
 
 from verify.budget import Budget
 from verify.checker.decisions import MODERATE
@@ -12,16 +13,20 @@ from verify.evaluate import exact
 from verify.evaluate.errors import Undecided, Undefined
 from verify.evaluate.judgements import confirmed, judge
 from verify.language.claims import Point, Problem
+from verify.language.conditioning import information
 from verify.language.errors import quoted
-from verify.language.logic import comparison, conjuncts, eq, implies, le, lt, ne
+from verify.language.logic import body_at, comparison, conjuncts, eq, implies, le, lt, ne
 from verify.language.printing import show
-from verify.language.terms import App, Bind, Num, Term, app, is_binder, is_call, variables
+from verify.language.sorts import is_integer, is_random
+from verify.language.terms import App, Bind, Num, Term, app, is_binder, is_call, substitute, variables
 from verify.prover import prove
+from verify.prover.rules.convexity.ground import free_parts
 from verify.prover.written import Known, Obligation
 from verify.prover.written.cited import requirements
 from verify.search import BRIEF, probe, search
 
 _MOST_DEPENDENCES = 4  # variables on which the constant of a `lesssim` is tried as depending
+_MOST_FACTORS = 6  # that are tried as used too early
 _TRIAL_WORK = 0.4
 _HUGE = 10**6
 
@@ -44,11 +49,12 @@ def not_uniform(problem: Problem, budget: Budget) -> str:
 
     assert problem.limit is not None
     if (limit := problem.limit).is_implicit:
+        enough = []
         for var in limit.uniform[:_MOST_DEPENDENCES]:
             looser = replace(limit, uniform=tuple(other for other in limit.uniform if other is not var))
             if looser.uniform and prove_rate(replace(problem, limit=looser), budget.at_most(_TRIAL_WORK)).theorem:
-                return f"no one constant serves: it holds if the constant may depend on {var.name} too"
-        return ""
+                enough.append(f"on {var.name} too")
+        return f"no one constant serves: it holds if the constant may depend {', or '.join(enough)}" if enough else ""
     pointwise = replace(problem, limit=replace(problem.limit, uniform=()))
     if not prove_rate(pointwise, budget.at_most(_TRIAL_WORK)).theorem:
         return ""
@@ -114,9 +120,9 @@ class _Scene:
             return exact.truth(formula, self.point)
         return None
 
-    def follows(self, formula: Term) -> bool:
-        """Whether the step could be proved if it said this."""
-        problem = replace(self.problem, conclusion=formula)
+    def follows(self, formula: Term, *granted: Term) -> bool:
+        """Whether the step could be proved if it said this, and these were known."""
+        problem = replace(self.problem, hypotheses=(*self.problem.hypotheses, *granted), conclusion=formula)
         return probe(problem) is None and bool(prove(problem, self.budget.at_most(_TRIAL_WORK)).theorem)
 
 
@@ -224,7 +230,47 @@ def _no_constant(scene: _Scene, part: Term) -> Iterator[str]:
             yield f"a larger constant does not help: even a million times as much fails for some {names}"
 
 
+def _not_yet_known(scene: _Scene, part: Term) -> Iterator[str]:
+    """A factor is treated as fixed by the past, under a mean given that past, and the values show that it is not."""
+    for factor, past in _conditioned_factors(part, scene.problem.hypotheses):
+        is_known = app("known", information(factor), past)
+        if scene.is_true(is_known) is False and scene.follows(part, is_known):
+            when = _said(past.parts[0]) if len(past.parts) == 1 else _said(past)
+            yield f"it uses {_said(factor)} as if it were known given {when}, and it is not yet known then"
+
+
+def _conditioned_factors(part: Term, hypotheses: Sequence[Term]) -> Iterator[tuple[Term, Term]]:
+    """The random factors in a step's means, each with a condition that the step or a hypothesis puts on another."""
+    integrands = [each.args[0] for each in free_parts(part) if is_call(each, "E", "given")]
+    indices = [each.args[1] for each in free_parts(part) if is_call(each, "index") and not is_random(each.args[1])]
+    stated = [part, *(each for formula in hypotheses for each in _instances(formula, indices))]
+    means = dict.fromkeys(each for formula in stated for each in free_parts(formula) if is_call(each, "given"))
+    products = [each for term in integrands for each in free_parts(term) if is_call(each, "mul", "div", "dot")]
+    pairs = ((factor, mean) for term in products for factor in term.parts for mean in means)
+    found = ((factor, mean.parts[1]) for factor, mean in pairs if is_random(factor) and factor is not mean.parts[0])
+    return islice(dict.fromkeys(found), _MOST_FACTORS)
+
+
+def _instances(formula: Term, indices: Sequence[Term]) -> list[Term]:
+    if is_binder(formula, "all") and is_integer(formula.var):
+        return [body_at(formula, index) for index in dict.fromkeys(indices)]
+    return [formula]
+
+
+def _exchanged_extremum(scene: _Scene, part: Term) -> Iterator[str]:
+    """The mean of a maximum is at least the maximum of the means, and seldom equal to it."""
+    for mean in free_parts(part):
+        match mean:
+            case App("E", (Bind("max" | "min" as op, var, domain, condition, body),)) if not is_random(condition):
+                outside = Bind(op, var, domain, condition, app("E", body))
+                if not is_random(domain) and scene.follows(substitute(part, {mean: outside})):
+                    side = "larger" if op == "max" else "smaller"
+                    yield f"it exchanges a mean and a {op}; {_said(mean)} can be {side} than {_said(outside)}"
+
+
 _DIAGNOSES: tuple[Callable[[_Scene, Term], Iterator[str]], ...] = (
+    _not_yet_known,
+    _exchanged_extremum,
     _swapped_quantifiers,
     _lost_sign,
     _squaring,
