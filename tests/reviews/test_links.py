@@ -262,7 +262,7 @@ def test_a_chain_of_numbers_has_no_link_between_vectors(links):
 
 
 def test_names_are_short_and_tell_phrases_apart(links):
-    long = r"\sup_x f(x, \alpha, \beta, \gamma, \delta, \epsilon, \zeta, \eta, \theta, %s)"
+    long = r"\lim_x f(x, \alpha, \beta, \gamma, \delta, \epsilon, \zeta, \eta, \theta, %s)"
     (link,) = links(rf"We have \[ {long % 'a'} \le C_{{op}} + {long % 'b'} \]")
     names = {var.name for var in link.readings[0].goal.free}
     assert len(names) == 3 and "C_op" in names and max(map(len, names)) < 60

@@ -38,6 +38,7 @@ def slips(reading: Reading) -> Iterator[Edit]:
     tops = list(comparisons(whole(reading.goal)))
     # A changed exponent or index mends many an inequality by brute force.
     sites = [site for top in tops for site in (_sites(top) if is_call(top.term, "eq") else operands(top))]
+    sites = [site for site in sites if not (is_integer(site.term) and site.term.free & reading.vectors)]  # our own ends
     for site in sites:
         if isinstance(site.term, Num):
             yield from (_renumbered(site, new) for new in _mistaken_for(site.term.value))

@@ -35,7 +35,12 @@ POINTS = Var(r"\mathrm{points}", INT)  # finitely many integrals are sums over f
 TERMS = r"\mathrm{terms}◌"  # the number of them in a sum over an unknown set
 ENTRY, PRODUCT, TRANSPOSE, INVERSE = "□◌", r"□\,□", r"{□}^{\top}", "{□}^{-1}"
 VARYING, POINT, WEIGHT = "{□}◌", r"\mathrm{point}◌◌", r"\mathrm{weight}◌◌"
-DEVICES = (DIMENSION.name, POINTS.name, WEIGHT, POINT, TERMS)  # ours, and no symbols of the paper
+HORIZON = Var(r"\mathrm{horizon}", INT)  # where every series is cut off
+# The constant of every `O`, and the further factors of an `o`, of a tilde and of a subscript `p`.
+HIDDEN, SMALL, LOGARITHMS, TIGHT = (Var(rf"\mathrm{{{name}}}") for name in ("hidden", "small", "logs", "tight"))
+SHARE = r"\mathrm{share}"  # of its argument, that one `O` on the left stands for
+_MADE_UP = (DIMENSION, POINTS, HORIZON, HIDDEN, SMALL, LOGARITHMS, TIGHT)
+DEVICES = (*(var.name for var in _MADE_UP), WEIGHT, POINT, TERMS, SHARE)  # ours, and no symbols of the paper
 
 
 class Opaque(Exception):
@@ -49,6 +54,11 @@ def atom(pattern: str, *arguments: Term, sort: Sort = REAL) -> Term:
     for argument in arguments:
         term = app("index", term, argument)
     return term
+
+
+def point_of(measure: Term, number: int, place: Term) -> Term:
+    """The value of the variable with this number, at one point of a range."""
+    return atom(POINT, atom("□◌◌", measure, Num(number), ZERO), place)
 
 
 def parts_of(term: Term) -> tuple[str, list[Term]]:

@@ -32,12 +32,15 @@ from verify.reviews.links.atoms import (
     spelling,
     words_in,
 )
+from verify.reviews.links.extrema import Extrema, at_points
 from verify.reviews.links.families import Family
 from verify.reviews.links.kinds import meant
 from verify.reviews.links.link import Fact
 from verify.reviews.links.means import Means
 from verify.reviews.links.norms import Norm, norm_laws, norm_sign, scaled, unsigned
 from verify.reviews.links.phrases import written
+from verify.reviews.links.rates import Rates
+from verify.reviews.links.series import Series
 from verify.reviews.links.surroundings import Surroundings
 from verify.reviews.links.words import IDENTITY, Words, over_coordinates
 
@@ -46,7 +49,7 @@ _IMAGINARY = ("i", r"\mathrm{i}", r"\mathbf{i}")
 _NO_NORM = re.compile(r"(?:^|[_^]\{)(?:0|1/|\\frac\{1\})|1,\\infty")  # it counts entries, or is not convex
 _ORDER = re.compile(r"^(?:(?:L|\\ell)[_^]\{)?([pqr])\b")
 _MOST_FACTORS = 4  # of a power of a matrix that is multiplied out
-_FAMILIES: list[type[Family]] = [Means]  # the first that reads a node decides its meaning
+_FAMILIES: list[type[Family]] = [Rates, Series, Extrema, Means]  # the first that reads a node decides its meaning
 
 
 @dataclass(frozen=True)
@@ -171,6 +174,13 @@ class LinkElaborator(Elaborator):
         arguments = [self.quoted(part, scope) for part in node.parts[:-1]]
         term = atom(node.value, *arguments, sort=sort)
         self.around.spellings.setdefault(term, written(node))
+        if (
+            scope
+            and (moved := at_points(term, written(node), scope, self.kinds.of(node.value) == "element")) is not term
+        ):
+            if is_event:
+                raise Opaque
+            return moved
         if self._is_quoting:
             return term
         hidden = [scope[name] for name in self.around.depends.get(written(node), ()) if name in scope]

@@ -16,8 +16,8 @@ from verify.language.logic import eq, iff, implies, le
 from verify.language.namespace import Scope
 from verify.language.source import Node
 from verify.language.syntax import subtrees
-from verify.language.terms import INT, TRUE, ZERO, App, Bind, Num, Term, Unsupported, app
-from verify.reviews.links.atoms import POINT, POINTS, TERMS, WEIGHT, Opaque, atom, atoms_in, is_element
+from verify.language.terms import INT, TRUE, App, Bind, Num, Term, Unsupported, app
+from verify.reviews.links.atoms import POINTS, TERMS, WEIGHT, Opaque, atom, atoms_in, is_element, point_of
 from verify.reviews.links.families import Family
 from verify.reviews.links.kinds import meant
 from verify.reviews.links.phrases import written
@@ -158,7 +158,7 @@ class Means(Family):
         is_counted = kind == "sum" and not any(var.name.partition("#")[2] for var in law.free)
         size = atom(TERMS, law, sort=INT) if is_counted else POINTS
         self.reader.clauses.append(Clause(place, app("range", 1, size), TRUE))
-        points = {name.value: atom(POINT, atom("□◌◌", law, Num(n), ZERO), place) for n, name in enumerate(names.parts)}
+        points = {name.value: point_of(law, n, place) for n, name in enumerate(names.parts)}
         is_hidden = not points or kind == "mean"
         self.reader.outcomes += [place] * is_hidden
         inner = {**scope, **points}

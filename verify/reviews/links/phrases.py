@@ -15,15 +15,17 @@ from typing import NamedTuple
 
 from verify.language.latex import symbols, trees
 from verify.language.latex.context import FormulaContext, Usage, Vocabulary
-from verify.language.latex.doubts import Doubt, doubt
+from verify.language.latex.doubts import Doubt
 from verify.language.latex.factors import raised, take_scripts
 from verify.language.latex.formulas import formula
 from verify.language.latex.items import Item, has, is_bracket, kinds, span_of, split, values, walk
 from verify.language.latex.notation import ACCENTS, BIG, CALLED, FONTS, LINKS, ORDERS, SCRIPTS
 from verify.language.source import Node, Span
 from verify.reviews.links import notation
+from verify.reviews.links.ellipses import without_dots
 from verify.reviews.links.events import ChancePhraser
 from verify.reviews.links.notation import INDICES, SEPARATORS
+from verify.reviews.links.operators import OperatorPhraser
 from verify.reviews.links.spelling import ASIDE, SLOT, UNSEEN, joined, latex_of, plain_text, spelt
 
 _ARITHMETIC = {"+", "-", "/", "digit", r"\frac", r"\sqrt", "'", *SCRIPTS, *symbols.STARTS, *CALLED}
@@ -133,7 +135,9 @@ class Phraser:
         if len(signs) == 1 and all(sides) and not has(items, (",", "and", "or", "if", "forall", "in")):
             return trees.infix(self._read(sides[0]), trees.sign_of(signs[0]), self._read(sides[1]))
         try:
-            return formula(notation.with_brackets(items, self._choose), context)
+            return formula(
+                notation.with_brackets(items if self.quoting else without_dots(items, bound), self._choose), context
+            )
         except Doubt as refusal:
             if refusal.choice is not None and not self.quoting:
                 raise Unchosen(refusal.choice, refusal.readings) from None
@@ -247,9 +251,12 @@ class Phraser:
         item, start = pending[-1], list(pending)
         if item.kind in notation.OPERATORS or item.kind in BIG:
             return self._operator(pending)
+        if item.kind == r"\log":
+            OperatorPhraser(self).give_base(pending)
         if item.kind == r"\mathbf" and plain_text(item) == "0":
             return trees.number(0, notation.take_symbol(pending)[0].span)
-        node = ChancePhraser(self).take(pending) or self._prefixed(pending) or self._bracketed(pending)
+        node = OperatorPhraser(self).take_rate(pending) or ChancePhraser(self).take(pending)
+        node = node or self._prefixed(pending) or self._bracketed(pending)
         if not node and symbols.is_lettering(item):
             node = self._named(pending)
         if not node:
@@ -385,19 +392,7 @@ class Phraser:
                 return self._integral(kind, variables, self._phrase(measure), read, limits) if kind else None
 
             return self._gloss(run, integrated)
-        letters = notation.subjects(next((item.parts for item in head if item.kind == "_"), ()))
-        body = notation.take_body(pending, letters)
-        if not body:
-            raise doubt("layout", head, "this has nothing after it")
-
-        def summed() -> Node | None:
-            if owner.kind != r"\sum" or not letters:
-                return None
-            outer = [letter for letter in letters if letter not in self.context.bound]
-            return self._integral("sum", outer, self._phrase(head), partial(self._read, body)) if outer else None
-
-        kind = "other" if owner.kind in notation.OF_SETS else ""
-        return self._gloss([*head, *body], summed, kind)
+        return OperatorPhraser(self).take_body(head, pending)
 
     def _integral(
         self, kind: str, letters: Sequence[str], measure: Node, read: Callable[[], Node], limits: Collection[Node] = ()
