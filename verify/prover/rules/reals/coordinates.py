@@ -96,7 +96,9 @@ def inequality(context: Context, goal: Term) -> Inequality | None:
     gap = rational(stated[2] - stated[1])
     own, own_roots = set(names.values()), dict(reversed(roots.items()))
     unknowns = tuple(var for var in names.values() if var not in roots)
-    linear, curved, zeros = [], [], []
+    linear: list[Term] = []
+    curved: list[Term] = []
+    zeros: list[Term] = []
     for fact in solver.connected(context, goal):
         if (found := _comparison(fact.conclusion)) and found[0] != "ne":
             side = rational(found[2] - found[1])

@@ -8,6 +8,7 @@ from fractions import Fraction
 from functools import reduce
 from math import isclose, lcm, log
 from operator import add, mul
+from typing import Any
 
 import numpy as np
 from flint import fmpz_poly
@@ -70,7 +71,7 @@ def _bounded(context: Context, problem: Inequality, kind: str, steps: int) -> tu
     point = _with_roots(problem, dict.fromkeys(problem.unknowns, centre))
     is_tight = abs(_float(problem.gap, point)) < 1e-9
     original, constants, guesses = problem, _Constants(context, is_tight), []
-    for root, (base, degree) in original.roots.items():
+    for root, (base, _) in original.roots.items():
         size = constants.spelt(point[root])
         if not base.free and is_tight:
             problem = problem.changed({root: size}, {})
@@ -91,12 +92,12 @@ def _shape(problem: Inequality, root: Var, point: dict[Var, float], centre: Term
         return Fraction(log(moved[root] / point[root]) / NUDGE).limit_denominator(120)
 
     weights = {var: elasticity(var) for var in problem.unknowns}
-    total = sum(weights.values())
+    total = sum(weights.values(), Fraction(0))
     if kind == "constant" or not problem.roots[root][0].free:
         return ONE
     if kind == "tangent" and min(weights.values()) >= 0 and total:
         degree = max(1, round(total))
-        line = reduce(add, (Num(weight / max(total, 1)) * var for var, weight in weights.items() if weight)) / centre
+        line = reduce(add, (Num(weight / max(total, Fraction(1))) * var for var, weight in weights.items() if weight)) / centre
         return (line + Num(1 - total) if total < 1 else line) ** degree
     return _power(reduce(add, problem.unknowns) / (len(problem.unknowns) * centre), round(total))
 
@@ -173,14 +174,15 @@ def _centre(problem: Inequality) -> float:
         var = problem.unknowns[0]
         above, _ = fraction(substitute(zero, dict.fromkeys(problem.unknowns, var)), [var])
         line = fmpz_poly([above[(n,)] for n in range(int(above.total_degree()) + 1)])
-        for root, _ in line.complex_roots() if line else ():
+        roots: list[Any] = line.complex_roots()
+        for root, _ in roots:
             if root.imag == 0 and root.real > 0:
                 return float(root.real)
     return 1.0
 
 
 def _with_roots(problem: Inequality, point: dict[Var, float]) -> dict[Var, float]:
-    for root, (base, degree) in reversed(problem.roots.items()):
+    for root, (base, degree) in reversed([*problem.roots.items()]):
         if (value := _float(base, point)) <= 0:
             raise ValueError("Newton's iteration cannot start at 0")
         point[root] = value ** (1 / degree)
