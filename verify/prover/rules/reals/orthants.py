@@ -6,20 +6,42 @@ Roots give way to rational bounds, the linear facts become the coordinates, and 
 from __future__ import annotations
 
 from collections.abc import Iterator
+from math import ceil
 
 from verify.kernel.binders import congruence
 from verify.kernel.copositivity import conditions, copositive, sign_polynomial
+from verify.kernel.polynomials import Poly, is_compound
 from verify.kernel.theorems import Refused, Theorem, assume, discharge, explained, instantiate, tautology
-from verify.language.logic import eq, le, negate
+from verify.language.logic import conjuncts, eq, le, negate
 from verify.language.terms import Term, substitute, variables
 from verify.prover.context import Context
 from verify.prover.inference import by_cases, cut, detached, needed
 from verify.prover.monomials import transcendentals
+from verify.prover.numerical import plausible
 from verify.prover.rules.reals import root_bounds
 from verify.prover.rules.reals.coordinates import Change, Inequality, inequality, linear_changes, units
 from verify.prover.rules.reals.subdivision import subdivision
 
 MOST_VARIABLES, MOST_SIGNS = 6, 3
+HIGH_DEGREE = 16
+
+
+def of_high_degree(context: Context, goal: Term, level: int) -> Theorem | None:
+    """Here Z3 should not go first: it may spend minutes on algebraic numbers, without counting or being stopped."""
+    if goal not in conjuncts(context.session.goal) or not (gap := context.gap(goal)):
+        return None
+    is_high = _degree(context, gap[1]) >= HIGH_DEGREE
+    return by_subdivision(context, goal, level) if is_high and plausible(context, goal) else None
+
+
+def _degree(context: Context, poly: Poly) -> int:
+    """Roughly the degrees in each variable, added up, once denominators are cleared."""
+    total = 0
+    for atom in poly.atoms:
+        exponents = [0, *(exponent for powers in poly.terms for each, exponent in powers if each is atom)]
+        own = _degree(context, context.algebra.value(atom)) if is_compound(atom) else 1
+        total += own * ceil(max(exponents) - min(exponents))
+    return total
 
 
 def by_subdivision(context: Context, goal: Term, level: int) -> Theorem | None:
