@@ -96,9 +96,8 @@ def _shape(problem: Inequality, root: Var, point: dict[Var, float], centre: Term
     if kind == "constant" or not problem.roots[root][0].free:
         return ONE
     if kind == "tangent" and min(weights.values()) >= 0 and total:
-        degree = max(1, round(total))
-        line = reduce(add, (Num(weight / max(total, Fraction(1))) * var for var, weight in weights.items() if weight)) / centre
-        return (line + Num(1 - total) if total < 1 else line) ** degree
+        line = reduce(add, (Num(weight) * var for var, weight in weights.items() if weight)) / centre
+        return line + Num(1 - total) if total < 1 else (line / Num(total)) ** round(total)
     return _power(reduce(add, problem.unknowns) / (len(problem.unknowns) * centre), round(total))
 
 
