@@ -199,6 +199,7 @@ def citation(**values):
         {},
         {"Z": "[V[i][1]*V[i][2] - E(Y) for i in 1..2]", "W": "X[1] + Y*X[J]"},
         {"Z": "[X[i]*V[i][2] for i in 1..2]", "c": "E(Y)"},
+        {"Z": "[X[i + 1] for i in 1..2]"},
     ],
 )
 def test_a_citation_at_images_of_copies_is_true(values):
@@ -214,6 +215,8 @@ def test_a_citation_at_images_of_copies_is_true(values):
         ({"Z": "[V[i][J] for i in 1..2]"}, "must be independent"),
         ({"Z": "[X[i] + Y for i in 1..2]", "W": "1"}, "must be independent"),
         ({"Z": "[X[i] - X[3] for i in 1..2]"}, "must be independent"),
+        ({"Z": "[X[i] - X[i + 1] for i in 1..2]"}, "must be independent"),
+        ({"Z": "[X[i - i + 1] for i in 1..2]"}, "must be independent"),
         ({"Z": "V[1]"}, "must be independent"),
         ({"Z": "[V[i][argmin(V[1][j] for j in 1..2)] for i in 1..2]"}, "must be independent"),
         ({"Z": "[A[i]*X[i] for i in 1..2]"}, "one law"),
@@ -235,3 +238,8 @@ def test_a_citation_owes_that_the_sample_has_enough_copies():
 def test_an_outcome_used_as_a_number_is_independent_of_nothing():
     with pytest.raises(Refused, match="outcome is used as a number"):
         reads(OUTCOME * 2)
+
+
+def test_a_citation_owes_that_renumbered_copies_exist():
+    premise, _ = substitute(citation(Z="[X[i + 2] for i in 1..2]").conclusion, {OUTCOME: Num(1)}).parts
+    assert not Space(random.Random(2)).holds(premise)

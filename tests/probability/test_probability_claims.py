@@ -83,6 +83,11 @@ PAIRS = {
         "P(abs(mean - E(X[1])) >= t) <= 2*exp(-2*n*t^2)",
         "P(abs(mean - E(X[1])) >= t) <= exp(-2*n*t^2)/2",
     ),
+    "hoeffding, numbered from 0": (
+        "let n: int; let X: iid(0..n - 1) of real; assume n >= 1 and 0 <= X[0] <= 1 and t > 0",
+        "P(sum(X[i] for i in 0..n - 1)/n - E(X[0]) >= t) <= exp(-2*n*t^2)",
+        "P(sum(X[i] for i in 0..n - 1)/n - E(X[0]) >= t) <= exp(-2*n*t^2)/4",
+    ),
     "bernstein": (
         f"{COPIES}; assume abs(X[1] - E(X[1])) <= 1 and t > 0 and Var(X[1]) <= s",
         "P(mean - E(X[1]) > sqrt(2*s*t/n) + t/(3*n)) <= exp(-t)",

@@ -17,7 +17,23 @@ from verify.language.definedness import Unsupported, defined, holds, indices
 from verify.language.logic import conj, conjuncts, eq, forall, member
 from verify.language.orders import fixed_variables
 from verify.language.sorts import includes, is_integer, is_random, sort_of, universe
-from verify.language.terms import FALSE, INT, INTS, ONE, TRUE, Bind, Term, Var, app, fresh, substitute, variables
+from verify.language.terms import (
+    FALSE,
+    INT,
+    INTS,
+    ONE,
+    TRUE,
+    App,
+    Bind,
+    Num,
+    Term,
+    Var,
+    app,
+    fresh,
+    is_call,
+    substitute,
+    variables,
+)
 
 
 def demand(formula: Term) -> Term:
@@ -28,7 +44,7 @@ def demand(formula: Term) -> Term:
 def background(problem: Problem) -> list[Term]:
     """What the types of a problem's variables say."""
     drawn = [var for var in _named(problem) if var.sort.chance]
-    alike = [_alike(_kernel_var(var), plain(indices(var))) for var in drawn if var.sort.chance == "iid"]
+    alike = [_alike(_kernel_var(var), plain(var), plain(indices(var))) for var in drawn if var.sort.chance == "iid"]
     return [*_types(problem), *alike, member(OUTCOME, OUTCOMES)] if drawn else _types(problem)
 
 
@@ -134,7 +150,7 @@ def cited(key: tuple[str, str], problem: Problem, values: Mapping[Var, Term]) ->
         if OUTCOME in stated[1].free or OUTCOMES in variables(stated[1], *map(demand, problem.hypotheses)):
             debts += fixed(*terms.values())
         for var, sample in _samples(name, terms):
-            needed.append(_alike(sample, plain(substitute(plain(indices(var)), lowered))))
+            needed.append(_alike(sample, terms[var], plain(substitute(plain(indices(var)), lowered))))
     assumed, shown = (plain(substitute(formula, lowered)) for formula in stated)
     return grant(app("implies", conj(*needed, assumed), shown), citing=[(key, problem)], owing=debts)
 
@@ -162,9 +178,22 @@ def _kernel_var(var: Var) -> Var:
     return lowered
 
 
-def _alike(sample: Var, span: Term) -> Term:
-    k = fresh(Var("k", INT), span.free)
-    return forall(k, span, member(k, copies(sample)))
+def _alike(sample: Var, value: Term, span: Term) -> Term:
+    k = fresh(Var("k", INT), span.free | value.free)
+    return forall(k, span, member(_place(reads(plain(app("index", value, k)))[sample], k, sample), copies(sample)))
+
+
+def _place(read: Term, k: Var, var: Var) -> Term:
+    """The copy that is read for copy k of a sequence. It may be numbered from elsewhere."""
+    match read:
+        case App("eq", (copy, place)) if copy is COPY:
+            is_moved = is_call(place, "add", "sub") and place.args[0] is k and isinstance(place.args[1], Num)
+            if place is k or (is_moved and is_integer(place)):
+                return place
+    raise Refused(
+        f"the copies of `{var}` must be independent, so copy i may depend on copy i of an iid variable "
+        "and on nothing else that is random: not on another copy, nor on an index chosen from the data"
+    )
 
 
 def _as_sequence(value: Term) -> Term:
@@ -206,16 +235,12 @@ def _image_of(var: Var, value: Term) -> list[Source]:
     k = fresh(Var("k", INT), value.free)
     copy = plain(app("index", value, k))
     sources = reads(copy)
-    if any(read is not eq(COPY, k) for read in sources.values()):
-        raise Refused(
-            f"the copies of `{var}` must be independent, so copy i may depend on copy i of an iid variable "
-            "and on nothing else that is random: not on another copy, nor on an index chosen from the data"
-        )
+    places = {source: _place(read, k, var) for source, read in sources.items()}
     if var.sort.chance == "independent":
         return list(sources)
     if any(source and source.sort.chance != "iid" for source in sources):
         raise Refused(f"the copies of `{var}` must have one law, and the terms of an `independent` variable need not")
-    read = [app("index", app("index", source, OUTCOME), k) for source in sources if source]
+    read = [app("index", app("index", source, OUTCOME), places[source]) for source in sources if source]
     blanks = {each: Var("a copy", sort_of(each)) for each in read}
     if k in substitute(copy, blanks).free:
         raise Refused(f"the copies of `{var}` must have one law, so i may serve only to name copy i, outside `E`")

@@ -9,12 +9,28 @@ from typing import NamedTuple
 
 from verify.kernel.outcomes import OUTCOME, mean
 from verify.kernel.polynomials import Poly
+from verify.kernel.sums import reindexed
 from verify.kernel.theorems import Theorem, tautology
 from verify.language.functions import exp
 from verify.language.library import shelf
 from verify.language.logic import body_at, comparison, conj, conjuncts, le, lt, negate
 from verify.language.sorts import is_number
-from verify.language.terms import ONE, REALS, TRUE, ZERO, App, Bind, Term, Var, is_binder, is_call, substitute, subterms
+from verify.language.terms import (
+    ONE,
+    REALS,
+    TRUE,
+    ZERO,
+    App,
+    Bind,
+    Num,
+    Term,
+    Var,
+    is_binder,
+    is_call,
+    substitute,
+    subterms,
+)
+from verify.prover.context import Context
 from verify.prover.indices import IndexUse, ends
 from verify.prover.inference import apart, at_level
 from verify.prover.lemmas import lemma, spellings
@@ -89,6 +105,7 @@ def _tails_in(ledger: Ledger, event: Term) -> list[Tail]:
     """Tails of which one happens if the event does."""
     context, found = ledger.context, []
     expand(context, event)
+    _number_from_one(context, event)
     op, gap = context.gap(event) or ("eq", Poly())
     if op == "eq":
         return []
@@ -105,6 +122,15 @@ def _tails_in(ledger: Ledger, event: Term) -> list[Tail]:
             distance = context.normal(-rest - mean(first))
             found.append(Tail(Bind("seq", var, totals[0].domain, TRUE, term), span[1], first, distance))
     return found
+
+
+def _number_from_one(context: Context, event: Term) -> None:
+    """The library's copies are numbered so."""
+    for total in context.atoms(event):
+        if isinstance(total, Bind) and is_plain_sum(total) and varies(total) and (span := ends(total.domain)):
+            start = span[0]
+            if start is not ONE and isinstance(start, Num):
+                context.rewrite(reindexed(total, Num(start.value - 1)))
 
 
 def _ranges(ledger: Ledger, term: Term) -> Iterator[tuple[Term, Term]]:
