@@ -47,6 +47,7 @@ from verify.prover.rules.reals import (
     dominance,
     equivalents,
     monotonicity,
+    orthants,
     polynomial,
     special_functions,
     tangents,
@@ -112,6 +113,7 @@ def _abstracted(context: Context, goal: Term, level: int) -> Context | None:
 GENERAL = Strategy(
     (
         Rule(polynomial.by_evaluation, (0,), 0.5),
+        Rule(orthants.of_high_degree, (0,), 0.4),
         Rule(polynomial.by_arithmetic, (0,), 0.5),
         Rule(recurrences.as_variables, (1, 2, 4), 1, anywhere=("recursion",)),
         Rule(connectives.taken_apart, (1, 2, 3, 4), 1),
@@ -157,6 +159,7 @@ GENERAL = Strategy(
         Screened(connectives.of_curves, (1, 2, 3, 4), 0.8, anywhere=CURVES),
         Rule(polynomial.by_arithmetic, (1,), 0.3),
         Rule(boxes.by_enumeration, (2,), 0.5),
+        Screened(orthants.by_subdivision, (2, 4), 0.4),
         Screened(equivalents.by_squaring, (2, 3), 0.4, goal=("sqrt", "pow")),
         Screened(dominance.by_dominant_terms, (2,), 0.5, goal=("exp",)),
         Screened(change_of_variable.by_naming, (2,), 0.2),
