@@ -66,6 +66,8 @@ def spelt(item: Item, inner: Callable[[Sequence[Item]], str]) -> str:
             return value
         case _ if kind in FONTS and value in (r"\boldsymbol", r"\bm", r"\mathscr", r"\vec", r"\mathsf"):
             return value.replace(r"\bm", r"\boldsymbol") + f"{{{inner(item.parts)}}}"
+        case r"\bar" if value == r"\overline":  # a mean and a conjugate, or an average and an upper bound
+            return f"{value}{{{inner(item.parts)}}}"
         case _ if kind in (*SCRIPTS, *ACCENTS, *FONTS):
             return f"{kind}{{{inner(item.parts)}}}"
     command = value if kind == r"\overset" else _SIGNS.get(kind, kind)
@@ -81,6 +83,7 @@ def plain_text(item: Item) -> str:
 
 def name_for(latex: str) -> str:
     r"""`\hat{x}_{t+1}` gives `xhat_t_plus_1`."""
+    latex = latex.replace(r"\overline", r"\bar")
     text = re.sub(r"\\(?:math)?(hat|bar|tilde|cal|scr)\{[ {]*\\?(\w+)\}", r"\2\1", re.sub(_UNNAMED, " ", latex))
     text = re.sub(r"\\\|(.*?)\\\|", r" norm \1 ", text.replace(r"^{\star}", "*").replace("^{*}", "*"))
     text = re.sub(r"\|(.*?)\|", r" abs \1 ", text)
