@@ -26,7 +26,7 @@ SIGNS = {"positive": ">", "negative": "<", "nonnegative": r"\ge", "nonpositive":
 _PROPERTIES = """convex concave smooth lipschitz continuous differentiable increasing decreasing monotone
     nonincreasing nondecreasing bounded symmetric hermitian orthogonal orthonormal diagonal invertible
     definite semidefinite unit even odd independent iid gaussian normal centered centred random complex
-    measurable integrable finite compact closed"""
+    measurable integrable finite compact closed strongly"""
 _EMPTY = ("arbitrary", "fixed", "given", "strictly", "two", "three", "valued", "natural")
 ADJECTIVES = {*SIGNS, *_PROPERTIES.split(), *_EMPTY}
 _REALS = r"\\(?:mathbb|mathbf|bf|Bbb)R"
@@ -74,7 +74,7 @@ def described(words: Sequence[str]) -> Description:
         properties.append("constant")
     if kind not in ("real", "integer", "random", None) or not is_whole or {"definite", "semidefinite"} & {*words}:
         properties, signs = [*(word for word in words if word in SIGNS), *properties], []
-    if any(re.fullmatch(r"not|non|skew|anti|almost|nearly|\w+ly", word) and word not in _EMPTY for word in words):
+    if any(re.fullmatch(r"not|non|skew|anti|almost|nearly|\w+ly", word) and word not in ADJECTIVES for word in words):
         properties = []
     return Description(kind, tuple(properties), tuple(signs), is_whole)
 
@@ -87,7 +87,10 @@ def declared(shape: FormulaShape) -> Description:
     if relation == r"\sim":
         return Description("random", is_whole=False)
     if relation.startswith((r"\succ", r"\prec")) and re.fullmatch(r"\\?[A-Z].*0", shape.text):
-        return Description("matrix", is_whole=False)
+        is_positive = relation.startswith(r"\succ") and shape.text.endswith("0") and len(shape.relations) == 1
+        return Description(
+            "matrix", ("definite" if relation == r"\succ" else "semidefinite",) * is_positive, is_whole=False
+        )
     if relation.startswith(r"\subset"):
         return Description("set", is_whole=False)
     if shape.relations in ([r"\in"], ["=", r"\in"], [":=", r"\in"]):

@@ -7,21 +7,31 @@ not commute. Nothing can be done with an `other`, such as a set. A symbol of no 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from verify.language.latex.notation import ORDERS
 from verify.language.source import Node
+from verify.language.syntax import subtrees
 from verify.reviews.context.setting import Typed
+from verify.reviews.links.hints import Hints
 from verify.reviews.links.phrases import Form
 
 _KINDS = {"real": "number", "integer": "number", "set": "other", "event": "other", "other": "other"}
 _KINDS |= dict.fromkeys(("vector", "matrix", "function", "measure"), "element")
-_CAPITAL = re.compile(r"(?:\\(?:math\w+|boldsymbol|vec|hat|tilde|bar|underline)\{)*\\?[A-Z]|\\operatorname\{diag")
+_CAPITAL = re.compile(
+    r"(?:\\(?:math\w+|boldsymbol|vec|hat|tilde|bar|overline|underline)\{)*\\?[A-Z]|\\operatorname\{diag"
+)
+PROJECTION = re.compile(
+    r"(?:\\Pi|P|\\math(?:cal|rm)\{[Pp]\}|\\operatorname\{[Pp]roj\})_\{[^()]*\}\(□\)$|(?:\\Pi|\\operatorname\{[Pp]roj\})\(□\)$"
+)
+_VECTOR = re.compile(
+    r"(?:\\\w+\{)*(?:[uvwxyz]|\\theta)\b(?![^(]*\()|(?:\\\w+\{)*(?:[uvwxyz]|\\theta)_[^(]*$|\\nabla ?□"
+)
 _BOLD = re.compile(r"\\(?:mathbf|boldsymbol|vec)\b")
 _COUNTS = ("K", "N", "T", "M", "L", "D")  # capitals that are numbers wherever a number would do
 _INDICES = ("i", "j", "k", "l", "m", "n")
-_NUMBERS = ("norm", "inner", "trace", "abs", "P", "indicator")
+_NUMBERS = ("norm", "inner", "trace", "det", "abs", "P", "indicator")
 
 
 def meant(node: Node) -> Iterator[Node]:
@@ -29,7 +39,9 @@ def meant(node: Node) -> Iterator[Node]:
     pending = [node]
     while pending:
         yield (node := pending.pop())
-        if node.kind in ("gloss", "integral", "E", "P", "norm"):
+        if node.kind == "norm":
+            pending.append(node.parts[0])
+        elif node.kind in ("gloss", "integral", "E", "P"):
             pending += node.parts[:1] + node.parts[3:]
         elif node.kind != "phrase":
             pending += node.parts[1:] if node.kind == "event" else node.parts[: 2 if node.kind == "inner" else None]
@@ -40,7 +52,7 @@ def _core(node: Node, stop: str = "") -> Node:
     while node.kind != stop:
         if node.kind in ("gloss", "group", "power", "generator", "E", "integral", "transpose"):
             node = node.parts[0]
-        elif node.kind == "signed" or (node.kind == "call" and node.parts[0].value == "sum"):
+        elif node.kind in ("signed", "applied") or (node.kind == "call" and node.parts[0].value == "sum"):
             node = node.parts[1]
         else:
             break
@@ -50,6 +62,17 @@ def _core(node: Node, stop: str = "") -> Node:
 def _factors(product: Node, sign: str) -> list[Node]:
     signs = ["*", *(mark.value for mark in product.parts[1::2])]
     return [factor for factor, mark in zip(product.parts[::2], signs) if mark == sign]
+
+
+def _ends(node: Node) -> list[str]:
+    """The last factor of each term. None for a term with a transpose, which may be a number or a matrix."""
+    while node.kind in ("group", "signed"):
+        node = node.parts[-1]
+    if node.kind == "sum":
+        return [pattern for term in node.parts[::2] for pattern in _ends(term)]
+    if node.kind == "product" and not any(part.kind == "transpose" for part in meant(node)):
+        return _ends(_factors(node, "*")[-1])
+    return [node.value] if node.kind == "phrase" else []
 
 
 @dataclass
@@ -63,6 +86,11 @@ class Uses:
     summed: set[str] = field(default_factory=set)  # the names of indices
     indices: set[str] = field(default_factory=set)  # seen in a subscript
     complex: set[str] = field(default_factory=set)  # said to equal something with an `i` for a factor
+    columns: set[str] = field(default_factory=set)  # what can only be a vector where it stands
+    norms: set[str] = field(default_factory=set)  # their subscripts
+    squared: set[str] = field(default_factory=set)  # those of the norms that are squared
+    products: set[str] = field(default_factory=set)  # those of the inner products; `x^T y` has none
+    hints: Hints = field(default_factory=Hints)
 
     def kind(self, pattern: str) -> str:
         if (pattern in self.number) == (pattern in self.element):
@@ -72,12 +100,13 @@ class Uses:
     def is_capital(self, pattern: str) -> bool:
         return bool(_CAPITAL.match(self.forms.get(pattern, Form()).stem))
 
-    def learn(self, formulas: Iterable[Node]) -> Uses:
+    def learn(self, formulas: Sequence[Node]) -> Uses:
         for node in (node for formula in formulas for node in meant(formula)):
             parts = node.parts
-            if node.kind in ("norm", "transpose", "trace", "inner"):
-                for part in parts[: 2 if node.kind == "inner" else 1]:
-                    self._want_element(part)
+            if node.kind in ("norm", "transpose", "trace", "det", "inner", "loewner"):
+                self._learn_geometry(node)
+            elif node.kind == "power" and parts[0].kind == "gloss" and parts[0].parts[0].kind == "norm":
+                self.squared.add(parts[0].parts[0].value)
             elif node.kind == "phrase":
                 self._learn_indices(node)
             elif node.kind == "clause":
@@ -88,7 +117,38 @@ class Uses:
                 self.complex.add(parts[0].value)
             for part in self._numbers_in(node):
                 self._want_number(part)
+        for node in (node for formula in formulas for node in meant(formula)):
+            if node.kind == "sum" or (node.kind == "comparison" and node.parts[1].value == "=="):
+                self._learn_columns(node.parts[::2])
         return self
+
+    def _learn_geometry(self, node: Node) -> None:
+        for part in node.parts[: 2 if node.kind in ("inner", "loewner") else 1]:
+            self._want_element(part)
+        if node.kind in ("norm", "inner", "transpose"):
+            (self.norms if node.kind == "norm" else self.products).add("" if node.kind == "transpose" else node.value)
+        weight = node.parts[-1]
+        if weight.kind == "weight" and any(part.value == "-" or part.value == "-1" for part in subtrees(weight)):
+            self._want_element(weight.parts[0])  # an inverse is of no space
+            self.columns.update(_ends(node.parts[0]))
+        if node.kind == "inner":
+            self._learn_columns(node.parts[:2])
+
+    def _learn_columns(self, alike: Sequence[Node]) -> None:
+        """What is added to a vector, or paired with one, is one too."""
+        ends = [pattern for part in alike for pattern in _ends(part)]
+        if any(_VECTOR.match(pattern) and pattern in self.element for pattern in ends):
+            self.columns.update(ends)
+
+    def _learn_form(self, product: Node) -> None:
+        """`X^T A X`, where only a number can stand."""
+        factors = _factors(product, "*")
+        row = next(
+            (_core(part, "transpose") for part in factors[:-1] if _core(part, "transpose").kind == "transpose"), None
+        )
+        starts, ends = _ends(row.parts[0]) if row else [], _ends(factors[-1])
+        if {self.forms[each].stem for each in starts} & {self.forms[each].stem for each in ends}:
+            self.columns.update(starts + ends)
 
     def _learn_indices(self, phrase: Node) -> None:
         for part in (part for argument in phrase.parts[:-1] for part in meant(argument) if part.kind == "phrase"):
@@ -137,6 +197,7 @@ class Uses:
                 self._want_number(term)
         elif node.kind == "product":  # as far as a row vector, and not if it could be of matrices
             factors = node.parts[::2]
+            self._learn_form(node)
             for factor in factors if sum(map(self.may_be_matrix, factors)) < 2 else ():
                 if _core(factor, "transpose").kind == "transpose" or self._is_marked(factor):
                     break
@@ -205,7 +266,14 @@ class Kinds:
         stem = self.forms.get(pattern, Form()).stem
         is_gradient = pattern.startswith(r"\nabla") and not pattern.startswith(r"\nabla^") and "}^{" not in pattern
         is_lower = bool(stem) and not self.is_capital(pattern) and not stem.startswith(r"\operatorname")
-        return self.has(pattern, "vector") or ((is_lower or is_gradient) and not self.has(pattern, "matrix"))
+        is_image = bool(PROJECTION.match(pattern)) and "idempotent" in self.paper.hints.topics
+        is_shown = is_lower or is_gradient or is_image or self.is_column(pattern)
+        return self.has(pattern, "vector") or (is_shown and not self.has(pattern, "matrix"))
+
+    def is_column(self, pattern: str) -> bool:
+        """Whether it is a vector by its place in these formulas."""
+        is_placed = pattern in self.here.columns or pattern in self.near.columns
+        return is_placed and pattern not in ("I", "I_{□}") and not self.has(pattern, "matrix")
 
     def is_capital(self, pattern: str) -> bool:
         return self.paper.is_capital(pattern)
@@ -224,6 +292,8 @@ class Kinds:
 
     def of(self, pattern: str) -> str:
         form, here = self.forms.get(pattern, Form()), self.here
+        if form.stem in self.paper.hints.complex and not form.is_applied and not self.has(pattern, "real", "integer"):
+            return "element" if pattern in here.element else "other"
         said = next((each.kind for each in self.said(pattern) if each.kind in _KINDS), None)
         if form.kind or pattern in here.integer:
             return form.kind or "number"
@@ -256,7 +326,9 @@ class Kinds:
         if node.kind == "product":  # `x^T y` is a number
             factors = [part for part in node.parts[::2] if self.is_element(part)]
             rows = [part for part in factors if _core(part, "transpose").kind == "transpose"]
-            is_column = bool(factors) and not self.is_capital(_core(factors[-1]).value)
+            is_column = bool(factors) and (
+                not self.is_capital(last := _core(factors[-1]).value) or self.is_column(last)
+            )
             return bool(factors) and not (rows and rows[0] is factors[0] and rows[-1] is not factors[-1] and is_column)
         if node.kind == "phrase":
             return self.of(node.value) == "element"

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass
@@ -13,18 +12,15 @@ from verify.language.binders import Clause
 from verify.language.binding import bind
 from verify.language.elaboration import Elaborator
 from verify.language.errors import InputError
-from verify.language.logic import conj, eq, le
+from verify.language.logic import conj, le
 from verify.language.namespace import Scope
 from verify.language.relations import OPS
 from verify.language.source import Node
-from verify.language.syntax import subtrees
-from verify.language.terms import BOOL, INT, ONE, REAL, TRUE, ZERO, App, Num, Term, Unsupported, Var, app, substitute
+from verify.language.terms import BOOL, INT, ONE, REAL, TRUE, ZERO, App, Num, Term, Unsupported, Var, app
 from verify.reviews.links.atoms import (
-    COORDINATE,
     VARYING,
     Opaque,
     atom,
-    atoms_in,
     entry,
     is_element,
     linear,
@@ -37,19 +33,24 @@ from verify.reviews.links.families import Family
 from verify.reviews.links.kinds import meant
 from verify.reviews.links.link import Fact
 from verify.reviews.links.means import Means
-from verify.reviews.links.norms import Norm, norm_laws, norm_sign, scaled, unsigned
+from verify.reviews.links.norms import Geometry
 from verify.reviews.links.phrases import written
+from verify.reviews.links.points import Arguments
 from verify.reviews.links.rates import Rates
 from verify.reviews.links.series import Series
 from verify.reviews.links.surroundings import Surroundings
 from verify.reviews.links.words import IDENTITY, Words, over_coordinates
 
-_ANY = Var("#any")  # takes the place of the coordinate where an element is an argument
 _IMAGINARY = ("i", r"\mathrm{i}", r"\mathbf{i}")
-_NO_NORM = re.compile(r"(?:^|[_^]\{)(?:0|1/|\\frac\{1\})|1,\\infty")  # it counts entries, or is not convex
-_ORDER = re.compile(r"^(?:(?:L|\\ell)[_^]\{)?([pqr])\b")
 _MOST_FACTORS = 4  # of a power of a matrix that is multiplied out
-_FAMILIES: list[type[Family]] = [Rates, Series, Extrema, Means]  # the first that reads a node decides its meaning
+_FAMILIES: list[type[Family]] = [
+    Rates,
+    Series,
+    Extrema,
+    Means,
+    Geometry,
+    Arguments,
+]  # the first that reads a node decides its meaning
 
 
 @dataclass(frozen=True)
@@ -68,22 +69,19 @@ class LinkElaborator(Elaborator):
         self._typings: list[str] = []
         self._offers: list[tuple[Term, str, tuple[str, ...]]] = []
         self.clauses: list[Clause] = []
-        self._norms: list[Norm] = []
         self.outcomes: list[Var] = []  # of the integrals around, which do not name their variables
         self._families: list[Family] = []
         self._is_quoting = False
 
     def meaning(self, node: Node) -> Interpretation | None:
-        self._laws, self._typings, self.clauses, self._norms, self._offers = [], [], [], [], []
+        self._laws, self._typings, self.clauses, self._offers = [], [], [], []
         self._families = [family(self) for family in _FAMILIES]
         try:
             formula = self.formula(node, {})
             self.state(*(law for family in self._families for law in family.laws(formula)))
         except (Opaque, InputError, Unsupported):
             return None
-        bounds, typings = norm_laws(self._norms, self.words)
-        laws = dict.fromkeys(map(self._closed, [*self._laws, *bounds]))
-        self._typings += typings
+        laws = dict.fromkeys(map(self._closed, self._laws))
         spares = (
             Fact(self._closed(law), name, node.span.place, "law", typings=needs, is_spare=True)
             for law, name, needs in dict.fromkeys(self._offers)
@@ -161,10 +159,6 @@ class LinkElaborator(Elaborator):
                 return self.words.transpose(self._element(parts[0], scope))
             case "trace":
                 return self.words.trace(self._element(parts[0], scope))
-            case "inner":
-                return self._inner(node, self._element(parts[0], scope), self._element(parts[1], scope), scope)
-            case "norm":
-                return self._norm(node, scope)
             case "E" | "P" | "indicator" | "event" | "cases" | "integral":
                 return Means(self).term(node, scope)
         return super()._read(node, scope)
@@ -370,47 +364,6 @@ class LinkElaborator(Elaborator):
             return self._without_elements(super()._read(node, scope))
         return builtins.apply(name.value, node, [self._scalar(part, scope) for part in arguments], arguments)
 
-    # Inner products and norms
-
     def _suppose_real(self) -> None:
         if self.around.is_complex:
             self._typings.append("the vectors are real")
-
-    def _inner(self, node: Node, left: Term, right: Term, scope: Scope) -> Term:
-        """Another inner product is the usual one after a linear map."""
-        if node.value in ("", "2") or (node.value == "F" and not self.words.is_vector(left)):
-            if left is not right:
-                self._suppose_real()
-            return self.words.inner(left, right)
-        self._suppose_real()
-        space = entry([atom(r"\mathrm{in}_{□}", self.quoted(node.parts[-1], scope))])
-        return over_coordinates("sum", self.words.product(space, left) * self.words.product(space, right))
-
-    def _norm(self, node: Node, scope: Scope) -> Term:
-        element, name, around = self._element(node.parts[0], scope), node.value, self.around
-        if _NO_NORM.search(name):
-            raise Opaque
-        scale, element = scaled(element)
-        is_vector = self.words.is_vector(element)
-        is_usual = name == ("2" if is_vector else "F")
-        if is_usual or (is_vector and name in around.products | ({""} & around.squared)):
-            if not is_usual:
-                self._typings.append(f"{norm_sign(name)} is the norm of the inner product")
-            if is_usual or not name:
-                square = over_coordinates("sum", element**2)
-                if around.has_products and (moved := self.words.inner(element, element)).size != square.size:
-                    self._laws.append(eq(square, moved))
-            else:
-                square = self._inner(node, element, element, scope)
-            size: Term = app("sqrt", square)
-        elif any(binders for _, binders in atoms_in(element)):
-            raise Opaque
-        else:
-            space = [self.quoted(part, scope) for part in node.parts[1:]]
-            size = atom(r"\|□\|_{□}" if space else r"\|□\|", substitute(unsigned(element), {COORDINATE: _ANY}), *space)
-            self._laws.append(le(0, size))
-        if not any(part.kind == "NAME" for script in node.parts[1:] for part in subtrees(script)):
-            order = _ORDER.search(name)
-            guard = le(1, atom(order[1], sort=INT if self.kinds.is_integer(order[1]) else REAL)) if order else TRUE
-            self._norms.append(Norm(name, element, size, guard))
-        return size if scale is ONE else app("abs", scale) * size

@@ -1,78 +1,135 @@
-"""What holds among the norms of one formula, whatever norms they are."""
+"""Norms and inner products: what they are read as, and which of them one formula holds."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Iterable
 from contextlib import suppress
-from functools import reduce
-from itertools import combinations, permutations, product
-from operator import mul
-from typing import NamedTuple
 
-from verify.language.constants import weights
-from verify.language.logic import conj, implies, le
-from verify.language.terms import ONE, App, Term
-from verify.reviews.links.atoms import Opaque, collected, is_element, words_in
-from verify.reviews.links.words import Words
+from verify.language.errors import InputError
+from verify.language.logic import eq, le
+from verify.language.namespace import Scope
+from verify.language.source import Node
+from verify.language.syntax import subtrees
+from verify.language.terms import INT, ONE, REAL, TRUE, Term, Unsupported, app
+from verify.reviews.links.atoms import Opaque, atom, atoms_in, entry, is_element, words_in
+from verify.reviews.links.families import Family, Reader
+from verify.reviews.links.inequalities import Inequalities, Norm, norm_sign, scaled, unknown_norm
+from verify.reviews.links.matrices import Matrices
+from verify.reviews.links.phrases import written
+from verify.reviews.links.words import over_coordinates
 
-_MOST_NORMS = 7  # among which triangles and products are looked for
-_OPERATOR = ("2", r"\operatorname{op}")
-_AT_LEAST_OPERATOR = (*_OPERATOR, "F", r"\mathrm{F}", "*")
-
-
-class Norm(NamedTuple):
-    name: str  # its subscript
-    element: Term
-    size: Term
-    guard: Term  # what makes it a norm, such as `p >= 1`
-
-
-def norm_sign(name: str) -> str:
-    return rf"$\|\cdot\|_{{{name}}}$" if name else r"$\|\cdot\|$"
-
-
-def scaled(element: Term) -> tuple[Term, Term]:
-    """A number that is a factor of all of it, and the rest."""
-    match element:
-        case App("mul", (scale, inner)) | App("mul", (inner, scale)) if not is_element(scale):
-            further, inner = scaled(inner)
-            return scale if further is ONE else scale * further, inner
-        case App("div", (inner, scale)):
-            further, inner = scaled(inner)
-            return further / scale, inner
-    return ONE, element
+_NO_NORM = re.compile(r"(?:^|[_^]\{)(?:0|1/|\\frac\{1\})|1,\\infty")  # it counts entries, or is not convex
+_ORDER = re.compile(r"^(?:(?:L|\\ell)[_^]\{)?([pqr])\b")
+_SPELLINGS = {
+    "2": r"\ell_{2} \ell^{2}",
+    "1": r"\ell_{1} \ell^{1}",
+    r"\infty": r"\ell_{\infty} \ell^{\infty}",
+    "F": r"\mathrm{F} \mathsf{F} \operatorname{F} \operatorname{Fro} \operatorname{Frob}",
+    "*": r"\star",
+}
+_NAMES = {spelling: name for name, spellings in _SPELLINGS.items() for spelling in spellings.split()}
 
 
-def unsigned(element: Term) -> Term:
-    return min(collected(element), collected(-element), key=lambda term: term.order)
+class Geometry(Family):
+    def __init__(self, reader: Reader) -> None:
+        super().__init__(reader)
+        self.kinds, self.words = reader.kinds, reader.words
+        self.norms: list[Norm] = []
+        self.matrices = Matrices(reader)
 
+    def read(self, node: Node, scope: Scope) -> Term | None:
+        if node.kind == "inner":
+            return self._inner(node, self._element(node.parts[0], scope), self._element(node.parts[1], scope), scope)
+        if node.kind == "gloss" and node.parts[0].kind == "norm":
+            with suppress(Opaque, InputError, Unsupported):
+                return self._norm(node.parts[0], node.parts[1], scope)
+            return self.reader.number(node.parts[1], scope)
+        is_column = node.kind == "phrase" and self.kinds.is_capital(node.value) and self.kinds.is_column(node.value)
+        if is_column and self.kinds.of(node.value) == "element" and not self.kinds.has(node.value, "vector"):
+            self.reader.suppose(f"${written(node)}$ is a vector")
+        return self.matrices.read(node, scope)
 
-def norm_laws(norms: Sequence[Norm], words: Words) -> tuple[list[Term], list[str]]:
-    """With what they suppose."""
-    norms = list(dict.fromkeys(norms))[:_MOST_NORMS]
-    products = list(_products(norms, words))
-    is_unnamed = any(not whole.name for whole, _ in products)
-    typings = [f"{norm_sign('')} is submultiplicative"] if is_unnamed else []
-    bounds = [le(whole.size, reduce(mul, (part.size for part in parts))) for whole, parts in products]
-    return [*_triangles(norms), *bounds], typings
+    def laws(self, formula: Term) -> Iterable[Term]:
+        norms = list(dict.fromkeys(self.norms))
+        self.matrices.offer_laws(formula, norms)
+        return Inequalities(self.reader, norms).laws(formula)
 
+    def _element(self, node: Node, scope: Scope) -> Term:
+        if not is_element(term := self.reader.number(node, scope)):
+            raise Opaque
+        return term
 
-def _triangles(norms: Sequence[Norm]) -> Iterator[Term]:
-    for some in (*combinations(norms, 3), *combinations(norms, 4)):
-        names, (first, *others), sizes, guards = zip(*some)
-        signed = (zip(signs, others) for signs in product((1, -1), repeat=len(others)))
-        totals = (sum((sign * other for sign, other in pairs), first) for pairs in signed)
-        if len({*names}) == 1 and any(not weights(total) for total in totals):
-            yield implies(guards[0], conj(*(le(2 * size, sum(sizes[1:], sizes[0])) for size in sizes)))
+    def _suppose_real(self) -> None:
+        if self.reader.around.is_complex:
+            self.reader.suppose("the vectors are real")
 
+    def _weight(self, node: Node, element: Term, scope: Scope) -> Term | None:
+        """The matrix in the subscript of a norm or an inner product, if that is one."""
+        if node.parts[-1].kind != "weight" or _NAMES.get(node.value, node.value) == "F":
+            return None
+        with suppress(Opaque, InputError, Unsupported):
+            weight = self._element(node.parts[-1].parts[0], scope)
+            if self.words.is_vector(element) and all(map(self.words.may_be_matrix, words_in(weight))):
+                if not self.words.saying(weight, "definite", "semidefinite"):
+                    self.reader.suppose(f"${node.value}$ is positive semidefinite")
+                return weight
+        return None
 
-def _products(norms: Sequence[Norm], words: Words) -> Iterator[tuple[Norm, Sequence[Norm]]]:
-    wholes = [norm for norm in norms if any(len(word) > 1 for word in words_in(norm.element))]
-    for parts in (*product(norms, repeat=2), *permutations(norms, 3)) if wholes else ():
-        names = {part.name for part in parts}
-        with suppress(Opaque):
-            element = unsigned(reduce(words.product, (part.element for part in parts)))
-            for whole in (whole for whole in wholes if whole not in parts and unsigned(whole.element) is element):
-                is_consistent = names <= {*_AT_LEAST_OPERATOR} and whole.name in (*names, *_OPERATOR)
-                if is_consistent or names == {whole.name} == {""}:
-                    yield whole, parts
+    def _inner(self, node: Node, left: Term, right: Term, scope: Scope) -> Term:
+        """Another inner product is the usual one after a linear map."""
+        name = _NAMES.get(node.value, node.value)
+        if self.kinds.paper.hints.has_other_forms:
+            raise Opaque
+        if left is not right or name not in ("", "2", "F"):
+            self._suppose_real()
+        if name in ("", "2") or (name == "F" and not self.words.is_vector(left)):
+            return self.words.inner(left, right)
+        if weight := self._weight(node, left, scope):
+            return self.words.inner(left, self.words.product(weight, right))
+        script = node.parts[2 if node.kind == "inner" else 1]
+        space = entry([atom(r"\mathrm{in}_{□}", self.reader.quoted(script, scope))])
+        return over_coordinates("sum", self.words.product(space, left) * self.words.product(space, right))
+
+    def _norm(self, node: Node, phrase: Node, scope: Scope) -> Term:
+        whole, name = self._element(node.parts[0], scope), _NAMES.get(node.value, node.value)
+        if _NO_NORM.search(name):
+            raise Opaque
+        scale, element = scaled(whole)
+        scripts = node.parts[1:2]
+        space = tuple(self.reader.quoted(part, scope) for part in scripts)
+        weight, is_euclidean = self._weight(node, element, scope), self._is_euclidean(name, element)
+        if weight:
+            self._suppose_real()
+            self.reader.state(le(0, square := self.words.inner(element, self.words.product(weight, element))))
+            size: Term = app("sqrt", square)
+        elif is_euclidean:
+            square = over_coordinates("sum", element**2)
+            if self.words.is_vector(element) and any(len(word) > 1 for word in words_in(element)):
+                self.reader.offer(eq(square, self.words.inner(element, element)), "a squared norm is an inner product")
+            size = app("sqrt", square)
+        elif name and self.words.is_vector(element) and name in self.kinds.here.products:
+            self.reader.suppose(f"{norm_sign(name)} is the norm of the inner product")
+            size = app("sqrt", self._inner(node, element, element, scope))
+        elif any(binders for _, binders in atoms_in(element)):
+            scale, element, size = ONE, whole, self.reader.number(phrase, scope)
+        else:
+            self.reader.state(le(0, size := unknown_norm(element, space)))
+        order = _ORDER.search(name)
+        guard = le(1, atom(order[1], sort=INT if self.kinds.is_integer(order[1]) else REAL)) if order else TRUE
+        if weight or not any(part.kind == "NAME" for script in scripts for part in subtrees(script)):
+            norm = Norm(name, element, size, guard, space, is_euclidean, weight)
+            self.norms.append(norm)
+            if scale is not ONE:
+                self.norms.append(norm._replace(element=whole, size=app("abs", scale) * size))
+        return size if scale is ONE else app("abs", scale) * size
+
+    def _is_euclidean(self, name: str, element: Term) -> bool:
+        """A norm with no subscript is taken to be if it is squared or stands by an inner product, and has no dual."""
+        is_vector, here = self.words.is_vector(element), self.kinds.here
+        if name == ("2" if is_vector else "F"):
+            return True
+        is_implied = is_vector and not name and "" in here.products | here.squared and not {"*", r"\star"} & here.norms
+        if is_implied:
+            self.reader.suppose(f"{norm_sign(name)} is the norm of the inner product")
+        return is_implied

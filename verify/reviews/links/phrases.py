@@ -217,7 +217,7 @@ class Phraser:
 
     def _argument(self, items: Sequence[Item]) -> Node:
         """Arithmetic is read, so that `x_{t+1}` is a term of `x`."""
-        plain = (item.kind in _ARITHMETIC or item.value in ("()", r"\cdot") for item in items)
+        plain = (item.kind in _ARITHMETIC or item.value in ("()", r"\cdot", r"\nabla") for item in items)
         return self._formula(items, self.context) if all(plain) else self._phrase(items)
 
     def _node(self, pattern: str, arguments: Sequence[Node], items: Sequence[Item], form: Form) -> Node:
@@ -297,6 +297,9 @@ class Phraser:
         node = self._symbol(run)
         if plain_text(run[0]).lower() in ("tr", "trace") and len(run) == 2 and run[1].kind == "group":
             return self._gloss(run, lambda: trees.tree("trace", self._read(run[1].parts)), "number")
+        if run[-1].value == "()" and has(run[-1].parts, [r"\sum"]) and not has(run[-1].parts, (*SEPARATORS, *LINKS)):
+            with suppress(Doubt, Unchosen):
+                return node if self.quoting else trees.tree("applied", self._read(run[-1].parts), node)
         return node
 
     def _is_applied(self, symbol: Sequence[Item], bracket: Item, above: Item | None) -> bool:
@@ -336,6 +339,8 @@ class Phraser:
             return None
         if len(run) == 2 and plain_text(item).lower() == "tr":
             return self._gloss(run, lambda: trees.tree("trace", self._read(run[1:])), "number")
+        if item.kind == r"\det" and run[1:] and not has(run[1:2], SCRIPTS):
+            return self._gloss(run, lambda: trees.tree("det", self._read(run[1:])), "number")
         is_subdifferential = item.kind == r"\partial" and not has(run[1:2], SCRIPTS)
         return self._phrase(run, "other" if is_subdifferential else notation.PREFIXES.get(item.kind, ""))
 
@@ -361,6 +366,15 @@ class Phraser:
             return raised(node, pending.pop(), self.context)
         return node
 
+    def _weight(self, below: Sequence[Item]) -> list[Node]:
+        """The subscript of a norm, as the matrix that it may be."""
+        is_space = has(below, (r"\mathcal", r"\mathbb", "word", *SEPARATORS)) or is_bracket(below[1:2])
+        with suppress(Doubt, Unchosen):
+            return (
+                [] if is_space or not has(list(walk(below)), ["letter"]) else [trees.tree("weight", self._read(below))]
+            )
+        return []
+
     def _geometric(self, item: Item, pending: list[Item]) -> Node:
         scripts = take_scripts(pending)
         pending += [scripts["^"]] if "^" in scripts else []
@@ -371,6 +385,7 @@ class Phraser:
             if len(sides) != (1 if item.value == r"\|\|" else 2) or not all(sides):
                 return None
             space = [self._phrase(below[0].parts)] if below and below[0].parts else []
+            space += self._weight(below[0].parts) if space else []
             node = trees.tree("norm" if len(sides) == 1 else "inner", *map(self._read, sides), *space)
             return node._replace(value=written(space[0]) if space else "")
 

@@ -25,6 +25,7 @@ class Surroundings:
     loose: Collection[str]  # the symbols that text which was not understood speaks of
     spellings: dict[Term, str] = field(default_factory=dict)
     certain: set[Term] = field(default_factory=set)  # atoms that by their notation are not random
+    arguments: dict[Term, Term] = field(default_factory=dict)  # what those of functions mean, by their phrases
 
     def __post_init__(self) -> None:
         nodes = [node for formula in self.formulas for node in meant(formula)]
@@ -44,10 +45,6 @@ class Surroundings:
         self.outside = {*map(written, outside)}
         bodies = (node.parts[0] for node in nodes if node.kind == "integral")  # nobody takes the mean of a constant
         self.outside -= {written(body) for body in bodies if body.kind == "phrase"}
-        self.products = {node.value for node in nodes if node.kind == "inner"}
-        self.has_products = any(node.kind in ("inner", "transpose") for node in nodes)
-        squared = (node.parts[0].parts[0] for node in nodes if node.kind == "power" and node.parts[0].kind == "gloss")
-        self.squared = {node.value for node in squared if node.kind == "norm"}
         self.has_pi = any(map(_shows_pi, nodes))
 
 

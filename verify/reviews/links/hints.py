@@ -1,0 +1,86 @@
+"""What the prose of a whole paper shows: which named properties it deals in, and with which constants."""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from verify.language.source import Node, Span
+from verify.language.tex.document import Formula, Paper, Text, walk
+
+# A property is offered as a condition only to a paper that has one of its words.
+_TOPICS = {
+    "symmetric": r"(?<!skew )(?<!anti )\bsymmetric|hermitian|definite\b|self adjoint|covariance matri|hessian",
+    "orthogonal": r"orthogonal|orthonormal|unitary|\bsvd\b|singular value decomposition",
+    "idempotent": r"project(?:ion|or)|idempotent",
+    "convex": r"convex|jensen",
+    "concave": r"concav|jensen",
+    "increasing": r"(?<!non )\bincreasing|non ?decreasing|monoton",
+    "decreasing": r"(?<!non )\bdecreasing|non ?increasing|monoton",
+    "minimiser": r"minimi[sz]er|optimum|optimal (?:point|solution)|minimum",
+}
+_GRADED = re.compile(r"\$ - (smooth|strongly (?:- )?convex|lipschitz(?: -)?(?: continuous)?(?: gradients?| smooth)?)\b")
+_IS = re.compile(r"(?:is|be|are)(?: an?)?(?: (?:[a-z]+|\$ - [a-z]+(?: convex)?)(?: ,)? (?:and|,))*")
+_IS_QUALIFIED = re.compile(r"respect to|\bw$|\bwrt\b|\bnorm\b|relative|\bnot\b|locally|coordinate|\bor\b")
+_NO_INNER_PRODUCT = re.compile(
+    r"(?:indefinite|lorentz\w*|minkowski|krein|symplectic|skew symmetric|alternating|bilinear|pseudo \w+) "
+    r"(?:\w+ )?(?:forms?|products?|metric)"
+)
+_COMPLEX = re.compile(r"([wz]|\\(?:omega|zeta|xi|alpha|lambda|rho))(?![a-zA-Z])")
+
+
+class Modulus(NamedTuple):
+    """The `L` of "L-smooth"."""
+
+    value: Node
+    latex: str
+    subject: Span | None  # of the formula that it is plainly said of
+
+
+@dataclass
+class Hints:
+    topics: set[str] = field(default_factory=set)
+    moduli: dict[str, list[Modulus]] = field(default_factory=lambda: defaultdict(list))  # by quality
+    complex: set[str] = field(default_factory=set)  # the letters of a sentence about complex numbers
+    has_other_forms: bool = False  # angle brackets need not be an inner product
+
+    def learn(self, paper: Paper, read: Callable[[Formula], Node | None]) -> None:
+        words: list[str] = []
+        formulas: list[Formula] = []
+        for item, _ in walk(paper.items):
+            if isinstance(item, Formula) and not item.is_display:
+                words.append("$")
+                formulas.append(item)
+            elif isinstance(item, Text) and item.text != ".":
+                words.append(item.text.lower().replace("$", ""))
+            elif isinstance(item, Text):
+                self._note(" ".join(words), formulas, read)
+                words, formulas = [], []
+
+    def _note(self, words: str, formulas: Sequence[Formula], read: Callable[[Formula], Node | None]) -> None:
+        """Of one sentence, with a `$` for each inline formula."""
+        plain = words.replace(" - ", " ")
+        self.topics.update(topic for topic, pattern in _TOPICS.items() if re.search(pattern, plain))
+        if form := _NO_INNER_PRODUCT.search(plain):
+            self.has_other_forms |= any(r"\langle" in each.latex for each in formulas) or "product" in form[0]
+        if re.search(r"roots? of unity|complex (?:number|scalar|root)", plain):
+            self.complex.update(found[1] for each in formulas if (found := _COMPLEX.match(each.latex)))
+        places = dict(zip((sign.start() for sign in re.finditer(r"\$", words)), formulas))
+        for found in _GRADED.finditer(words):
+            is_smooth = "smooth" in found[1] or "gradient" in words[: found.end()]
+            quality = "strongly convex" if "convex" in found[1] else "smooth" if is_smooth else "Lipschitz"
+            is_plain = not _IS_QUALIFIED.search(words) and (quality != "smooth" or found[1] == "smooth")
+            if (constant := places.get(found.start())) and (value := read(constant)):
+                subject = _subject(found, words, places) if is_plain else None
+                self.moduli[quality].append(Modulus(value, constant.latex, subject))
+
+
+def _subject(found: re.Match[str], words: str, places: dict[int, Formula]) -> Span | None:
+    """As in "$f$ is convex and $L$-smooth", or in "an $L$-smooth function $f$"."""
+    for place, formula in places.items():
+        if _IS.fullmatch(words[place + 2 : found.start() - 1]) or words[found.end() : place] == " function ":
+            return formula.span
+    return None

@@ -1,0 +1,239 @@
+"""What holds among the norms of one formula: triangles, bounds on products, and Hölder's inequality."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from functools import reduce
+from itertools import combinations, permutations, product
+from operator import mul
+from typing import NamedTuple
+
+from verify.language.constants import weights
+from verify.language.logic import conj, eq, implies, le
+from verify.language.terms import INT, ONE, TRUE, App, Bind, Term, Var, app, is_call, substitute
+from verify.reviews.links.atoms import (
+    COORDINATE,
+    Opaque,
+    atom,
+    atoms_in,
+    collected,
+    entry,
+    is_element,
+    linear,
+    parts_of,
+    spelling,
+    words_in,
+)
+from verify.reviews.links.families import Reader
+from verify.reviews.links.words import ANY_COORDINATE, expanded, inner_products, over_coordinates
+
+_BOUND = Var("#bound", INT)
+_PATTERNS = (r"\|□\|", r"\|□\|_{□}")
+_MOST_NORMS = 7  # among which triangles and products are looked for
+_OPERATOR = (r"\operatorname{op}", r"\mathrm{op}", "o p", "2")
+_AT_LEAST_OPERATOR = (*_OPERATOR, "F", "*")
+_DUALS = {
+    ("1", r"\infty"): (),
+    ("", "*"): (r"$\|\cdot\|_{*}$ is the dual norm",),
+    ("p", "q"): ("$p$ and $q$ are conjugate exponents",),
+    ("", ""): (r"$\|\cdot\|$ is the norm of the inner product",),
+}
+
+
+class Norm(NamedTuple):
+    name: str  # its subscript
+    element: Term
+    size: Term
+    guard: Term = TRUE  # what makes it a norm, such as `p >= 1`
+    space: tuple[Term, ...] = ()  # its subscript, quoted
+    is_euclidean: bool = False
+    weight: Term | None = None  # the matrix of its quadratic form
+
+
+def norm_sign(name: str) -> str:
+    return rf"$\|\cdot\|_{{{name}}}$" if name else r"$\|\cdot\|$"
+
+
+def scaled(element: Term) -> tuple[Term, Term]:
+    """A number that is a factor of all of it, and the rest."""
+    match element:
+        case App("mul", (scale, inner)) | App("mul", (inner, scale)) if not is_element(scale):
+            further, inner = scaled(inner)
+            return scale if further is ONE else scale * further, inner
+        case App("div", (inner, scale)):
+            further, inner = scaled(inner)
+            return further / scale, inner
+    return ONE, element
+
+
+def unsigned(element: Term) -> Term:
+    return min(collected(element := expanded(element)), collected(-element), key=lambda term: term.order)
+
+
+def unknown_norm(element: Term, space: Sequence[Term]) -> Term:
+    return atom(_PATTERNS[len(space)], substitute(unsigned(element), {COORDINATE: ANY_COORDINATE}), *space)
+
+
+def unknown_norms(formula: Term) -> Iterator[Norm]:
+    """Those that no bound variable occurs in. Their names are lost."""
+    for part in dict.fromkeys(part for part, _ in atoms_in(formula) if part.free <= formula.free):
+        pattern, arguments = parts_of(part)
+        if pattern in _PATTERNS and ANY_COORDINATE in part.free:
+            yield Norm("", substitute(arguments[0], {ANY_COORDINATE: COORDINATE}), part, space=tuple(arguments[1:]))
+
+
+def _shape(element: Term) -> Term:
+    """The same whatever its indices are called."""
+    blanks = {var: _BOUND for var in element.free if var.sort == INT and var is not COORDINATE}
+    return unsigned(substitute(element, blanks))
+
+
+def triangles(norms: Sequence[Norm]) -> Iterator[Term]:
+    elements = {norm: expanded(norm.element) for norm in norms}
+    for some in (*combinations(norms, 3), *combinations(norms, 4)):
+        first, *others = (elements[norm] for norm in some)
+        signed = (zip(signs, others) for signs in product((1, -1), repeat=len(others)))
+        totals = (sum((sign * other for sign, other in pairs), first) for pairs in signed)
+        is_one_norm = len({(norm.name, norm.space, norm.is_euclidean) for norm in some}) == 1
+        if is_one_norm and any(not weights(total) for total in totals):
+            sizes = [norm.size for norm in some]
+            yield implies(some[0].guard, conj(*(le(2 * size, sum(sizes[1:], sizes[0])) for size in sizes)))
+
+
+class Inequalities:
+    def __init__(self, reader: Reader, norms: Sequence[Norm]) -> None:
+        self.reader, self.words, self.norms = reader, reader.words, norms[:_MOST_NORMS]
+
+    def laws(self, formula: Term) -> Iterator[Term]:
+        """The plain ones. The rest are offered."""
+        yield from triangles(self.norms)
+        for whole, parts in self._products():
+            if not whole.name:
+                self.reader.suppose(f"{norm_sign('')} is submultiplicative")
+            yield le(whole.size, reduce(mul, (part.size for part in parts)))
+        for norm in self.norms:
+            with suppress(Opaque):
+                self._offer_termwise(norm)
+        for first, second in permutations(self.norms, 2):
+            with suppress(Opaque):
+                self._offer_holder(first, second, formula)
+                self._offer_comparison(first, second)
+                self._offer_invariance(first, second)
+
+    def _products(self) -> Iterator[tuple[Norm, Sequence[Norm]]]:
+        norms = self.norms
+        wholes = [norm for norm in norms if any(len(word) > 1 for word in words_in(norm.element))]
+        for parts in (*product(norms, repeat=2), *permutations(norms, 3)) if wholes else ():
+            with suppress(Opaque):
+                element = unsigned(reduce(self.words.product, (part.element for part in parts)))
+                for whole in (whole for whole in wholes if whole not in parts and unsigned(whole.element) is element):
+                    if _is_consistent(whole, parts):
+                        yield whole, parts
+
+    def _size(self, like: Norm, element: Term) -> Term:
+        """Of another element, in the same norm."""
+        if like.is_euclidean:
+            return app("sqrt", over_coordinates("sum", element**2))
+        if is_call(like.size, "sqrt") or any(binders for _, binders in atoms_in(element)):
+            raise Opaque
+        return unknown_norm(element, like.space)
+
+    def _offer_termwise(self, norm: Norm) -> None:
+        """The norm of a sum or an integral is at most that of its terms, as far down as the formula has them."""
+        met = {_shape(other.element) for other in self.norms if other.name == norm.name}
+        conditions: list[str] = []
+        found: list[Term] = []
+
+        def bound(element: Term) -> Term:
+            scale, rest = scaled(element)
+            if scale is not ONE:
+                return app("abs", scale) * bound(rest)
+            if element is not norm.element and _shape(element) in met:
+                found.append(element)
+                return self._size(norm, element)
+            if element is not norm.element and (factors := self._factors(norm, element)):
+                found.append(element)
+                conditions.extend([] if norm.name else [f"{norm_sign('')} is submultiplicative"])
+                return factors[0].size * factors[1].size
+            match element:
+                case App("add" | "sub", (left, right)):
+                    return bound(left) + bound(right)
+                case App("neg", (inner,)):
+                    return bound(inner)
+                case Bind("sum", var, domain, condition, body):
+                    return Bind("sum", var, domain, condition, bound(body))
+            return self._size(norm, element)
+
+        if scaled(norm.element)[0] is ONE and (total := bound(norm.element)) and found:
+            self.reader.offer(implies(norm.guard, le(norm.size, total)), "the triangle inequality", *conditions[:1])
+
+    def _factors(self, norm: Norm, element: Term) -> tuple[Norm, ...] | None:
+        for pair in product(self.norms, repeat=2) if any(len(word) > 1 for word in words_in(element)) else ():
+            is_product = unsigned(self.words.product(pair[0].element, pair[1].element)) is unsigned(element)
+            if is_product and _is_consistent(norm, pair):
+                return pair
+        return None
+
+    def _offer_holder(self, first: Norm, second: Norm, formula: Term) -> None:
+        words, names = self.words, (first.name, second.name)
+        left, right = first.element, second.element
+        is_repeated = names[0] == names[1] and left.order >= right.order
+        if is_repeated or any(scaled(each)[0] is not ONE for each in (left, right)):
+            return
+        conditions: Iterable[str] = ()
+        if first.weight and first.weight is second.weight:
+            right = words.product(first.weight, right)
+        elif first.weight and second.weight:
+            if not words.is_identity(words.product(first.weight, second.weight)) or names[0] > names[1]:
+                return
+        elif not (first.is_euclidean and second.is_euclidean):
+            if names not in _DUALS or not (words.is_vector(left) and words.is_vector(right)):
+                return
+            conditions = _DUALS[names]
+        if _are_paired(left, right, formula):
+            name = "Hölder's inequality" if names in _DUALS and any(names) else "the Cauchy-Schwarz inequality"
+            self.reader.offer(le(app("abs", words.inner(left, right)), first.size * second.size), name, *conditions)
+
+    def _offer_comparison(self, first: Norm, second: Norm) -> None:
+        """Of a function, the norms would compare in another way."""
+        is_vector = self.words.is_vector(first.element)
+        ladder = (r"\infty", "2", "1") if is_vector else _AT_LEAST_OPERATOR
+        if not {first.name, second.name} <= {*ladder} or unsigned(first.element) is not unsigned(second.element):
+            return
+        if ladder.index(first.name) < ladder.index(second.name):
+            is_known = self.words.saying(first.element, "vector" if is_vector else "matrix")
+            conditions = (
+                () if is_known else (f"the norms are the usual ones of {'vectors' if is_vector else 'matrices'}",)
+            )
+            self.reader.offer(le(first.size, second.size), "the order of norms", *conditions)
+
+    def _offer_invariance(self, first: Norm, second: Norm) -> None:
+        """Under orthogonal factors at either end."""
+        if first.name != second.name or first.name not in ("", *_AT_LEAST_OPERATOR):
+            return
+        every = words_in(first.element)
+        for start, end in ((1, 0), (0, 1), (1, 1)) if "orthogonal" in self.reader.kinds.paper.hints.topics else ():
+            ends = {(*word[:start], *word[len(word) - end :]) for word in every}
+            if len(ends) != 1 or any(len(word) < start + end for word in every):
+                continue
+            outer = [self.words.unflipped(letter) for letter in ends.pop()]
+            rest = self._stripped(first.element, start, end)
+            if unsigned(rest) is unsigned(second.element) and all(map(self.words.is_plain_matrix, outer)):
+                conditions = [f"${spelling(letter, {})}$ is orthogonal" for letter in dict.fromkeys(outer)]
+                conditions += [] if first.name else [f"{norm_sign('')} is unitarily invariant"]
+                self.reader.offer(eq(first.size, second.size), "orthogonal factors keep the norm", *conditions)
+
+    def _stripped(self, element: Term, start: int, end: int) -> Term:
+        return linear(lambda word: entry(self.words.joined(word[start : len(word) - end])), element)
+
+
+def _is_consistent(whole: Norm, parts: Sequence[Norm]) -> bool:
+    names = {part.name for part in parts}
+    return (names <= {*_AT_LEAST_OPERATOR} and whole.name in (*names, *_OPERATOR)) or names == {whole.name} == {""}
+
+
+def _are_paired(left: Term, right: Term, formula: Term) -> bool:
+    """Whether an inner product of the formula has something of each."""
+    sides = [{parts_of(word[-1])[0] for word in words_in(side)} for side in (left, right)]
+    return any(all(side & {var.name for var in part.free} for side in sides) for part in inner_products(formula))
