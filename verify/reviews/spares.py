@@ -5,13 +5,32 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 
-from verify.reviews.conditions import needs, signs
+from verify.language.logic import conjuncts
+from verify.language.terms import Term, is_call
+from verify.reviews.conditions import has_room, needs, signs
 from verify.reviews.inquiry import Inquiry
 from verify.reviews.links.link import Fact, Reading
+
+_BOUND_SIZE = 7  # nodes, as in `eta <= 1/(2*L)`
 
 
 def without_spares(reading: Reading) -> Reading:
     return replace(reading, facts=tuple(fact for fact in reading.facts if not fact.is_spare))
+
+
+def conditions_for(inquiry: Inquiry, facts: Sequence[Fact]) -> list[Term]:
+    """What gives the link a value, the bounds that these lemmas and definitions ask for, and the usual signs."""
+    goal = inquiry.reading.goal
+    given = needs(inquiry, goal)
+    assumed = [fact for fact in facts if fact.is_spare and fact.role == "assumed"]
+    guarded = (fact.formula for fact in facts if fact.role != "law" and is_call(fact.formula, "implies"))
+    for bound in dict.fromkeys(each for formula in guarded for each in conjuncts(formula.parts[0])):
+        is_small = bound.size <= _BOUND_SIZE and bound.free
+        if is_small and is_call(bound, "lt", "le", "gt", "ge") and has_room(inquiry, [*given, bound]):
+            if not inquiry.is_possible((*inquiry.context, *assumed), [*given, bound]):
+                continue
+            given += [bound] * inquiry.breaks(goal, [*given, bound], ())  # or else it is the link itself
+    return [*given, *signs(inquiry, given)]
 
 
 def with_needed_spares(inquiry: Inquiry, reading: Reading) -> Reading | None:
@@ -19,8 +38,7 @@ def with_needed_spares(inquiry: Inquiry, reading: Reading) -> Reading | None:
     spares = [fact for fact in reading.facts if fact.is_spare and fact.link not in inquiry.own_chain]
     if not spares:
         return None
-    given = needs(inquiry, reading.goal)
-    conditions = [*given, *signs(inquiry, given)]
+    conditions = conditions_for(inquiry, spares)
 
     def suffice(some: Sequence[Fact]) -> bool:
         return not inquiry.breaks(reading.goal, conditions, (*some, *inquiry.citable))

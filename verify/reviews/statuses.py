@@ -40,7 +40,7 @@ from verify.reviews.findings import Assumption, Finding
 from verify.reviews.inquiry import Inquiry, Proof
 from verify.reviews.links.link import Fact, Link, Mood, Reading
 from verify.reviews.slips import Edit, cancels, is_trivial, larger_edits, slips
-from verify.reviews.spares import with_needed_spares, without_spares
+from verify.reviews.spares import conditions_for, with_needed_spares, without_spares
 from verify.search.points import approximately
 
 _READING_WORK = 4.0  # units for all the questions about one reading
@@ -91,12 +91,17 @@ def _with_spares(inquiry: Inquiry, reading: Reading, mood: Mood, start: Finding)
     with suppress(OutOfTime, Unsupported):
         if fuller := with_needed_spares(inquiry, reading):
             inquiry = Inquiry(fuller, inquiry.budget, inquiry.own_chain)
-            given = needs(inquiry, reading.goal)
             if proof := inquiry.proof(reading.goal):
                 finding = _settled(fuller, proof, start)
             else:
-                finding = _conditional(inquiry, [*given, *signs(inquiry, given)], start)
+                finding = _conditional(inquiry, conditions_for(inquiry, fuller.facts), start)
             return finding if finding.is_settled and (mood != "assumed" or not finding.conditions) else None
+        # What the paper says elsewhere shows a slip in an equation as well as what it says here.
+        stated = tuple(fact for fact in reading.facts if fact.role != "law" or not fact.is_spare)
+        if mood != "assumed" and _is_equation(reading.goal) and stated != inquiry.reading.facts:
+            inquiry = Inquiry(replace(reading, facts=stated), inquiry.budget, inquiry.own_chain)
+            finding = _slip(inquiry, mood, [needs(inquiry, reading.goal)], start) or start
+            return finding if finding.status == "suspect" else None
     return None
 
 

@@ -26,6 +26,7 @@ Stance: TypeAlias = Literal[
 ]
 
 _WLOG = r"(without loss of generality|wlog|w \. l \. o \. g \.)"
+_STEP = r"((in)?equalit(y|ies)|lines?|steps?|identity|equations?)"
 # A cue sets the stance of what follows it. Of those that begin at one word, the first in this table counts.
 _CUES: list[tuple[Stance, str]] = [
     ("doubt", r"for (some|example|instance|which|no)|there (\w+ )?(exists?|is|are)|unless|whether|except"),
@@ -43,6 +44,7 @@ _CUES: list[tuple[Stance, str]] = [
     ("goal", r"(claim|result|lemma|theorem|statement|this) (\w+ )?follows from(?= \$| the (\w+ )?inequality)"),
     ("reason", r"where (\w+ ){0,5}(used?|uses|follows from|holds|is due to)|since|because|using|we used?|thanks to"),
     ("reason", r"due to|(recall|recalling|noting|remember|the fact) that|(?<=[,(] )as(?= \$ )|^(as|by|from)(?= \$ )"),
+    ("reason", rf"{_STEP} (\w+ )?(uses?|used|(follows?|comes?|results?) from|rel(y|ies) on)"),
     ("reason", r"by observing|(along|together|combined|this) with"),
     ("grant", rf"{_WLOG}( ,)?( we)?( can| may)?( assume| suppose)?"),
     ("grant", rf"(assume|suppose)( ,)? {_WLOG}|(may|can) (assume|suppose)( {_WLOG})?"),
@@ -57,7 +59,7 @@ _CUES: list[tuple[Stance, str]] = [
     ("all", r"for (all|any|every|each|arbitrary)|given any"),
     ("for", r"for|given(?! by| in| as)"),
     ("such", r"such that|(?<!, )(?<!\$\$ )(?<= )so that|s \. t \.|satisfying|(that|which) satisf(y|ies)|satisfy"),
-    ("where", r"where|with(?! respect| probability)|here"),
+    ("where", r"where|with(?! respect|( \w+)? probability)|here"),
     ("claim", r"then|hence|thus|so|therefore|consequently|whence|have|has|get|obtain|gives?|giving|yields?|yielding"),
     ("claim", r"impl(y|ies|ying)|shows|satisfies|see|deduce|conclude|find|know|note|notice|observe|leads to"),
     ("claim", r"that is(?= [,:$])|i \. e \.|means|recall"),
@@ -108,6 +110,19 @@ QUALIFIED = (
     r"|(attained|achieved) (at|for|when|by)|unless|except|^else|^at (the|\$)|as \$ (tends|goes|grows)"
     r"|in the (?!general)(\w+ ){1,2}case|derivative (equal )?to (zero|\$)|equating"
 )
+# Those of them that only say where or when something holds.
+CAVEAT = (
+    r"with (\w+ )?probability|on (the|this|that) (\w+ )?event|(large|small) enough|sufficiently (large|small)"
+    r"|for (large|small)|for (some|an?) (\w+ ){0,2}constants?"
+)
+# This one gives reasons for the display before it.
+_ORDINAL = r"(first|second|third|fourth|last|final|penultimate|previous|above|these|both)"
+EXPLAINS = (
+    rf"{_ORDINAL} (\w+ )?{_STEP} (\w+ )?(uses?|used|follows?|holds?|comes?|results?|rel(y|ies)|(is|are) "
+    r"(\w+ )?(by|due))"
+    rf"|(in|on|for) the {_ORDINAL} (\w+ )?{_STEP}( ,)? we (\w+ )?(used?|invoked?|appl\w+)|^(here )?(, )?we (have )?used"
+)
+INDUCTION = r"induct\w+ (hypothesis|assumption)|by induction"
 # A reason that no formula gives, and that makes steps true which look like slips.
 REASON_IN_WORDS = (
     r"symmetry|orthogonality|stationarity|periodicity|invariance|exchangeability|idempotent|bernoulli|skew|vanish\w*"

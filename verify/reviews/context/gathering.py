@@ -8,22 +8,24 @@ from dataclasses import replace
 from verify.language.tex.document import Formula, Paper, walk
 from verify.reviews.context.outline import Contents
 from verify.reviews.context.passage import StatedResult, Visit
+from verify.reviews.context.recollection import Memory, carried_over, is_whole_here
 from verify.reviews.context.scope import Entry
-from verify.reviews.context.setting import Mention, Said, Setting, Typed
+from verify.reviews.context.setting import Mention, Recalled, Said, Setting, Typed
 from verify.reviews.context.symbols import spelt
 
 
 def settings(paper: Paper) -> Iterator[tuple[Formula, Setting]]:
     """For every display, in the order of the text. Raises `InputError` for a `%:` line that cannot be read."""
     outline = Contents(paper)
+    memory = Memory(outline)
     visits = {visit.formula: visit for visit in outline.visits}
     for item, _ in walk(paper.body):
         if isinstance(item, Formula) and item.is_display:
             # One that was not visited stands outside all sentences, as in a title.
-            yield item, _setting(visits[item], outline) if item in visits else Setting(mood="qualified")
+            yield item, _setting(visits[item], outline, memory) if item in visits else Setting(mood="qualified")
 
 
-def _setting(visit: Visit, outline: Contents) -> Setting:
+def _setting(visit: Visit, outline: Contents, memory: Memory) -> Setting:
     scope, statement = visit.scope, visit.statement
     keys = [*visit.keys, *(statement.keys if statement else ())]
     sources = [outline.labelled[key] for key in dict.fromkeys(keys) if key in outline.labelled]
@@ -45,14 +47,18 @@ def _setting(visit: Visit, outline: Contents) -> Setting:
     kinds: dict[frozenset[str], int] = {}  # when each symbol was last given one
     typed: dict[str, Typed] = {}
     unexplained: dict[str, Mention] = {}
+    recalled: list[Recalled] = []
     for entry in (*entries, *cited):
         content = entry.content
         if isinstance(content, Said):
             given = tuple(condition for condition in content.given if condition not in held)
             is_circular = entry.shape.text in conclusions and content.role in ("derived", "cited")
-            if all(condition.tokens for condition in given) and not is_circular:
+            wordy = {condition for condition in given if not condition.tokens}
+            if not (wordy or content.caveat or is_circular):
                 said.setdefault(content.tokens, replace(content, given=given))
                 continue
+            if wordy <= {*scope.unended, *scope.lingering} and not is_circular:
+                recalled.append(carried_over(replace(content, given=given)))
             content = Mention(content.tokens, content.span)
         if isinstance(content, Typed):
             if content.kind and kinds.setdefault(entry.names, entry.time) > entry.time and not content.properties:
@@ -61,7 +67,8 @@ def _setting(visit: Visit, outline: Contents) -> Setting:
         else:
             unexplained.setdefault(spelt(content.tokens), content)
     block = statement.block if statement else None
-    return Setting((*said.values(),), (*typed.values(),), (*unexplained.values(),), visit.mood, block, visit.in_proof)
+    known = (*said.values(),), (*typed.values(),), (*unexplained.values(),)
+    return Setting(*known, visit.mood, block, visit.in_proof, (*recalled, *memory.recalled(visit)))
 
 
 def _assumptions_named(statement: StatedResult, outline: Contents) -> set[StatedResult]:
@@ -113,14 +120,8 @@ def _under_hypotheses(entry: Entry, statement: StatedResult) -> Entry:
 
 def _is_citable(entry: Entry, statement: StatedResult, visit: Visit) -> bool:
     """Every word of the lemma is known, it rests on nothing that has lapsed, and it does not rest on this proof."""
-    there, here = statement.scope, visit.scope
-    outside = [other for other in there.about(entry.stems) if other.time < statement.time]
-    is_kept = all(here.holds(other) for other in outside if isinstance(other.content, Said))
     is_corollary = visit.statement and statement.time > visit.statement.time and statement.block.called == "Corollary"
-    has_numbers = all(
-        not isinstance(other.content, Typed) or other.content.kind == "real" for other in statement.hypotheses
-    )
-    return statement.is_plain and is_kept and not is_corollary and not statement.keys and has_numbers
+    return is_whole_here(entry, statement, visit) and not is_corollary
 
 
 def _means_the_same(entry: Entry, source: StatedResult | Visit, visit: Visit, is_reason: bool) -> bool:

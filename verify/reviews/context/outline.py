@@ -44,6 +44,8 @@ class Contents:
         self.visits: list[Visit] = []
         self.labelled: dict[str, StatedResult | Visit] = {}
         self.listings: list[StatedResult] = []
+        self.results: list[StatedResult] = []  # theorems, lemmas and the like
+        self.definitions: list[Entry] = []  # in doubt, if no later passage may use them
         self._time = 1
         self._numbered: dict[tuple[str, str], set[StatedResult]] = {}
         self._counts = Counter[str]()
@@ -83,7 +85,15 @@ class Contents:
                 self._block(item, passage)
 
     def _sentence(self, sentence: Sentence, passage: Passage, is_granted: bool) -> None:
-        for visit in passage.read(sentence, self._time, is_granted):
+        count = len(passage.added)
+        visits = passage.read(sentence, self._time, is_granted)
+        for entry in passage.added[count:]:
+            # In a theorem or a proof, "let $x = 1$" is a hypothesis or a choice.
+            is_notation = entry.shape.says_it_defines or sentence.has(r"defin\w+|denot\w+")
+            if entry.is_definition:
+                is_lasting = is_notation or passage.genre in ("text", "definition")
+                self.definitions.append(entry if is_lasting else entry.in_doubt())
+        for visit in visits:
             self.visits.append(visit)
             self.labelled |= {label.key: visit for label in visit.formula.labels}
             if passage.genre == "text":
@@ -146,6 +156,7 @@ class Contents:
             self._last = statement
         if genre == "theorem":
             _prepare_for_proof(statement, self._time + 1)
+            self.results.append(statement)
         if genre == "assumption":
             statement.hypotheses = [replace(entry, origin=block) for entry in inner.added]
             self._export(statement.hypotheses, outer)
@@ -194,6 +205,7 @@ class Contents:
         self._last = None
         if not statement:
             return Passage(self._inner(outer.scope), "proof", level=level)
+        statement.proof_time = self._time
         scope = statement.scope.copy()
         since = {
             entry: None for entries in outer.scope.entries.values() for entry in entries if entry.time > statement.time
@@ -251,6 +263,7 @@ class Contents:
                 tokens = tuple(token._replace(text="=") if token.text in _ARROWS else token for token in formula.tokens)
                 said = Said(tokens, formula.span, formula.latex, "defined")
                 entry = replace(entry, content=said, general=frozenset(shape.parameters), origin=block)
+                self.definitions.append(entry)
             listing.hypotheses.append(entry)
             passage.add(entry.in_doubt())
             if formula.is_display:

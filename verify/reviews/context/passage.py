@@ -21,6 +21,7 @@ _ASSERTIONS = ("none", "claim", "reason")
 _NO_SYMBOL = "a condition in words alone"
 _LIMIT = re.compile(r"\\?[a-zA-Z]+\\(?:to|\w*rightarrow|downarrow)[+-]?(?:0|\\infty)\S{0,2}")
 _MOST_CONDITIONS = 8
+_MOST_KEYS = 8
 
 
 @dataclass(eq=False)
@@ -42,7 +43,9 @@ class StatedResult:
     keys: list[str] = field(default_factory=list)  # that it refers to
     hypotheses: list[Entry] = field(default_factory=list)
     conclusions: list[Conclusion] = field(default_factory=list)
+    clauses: list[ProseClause] = field(default_factory=list)  # those of its hypotheses
     is_plain: bool = True  # every word of it is known
+    proof_time: int = 0  # when its proof begins, if it has one
 
 
 @dataclass(eq=False)
@@ -53,11 +56,13 @@ class Visit:
     shape: FormulaShape
     scope: ProseScope
     mood: Mood
-    keys: Sequence[str]  # that its sentence refers to
+    keys: Sequence[str]  # that its sentence refers to, or a later one that gives its reasons
     statement: StatedResult | None
     in_proof: bool
     time: int
     entries: list[Entry] = field(default_factory=list)  # what it says
+    earlier_keys: Sequence[str] = ()  # that its proof has referred to so far, the latest first
+    is_inductive: bool = False  # it is said to use the induction hypothesis
 
 
 @dataclass(eq=False)
@@ -70,11 +75,18 @@ class Passage:
     added: list[Entry] = field(default_factory=list)
     is_in_list: bool = False
     is_goal_open: bool = False  # the last sentence set a goal, which the next may only restate
+    keys: tuple[str, ...] = ()  # that a proof has referred to, the latest first
+    shown: Sequence[Visit] = ()  # the displays of the last sentence that had any
 
     def read(self, sentence: Sentence, time: int, is_granted: bool = False) -> list[Visit]:
         parse = ClauseParser(sentence, "grant" if is_granted or self.genre == "assumption" else "none")
         reader = _SentenceReader(self, parse, time)
         visits = reader.read()
+        if not visits and sentence.has(cues.EXPLAINS):
+            reader.explain(self.shown)
+        self.shown = visits or self.shown
+        if self.genre == "proof":
+            self.keys = (*sentence.keys, *self.keys)[:_MOST_KEYS]
         self.lead_in = parse
         self.is_goal_open = any(clause.stance == "goal" and clause.shape.has_relation for clause in parse.clauses)
         return visits
@@ -110,6 +122,11 @@ class _SentenceReader:
             self._linger()
         elif statement := passage.statement:
             statement.keys += self.sentence.keys
+            statement.clauses += [
+                clause
+                for clause in parse.clauses
+                if clause.stance in HYPOTHESES or (clause.stance == "doubt" and not statement.conclusions)
+            ]
             statement.is_plain &= parse.is_plain
             if passage.genre == "theorem" and ("claim" in parse.stances or parse.main in ("none", "if", "doubt")):
                 conditions = {clause: self._entries(clause) for clause in parse.conditions}
@@ -117,6 +134,17 @@ class _SentenceReader:
                     Conclusion(parse, self.time, self.concluded, conditions, passage.is_in_list)
                 )
         return visits
+
+    def explain(self, visits: Sequence[Visit]) -> None:
+        """In "The last step uses ...", the reasons count for the display before."""
+        reasons = [
+            entry for clause in self.parse.clauses if clause.stance == "reason" for entry in self._entries(clause)
+        ]
+        for visit in visits:
+            visit.keys = [*visit.keys, *self.sentence.keys]
+            visit.is_inductive |= self.sentence.has(cues.INDUCTION)
+            for entry in reasons:
+                visit.scope.add(entry)
 
     def _settle_stances(self) -> None:
         """By what the sentence alone does not tell."""
@@ -224,10 +252,12 @@ class _SentenceReader:
                     scope.add(entry.in_doubt())
         if CITATION in self.sentence.words or (passage.genre == "proof" and not passage.statement):
             scope.add(Entry(Mention(clause.tokens, clause.formula.span), clause.shape, self.time))
-        mood, keys = self._mood(clause), self.sentence.keys
-        return Visit(
-            clause.formula, clause.shape, scope, mood, keys, passage.statement, passage.genre == "proof", self.time
-        )
+        mood, keys, in_proof = self._mood(clause), self.sentence.keys, passage.genre == "proof"
+        visit = Visit(clause.formula, clause.shape, scope, mood, keys, passage.statement, in_proof, self.time)
+        visit.earlier_keys = passage.keys
+        is_inductive = self.sentence.has(cues.INDUCTION) or re.search(cues.INDUCTION, clause.shape.words)
+        visit.is_inductive = in_proof and bool(is_inductive)
+        return visit
 
     def _bind(self, clause: ProseClause, scope: ProseScope) -> None:
         """Ends what was said of a symbol that the clause gives a new meaning."""
@@ -368,7 +398,21 @@ class _SentenceReader:
         is_bare = not made and not (shape.subjects and stance in ("let", "all", "for") and not clause.is_described)
         if is_bare or not description.is_whole:
             yield replace(base, general=frozenset())
-        yield from made if is_sure else (entry.in_doubt() for entry in made)
+        if not is_sure and is_assertion and made and isinstance(said := made[0].content, Said) and self._caveat(clause):
+            yield replace(made[0], content=replace(said, caveat=self._caveat(clause)))
+        else:
+            yield from made if is_sure else (entry.in_doubt() for entry in made)
+
+    def _caveat(self, clause: ProseClause) -> str:
+        """The condition for using it, if its sentence says only where or when it holds, and not in what sense."""
+        words = " ".join(self.sentence.words)
+        found = re.search(cues.CAVEAT, words)
+        rest = replace(self.sentence, words=re.sub(cues.CAVEAT, "", words).split())
+        is_limit = any(_LIMIT.fullmatch(other.shape.text) for other in self.parse.clauses)
+        is_marked = cues.QUALIFYING_MARGIN.search(clause.shape.words) or clause.shape.has_sign(cues.QUALIFYING_SIGN)
+        if not found or is_limit or is_marked or rest.has(cues.QUALIFIED) or rest.has(cues.RESTRICTED):
+            return ""
+        return f'the proviso of line {clause.formula.span.place.line}, "{found[0]}", is met'
 
     def _is_fixed(self, parameter: str, shape: FormulaShape) -> bool:
         """After "let $j$ be the first ...", "set $b_j = 1$" says nothing of any other index."""

@@ -11,6 +11,7 @@ from verify.language.tex.document import Block, Formula, TexToken
 Tokens: TypeAlias = tuple[TexToken, ...]
 Role: TypeAlias = Literal["assumed", "defined", "derived", "cited"]
 Mood: TypeAlias = Literal["asserted", "assumed", "defined", "goal", "qualified"]
+Origin: TypeAlias = Literal["line", "definition", "result", "reason", "induction"]
 Kind: TypeAlias = Literal[
     "real", "integer", "vector", "matrix", "set", "function", "random", "event", "measure", "other"
 ]
@@ -27,6 +28,18 @@ class Said:
     display: Formula | None = None  # if it is all of an earlier display, whose links have statuses of their own
     given: tuple[Said, ...] = ()  # it holds only where all of these do: if one cannot be read, it says nothing
     for_all: tuple[Tokens, ...] = ()  # symbols whose every value it holds for, subject to `given`
+    caveat: str = ""  # a condition in words, if it holds only with high probability, for large `n`, or the like
+
+
+@dataclass(frozen=True, eq=False)
+class Recalled:
+    """A formula that is not in force here, but that a step may rest on. It is no ground for calling one false."""
+
+    said: Said
+    origin: Origin  # a `result` is not cited, and a `reason` is
+    proviso: str = ""  # what must be so for it to hold here, in words, besides its `given`
+    variables: tuple[Tokens, ...] = ()  # symbols that it was stated for every value of
+    others: tuple[Tokens, ...] = ()  # symbols that it may also hold for other values of, which the paper does not say
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,3 +68,4 @@ class Setting:
     mood: Mood = "asserted"  # only what is asserted can be a slip
     statement: Block | None = None  # that it stands in, or in the proof of
     in_proof: bool = False
+    recalled: tuple[Recalled, ...] = ()

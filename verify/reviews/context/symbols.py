@@ -13,7 +13,7 @@ from verify.reviews.context.setting import Tokens
 
 _LAYOUT = re.compile(
     r"[ ~&]|\\(?:[ ,;:!]|left|right|middle|(?:no)?limits|nonumber|notag|allowbreak|hiderel|[bB]igg?[lrm]?"
-    r"|\w+style|qed\w*)"
+    r"|math(?:rel|bin)|\w+style|qed\w*)"
 )
 _UNPRINTED = {*REFERENCES, *[r"\label", r"\tag", r"\begin", r"\end", r"\hspace", r"\phantom"]}
 _FONT = re.compile(r"\\(?:math(?!op|rel|bin)\w+|b[mf]|boldsymbol|cal|(?:wide)?(?:hat|tilde)|bar|overline|vec|dot|v|c)")
@@ -106,6 +106,20 @@ def _lone_symbol(tokens: Tokens) -> WrittenSymbol | None:
     return symbol._replace(tokens=tokens)
 
 
+def _named(tokens: Tokens) -> WrittenSymbol | None:
+    """Before `:=`, also one such as `U^\\mu_a(m)` or `d[X_1; X_2]`."""
+    symbol = _lone_symbol(tokens)
+    if symbol or not tokens or not (symbol := _symbol_at(tokens, 0)):
+        return symbol
+    end, name = len(symbol.tokens), symbol.name
+    while end < len(tokens) and tokens[end].text in ("^", "_"):
+        start, end = end, _after_group(tokens, end + 1)
+        name += spelt(tokens[start:end])
+    while end < len(tokens) and tokens[end].text in ("(", "["):
+        end = _after_group(tokens, end)
+    return symbol._replace(name=name, tokens=tokens) if end == len(tokens) else None
+
+
 def _arguments(brackets: Tokens) -> list[str]:
     return [
         _FONT.sub("", " ".join(text for text, _ in part)).strip("{ }") for part in _split(brackets[1:-1], _COMMA)[0]
@@ -196,7 +210,7 @@ class FormulaShape:
             for sides, relations in self._pieces
             for side, relation in zip(sides, relations, strict=False)
             if (_DEFINING.fullmatch(relation) or (relation in ("=", r"\equiv") and side is sides[0]))
-            and (symbol := _lone_symbol(side))
+            and (symbol := _named(side) if _DEFINING.fullmatch(relation) else _lone_symbol(side))
         ]
 
     def has_sign(self, signs: re.Pattern[str]) -> bool:

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import groupby
 
 from verify.language.errors import quoted
 from verify.language.latex.doubts import unknown
-from verify.language.latex.items import has, walk
+from verify.language.latex.items import Item, has, walk
 from verify.language.latex.notation import ORDERS
 from verify.language.latex.rows import Display
 from verify.language.logic import conj, iff, implies
@@ -17,19 +17,24 @@ from verify.language.syntax import subtrees
 from verify.language.terms import BOOL, Term, Var, is_binder
 from verify.language.tex.document import Formula, Paper, Uncertainty
 from verify.reviews.context import settings
-from verify.reviews.context.setting import Role, Said, Setting
+from verify.reviews.context.setting import Recalled, Role, Said, Setting, Tokens
 from verify.reviews.links.atoms import DIMENSION, atoms_in
+from verify.reviews.links.congruence import congruences
 from verify.reviews.links.facts import GeneralFact, letters_in
 from verify.reviews.links.kinds import Kinds
-from verify.reviews.links.lexicon import Lexicon, heads_in
+from verify.reviews.links.lexicon import Lexicon, heads_in, symbols_in
 from verify.reviews.links.link import Fact, Link, Mood, Reading
 from verify.reviews.links.meanings import Interpretation, LinkElaborator, Surroundings
 from verify.reviews.links.notation import INDICES
 from verify.reviews.links.phrases import written
+from verify.reviews.links.premises import Premise, has_mean, instances
 from verify.reviews.links.readings import readings_of
+from verify.reviews.links.schemas import HOLE, Schema, Targets, bound_in, filled, key_of, letters_of
 from verify.reviews.links.spelling import latex_of, name_for
 from verify.reviews.links.statements import Relation
 
+_MOST_INSTANCES = 10  # for one link
+_NEAR_LINES = 4
 _MODELLED = {"symmetric", "constant", "random", "measurable", "integrable", "continuous", "differentiable"}
 
 
@@ -50,16 +55,6 @@ def links_of(paper: Paper) -> Iterator[Link]:
             yield from (replace(link, unread=link.unread or cause) for link in headings.values())
 
 
-@dataclass(frozen=True, eq=False)
-class _Premise:
-    """One relation of something that the paper says."""
-
-    relation: Relation
-    role: Role
-    given: tuple[Relation, ...] = ()
-    general: frozenset[str] = frozenset()
-
-
 class _Display:
     def __init__(self, formula: Formula, setting: Setting, lexicon: Lexicon, numbers: dict[Relation, int]):
         self.formula, self.setting, self.lexicon, self.numbers = formula, setting, lexicon, numbers
@@ -68,6 +63,7 @@ class _Display:
         for each in setting.typed:
             self.loose |= lexicon.heads(each.symbol) if {*each.properties} - _MODELLED else set()
         self.premises = [premise for said in setting.said for premise in self._premises(said)]
+        self.recalled = [premise for recalled in setting.recalled for premise in self._recalled(recalled)]
         own = self.lexicon.nodes(self.relations)
         facts = lexicon.nodes(premise.relation for premise in self.premises)
         typed = lexicon.typed(setting.typed)
@@ -83,9 +79,9 @@ class _Display:
             if (head := self._defined(premise.relation, premise.role == "defined"))
         }
         self.interpreter = LinkElaborator(Surroundings(kinds, own, depends, lexicon.is_complex, self.loose))
-        self._known: dict[_Premise, GeneralFact | None] = {}
+        self._known: dict[Premise, GeneralFact | None] = {}
 
-    def _premises(self, said: Said) -> Iterator[_Premise]:
+    def _premises(self, said: Said) -> Iterator[Premise]:
         lexicon = self.lexicon
         relations = lexicon.relations(said.display.tokens if said.display else said.tokens)
         conditions = [lexicon.relations(condition.tokens) for condition in said.given]
@@ -100,7 +96,44 @@ class _Display:
                 self.loose |= heads_in(relation.items)
             elif not relation.is_condition:
                 role = "derived" if said.role == "defined" and relation.first else said.role
-                yield _Premise(relation, role, (*given, *relation.given), frozenset({*general, *relation.general}))
+                names = frozenset({*general, *relation.general})
+                stated = (symbol for symbol in symbols_in(relation.items) if name_for(latex_of(symbol)) in names)
+                variables = self._keys(said.for_all) | {*map(key_of, stated)}
+                yield Premise(relation, role, (*given, *relation.given), names, variables)
+
+    def _keys(self, symbols: Sequence[Tokens]) -> frozenset[str]:
+        return frozenset(key_of(symbol) for tokens in symbols for symbol in self.lexicon.symbols(tokens)[:1])
+
+    def _recalled(self, recalled: Recalled) -> Iterator[Premise]:
+        """Under a proviso, it also stands for the hypotheses that no proof could check."""
+        said, loose = recalled.said, {*self.loose}
+        if recalled.proviso:
+            checked = (each for each in said.given if _are_bounds(self.lexicon.relations(each.tokens)))
+            said = replace(said, given=tuple(checked))
+        provisos = tuple(filter(None, [recalled.proviso, said.caveat]))
+        premises = list(self._premises(said))
+        self.loose = loose  # what is not in force ties nothing down
+        for premise in premises:
+            variables, others = premise.variables | self._keys(recalled.variables), self._keys(recalled.others)
+            yield replace(premise, variables=variables, others=others, origin=recalled.origin, provisos=provisos)
+
+    def _instances(self, relation: Relation) -> list[Premise]:
+        """Of all that is general or recalled, at the phrases of a link, and then at those that these bring in."""
+        lines = [premise.relation for premise in self.premises if premise.role == "derived"][:_NEAR_LINES]
+        lines += self.relations[: self.relations.index(relation) + 1][-_NEAR_LINES:]
+        link, near = Targets([relation.items]), Targets(line.items for line in reversed(lines))
+        # An inequality is likelier to rest on an inequality than on an equation with stronger hypotheses.
+        recalled = sorted(
+            self.recalled, key=lambda each: (each.relation.sign.kind in ORDERS) != (relation.sign.kind in ORDERS)
+        )
+        bound, premises = bound_in(relation.items), (*self.premises, *recalled)
+        found = [new for premise in premises for new in instances(premise, link, near, bound)][:_MOST_INSTANCES]
+        link = Targets(
+            side for new in found for side in (new.relation.right, new.relation.left)[: 2 - new.is_definition]
+        )
+        definitions = (premise for premise in premises if premise.is_definition)
+        found += (new for premise in definitions for new in instances(premise, link, link, bound))
+        return found[:_MOST_INSTANCES]
 
     def _defined(self, relation: Relation, is_definition: bool) -> Node | None:
         """The symbol that it introduces."""
@@ -118,16 +151,23 @@ class _Display:
         parses = self.lexicon.parses(relation, is_guard)
         return self.interpreter.meaning(parses[0].node) if len(parses) == 1 else None
 
-    def _know(self, premise: _Premise) -> GeneralFact | None:
+    def _know(self, premise: Premise) -> GeneralFact | None:
         if premise not in self._known:
             self._known[premise] = self._read_premise(premise)
-            if not self._known[premise]:
+            if not (self._known[premise] or premise.source or premise.role == "law"):
                 self.loose |= heads_in(premise.relation.items)
         return self._known[premise]
 
-    def _read_premise(self, premise: _Premise) -> GeneralFact | None:
+    def _read_premise(self, premise: Premise) -> GeneralFact | None:
         relation = premise.relation
         given = [each for each in premise.given if not _only_gives_type(each)]
+        provisos = list(premise.provisos)
+        if premise.source:
+            if not self._suits(premise, provisos):
+                return None
+            provisos += (f"${latex_of(each.items)}$" for each in given if self._is_unchecked(each))
+            given = [each for each in given if self._meaning(each, is_guard=True) and not self._is_unchecked(each)]
+            given += self._ranges_at(premise)
         meanings = [self._meaning(relation), *(self._meaning(each, is_guard=True) for each in given)]
         if not all(meanings):
             return None
@@ -135,7 +175,7 @@ class _Display:
         is_definition = premise.role == "defined" or relation.sign.kind == ":="
         parameters = [var for var in stated.formula.free if name_for(var.name) in premise.general]
         heads = [part for part, binders in letters_in(stated.formula) if not part.free & {b.var for b in binders}]
-        if head := self._defined(relation, is_definition):
+        if (head := self._defined(relation, is_definition)) and not premise.source:
             heads = [self.interpreter.quoted(head, {})]
             own = self._parameters(head, heads[0], stated.formula)
             guards += self._ranges({*own} - {*parameters})
@@ -143,17 +183,64 @@ class _Display:
         text = f"${latex_of(relation.items)}$"
         if given:
             text += " for " + ", ".join(f"${latex_of(each.items)}$" for each in given)
+        if premise.source and latex_of(premise.source.items) != latex_of(relation.items):
+            text += f", by ${latex_of(premise.source.items)}$"
+        typings = (typing for meaning in (stated, *guards) for typing in meaning.typings)
         fact = Fact(
             implies(conj(*(guard.formula for guard in guards)), stated.formula),
             text,
             relation.sign.span.place,
             "defined" if is_definition else premise.role,
-            None if head or relation.is_condition else self.numbers.get(relation),
-            tuple(dict.fromkeys(typing for meaning in (stated, *guards) for typing in meaning.typings)),
+            None if head or relation.is_condition else self.numbers.get(premise.source or relation),
+            tuple(dict.fromkeys((*provisos, *typings))),
+            is_spare=bool(premise.origin or provisos) or premise.role == "law",
         )
         laws = tuple(law for meaning in (stated, *guards) for law in meaning.laws)
         spoken_of = tuple(dict.fromkeys(part for part in heads if part.free & {*parameters} and part not in parameters))
         return GeneralFact(fact, laws, tuple(dict.fromkeys(parameters)), spoken_of, is_guarded=bool(given))
+
+    def _suits(self, instance: Premise, provisos: list[str]) -> bool:
+        """Whether its values are of the kinds of its variables, and nothing else in it depends on those."""
+        assert instance.source and instance.values is not None
+        around = self.interpreter.around
+        names = {name_for(key) for key in instance.values}
+        for node in self.lexicon.nodes([instance.source]):
+            head = self._defined(instance.source, instance.is_definition)
+            phrases = (written(part) for part in subtrees(node) if part.kind == "phrase" and part is not head)
+            if any(names & {*around.depends.get(text, ())} for text in phrases if text not in instance.values):
+                return False
+        for key, value in instance.values.items():
+            nodes = [parse.node for parse in self.lexicon.read(value)[:1]]
+            is_number = around.kinds.has(key, "real", "integer") or key in INDICES
+            if is_number and not provisos and any(map(around.kinds.is_element, nodes)):
+                return False
+            is_matrix = any(node.kind == "phrase" and around.kinds.has(node.value, "matrix") for node in nodes)
+            is_matrix |= len(value) == 1 and value[0].kind == r"\mathbf" and name_for(latex_of(value))[0].isupper()
+            if is_matrix and name_for(key)[0].islower() and not around.kinds.has(key, "matrix"):
+                return False
+            is_fixed = name_for(key)[0].islower() and not around.kinds.has(key, "random")
+            if is_fixed and has_mean(instance.source.items) and not letters_of(value) <= {*INDICES, *"KNT"}:
+                provisos.append(f"${latex_of(value)}$ is not random")
+        return True
+
+    def _is_unchecked(self, guard: Relation) -> bool:
+        """Whether it is a condition that the paper does not state here, and that no proof could check."""
+        is_stated = latex_of(guard.items) in (latex_of(each.relation.items) for each in self.premises if not each.given)
+        meaning = self._meaning(guard, is_guard=True)
+        return not (meaning or is_stated)
+
+    def _ranges_at(self, instance: Premise) -> list[Relation]:
+        """What was assumed of a definition's parameters before it, at their new values."""
+        if not (instance.is_definition and instance.values) or instance.origin:
+            return []
+        place = next((n for n, each in enumerate(self.premises) if each.relation is instance.source), 0)
+        assumed = (each.relation for each in self.premises[place:] if each.role == "assumed" and not each.given)
+        schemas = ((each, Schema([each.left, each.right], instance.values)) for each in assumed if _are_bounds([each]))
+        return [
+            replace(each, left=filled(schema.runs[0], instance.values), right=filled(schema.runs[1], instance.values))
+            for each, schema in schemas
+            if any(item.kind == HOLE for run in schema.runs for item in run)
+        ]
 
     def _parameters(self, head: Node, term: Term, formula: Term) -> list[Var]:
         """The arguments and indices of a definition. A symbol with a definition of its own is none."""
@@ -215,7 +302,7 @@ class _Display:
         """The conditions beside the chain, the links before it and in it, and then the setting."""
         first = chain[0]
         local = [
-            _Premise(each, "assumed" if each.is_condition else "derived")
+            Premise(each, "assumed" if each.is_condition else "derived")
             for each in first.given
             if each is not first.converse and not _only_gives_type(each)
         ]
@@ -225,7 +312,7 @@ class _Display:
             is_usable = not (each.is_condition or each.is_step or each.is_qualified or self.setting.mood == "goal")
             if is_beside or is_usable:
                 given = () if is_beside else tuple(each.given)
-                local.append(_Premise(each, "derived" if each.first else role, given, frozenset(each.general)))
+                local.append(Premise(each, "derived" if each.first else role, given, frozenset(each.general)))
             else:
                 self.loose |= heads_in(each.items)
         if first.is_qualified:
@@ -237,7 +324,18 @@ class _Display:
             for each in outer
             if not rebound & {name_for(var.name) for var in each.fact.formula.free - {*each.parameters}}
         ]
-        return [*(known for premise in local if (known := self._know(premise))), *outer]
+        found = {
+            (latex_of(new.relation.items), new.source, new.provisos): new
+            for relation in chain
+            for new in self._instances(relation)
+            if new.origin or not rebound & {name_for(latex_of(symbol)) for symbol in _kept(new)}
+        }
+        before = [premise for premise in local if premise.relation not in chain or premise.is_definition]
+        stated = (each for each in self.premises if not rebound & letters_of(each.relation.items) - each.general)
+        equations = [each for each in (*before, *stated, *found.values()) if each.relation.sign.kind in ("=", ":=")]
+        equalities = (new for relation in chain for new in congruences(relation, equations))
+        special = [known for premise in (*found.values(), *equalities) if (known := self._know(premise))]
+        return [*(known for premise in local if (known := self._know(premise))), *outer, *special]
 
     def _introduced(self, relation: Relation) -> str:
         if head := self._defined(relation, self.setting.mood == "defined" and not relation.is_condition):
@@ -269,6 +367,19 @@ def _doubts(formula: Formula, display: Display | None = None) -> list[Uncertaint
     ends = [(note.token, max((n for item in walk(note.items) for n in item.tokens), default=0)) for note in notes]
     firm = (doubt for doubt in formula.doubts if not doubt.is_remote)
     return [doubt for doubt in firm if not any(start < doubt.token <= end for start, end in ends)]
+
+
+def _are_bounds(relations: Sequence[Relation]) -> bool:
+    """Whether they are all plain comparisons."""
+    is_plain = not any(each.is_qualified or each.is_step or each.given for each in relations)
+    return bool(relations) and is_plain and all(each.sign.kind in (*ORDERS, "!=") for each in relations)
+
+
+def _kept(instance: Premise) -> Iterator[list[Item]]:
+    """The symbols that it has from its source, and that are no variables there."""
+    assert instance.source
+    variables = {*instance.variables, *(instance.values or ())}
+    return (symbol for symbol in symbols_in(instance.source.items) if key_of(symbol) not in variables)
 
 
 def _letters(node: Node) -> set[str]:

@@ -24,6 +24,8 @@ from verify.reviews.links.notation import INDICES
 from verify.reviews.links.phrases import Form
 from verify.reviews.links.words import Words
 
+_MOST_FACTS = 12  # for one link
+_MOST_SPARES = 8
 _MOST_INSTANCES = 6  # of one fact
 _ROUNDS = 2  # a definition may use another
 
@@ -91,6 +93,51 @@ def multiplied(known: Sequence[GeneralFact], goals: Sequence[Interpretation], wo
         found = dict.fromkeys(new for goal in goals for new in words.consequences(equation, goal.formula))
         for new in list(found)[:_MOST_INSTANCES]:
             yield GeneralFact(replace(each.fact, formula=implies(premise, new)), each.laws)
+
+
+def bearing(goal: Term, facts: Sequence[Fact], offered: Sequence[Fact]) -> tuple[list[Fact], list[Fact]]:
+    """The facts that bear on the goal most closely, in their order, and those of the rest that bear on it at all."""
+    distinct: dict[Term, Fact] = {}
+    for fact in sorted(facts, key=lambda fact: (fact.is_spare, bool(fact.typings), fact.link or -1)):
+        distinct.setdefault(fact.formula, fact)
+    waiting = [fact for fact in dict.fromkeys(facts) if distinct[fact.formula] is fact]
+    reached = set(goal.free)
+    chosen, left_out = _closest([fact for fact in waiting if not fact.is_spare], reached, _MOST_FACTS)
+
+    def is_apt(fact: Fact) -> bool:  # a mean would make all else random
+        return _has_mean(goal) or not _has_mean(fact.formula)
+
+    spares = [fact for fact in waiting if fact.is_spare and is_apt(fact)]
+    spares = _closest(spares, reached := set(goal.free), _MOST_SPARES)[0]
+    if spares or offered:  # facts may bear on the link through these alone
+        rest = [fact for fact in waiting if not (fact.is_spare or fact in chosen) and is_apt(fact)]
+        reached.update(variables(*(fact.formula for fact in offered)))
+        spares += [replace(fact, is_spare=True) for fact in _closest(rest, reached, _MOST_SPARES)[0]]
+    return [*(fact for fact in waiting if fact in chosen), *spares], left_out
+
+
+def _has_mean(term: Term) -> bool:
+    return any(is_call(part, "E", "P", "given") for part in subterms(term))
+
+
+def _closest(waiting: list[Fact], reached: set[Var], most: int) -> tuple[list[Fact], list[Fact]]:
+    chosen: list[Fact] = []
+    while (touching := [fact for fact in waiting if _quantities(fact.formula) & reached]) and len(chosen) < most:
+        best = min(touching, key=lambda fact: _distance(fact, reached))
+        chosen.append(best)
+        waiting.remove(best)
+        reached |= best.formula.free
+    return chosen, touching
+
+
+def _quantities(term: Term) -> set[Var]:
+    """The variables, less those that only count."""
+    return {var for var in term.free if not is_integer(var)} or set(term.free)
+
+
+def _distance(fact: Fact, reached: set[Var]) -> float:
+    own = _quantities(fact.formula)
+    return len(own - reached) / len(own)
 
 
 def congruences(goal: Term, kinds: Kinds) -> Iterator[Term]:

@@ -49,7 +49,7 @@ class Lexicon:
         self.elastic: set[str] = set()  # symbols that do not stand for one thing that we know
         for words, inline in _sentences(paper):
             constants = (each.tokens for each in inline if _CHANGES.search(words) and re.match(r"[cCK]\b", each.latex))
-            self.elastic.update(latex_of(symbol) for tokens in constants for symbol in self._symbols(tokens))
+            self.elastic.update(latex_of(symbol) for tokens in constants for symbol in self.symbols(tokens))
             if _OTHER_BASE.search(words):
                 self.elastic.add(r"\log")
             if _LAPLACIAN.search(words) and any(r"\Delta" in each.latex for each in inline):
@@ -60,7 +60,7 @@ class Lexicon:
         for row in rows:
             self.habits.note(row)
         for each in typed:
-            for symbol in self._symbols(each.symbol)[:1]:
+            for symbol in self.symbols(each.symbol)[:1]:
                 self._kinds[pattern_of(symbol)].add(each.kind)
         self.uses = Uses(self.habits.forms)
         for tokens in formulas:
@@ -68,7 +68,7 @@ class Lexicon:
 
     def _term(self, tokens: Sequence[TexToken]) -> list[Parse]:
         rows = self._rows(tokens)
-        return self._read(rows[0]) if len(rows) == 1 and len(rows[0]) > 1 and not self.relations(tokens) else []
+        return self.read(rows[0]) if len(rows) == 1 and len(rows[0]) > 1 and not self.relations(tokens) else []
 
     def nodes(self, relations: Iterable[Relation]) -> list[Node]:
         """In their likeliest readings."""
@@ -90,25 +90,25 @@ class Lexicon:
             self._relations[key] = relations_in(display) if (display := self.display(key)) else []
         return self._relations[key]
 
-    def _symbols(self, tokens: Sequence[TexToken]) -> list[list[Item]]:
-        return [symbol for row in self._rows(tokens) for symbol in _symbols_in(row)]
+    def symbols(self, tokens: Sequence[TexToken]) -> list[list[Item]]:
+        return [symbol for row in self._rows(tokens) for symbol in symbols_in(row)]
 
     def heads(self, tokens: Sequence[TexToken]) -> set[str]:
         """The patterns of the symbols, in the margins too."""
         notes = display.sheet.notes if (display := self.display(tokens)) else []
-        return {*map(pattern_of, self._symbols(tokens)), *(head for note in notes for head in heads_in(note.items))}
+        return {*map(pattern_of, self.symbols(tokens)), *(head for note in notes for head in heads_in(note.items))}
 
     def typed(self, typed: Iterable[Typed]) -> dict[str, list[Typed]]:
         """By pattern. What is said of `A_1` may not hold of `A_2`, so only its kind is kept."""
         table = defaultdict(list)
         for each in typed:
-            for row, symbol in zip(self._rows(each.symbol), self._symbols(each.symbol)):
+            for row, symbol in zip(self._rows(each.symbol), self.symbols(each.symbol)):
                 below = [part for item in symbol if item.kind == "_" for part in item.parts]
                 if has(below, ["digit"]) and not has(below, ["letter"]):
                     each = replace(each, kind="real" if each.kind == "integer" else each.kind, properties=())
                 if len(row) == len(symbol):
                     table[pattern_of(symbol)].append(each)
-                elif (found := self._read(row)) and found[0].node.kind == "phrase":
+                elif (found := self.read(row)) and found[0].node.kind == "phrase":
                     table[found[0].node.value].append(each)
         return table
 
@@ -125,10 +125,10 @@ class Lexicon:
             is_exact = sign.kind in RELATIONS and relation.left and relation.right and not relation.fault
             is_fixed = not any(notation.is_elastic(side, self.elastic) for side in (relation.left, relation.right))
             items = _with_number_set(relation.left, sign, relation.right, is_guard)
-            self._parses[key] = self._read(items) if is_exact and is_fixed and not relation.is_inexact else []
+            self._parses[key] = self.read(items) if is_exact and is_fixed and not relation.is_inexact else []
         return self._parses[key]
 
-    def _read(self, items: Sequence[Item]) -> list[Parse]:
+    def read(self, items: Sequence[Item]) -> list[Parse]:
         found: list[Parse] = []
         waiting: list[tuple[dict[int | str, int], tuple[str, ...]]] = [({}, ())]
         while waiting:
@@ -165,18 +165,18 @@ def _with_number_set(left: Sequence[Item], sign: Item, right: Sequence[Item], is
     return [*left, sign, *right]
 
 
-def _symbols_in(items: Sequence[Item]) -> Iterator[list[Item]]:
+def symbols_in(items: Sequence[Item]) -> Iterator[list[Item]]:
     pending = list(reversed(items))
     while pending:
         run = notation.take_symbol(pending)
         if symbols.is_lettering(run[0]):
             yield run
         for item in run[symbols.is_lettering(run[0]) :]:
-            yield from _symbols_in(item.parts)
+            yield from symbols_in(item.parts)
 
 
 def heads_in(items: Sequence[Item]) -> set[str]:
-    return set(map(pattern_of, _symbols_in(items)))
+    return set(map(pattern_of, symbols_in(items)))
 
 
 def _sentences(paper: Paper) -> Iterator[tuple[str, list[Formula]]]:

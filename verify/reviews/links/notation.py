@@ -122,21 +122,21 @@ def take_body(pending: list[Item], letters: Collection[str]) -> list[Item]:
     body, ahead, terms = take_product(pending), list(pending), []
     while has(ahead[-1:], ("+", "-")):
         terms += (term := [ahead.pop(), *take_product(ahead)])
-        if _has_free(term, letters):
+        if has_free(term, letters):
             body, terms, pending[:] = body + terms, [], ahead
     return body
 
 
-def _has_free(items: Sequence[Item], names: Collection[str]) -> bool:
+def has_free(items: Sequence[Item], names: Collection[str]) -> bool:
     pending = list(reversed(items))
     while pending and names:
         run = take_symbol(pending)
         if run[0].kind in (*BIG, *OPERATORS):
             bound = subjects(next((item.parts for item in run if item.kind == "_"), ()))
-            return _has_free(pending[::-1], [name for name in names if name not in bound])
+            return has_free(pending[::-1], [name for name in names if name not in bound])
         if name_of([item for item in run if item.kind != "^"]) in names:
             return True
-        if any(_has_free(item.parts, names) for item in run):
+        if any(has_free(item.parts, names) for item in run):
             return True
     return False
 

@@ -7,19 +7,17 @@ from dataclasses import replace
 
 from verify.language.definedness import defined
 from verify.language.logic import conj, guarded
-from verify.language.sorts import is_integer
-from verify.language.terms import Term, Var, is_call, subterms, variables
+from verify.language.terms import Var, is_call, subterms, variables
 from verify.reviews.links.atoms import DEVICES, ENTRY, POINTS, TERMS, parts_of
 from verify.reviews.links.dependence import conditioning_spares, independence_spares
 from verify.reviews.links.entropies import entropy_spares
-from verify.reviews.links.facts import GeneralFact, congruences, instances, multiplied, summed
+from verify.reviews.links.facts import GeneralFact, bearing, congruences, instances, multiplied, summed
 from verify.reviews.links.link import Fact, Reading
 from verify.reviews.links.meanings import Interpretation, LinkElaborator
 from verify.reviews.links.phrases import Form
 from verify.reviews.links.randomness import with_chance
 from verify.reviews.links.windows import Windows
 
-_MOST_FACTS = 12  # for one link
 _MOST_CONGRUENCES = 4
 # Each gives facts that are marked `is_spare`, for one goal.
 _SPARES: list[Callable[[Interpretation, Sequence[GeneralFact], LinkElaborator], Iterable[Fact]]] = [
@@ -58,18 +56,14 @@ def readings_of(
         facts = [(replace(each.fact, formula=lowered[each.fact.formula]), each.laws) for each in earlier]
         own_laws = [lowered[law] for law in goal.laws]
         own_laws += [guarded(defined(lowered[law]), lowered[law]) for law in equalities[goal]]
-        kept, left_out = _bearing(conj(conclusion, *own_laws), [fact for fact, _ in facts])
+        spares = [replace(fact, formula=lowered[fact.formula]) for fact in dict.fromkeys(offered[goal])]
+        kept, left_out = bearing(conj(conclusion, *own_laws), [fact for fact, _ in facts], spares)
         used = {*variables(conclusion, *(fact.formula for fact in kept))}
         laws = [*own_laws, *(lowered[law] for fact, own in facts if fact in kept for law in own)]
         used.update(variables(*laws))
         symbols = {var for var in used if _is_symbol(patterns[var], forms[var])}
         twins = {var for var in symbols if sum(patterns[other] == patterns[var] for other in symbols) > 1}
         tied = {var for var in used if any(form.head in loose for form in forms[var])}
-        spares = [replace(fact, formula=lowered[fact.formula]) for fact in dict.fromkeys(offered[goal])]
-        if spares:  # facts may bear on the link through these alone
-            reached = conj(conclusion, *(fact.formula for fact in spares))
-            further = _bearing(reached, [fact for fact, own in facts if fact not in kept and not own])[0]
-            spares += [replace(fact, is_spare=True) for fact in further if fact not in left_out]
         used.update(variables(*(fact.formula for fact in spares)))
         reading = Reading(
             conclusion,
@@ -97,27 +91,3 @@ def _is_symbol(pattern: str, forms: Sequence[Form]) -> bool:
     """Whether it is a letter with at most a subscript, of which no more is known than what is said."""
     is_plain = not any(mark in pattern for mark in "([◌^") or pattern.endswith("^{*}")
     return is_plain and pattern != r"\pi" and bool(forms) and all(form.head for form in forms)
-
-
-def _quantities(term: Term) -> set[Var]:
-    """The variables, less those that only count."""
-    return {var for var in term.free if not is_integer(var)} or set(term.free)
-
-
-def _bearing(goal: Term, facts: Sequence[Fact]) -> tuple[list[Fact], list[Fact]]:
-    """The facts that bear on the goal most closely, in their order, and those of the rest that bear on it at all."""
-    reached, chosen = set(goal.free), list[Fact]()
-    waiting = list(dict.fromkeys(facts))
-    while touching := [fact for fact in waiting if _quantities(fact.formula) & reached]:
-        if len(chosen) == _MOST_FACTS:
-            break
-        best = min(touching, key=lambda fact: _distance(fact, reached))
-        chosen.append(best)
-        waiting.remove(best)
-        reached |= best.formula.free
-    return [fact for fact in dict.fromkeys(facts) if fact in chosen], touching
-
-
-def _distance(fact: Fact, reached: set[Var]) -> float:
-    own = _quantities(fact.formula)
-    return len(own - reached) / len(own)

@@ -1,0 +1,111 @@
+"""Steps whose reason stands elsewhere in the paper, each with a near miss that must not be settled."""
+
+import pytest
+
+from verify.language.tex.paper import read_paper
+from verify.reviews.findings import Finding
+from verify.reviews.links import links_of
+from verify.reviews.statuses import examine
+
+PREAMBLE = r"""\documentclass{report}\usepackage{amsmath,amsthm}
+\newtheorem{lemma}{Lemma}\newtheorem{assumption}{Assumption}\newtheorem{definition}{Definition}
+\begin{document}
+"""
+
+
+def finding(body):
+    """On the first link of the display that is labelled `here`."""
+    text = PREAMBLE + body.replace(r"\label{here}", "\\label{here}%\n", 1) + "\n\\end{document}\n"
+    line = text[: text.index(r"\label{here}")].count("\n") + 2
+    links = list(links_of(read_paper("paper.tex", text)))
+    assert not any("bug" in link.unread for link in links)
+    link = next(link for link in links if link.place.line == line)
+    own = frozenset(other.number for other in links if other.chain == link.chain)
+    return examine(link, Finding(0, "paper.tex", 0, ""), own, 600)
+
+
+def lemma(statement, proof="Clear.", label="aid"):
+    return rf"\begin{{lemma}}\label{{{label}}} {statement} \end{{lemma}} \begin{{proof}} {proof} \end{{proof}}" + "\n"
+
+
+def step(formula, before="We have", after="", statement="All is well."):
+    return lemma(statement, rf"{before} \[ \label{{here}} {formula} \] {after}", "main")
+
+
+def conditions(found):
+    return [each.text for each in found.conditions]
+
+
+CHAIN = lemma(r"Let $\mu, \nu$ be measures and $K$ a kernel. Then $D(K \circ \mu, K \circ \nu) \le 2 D(\mu, \nu)$.")
+SMOOTH = r"""\begin{assumption} For all $x, y \in \mathbb{R}^d$,
+\[ f(y) \le f(x) + \langle \nabla f(x), y - x \rangle + 3 \|y - x\|_2^2. \] \end{assumption}"""
+RISK = r"Define $R(h) := 2 h(0) + h(1)$. "
+LAPSED = r"\chapter{One} Define \[ W_a(m) := a^2 + m. \] \chapter{Two} "
+CITED = r"By Lemma \ref{aid},"
+PAIRS = [
+    (CHAIN + step(r"D(M \circ (p + q), M \circ r) \le @ D(p + q, r)", CITED), "2", "1"),
+    (CHAIN + step(r"D(M \circ p, M \circ q) \le 2 D(@)"), "p, q", "q, p"),
+    (CHAIN + step(r"D(M \circ p, @ \circ q) \le 2 D(p, q)", after=r"The last step uses Lemma \ref{aid}."), "M", "N"),
+    (
+        SMOOTH + step(r"f(u - g) \le f(u) - \langle \nabla f(u), g \rangle + @ \|g\|_2^2", "For vectors $u, g$,"),
+        "3",
+        "2",
+    ),
+    (RISK + step(r"R(\hat{g}) = 2 \hat{g}(0) + @(1)"), r"\hat{g}", "h"),
+    (LAPSED + step(r"W_{b + 1}(n) = @ + n"), "(b + 1)^2", "b + 1^2"),
+    (step(r"H[W] = H[X @ Y]", "Let $W := X + Y$. Then"), "+", "-"),
+    (step(r"F(u) = F(v - @ g)", r"Let $v, g, w$ be vectors, $w = 2g$ and $u = v - w$. Then"), "2", "3"),
+    (
+        step(r"A(n) \le 1 + @", "By the induction hypothesis,", statement=r"We have $A(n + 1) \le B(n)$."),
+        "B(n - 1)",
+        "B(n)",
+    ),
+    (step(r"a \le @", r"With high probability, \[ a \le b. \] Since $b \le 1$,"), "1", "0"),
+    (step(r"a c \le b c + @", "Let $c > 0$. Then", r"The last step uses $a \le b + 1$."), "c", "c/2"),
+]
+
+
+@pytest.mark.parametrize(("paper", "right", "wrong"), PAIRS)
+def test_an_instance_settles_the_step_and_not_its_near_miss(paper, right, wrong):
+    assert finding(paper.replace("@", right)).is_settled
+    assert not finding(paper.replace("@", wrong)).is_settled
+
+
+def test_hypotheses_in_words_are_listed_with_the_values():
+    found = finding(CHAIN + step(r"D(K \circ p, K \circ \nu) \le 2 D(p, \nu)", CITED))
+    assert conditions(found) == [r"the hypotheses of the lemma at line 4 hold with $p$ for $\mu$"]
+
+
+def test_a_hypothesis_in_symbols_is_proved_or_listed_or_bars_the_lemma():
+    bound = lemma(r"Let $x \ge 5$. Then $G(x) \le 7$.")
+    assert finding(bound + step(r"G(y^2 + 6) \le 7", CITED)).status == "proved"
+    assert conditions(finding(bound + step(r"G(y) \le 7", CITED))) == ["y >= 5"]
+    assert not finding(bound + step(r"G(y) \le 7", "Let $y < 1$. " + CITED)).is_settled
+
+
+@pytest.mark.parametrize(
+    "paper",
+    [
+        # Circles
+        step(r"G(y) \le 7", r"By Lemma \ref{main},", statement=r"For all $x$, $G(x) \le 7$."),
+        step(r"A(n) \le B(n)", "By the induction hypothesis,", statement=r"We have $A(n) \le B(n)$."),
+        r"\begin{lemma}\label{big} For all $x$, $G(x) \le 7$. \end{lemma}"
+        + step(r"G(y) \le 7")
+        + r"\begin{proof}[Proof of Lemma \ref{big}] By the above. \end{proof}",
+        step(r"a \le b", after=r"The last inequality gives $a \le b$."),
+        # Another theorem's hypotheses, and definitions that are over
+        lemma(r"Let $c = 2$. Then $c > 1$.") + step("c^2 = 4"),
+        r"\chapter{A} Define $c := 2$. \chapter{B} Define $c := 3$. \chapter{C}" + step("c^2 = 4"),
+        LAPSED + step(r"W_{b}(n) = b^2 + n", statement=r"Let $W_a(m) := a - m$. All is well."),
+        # Letters that would be captured, or that something else depends on
+        r"Define $S(c) := \sum_{i=1}^n c \, a_i$." + step(r"S(i) = \sum_{i=1}^n i \, a_i"),
+        r"Define $N(x) := |x| + \sum_{i=1}^n x_i$." + step(r"N(u \circ v) = |u \circ v| + \sum_{i=1}^n x_i"),
+        r"Define $V[X] := H[X] + H[\tilde{X}]$." + step(r"V[Y] = H[Y] + H[\tilde{X}]"),
+        step(r"\sup_x g(x, y) = \sup_x g(0, y)", "Let $x = 0$. Then"),
+        step(r"H[X] = H[Y]", r"Note that $X \overset{d}{=} Y + 1$. Then"),
+        # In another sense
+        step(r"a \le 1", r"Approximately, with high probability, \[ a \le b. \] Since $b \le 1$,"),
+    ],
+)
+def test_what_does_not_hold_here_settles_nothing(paper):
+    assert not finding(paper).is_settled

@@ -1,0 +1,187 @@
+"""The relations that a paper states, and their instances at the phrases of a link."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from verify.language.latex import symbols
+from verify.language.latex.items import Item, has, split, walk
+from verify.language.latex.notation import SCRIPTS
+from verify.reviews.context.setting import Origin, Role
+from verify.reviews.links import notation
+from verify.reviews.links.notation import INDICES, SEPARATORS
+from verify.reviews.links.schemas import (
+    DUMMY,
+    HOLE,
+    Run,
+    Schema,
+    Targets,
+    Values,
+    filled,
+    holes,
+    key_of,
+    letters_of,
+    moved,
+    operands,
+    text_of,
+)
+from verify.reviews.links.spelling import latex_of
+from verify.reviews.links.statements import Relation
+
+_MOST_INSTANCES = 3  # of one premise, for one link
+
+
+@dataclass(frozen=True, eq=False)
+class Premise:
+    """One relation of something that the paper says."""
+
+    relation: Relation
+    role: Role | Literal["law"]
+    given: tuple[Relation, ...] = ()
+    general: frozenset[str] = frozenset()  # the names that it holds for all values of
+    variables: frozenset[str] = frozenset()  # the same, and any that a lemma introduces, by `key_of`
+    others: frozenset[str] = frozenset()  # those that it may be applied at, on the condition that it holds there
+    origin: Origin | None = None  # if it is recalled from elsewhere
+    provisos: tuple[str, ...] = ()  # conditions in words
+    source: Relation | None = None  # that it is an instance of
+    values: Values | None = None  # that make it one
+
+    @property
+    def is_definition(self) -> bool:
+        relation = self.relation
+        return relation.sign.kind == ":=" or (self.role == "defined" and relation.sign.kind == "=")
+
+
+def instances(premise: Premise, link: Targets, near: Targets, bound: Collection[str]) -> Iterator[Premise]:
+    """Those that speak of the link. `near` has its operands and those of the lines before, and it binds `bound`."""
+    relation = premise.relation
+    is_definition = premise.is_definition and len(next(operands(relation.left), ())) == len(relation.left)
+    own = _parameters(relation) if is_definition else premise.variables
+    others = premise.others & _arguments(relation.items) if not is_definition else set()
+    if premise.origin == "induction":
+        own = frozenset(letters_of(relation.items) & {*INDICES, *"NTK"})
+    if not (own or premise.origin):
+        return
+    dummies = Schema([relation.left, relation.right], ()).dummies  # a range of one of these was meant for other text
+    given = (each for each in premise.given if dummies.isdisjoint((latex_of(each.left), latex_of(each.right))))
+    premise = replace(premise, given=tuple(given))
+    runs = [run for each in (relation, *premise.given) for run in (each.left, each.right)]
+    schema = Schema(runs, {*own, *others}, keeps_kin=not premise.origin and not is_definition)
+    if is_definition:  # a parameter that the other side lacks stands for something there that we cannot see
+        schema.fixed |= own - holes(schema.runs[1])
+    anchors = [schema.runs[0]] if is_definition else [each for run in schema.runs[:2] for each in _anchors(run)]
+    guesses = (link if is_definition else near).guesses([each for each in anchors if holes(each)])
+    if premise.origin == "induction":
+        guesses = list(_inductive(guesses))
+    # `x_{t+1} = ...` says nothing of `x_0`, and so nothing of `x_t`, unless the link has `t - 1`.
+    guesses = [values for values in guesses if all(latex_of(v) in near.text for v in values.values() if has(v, ["-"]))]
+    scored = [(_fit(anchors, values, link, near), values) for values in guesses if schema.allows(values)]
+    is_whole = premise.origin == "result" or is_definition
+    scored = [(fit, values) for fit, values in scored if fit[0] and (fit[2] or not is_whole)]
+    if not scored and premise.origin in ("reason", "line"):
+        scored = [((0, 0, False), {})]
+    scored.sort(key=lambda pair: (-pair[0][0] - pair[0][1], len(text_of(pair[1]))))
+    seen = set()
+    for fit, values in scored:
+        text = text_of(values)
+        is_new = text not in seen and (text or premise.origin)
+        if is_new and len(seen) < _MOST_INSTANCES and (is_definition or fit[:2] == scored[0][0][:2]):
+            seen.add(text)
+            yield _instance(premise, schema, values, own, bound)
+
+
+def _parameters(definition: Relation) -> frozenset[str]:
+    """The lone symbols in the scripts and brackets of what it defines, as far as the other side has them."""
+    used = letters_of(definition.right)
+    found = {key for key, letters in _slots(definition.left[1:]) if letters <= used}
+    return frozenset(found)
+
+
+def _slots(items: Run) -> Iterator[tuple[str, set[str]]]:
+    for item in items:
+        for run in split(item.parts, SEPARATORS)[0] if item.kind in ("group", *SCRIPTS) else ():
+            pending = list(reversed(run))
+            symbol = notation.take_symbol(pending) if pending else []
+            is_shifted = item.kind == "_" and [each.kind for each in pending] in (["digit", "+"], ["digit", "-"])
+            if symbol and symbols.is_lettering(symbol[0]) and (not pending or is_shifted):
+                yield latex_of(symbol), letters_of(symbol[:1])
+
+
+def _arguments(items: Run) -> set[str]:
+    """The symbols that stand alone as an argument or a subscript of another."""
+    applied = (operand for operand in operands(items) if symbols.is_lettering(operand[0]))
+    slots = (run for each in applied for item in each[1:] for run in split(item.parts, SEPARATORS)[0])
+    lone = (run for run in slots if run and len(notation.take_symbol(run[::-1])) == len(run))
+    return {key_of(run) for run in lone if symbols.is_lettering(run[0])}
+
+
+def _anchors(items: Run) -> Iterator[Run]:
+    """The operands that are more than a variable or a number."""
+    for operand in operands(items):
+        is_bare = operand[0].kind in (HOLE, "digit") and len(operand) == 1
+        if not is_bare and operand[0].value != "()" and (len(operand) > 1 or operand[0].kind != "letter"):
+            yield operand
+
+
+def _fit(anchors: Sequence[Run], values: Values, link: Targets, near: Targets) -> tuple[int, int, bool]:
+    """How many anchors are then in the link, how many near it, and whether the link has all that are named."""
+    texts = {latex_of(filled(anchor, values)): anchor for anchor in anchors}
+    named = {text for text, anchor in texts.items() if symbols.is_lettering(anchor[0])}
+    has_all = bool(named) and named <= near.texts.keys() | link.texts.keys()
+    return len(texts.keys() & link.texts.keys()), len(texts.keys() & near.texts.keys()), has_all
+
+
+def _inductive(guesses: Sequence[Values]) -> Iterator[Values]:
+    """The statement at `n - 1`, or at `n` if the step is to `n + 1`."""
+    for values in guesses:
+        steps = [latex_of(value).removeprefix(key) for key, value in moved(values).items() if key[0] != DUMMY]
+        if steps == ["-1"]:
+            yield values
+        elif steps == ["+1"]:
+            yield {}
+
+
+def _instance(
+    premise: Premise, schema: Schema, values: Values, own: Collection[str], bound: Collection[str]
+) -> Premise:
+    sides = iter([filled(run, values) for run in schema.runs])
+    values = {key: value for key, value in moved(values).items() if key[0] != DUMMY}
+    relation, *given = (
+        replace(each, left=next(sides), right=next(sides), given=[]) for each in (premise.relation, *premise.given)
+    )
+    line, provisos = relation.sign.span.place.line, premise.provisos
+    if premise.origin == "induction":
+        provisos = (f"the induction hypothesis, line {line}, holds",)
+    elif not provisos and not {*values} <= {*own}:
+        provisos = (f"line {line} applies",)
+    if values:
+        provisos = tuple(f"{words} with {text_of(values)}" for words in provisos)
+    # A letter that the link binds may be anything, unless the premise has one of that name that is no variable.
+    kept = {item.value for run in schema.runs for item in _outside_holes(run) if item.kind == "letter"}
+    kept |= {key for run in schema.runs for key in holes(run) if key not in values and key not in own}
+    general = {letter for value in values.values() for letter in letters_of(value) if letter in bound} - kept
+    general |= {letter for letter in premise.general & {*bound} if letter not in values}
+    return replace(
+        premise,
+        relation=relation,
+        given=tuple(given),
+        general=frozenset(general),
+        provisos=provisos,
+        source=premise.relation,
+        values=values,
+    )
+
+
+def _outside_holes(items: Run) -> Iterator[Item]:
+    for item in items:
+        if item.kind != HOLE:
+            yield item
+            yield from _outside_holes(item.parts)
+
+
+def has_mean(items: Run) -> bool:
+    return has(list(walk(items)), (r"\E", r"\Pr", r"\Var", r"\Cov")) or any(
+        symbols.is_lettering(operand[0]) and notation.chance_operator(operand[::-1]) for operand in operands(items)
+    )
