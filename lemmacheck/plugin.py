@@ -24,6 +24,7 @@ class Service:
     def __init__(self, config: pytest.Config) -> None:
         self._folder = config.invocation_params.dir
         self._settings = [_setting(config, f"claim_{name}") for name in ("timeout", "effort", "seed")]
+        self._settings.append(_store(config))
         self._process: Popen[bytes] | None = None
 
     def ask(self, file: str, is_named: bool, number: int | None) -> dict[str, Any]:
@@ -59,6 +60,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
         ("timeout", "SECONDS", "", "a hard cap on the time for each claim"),
         ("effort", "N", "1", "1 to 6; each level allows three times the work"),
         ("seed", "N", "0", "seed of the search for counterexamples"),
+        ("store", "FOLDER", "", "a folder of your own for proofs and witnesses, or `off`"),
     ]:
         group.addoption(f"--claim-{name}", metavar=metavar, help=f"{purpose} (default: {default or 'none'})")
         parser.addini(f"claim_{name}", purpose, default=default)
@@ -66,6 +68,13 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 
 def _setting(config: pytest.Config, name: str) -> str:
     return str(config.getoption(name) or config.getini(name))
+
+
+def _store(config: pytest.Config) -> str:
+    """A folder that the ini file names lies beside that file, wherever pytest is started."""
+    named = _setting(config, "claim_store")
+    is_as_given = config.getoption("claim_store") or named in ("", "off")
+    return named if is_as_given else str(config.rootpath / Path(named).expanduser())
 
 
 def pytest_configure(config: pytest.Config) -> None:

@@ -13,13 +13,14 @@ LAYERS = [
     {"evaluate", "symbolic"},
     {"kernel", "search"},
     {"prover"},
+    {"store"},
     {"derive"},
     {"checker"},
     {"audits", "grading", "runner"},
     {"reviews"},
     {"jobs", "output"},
     {"loading", "settings", "reviewer"},
-    {"api", "service"},
+    {"api", "service", "recorder"},
     {"cli", "__init__"},
 ]
 HEIGHT = {name: height for height, layer in enumerate(LAYERS) for name in layer}

@@ -11,6 +11,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from math import inf
 from time import monotonic
+from typing import Literal
 
 TICKS = 1_000_000  # in a unit of work
 
@@ -21,6 +22,13 @@ _shortfalls = 0
 def spend(ticks: int) -> None:
     global _spent
     _spent += ticks
+
+
+def charge(ticks: int, was_cut_short: bool) -> None:
+    """For work that is remembered, as if it had been done again."""
+    global _shortfalls
+    spend(ticks)
+    _shortfalls += was_cut_short
 
 
 def spent() -> int:
@@ -52,6 +60,8 @@ class Origin:
     """What all the budgets of one claim share. It can key a cache that must not outlive the claim."""
 
     was_late = False  # whether the clock has cut any work short
+    # Whether an earlier failure may stand for another attempt at a proof, or at a search too. It cannot be checked.
+    skips: Literal["nothing", "proofs", "searches"] = "proofs"
 
 
 @dataclass(frozen=True)

@@ -23,6 +23,7 @@ def check_and_repair(claim: Claim, options: Options, even_if_expected: bool = Tr
     from verify.checker.verdicts import progress
 
     budget = Budget.of(0, options.seconds)
+    budget.origin.skips = "searches"  # a repair is offered only with its proof
     for result in progress(claim, options):
         yield result
     if result.verdict in ("refuted", "undefined") and (even_if_expected or not result.passed):

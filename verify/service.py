@@ -25,7 +25,7 @@ from verify.results import Result
 from verify.runner.pool import Pool
 from verify.runner.runs import Runner
 from verify.runner.server import die_with_parent
-from verify.settings import options_from
+from verify.settings import choose_store, options_from
 
 
 def main() -> None:
@@ -65,7 +65,8 @@ def _claims(file: str, is_named: bool) -> tuple[Claim, ...]:
 
 @cache
 def _runner(pool: Pool) -> Runner:
-    timeout, effort, seed = sys.argv[1:]
+    timeout, effort, seed, store = sys.argv[1:]
+    choose_store(store or None)
     options = options_from(timeout or None, effort, seed)
     return Runner(pool, options, jobs.CHECK_AND_REPAIR_FAILURE, jobs.CHECK_AND_REPAIR_FAILURE)
 

@@ -8,12 +8,12 @@ from hypothesis import given, settings
 
 import strategies
 from verify.budget import Budget
-from verify.checker.replay import recorded, replayed
 from verify.evaluate.judgements import judge
 from verify.language.reading import read_text
 from verify.output.graphs import graphs_of
 from verify.prover import prove
 from verify.search import search
+from verify.store.replay import recorded, replayed
 
 CLAIMS = {claim.name: claim for claim in read_text(Path(__file__).with_name("textbook.claims").read_text()).claims}
 TRUE = [name for name, claim in CLAIMS.items() if claim.expected == "proved"]

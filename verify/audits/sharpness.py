@@ -22,7 +22,8 @@ from verify.language.logic import comparison, conj, disj, eq, forall, lt, ne
 from verify.language.printing import show
 from verify.language.terms import INT, INTS, REAL, REALS, TRUE, App, Num, Term, Var, fresh
 from verify.results import Witness
-from verify.search import BRIEF, search
+from verify.search import BRIEF
+from verify.store.searches import search
 
 _MOST_COMPARISONS = 3
 _MOST_CONSTANTS = 6

@@ -21,7 +21,7 @@ from verify.results import Audit, Result
 
 def audit(claim: Claim, options: Options) -> Iterator[Result]:
     """The result so far, after each part of the work, so that one survives a kill. The last is final."""
-    return timed(lambda budget: _stages(claim, options, budget), options)
+    return timed(lambda budget: _stages(claim, options, budget), claim, options)
 
 
 def _stages(claim: Claim, options: Options, budget: Budget) -> Iterator[Result]:

@@ -21,7 +21,8 @@ from verify.language.logic import eq, implies, negate
 from verify.language.sorts import is_random
 from verify.language.steps import cited_claims
 from verify.language.terms import TRUE, Num, Term, app
-from verify.search import BRIEF, probe, search
+from verify.search import BRIEF, probe
+from verify.store.searches import search
 
 _MOST_KEPT = 12
 _PROVING_WORK = 1.0  # for each variant: with less, the share of each method is too thin for a routine proof

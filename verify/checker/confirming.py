@@ -20,6 +20,8 @@ from verify.prover import prove
 from verify.prover.attempts import closed_value
 from verify.prover.rulebook import TOP_LEVEL
 from verify.results import Witness
+from verify.store.proofs import proof_of
+from verify.store.replay import Sources
 
 _UNDECIDED = Judgement("undecided", "the claim was neither proved nor refuted there")
 
@@ -85,7 +87,8 @@ def _is_shown(formula: Term, budget: Budget, level: int = TOP_LEVEL) -> bool:
     problem = Problem((), (), formula)
     if (outcome := judge(problem, {}).outcome) != "undecided":
         return outcome == "holds"
-    theorem = prove(problem, budget, library=False, level=level).theorem
+    question, may_skip = proof_of(problem, Sources(library=False)), budget.origin.skips == "searches"
+    theorem = question.answered(budget, lambda: prove(problem, budget, False, level), may_skip, level).theorem
     return theorem is not None and proves(theorem, problem) and not theorem.citations
 
 

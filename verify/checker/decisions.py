@@ -17,7 +17,10 @@ from verify.language.claims import Point, Problem
 from verify.language.terms import FALSE, TRUE, Unsupported
 from verify.prover import Attempt, prove
 from verify.results import Coverage, Verdict, Witness
-from verify.search import BRIEF, Catch, search
+from verify.search import BRIEF, Catch
+from verify.store.proofs import proof_of
+from verify.store.replay import Sources
+from verify.store.searches import search
 
 FULL = 1.0
 MODERATE = 0.15  # an effort of search, for where little is at stake
@@ -139,7 +142,7 @@ class Decision:
 
     def refute_rate(self, budget: Budget, at: Point | None = None) -> Literal["fails", "undefined", "none"]:
         """What is found at the fixed values `at`, or else at any."""
-        from verify.prover.rates import rate_failure
+        from verify.store.rates import rate_failure
 
         found = rate_failure(self.problem, budget, self.options.seed, None if at is None else dict(at))
         if found is None or not refutes(refutation := found.refutation, self.problem, at):
@@ -154,23 +157,28 @@ class Decision:
     def prove(self, budget: Budget) -> None:
         if self.options.only != "search" and self.is_open:
             before = shortfalls()
-            self.attempt = self._attempt(self.problem, budget)
+            self.attempt = self._attempt(self.problem, budget, may_skip=budget.origin.skips != "nothing")
             self.is_starved = shortfalls() > before
 
-    def _attempt(self, problem: Problem, budget: Budget) -> Attempt:
+    def _attempt(self, problem: Problem, budget: Budget, may_skip: bool) -> Attempt:
+        question = proof_of(problem, Sources(library=self.library or bool(problem.limit)))
+        return certified(question.answered(budget, lambda: self._afresh(problem, budget), may_skip), problem)
+
+    def _afresh(self, problem: Problem, budget: Budget) -> Attempt:
         if not problem.limit:
-            return certified(prove(problem, budget, self.library), problem)
+            return prove(problem, budget, self.library)
         from verify.prover.rates.lemmas import by_lemmas, instances
 
-        return certified(by_lemmas(problem, instances(problem), budget), problem)
+        return by_lemmas(problem, instances(problem), budget)
 
     @property
     def may_be_vacuous(self) -> bool:
         return bool(self.problem.hypotheses) and self.satisfiable is None and not self.clash.theorem
 
     def seek_clash(self, budget: Budget) -> None:
+        """No earlier failure stands for this attempt, or a forged one would let a vacuous claim pass."""
         if self.options.only != "search" and self.may_be_vacuous:
-            self.clash = self._attempt(replace(self.problem, conclusion=FALSE), budget)
+            self.clash = self._attempt(replace(self.problem, conclusion=FALSE), budget, may_skip=False)
 
     def glance(self, budget: Budget) -> None:
         """The brief search. It comes before any proof, so that every proved claim has had one."""

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from verify.budget import Budget, shortfalls
@@ -13,6 +12,7 @@ from verify.checker.options import Options
 from verify.checker.wording import as_stated
 from verify.evaluate.judgements import judge
 from verify.evaluate.witnesses import witness
+from verify.kernel.theorems import Theorem
 from verify.language.claims import Problem
 from verify.language.definedness import holds
 from verify.language.logic import conjuncts
@@ -22,6 +22,8 @@ from verify.prover import Attempt
 from verify.prover.written import Known, Obligation
 from verify.results import StepResult, Verdict
 from verify.search import BRIEF, probe
+from verify.store.proofs import Provable
+from verify.store.replay import Sources
 
 
 @dataclass
@@ -51,6 +53,14 @@ class StepCheck:
     def is_wrong(self) -> bool:
         return not self.is_open and self.verdict != "proved"
 
+    def begin(self, budget: Budget) -> None:
+        """The `glance`, unless the store has a proof of the step that leaves nothing owing."""
+        attempt = self._question().recalled(budget) if self.is_open and self.options.only != "search" else None
+        if not (attempt and attempt.theorem) or attempt.theorem.debts:
+            self.glance(budget)
+        if attempt and self.is_open:
+            self._take(attempt)
+
     def glance(self, budget: Budget) -> None:
         """A few cases, and a brief search if one of them casts doubt on the step."""
         if self.is_open and self.options.only != "prove":
@@ -62,18 +72,28 @@ class StepCheck:
     def prove(self, budget: Budget) -> None:
         if self.is_open and self.is_starved and self.options.only != "search":
             before = shortfalls()
-            self._attempt(budget)
+            means = self.needs_more, [each.given for each in self._standing(self.obligation.known)]
+            self._take(self._question().attempt(budget, lambda: self._attempt(budget), means))
             self.is_starved = shortfalls() > before
 
-    def _attempt(self, budget: Budget) -> None:
+    def _question(self) -> Provable:
+        asked = self.obligation.wanted, [each.given for each in self.obligation.near], self.library
+        return Provable(asked, Sources(library=self.library), self._accepts)
+
+    def _accepts(self, theorem: Theorem) -> bool:
+        return self.obligation.is_shown_by(theorem, self._standing(self.obligation.known))
+
+    def _attempt(self, budget: Budget) -> Attempt:
         obligation = self.obligation
         if not obligation.is_short and not self.needs_more:
-            self._prove(self._standing(obligation.near), budget.share(0.5))
-        if self.is_open:
-            self._prove(self._standing(obligation.known), budget)
+            attempt = obligation.prove(self._standing(obligation.near), budget.share(0.5), self.library)
+            if attempt.theorem:
+                return attempt
+        return obligation.prove(self._standing(obligation.known), budget, self.library)
 
-    def _prove(self, known: Sequence[Known], budget: Budget) -> None:
-        self.attempt = self.obligation.prove(known, budget, self.library)
+    def _take(self, attempt: Attempt) -> None:
+        known = self._standing(self.obligation.known)
+        self.attempt = self.obligation.settle(attempt.theorem, known) if attempt.theorem else attempt
         self.uses = tuple(dict.fromkeys(label for place in self.attempt.uses if (label := known[place].label)))
 
     def seek(self, budget: Budget, effort: float) -> None:

@@ -7,6 +7,7 @@ from dataclasses import replace
 from math import inf
 from pathlib import Path
 from time import monotonic
+from typing import Literal
 
 from verify import shipped
 from verify.budget import Budget
@@ -32,14 +33,24 @@ def progress(claim: Claim, options: Options, budget: Budget | None = None) -> It
 
     Each stage has an allowance of its own. A `budget` bounds them all together.
     """
-    return timed(lambda own: _examine(claim, options, budget or own.renewed(inf)), options)
+    return timed(lambda own: _examine(claim, options, budget or own.renewed(inf)), claim, options)
 
 
-def timed(work: Callable[[Budget], Iterator[Result]], options: Options) -> Iterator[Result]:
+def timed(work: Callable[[Budget], Iterator[Result]], claim: Claim, options: Options) -> Iterator[Result]:
     """The results of some work, each with the seconds so far. The work is to end a little before the timeout."""
-    started = monotonic()
-    for result in work(Budget.of(sum(options.turns), options.seconds * _WORKING_SHARE)):
+    started, budget = monotonic(), Budget.of(sum(options.turns), options.seconds * _WORKING_SHARE)
+    budget.origin.skips = _skippable(claim)
+    for result in work(budget):
         yield replace(result, seconds=monotonic() - started)
+
+
+def _skippable(claim: Claim) -> Literal["nothing", "proofs", "searches"]:
+    """No earlier failure may help a claim to pass, as a missed counterexample would help a fact, or a flawed proof."""
+    if claim.expected == "refuted":
+        return "searches"
+    if claim.expected == "proved" and not claim.is_fact:  # it takes a proof to show that a `counterexample` is none
+        return "nothing" if any(example.counter for example in claim.examples) else "searches"
+    return "proofs" if claim.expected == "flawed" else "nothing"
 
 
 def _examine(claim: Claim, options: Options, budget: Budget) -> Iterator[Result]:

@@ -21,6 +21,8 @@ from verify.prover import Attempt
 from verify.prover.written import Obligation, outline
 from verify.results import StepResult, Verdict
 from verify.search import BRIEF
+from verify.store.proofs import Provable, proof_of
+from verify.store.replay import Sources
 
 _WORST_FIRST: tuple[Verdict, ...] = ("flawed", "refuted", "undefined", "unknown", "tested", "proved")
 _EXPLAINING_WORK = 2.0  # units
@@ -37,7 +39,7 @@ def resolved_in_turns(claim: Claim, options: Options, budget: Budget) -> Resolve
 
 class ProofCheck:
     def __init__(self, claim: Claim, options: Options, library: bool, budget: Budget) -> None:
-        self._claim, self._options = claim, options
+        self._claim, self._options, self._library = claim, options, library
         derived = (cited for cited in cited_claims(claim) if cited.derivations)
         resolved = {cited: resolved_in_turns(cited, options, budget.sooner(0.3)) for cited in derived}
         for_closed_forms = (key for new in resolved.values() for key in new.cites)
@@ -69,9 +71,9 @@ class ProofCheck:
                 for step in self._open_steps():
                     step.seek(budget, FULL * GROWTH**turn)
         if all(step.verdict == "proved" for step in self._steps):
-            joined = self._joined(
-                budget.at_most(self._options.turns[1] * (len(self._steps) if self._claim.limit else 1))
-            )
+            joining = budget.at_most(self._options.turns[1] * (len(self._steps) if self._claim.limit else 1))
+            stated = [step.obligation.goal for step in self._steps]
+            joined = self._question().attempt(joining, lambda: self._joined(joining), stated)
             self.attempt = certified(joined, self._claim.problem, self._citable)
 
     @property
@@ -93,9 +95,14 @@ class ProofCheck:
         for step in self._steps:
             step.withdrawn = withdrawn
             if budget.left:
-                step.glance(budget)
+                step.begin(budget)
             if step.is_wrong and step.obligation.goal in links:
                 withdrawn |= {step.obligation.goal}
+
+    def _question(self) -> Provable:
+        """The whole is recorded as it is made from the steps' theorems. That of a rate is made without them."""
+        steps = [] if self._claim.limit else [step.attempt.theorem for step in self._steps if step.attempt.theorem]
+        return proof_of(self._claim.problem, Sources(self._citable, self._library or bool(self._claim.limit), steps))
 
     def _joined(self, budget: Budget) -> Attempt:
         if not self._claim.limit:

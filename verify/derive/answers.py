@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
+from functools import partial
 
 from verify.budget import Budget
 from verify.derive.absence import Rejection, why_none
@@ -21,7 +22,10 @@ from verify.language.definedness import Unsupported
 from verify.language.terms import Term
 from verify.prover.attempts import closed_value
 from verify.prover.interrupting import within
-from verify.search import BRIEF, search
+from verify.search import BRIEF
+from verify.store.proofs import proof_of
+from verify.store.replay import Sources
+from verify.store.searches import search
 
 _SECOND_LOOK = 0.2  # the effort of the search after a proof has failed
 _GUESSERS = {
@@ -91,7 +95,8 @@ def _examined(setting: Problem, derivation: Derivation, guess: Guess, budget: Bu
     working, missing, cites = list(guess.working), [], list[tuple[str, str]]()
     for problem, meaning in zip(problems, _MEANINGS[derivation.kind]):
         lemmas = power_argument(setting, derivation, guess.value) if problem is owed.unrivalled else []
-        theorem = attempt(problem, budget.share(0.8), lemmas).theorem
+        share = budget.share(0.8)
+        theorem = proof_of(problem, Sources()).attempt(share, partial(attempt, problem, share, lemmas), lemmas).theorem
         if theorem is not None and proves(theorem, problem):
             working.append((f"Proved that {meaning}", None))
             cites += sorted(theorem.cites)

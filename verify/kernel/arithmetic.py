@@ -85,8 +85,12 @@ def solved(
     steps: int,
     budget: Budget,
     lumped: Collection[Term] = (),
+    again: z3.Context | None = None,
 ) -> Theorem | Countermodel | None:
-    """The goal, if Z3 shows within so many steps that its negation contradicts the facts."""
+    """The goal, if Z3 shows within so many steps that its negation contradicts the facts.
+
+    A step that is asked `again`, in that context, is quicker: it rests on all its facts, and no fewer are sought.
+    """
 
     def encoded() -> Encoding:
         encoding = Encoding(algebra, engine == "smt", lumped)
@@ -99,7 +103,7 @@ def solved(
     script = "".join(encoding.declarations) + "".join(f"(assert {each.text})" for each in encoding.constraints)
     spend(_ENCODING_TICKS + len(script) // 5)
     allowed = int(min(steps, max(_FEWEST_STEPS, budget.left * TICKS * _STEPS_A_TICK[engine])))
-    query, answers = _Query(script, engine, allowed, budget), _answers.setdefault(budget.origin, {})
+    query, answers = _Query(script, engine, allowed, budget, again), _answers.setdefault(budget.origin, {})
     answer = answers.get((script, engine, allowed)) or query.answer()
     if not budget.is_late:
         answers[script, engine, allowed] = answer
@@ -121,12 +125,13 @@ class _Query:
     engine: Engine
     steps: int
     budget: Budget
+    again: z3.Context | None = None
 
     @cached_property
     def _formulas(self) -> list[z3.BoolRef]:
         """In a context of their own, so that no earlier query can change the answer or the count."""
         spend(_QUERY_TICKS)
-        return list(z3.parse_smt2_string(self.script, ctx=z3.Context()))
+        return list(z3.parse_smt2_string(self.script, ctx=self.again or z3.Context()))
 
     @cached_property
     def _checked(self) -> tuple[z3.CheckSatResult, z3.Solver]:
@@ -148,6 +153,8 @@ class _Query:
         (outcome, solver), formulas = self._checked, self._formulas
         if outcome != z3.unsat:
             return "sat" if outcome == z3.sat else "unknown"
+        if self.again:
+            return tuple(range(len(formulas)))
         core = {formula.get_id() for formula in solver.unsat_core()}
         places = tuple(place for place, formula in enumerate(formulas) if formula.get_id() in core)
         if len(places) < len(formulas) and self._check([formulas[place] for place in places])[0] != z3.unsat:

@@ -20,6 +20,8 @@ from collections.abc import Generator, Iterator
 from importlib import import_module
 from pkgutil import resolve_name
 
+from verify.store.folders import Store, using
+
 MEMORY_CAP = 3 << 30
 _PR_SET_PDEATHSIG, _SIGKILL = 1, 9
 
@@ -68,13 +70,14 @@ def _replies(preload: list[str]) -> Iterator[bytes]:
         yield pickle.dumps(("error", describe(error)))
 
 
-def _call(function: str, arguments: bytes, seconds: float) -> Iterator[bytes]:
+def _call(function: str, arguments: bytes, seconds: float, store: Store | None) -> Iterator[bytes]:
     # This timer needs no interpreter lock, so on any system it ends a stuck worker that has lost its parent.
     faulthandler.dump_traceback_later(seconds + 1, exit=True)
     try:
-        answer = resolve_name(function)(*pickle.loads(arguments))
-        for value in answer if isinstance(answer, Generator) else [answer]:
-            yield pickle.dumps(("value", value))
+        with using(store):
+            answer = resolve_name(function)(*pickle.loads(arguments))
+            for value in answer if isinstance(answer, Generator) else [answer]:
+                yield pickle.dumps(("value", value))
         yield pickle.dumps(("done", None))
     except MemoryError:
         raise

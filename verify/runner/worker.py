@@ -15,6 +15,7 @@ from typing import Any
 
 from lemmacheck.launch import command
 from verify.runner.server import MEMORY_CAP
+from verify.store.folders import chosen
 
 START_SECONDS = 120
 _ENVIRONMENT = {
@@ -23,6 +24,8 @@ _ENVIRONMENT = {
     "OPENBLAS_NUM_THREADS": "1",
     "MKL_NUM_THREADS": "1",
     "VECLIB_MAXIMUM_THREADS": "1",
+    "MALLOC_MMAP_THRESHOLD_": str(32 << 20),  # Z3 takes megabytes for each query, which glibc would give back each time
+    "MALLOC_TRIM_THRESHOLD_": str(128 << 20),
 }
 
 
@@ -80,7 +83,7 @@ class Worker:
         if process is None:
             return Outcome(failure=f"its worker could not start: {self._trouble}", is_bug=True)
         with _killed_after(seconds, process):
-            _send(process, (function, arguments, seconds))
+            _send(process, (function, arguments, seconds, chosen()))
             while (reply := _receive(process))[0] == "value":
                 value = reply[1]
         spent = monotonic() - started

@@ -69,6 +69,13 @@ def rate_failure(problem: Problem, budget: Budget, seed: int = 0, at: Point | No
     return undefined
 
 
+def failure_along(problem: Problem, point: Point, path: Path, budget: Budget) -> Failure | None:
+    """For values and a path that are known to have served."""
+    if not (found := failure(problem, point, path, Guide(problem, budget))):
+        return None
+    return Failure(found[0], () if found[0].undefined else _remarks(*found))
+
+
 def _in_closed_form(problem: Problem, point: Point, budget: Budget) -> Problem | None:
     """Paths are tried much faster on it."""
     assert problem.limit

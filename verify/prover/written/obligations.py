@@ -170,9 +170,15 @@ class Obligation:
         setting = [*(each.given for each in known if each.hypothesis is not None), *self._scope.background]
         steps = [each.given for each in known if each.hypothesis is None]
         attempt = prove_among(setting, steps, self.wanted, budget, library)
-        if (theorem := attempt.theorem) is None:
-            return attempt
-        if theorem.conclusion is not self.wanted or not theorem.hypotheses <= {*setting, *steps}:
+        return self.settle(attempt.theorem, known) if attempt.theorem else attempt
+
+    def is_shown_by(self, theorem: Theorem, known: Sequence[Known]) -> bool:
+        allowed = {*(each.given for each in known), *self._scope.background}
+        return theorem.conclusion is self.wanted and theorem.hypotheses <= allowed
+
+    def settle(self, theorem: Theorem, known: Sequence[Known]) -> Attempt:
+        """As `prove`, with a theorem from elsewhere."""
+        if not self.is_shown_by(theorem, known):
             return Attempt()
         self.theorem = theorem
         return Attempt(theorem, tuple(place for place, each in enumerate(known) if each.given in theorem.hypotheses))

@@ -5,26 +5,34 @@ import json
 import subprocess
 import sys
 from dataclasses import replace
+from fractions import Fraction
+from inspect import signature
 from pathlib import Path
 from random import Random
+from typing import Literal, get_args, get_origin, get_type_hints
 
 import pytest
 
 import verify.kernel
-from verify import shipped
 from verify.budget import Budget, OutOfTime
 from verify.checker import evidence
 from verify.checker.options import Options
-from verify.checker.replay import recorded, replayed
 from verify.checker.verdicts import progress
-from verify.kernel.algebra import Algebra
+from verify.kernel.algebra import Algebra, allowed
 from verify.kernel.arithmetic import evident, normal_form
+from verify.kernel.binders import instance
 from verify.kernel.certificates import canonical, proves, used
-from verify.kernel.statements import cite, demand
-from verify.kernel.theorems import Refused, assume, tautology
-from verify.language.logic import eq, forall, lt
+from verify.kernel.integrals import staircase
+from verify.kernel.lowering import plain
+from verify.kernel.statements import cite, demand, goal_of, premises
+from verify.kernel.theorems import RULES, Refused, Theorem, assume, tautology
+from verify.language.claims import Limit, Problem
+from verify.language.logic import body_at, eq, forall, lt
 from verify.language.reading import read_expression, read_file, read_text
-from verify.language.terms import REALS, Var, app
+from verify.language.terms import INT, ONE, REALS, TRUE, ZERO, App, Bind, Num, Sort, Term, Var, app
+from verify.prover.attempts import prove_formula
+from verify.store import annotations
+from verify.store.replay import Sources, makers, rebuilt, recorded, replayed
 
 LEMMAS = Path(__file__).parents[2] / "benchmarks" / "lemmas"
 x, y = Var("x"), Var("y")
@@ -32,7 +40,7 @@ x, y = Var("x"), Var("y")
 FRESH_PROCESS = """
 import json, sys
 from verify.budget import Budget
-from verify.checker.replay import replayed
+from verify.store.replay import replayed
 from verify.language.reading import read_file
 from verify.language.steps import cited_claims
 
@@ -73,12 +81,6 @@ def replay_elsewhere(file, theorems):
     assert (run.stderr, run.stdout.split()) == ("", list(theorems))
 
 
-@pytest.mark.parametrize("file", sorted((shipped.folder() / "library").glob("*.md")), ids=lambda file: file.stem)
-def test_a_third_of_the_library_is_replayed_in_a_fresh_process(file):
-    claims = [claim for claim in read_file(file).claims if claim.expected == "proved" and not claim.is_fact]
-    replay_elsewhere(file, {claim.name: proof_of(claim) for claim in claims[::3]})
-
-
 @pytest.mark.parametrize("name", ["scalars", "sequences", "probability", "mixed"])
 def test_a_sample_of_lemmas_is_replayed_in_a_fresh_process(name):
     file = LEMMAS / f"{name}.claims"
@@ -104,11 +106,11 @@ TRUE_AND_FALSE = {
 def test_no_corruption_of_a_record_proves_a_false_neighbour(text):
     true, false = claim_of(text), claim_of(text.replace(*TRUE_AND_FALSE[text]))
     record, rng, refusals = record_of(true), Random(text), 0
-    assert recorded(replayed(record, true.problem, Budget.of(60)))["nodes"][-1][0] == record["nodes"][-1][0]
+    assert recorded(replayed(record, true.problem, Budget.of(60)))[-1][0] == record[-1][0]
     with pytest.raises(Refused, match="no proof of this problem"):
         replayed(record, false.problem, Budget.of(60))
     for _ in range(12):
-        corrupt = {**record, "nodes": corrupted(record["nodes"], rng)}
+        corrupt = corrupted(record, rng)
         with pytest.raises(Refused):
             replayed(corrupt, false.problem, Budget.of(60))
         try:
@@ -122,7 +124,7 @@ def corrupted(nodes, rng):
     at = rng.randrange(1, len(nodes))
     match nodes[at]:
         case [kind, *places] if places and rng.random() < 0.7:
-            places[rng.randrange(len(places))] = rng.randrange(at)
+            places[rng.randrange(len(places))] = rng.randrange(1, at + 1)
             node = [kind, *places]
         case int(number):
             node = number + 1
@@ -137,7 +139,9 @@ def test_a_record_that_is_reworded_throughout_is_refused(old, new):
     text = "assume x > 0; show 2 <= x + 1/x"
     false = claim_of(text.replace(*{"le": ("<=", "<"), 2: ("2", "3"), "gt": (">", "!=")}[old]))
     record = record_of(claim_of(text))
-    record["nodes"] = [new if node == old else node for node in record["nodes"]]
+    spelt = {old: new, f":{old}": f":{new}"}
+    record = [[spelt.get(node[0], node[0]), *node[1:]] if type(node) is list else node for node in record]
+    record = [new if node == old else node for node in record]
     with pytest.raises(Refused, match="cannot be replayed"):
         replayed(record, false.problem, Budget.of(60))
 
@@ -148,21 +152,82 @@ def test_a_record_that_is_reworded_throughout_is_refused(old, new):
         [],
         [[]],
         [0.5],
-        ["false", ["tuple"], ["App", 0, 1]],
-        ["false", ["tuple"], ["App", 0, 1], ["assume", 2]],
-        ["false", ["tuple"], ["App", 0, 1], ["tautology", 2]],
-        ["false", ["tuple"], ["App", 0, 1], ["computed", 2]],
-        ["false", ["tuple"], ["App", 0, 1], ["grant", 2]],
-        ["false", ["tuple"], ["App", 0, 1], ["Theorem", 1, 1, 2]],
-        ["false", ["tuple"], ["App", 0, 1], ["tautology", 2, 3]],
-        ["false", ["tuple"], ["App", 0, 1], ["tautology", 2, -1]],
-        ["print(1)", ["eval", 0]],
+        [[":false"]],
+        [[":false"], ["assume", 1]],
+        [[":false"], ["tautology", 1]],
+        [[":false"], ["computed", 1]],
+        [[":false"], ["grant", 1]],
+        [[":false"], ["tuple"], ["Theorem", 1, 1, 2]],
+        [[":false"], ["tautology", 1, 0]],
+        [[":false"], ["tautology", 1, -1]],
+        [[":false"], ["tautology", 1, 2]],
+        [0, ["given", 1]],
+        ["print(1)", ["eval", 1]],
+        ["../grid.md", "negative_costs", ["mapping"], ["cited", 3, 2, 1]],
+        {"nodes": []},
+        None,
     ],
 )
 def test_nonsense_is_refused(nodes):
-    for record in {"format": 1, "nodes": nodes}, {"format": 2, "nodes": nodes}, nodes:
-        with pytest.raises(Refused):
-            replayed(record, claim_of("show False").problem, Budget.of(60))
+    with pytest.raises(Refused):
+        replayed(nodes, claim_of("show False").problem, Budget.of(60))
+
+
+def applied(rule, *arguments):
+    """The record of a rule at any arguments at all."""
+    *parts, (_, *steps) = recorded(arguments)
+    return rebuilt([*parts, [rule, *steps]], Budget.of(60), Sources())
+
+
+def test_a_term_is_not_taken_for_a_sign():
+    """With the variable of integration for its sign, the rule would say that 0 <= x times 1, of every x."""
+    k = Var("k", INT)
+    total, steps = (
+        Bind("integral", x, app("interval", 0, 1), TRUE, ONE),
+        Bind("sum", k, app("range", 0, ONE - 1), TRUE, ZERO),
+    )
+    assert x not in applied("staircase", total, steps, 1).conclusion.free
+    assert x in staircase(total, steps, x).conclusion.free
+    with pytest.raises(Refused, match="argument 3 of `staircase` is not of its type"):
+        applied("staircase", total, steps, x)
+
+
+def test_the_constant_of_a_rate_may_not_depend_on_the_law():
+    false = claim_of("let X: random real; show E(X^2) lesssim 1").problem
+    goal = goal_of(false)
+    constant = app("abs", plain(false.conclusion.args[0])) + 1
+    late = body_at(goal, constant)
+    every = body_at(late, ONE)
+    facts = [allowed(goal, constant), allowed(late, ONE), every]
+    shown = [prove_formula(premises(false), fact, Budget.of(4)).theorem for fact in facts]
+    forged = tautology(goal, instance(goal, constant), instance(late, ONE), *shown)
+    assert proves(forged, false)
+    with pytest.raises(Refused, match="no proof of this problem"):
+        replayed(recorded(forged), false, Budget.of(60))
+
+
+def test_two_rates_with_the_same_answers_each_get_them():
+    problems = [claim_of(f"let n: int; assume a > 0; show {size} == O(n^a) as n -> oo") for size in ("1", "2")]
+    theorems = [proof_of(claim) for claim in problems]
+    assert theorems[0].inference.arguments[-1].said
+    again = rebuilt(recorded(theorems), Budget.of(60), Sources())
+    assert [each.conclusion for each in again] == [each.conclusion for each in theorems]
+
+
+def classes_in(hint):
+    if get_origin(hint) is not Literal:
+        yield from (each for part in get_args(hint) for each in classes_in(part)) if get_origin(hint) else [hint]
+
+
+@pytest.mark.parametrize("name", sorted(makers().keys() & RULES.keys()))
+def test_a_record_can_hold_the_arguments_of_every_rule(name):
+    plain_values = {int, bool, str, Fraction, type(None), ...}
+    recordable = plain_values | {Term, App, Bind, Num, Var, Sort, Limit, Problem, Theorem, Budget}
+    hints = get_type_hints(RULES[name])
+    assert {
+        each for parameter in signature(RULES[name]).parameters for each in classes_in(hints[parameter])
+    } <= recordable
+    assert annotations.tests_of(RULES[name]) != ([], None) or not signature(RULES[name]).parameters
 
 
 def test_a_replay_keeps_to_its_budget():

@@ -1,0 +1,147 @@
+"""Where entries are kept, as JSON under their keys. Trouble with a file is never an error: the entry is just not there.
+
+This module is light, so that the command can import it at once.
+"""
+
+from __future__ import annotations
+
+import json
+import os
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from functools import cache
+from hashlib import sha256
+from pathlib import Path
+from typing import Any, TypeAlias
+
+Entry: TypeAlias = dict[str, Any]
+
+FORMAT = 2  # part of every key, so that an entry of another format is never found, and in the end is dropped
+VARIABLE, OFF = "LEMMACHECK_STORE", "off"
+SHIPPED = Path(__file__).parent / "recorded"
+KEY_LENGTH = 32
+# A folder has 256 drawers, by the first two digits of a key. A writer keeps its own drawer within bounds, with no lock.
+DRAWER_BYTES, DRAWER_ENTRIES = 1 << 20, 256
+_OURS = re.compile(rf"[0-9a-f]{{{KEY_LENGTH}}}\.(json|[0-9a-f]+\.part)")
+
+
+def as_json(value: object) -> str:
+    return json.dumps(value, separators=(",", ":"))
+
+
+def digest(*values: object) -> str:
+    return sha256(as_json([FORMAT, *values]).encode()).hexdigest()[:KEY_LENGTH]
+
+
+@dataclass(frozen=True)
+class Folder:
+    """Each file has a checksum, against accidents. It is no defence against forgery, and none is needed."""
+
+    path: Path
+
+    def _file(self, key: str) -> Path:
+        return self.path / key[:2] / f"{key}.json"
+
+    def read(self, key: str) -> Entry | None:
+        file = self._file(key)
+        with suppress(OSError, ValueError, TypeError, RecursionError):
+            if not file.is_file() or file.stat().st_size > DRAWER_BYTES:
+                return None
+            checksum, entry = json.loads(file.read_bytes())
+            if type(entry) is dict and checksum == digest(key, entry):
+                with suppress(OSError):
+                    os.utime(file, follow_symlinks=False)  # what was used longest ago goes first
+                return entry
+        return None
+
+    def write(self, key: str, entry: Entry) -> None:
+        file = self._file(key)
+        draft = file.with_suffix(f".{os.urandom(6).hex()}.part")
+        with suppress(OSError, ValueError):
+            if len(text := as_json([digest(key, entry), entry]) + "\n") > DRAWER_BYTES:
+                return
+            file.parent.mkdir(parents=True, exist_ok=True)
+            try:
+                draft.write_text(text, encoding="ascii")
+                draft.replace(file)
+            finally:
+                draft.unlink(missing_ok=True)
+            _trim(file)
+
+
+def _trim(newest: Path) -> None:
+    """Files that the store did not name are left alone."""
+    others = []
+    for found in os.scandir(newest.parent):
+        with suppress(OSError):  # another run may have dropped it
+            if found.name != newest.name and _OURS.fullmatch(found.name):
+                others.append((found.stat().st_mtime_ns, found.stat().st_size, found.path))
+    total = newest.stat().st_size
+    for count, (_, size, path) in enumerate(sorted(others, reverse=True), 2):
+        total += size
+        if total > DRAWER_BYTES or count > DRAWER_ENTRIES:
+            with suppress(OSError):
+                os.unlink(path)
+
+
+@cache
+def shipped_lines() -> dict[str, str]:
+    """By their keys. Each is `[key, the name of a claim, entry]`, and is parsed only when it is wanted."""
+    texts = (file.read_text(encoding="ascii", errors="replace") for file in sorted(SHIPPED.glob("*.jsonl")))
+    return {line[2 : 2 + KEY_LENGTH]: line for text in texts for line in text.splitlines()}
+
+
+@dataclass(frozen=True)
+class Store:
+    evidence: Folder | None  # proofs and witnesses
+    failures: Folder | None  # of attempts. They cannot be checked, so they are never read from a folder that is shared.
+
+    def shipped(self, key: str) -> Iterator[Entry]:
+        with suppress(KeyError, ValueError, IndexError):
+            yield json.loads(shipped_lines()[key])[2]
+
+    def candidates(self, key: str) -> Iterator[Entry]:
+        yield from self.shipped(key)
+        if self.evidence and (entry := self.evidence.read(key)):
+            yield entry
+
+    def keep(self, key: str, entry: Entry) -> None:
+        if self.evidence:
+            self.evidence.write(key, entry)
+
+    def offer(self, key: str, entry: Entry) -> None:
+        """For the recorder: a search that found nothing."""
+
+    def note_use(self, key: str, entry: Entry) -> None:
+        """For the recorder, which ships only what has served."""
+
+
+def chosen() -> Store | None:
+    """The store that the environment asks for, as of now."""
+    named = os.environ.get(VARIABLE, "")
+    if named == OFF:
+        return None
+    home = os.environ.get("XDG_CACHE_HOME", "")
+    cache = Path(home if os.path.isabs(home) else os.path.expanduser("~/.cache"), "lemmacheck")
+    own, failures = (Folder(cache / name) if cache.is_absolute() else None for name in ("proofs", "failures"))
+    return Store(Folder(Path(os.path.abspath(os.path.expanduser(named)))) if named else own, failures)
+
+
+_current: Store | None = None
+
+
+def current() -> Store | None:
+    """A worker has that of the call in hand. Any other process has none."""
+    return _current
+
+
+@contextmanager
+def using(store: Store | None) -> Iterator[None]:
+    global _current
+    before, _current = _current, store
+    try:
+        yield
+    finally:
+        _current = before

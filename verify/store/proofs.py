@@ -1,0 +1,54 @@
+"""The prover, behind the store."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+from verify.budget import Budget
+from verify.kernel.theorems import Theorem, explained
+from verify.language.claims import Problem
+from verify.language.sorts import is_formula
+from verify.language.terms import Term
+from verify.prover import Attempt
+from verify.store.questions import Question
+from verify.store.replay import Sources, is_proof
+
+
+@dataclass
+class Provable(Question[Attempt]):
+    """An attempt that is read has no `uses`: the caller reads those off its theorem."""
+
+    accepts: Callable[[Theorem], bool]
+
+    def is_evidence(self, answer: Attempt) -> bool:
+        return answer.theorem is not None
+
+    def written(self, answer: Attempt) -> object:
+        if answer.theorem is None:
+            return (answer.remaining,)
+        if not self.accepts(answer.theorem):
+            raise TypeError("it would not be accepted when it is read")
+        return answer.theorem, *answer.theorem.account
+
+    def read(self, value: Any, budget: Budget) -> Attempt | None:
+        match value:
+            case [None]:
+                return Attempt()
+            case [Term() as remaining] if is_formula(remaining):
+                return Attempt(remaining=remaining)
+            case [Theorem() as theorem, *account] if self.accepts(theorem):
+                for line in reversed(account):
+                    theorem = explained(theorem, str(line))
+                return Attempt(theorem)
+        return None
+
+    def attempt(self, budget: Budget, find: Callable[[], Attempt], means: object = ()) -> Attempt:
+        return self.answered(budget, find, budget.origin.skips != "nothing", means)
+
+
+def proof_of(problem: Problem, sources: Sources) -> Provable:
+    asked = problem, sources.library, [(claim.name, claim.problem) for claim in sources.claims], len(sources.given)
+    return Provable(asked, sources, partial(is_proof, problem=problem, sources=sources))
