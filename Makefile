@@ -2,10 +2,14 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: check test test-oldest lint benchmark
+.PHONY: check record test test-oldest lint benchmark
 
 check: .venv/installed
-	$(BIN)/verify check proofs
+	$(BIN)/verify notes
+
+# After a change to proofs/ or to the kernel. It keeps each recorded proof that still replays.
+record: .venv/installed
+	$(BIN)/python -m verify.recorder
 
 test: .venv/installed-dev
 	$(BIN)/pytest -n auto

@@ -1,6 +1,7 @@
 """The inequalities of the notes, as `proofs/` states them, judged exactly on what the strategies draw."""
 
 from collections import Counter
+from dataclasses import replace
 from fractions import Fraction
 from functools import cache
 
@@ -9,9 +10,10 @@ from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
 
 import strategies
+from verify.audits.sign_table import ROWS, named, point_of, tally
 from verify.evaluate.judgements import judge
 from verify.language.reading import read_file
-from verify.language.terms import App, Num, Term, app
+from verify.language.terms import Term, app
 from verify.search import values
 from verify.shipped import folder
 
@@ -28,19 +30,8 @@ EXPONENTS = st.integers(1, 12).map(lambda n: Fraction(n, 3))
 SCALES = st.integers(1, 6)
 
 
-def term(value):
-    if isinstance(value, list | set):
-        return App("list" if isinstance(value, list) else "set", tuple(map(term, value)))
-    return value if isinstance(value, Term) else Num(Fraction(value))
-
-
 def outcome(claim, scene):
-    return judge(claim.problem, {var: term(scene[var.name]) for var in claim.variables}).outcome
-
-
-def named(drawn):
-    grid, size = set(drawn.grid), len(drawn.risks)
-    return {"M": size, "A": drawn.risks, "c": drawn.costs, "G": grid, "K": drawn.factor, "lam": drawn.weight}
+    return judge(claim.problem, point_of(claim, scene)).outcome
 
 
 @st.composite
@@ -139,24 +130,10 @@ def test_a_true_claim_holds_in_every_scene_that_meets_its_hypotheses(claim):
     assert outcomes["holds"] >= 5
 
 
-@pytest.mark.parametrize(
-    ("name", "signs", "failing"),
-    [
-        ("grid_comparison", {}, set()),
-        ("negative_costs", {"signed_costs": True}, {"K < 1"}),
-        ("negative_risks", {"signed_risks": True}, {"K > 1"}),
-    ],
-)
-def test_the_sign_table(name, signs, failing):
-    seen = Counter()
-
-    @settings(QUICK, max_examples=300)
-    @given(strategies.covered_problems(st.integers(2, 4), **signs))
-    def check(drawn):
-        branch = "K < 1" if drawn.factor < 1 else "K > 1" if drawn.factor > 1 else "K = 1"
-        seen[branch, outcome(CLAIMS[name], named(drawn))] += 1
-
-    check()
-    branches = {"K < 1", "K = 1", "K > 1"}
-    assert set(seen) == {(branch, "holds") for branch in branches} | {(branch, "fails") for branch in failing}
-    assert all(seen[branch, "holds"] >= 10 for branch in branches)
+@pytest.mark.parametrize(("signs", "failing"), [*zip(ROWS, [set(), {"K < 1"}, {"K > 1"}], strict=True)])
+def test_the_sign_table(signs, failing):
+    found, branches = tally(signs, CLAIMS[signs.claim]), {"K < 1", "K = 1", "K > 1"}
+    assert set(found.outcomes) == {(each, "holds") for each in branches} | {(each, "fails") for each in failing}
+    assert all(found.outcomes[branch, "holds"] >= 10 for branch in branches)
+    assert found.is_as_the_notes_say and set(found.examples) == failing
+    assert not replace(found, signs=replace(signs, failing=("K = 1",))).is_as_the_notes_say

@@ -27,6 +27,8 @@ def main(words: Sequence[str] | None = None) -> int:
 
 def _run(arguments: Namespace) -> int:
     try:
+        if hasattr(arguments, "store"):
+            resolve_name("verify.settings:choose_store")(arguments.store)
         return resolve_name(arguments.run)(arguments)
     except Exception as error:
         from verify.cli.messages import give_up

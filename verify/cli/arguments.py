@@ -41,6 +41,7 @@ def parse(words: Sequence[str]) -> Namespace:
     _claims(report)
     report.add_argument("-o", "--output", default="report.html", metavar="FILE", help="default: report.html")
     report.add_argument("--audit", action="store_true", help="include what `verify audit` finds")
+    _notes(command("notes", "notes:notes", "check the shipped notes and library, and show their main results"))
     _grid(command("grid", "grid:grid", "find how well a grid of scales covers all of them"))
     exercises = command("exercises", "exercises:exercises", "copy the exercises into a folder, overwriting nothing")
     exercises.add_argument("folder", nargs="?", default="exercises", metavar="FOLDER", help="default: exercises")
@@ -89,8 +90,14 @@ def _review(parser: ArgumentParser) -> None:
     add("-o", "--output", metavar="FILE", help="also write the paper as one HTML page, with each link marked")
     add("--claims", metavar="FILE", help="also write the settled links to a new .claims file, which pytest checks")
     add("-v", "--verbose", action="store_true", help="show every link")
-    _jobs(parser)
+    _workers(parser)
     _json(parser)
+
+
+def _notes(parser: ArgumentParser) -> None:
+    parser.set_defaults(expression=[], assume=[], let=[], k=None, only=None, effort=1, timeout=None, seed=0)
+    parser.set_defaults(json=False, quiet=False, verbose=False)
+    _workers(parser)
 
 
 def _grade(parser: ArgumentParser) -> None:
@@ -110,12 +117,12 @@ def _running(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("--effort", default=1, metavar="N", help="1 to 6; each level allows three times the work (default: 1)")
     add("--timeout", metavar="SECONDS", help="a hard cap for each claim, which makes verdicts depend on the machine")
-    _jobs(parser)
+    _workers(parser)
     add("--seed", default=0, metavar="N", help="of the search (default: 0)")
     _json(parser)
     detail = parser.add_mutually_exclusive_group()
     detail.add_argument("-q", "--quiet", action="store_true", help="show only failures, warnings and the summary")
-    detail.add_argument("-v", "--verbose", action="store_true", help="also show the steps that were proved")
+    detail.add_argument("-v", "--verbose", action="store_true", help="show all about the claims that pass, too")
 
 
 def _grid(parser: ArgumentParser) -> None:
@@ -130,8 +137,10 @@ def _grid(parser: ArgumentParser) -> None:
     _json(parser)
 
 
-def _jobs(parser: ArgumentParser) -> None:
+def _workers(parser: ArgumentParser) -> None:
     parser.add_argument("-j", "--jobs", type=_positive, metavar="N", help="workers (default: one for each core)")
+    purpose = "keep proofs and witnesses in this folder, or with `off` use none (default: in ~/.cache/lemmacheck)"
+    parser.add_argument("--store", metavar="FOLDER", help=purpose)
 
 
 def _json(parser: ArgumentParser) -> None:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from argparse import Namespace
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Self
 
@@ -16,7 +16,7 @@ from verify.loading import Loaded, load
 from verify.output.cautions import Caution, cautions, nothing_in
 from verify.output.records import run_record
 from verify.output.refusals import refusal
-from verify.output.text import result_lines, summary_line
+from verify.output.text import Line, result_lines, summary_line
 from verify.results import Result
 from verify.runner.pool import Pool
 from verify.runner.runs import Runner
@@ -24,6 +24,8 @@ from verify.settings import options_from
 
 if TYPE_CHECKING:
     from verify.output.terminal import Terminal
+
+_FEW_CLAIMS = 3  # a run of no more has room to say how each was proved
 
 
 def check(arguments: Namespace, job: str = jobs.CHECK_AND_REPAIR) -> int:
@@ -44,6 +46,7 @@ class Run:
         self.errors: list[InputError] = []
         self.warnings: list[Caution] = []
         self._left_out = 0  # by -k
+        self._asked = 0  # claims
         self.pool = Pool(arguments.jobs)
 
     def __enter__(self) -> Self:
@@ -75,6 +78,7 @@ class Run:
         return loaded
 
     def check(self, claims: Sequence[Claim], job: str) -> Iterator[Result]:
+        self._asked += len(claims)
         if claims:
             self.pool.warm_up(len(claims))
             advance = self._terminal.start_progress(len(claims))
@@ -84,17 +88,23 @@ class Run:
                 yield result
             self._terminal.end_progress()
 
-    def show(self, results: Iterable[Result], quiet: bool = False) -> list[Result]:
-        """Shows each result as it comes."""
+    def tell(self, lines: Iterable[Line]) -> None:
+        self._terminal.show(lines)
+
+    def show(
+        self, results: Iterable[Result], quiet: bool = False, is_news: Callable[[Result], bool] = lambda _: True
+    ) -> list[Result]:
+        """Shows each result as it comes. Of those that pass, only the news."""
         if self.arguments.json:
             return list(results)
         seen = []
         told = len(self.warnings)
         for result in results:
             seen.append(result)
-            if not result.passed or not (quiet or self.arguments.quiet):
-                self._terminal.show(result_lines(result, full=self.arguments.verbose))  # its notes hold its warnings
-            elif new := self.warnings[told:]:
+            if not result.passed or (is_news(result) and not (quiet or self.arguments.quiet)):
+                lines = result_lines(result, self.arguments.verbose, briefly=self._asked > _FEW_CLAIMS)
+                self._terminal.show(lines)  # its notes hold its warnings
+            elif is_news(result) and (new := self.warnings[told:]):
                 self._terminal.show([(str(warning), "yellow")] for warning in new)
             told = len(self.warnings)
         return seen

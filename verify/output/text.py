@@ -13,6 +13,7 @@ from verify.results import Result
 Line: TypeAlias = list[tuple[str, str]]
 
 _COLOURS = {"proved": "green", "tested": "yellow", "unknown": "yellow", "refuted": "red"}
+_ALWAYS_SHOWN = ("derived", "note")
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
@@ -25,7 +26,8 @@ def plain(lines: Iterable[Line]) -> str:
     return harmless("\n".join("".join(text for text, _ in line) for line in lines))
 
 
-def result_lines(result: Result, full: bool = False) -> Iterator[Line]:
+def result_lines(result: Result, full: bool = False, briefly: bool = False) -> Iterator[Line]:
+    """`briefly` is for a long run, in which what passes must not hide what fails."""
     remark = verdict_remark(result)
     where = f"{located(result.file, result.line)}, " if not result.file.startswith("<") else ""
     yield [
@@ -37,7 +39,10 @@ def result_lines(result: Result, full: bool = False) -> Iterator[Line]:
         (f'  "{result.title}"' if result.title else "", "italic"),
         (f"  [{where}{result.seconds:.2f} s]", "dim"),
     ]
-    yield from entry_lines(account(result, full), indent=5)
+    entries = account(result, full)
+    if briefly and result.passed and not (full or result.audit):
+        entries = (entry for entry in entries if entry.label in _ALWAYS_SHOWN)
+    yield from entry_lines(entries, indent=5)
 
 
 def summary_line(results: Sequence[Result], errors: int) -> Line:
