@@ -17,7 +17,7 @@ from verify.reviews.links.atoms import DEVICES, DIMENSION, ENTRY, parts_of, spel
 from verify.reviews.links.facts import GeneralFact
 from verify.reviews.links.link import Fact
 from verify.reviews.links.meanings import Interpretation, LinkElaborator
-from verify.reviews.links.surroundings import mentions
+from verify.reviews.links.nearby import mentions
 
 _INDEPENDENT = re.compile(r"[iI]ndependen|\bi\.? ?i\.? ?d\b|\\iid|\\perp\b")
 _PROOF = 3000  # characters of source
@@ -34,7 +34,7 @@ def may_be_independent(goal: Term, terms: Iterable[Term], reader: LinkElaborator
 
 
 def _speaks_of_independence(reader: LinkElaborator) -> bool:
-    return mentions(reader.around.formulas[0], _INDEPENDENT, _PROOF)
+    return mentions(reader.around.formulas[0].span, _INDEPENDENT, _PROOF)
 
 
 def spare(reader: LinkElaborator, law: Term, binders: Sequence[Bind], name: str, *conditions: str) -> Fact:

@@ -14,15 +14,15 @@ from typing import NamedTuple
 
 from verify.language.constants import weights
 from verify.language.logic import conj, eq, implies, le
-from verify.language.terms import ONE, TRUE, ZERO, Bind, Term, is_binder, is_call, subterms
+from verify.language.terms import ONE, TRUE, ZERO, Bind, Term, is_binder, is_call, substitute, subterms
 from verify.reviews.links.atoms import DIMENSION, atom, atoms_in, collected, parts_of, spelling, word_of
 from verify.reviews.links.dependence import may_be_independent, spare
 from verify.reviews.links.facts import GeneralFact
 from verify.reviews.links.kinds import Kinds
 from verify.reviews.links.link import Fact
 from verify.reviews.links.meanings import Interpretation, LinkElaborator
+from verify.reviews.links.nearby import mentions
 from verify.reviews.links.spelling import ASIDE, SLOT
-from verify.reviews.links.surroundings import mentions
 
 _MOST_ENTROPIES = 10
 _TOPIC, _CHAPTER = re.compile(r"(?i)entrop|mutual|information"), 200_000  # characters of source
@@ -33,6 +33,7 @@ _INFORMATION = re.compile(rf"({_FONT}I\}}?)([\[(])({_LIST})[;:]({_LIST})(?:\\mid
 _FUNCTION = re.compile(r"(?:[fgh]|\\(?:phi|varphi|psi|pi))(?:_\{□\})?\(□(?:,□)*\)")
 _NO_VARIABLE = re.compile(r"=|<|>|\\(?:le|ge|in|ne|mid|parallel|cdot)\b|\^\{c\}")
 _LAW = re.compile(r"[pqPQ]|\\(?:mu|nu|rho|sigma|pi)")
+_PREFIX = "a superscript or a list with dots stands for all the terms up to there"
 SHANNON = "the entropies and informations are Shannon's, of random variables, and finite"
 DISCRETE = "the random variables are discrete"
 
@@ -56,7 +57,7 @@ class _Quantity(NamedTuple):
 
 def entropy_spares(goal: Interpretation, known: Sequence[GeneralFact], reader: LinkElaborator) -> Iterator[Fact]:
     own = list(_quantities(goal.formula, reader.kinds))
-    if not own or not mentions(reader.around.formulas[0], _TOPIC, _CHAPTER):
+    if not own or not mentions(reader.around.formulas[0].span, _TOPIC, _CHAPTER):
         return
     every = [*own, *(each for fact in known for each in _quantities(fact.fact.formula, reader.kinds))]
     facts = [each.fact.formula for each in known]
@@ -67,6 +68,8 @@ def entropy_spares(goal: Interpretation, known: Sequence[GeneralFact], reader: L
         entropies = _Entropies([each for each in fitting if each.binders in ((), binders)], sign, context, reader)
         for formula, name, conditions in entropies.laws(facts, is_plausible):
             yield spare(reader, formula, binders, name, SHANNON, *conditions)
+        for formula in entropies.chains(binders[0]) if len(binders) == 1 else ():
+            yield spare(reader, formula, (), "the chain rule along a sequence", SHANNON, _PREFIX)
 
 
 def _quantities(formula: Term, kinds: Kinds) -> Iterator[_Quantity]:
@@ -140,6 +143,19 @@ class _Entropies:
         if "h" not in self.sign.replace("math", ""):  # which is the differential entropy
             yield from self._discrete(plain, facts)
         yield from self._independent(may_be_independent)
+
+    def chains(self, indices: Bind) -> Iterator[Term]:
+        """For each `H(Y_i | Y^{i-1}, C)` among the joint entropies, what their sum over `i` from 1 comes to."""
+        i, (first, last) = indices.var, indices.domain.parts
+        for large in self.sets if first is ONE and indices.condition is TRUE else ():
+            varying = {each for each in large if i in each.free}
+            for past, present in permutations(varying) if len(varying) == 2 else ():
+                if _is_past(past, present, i):
+                    whole, fixed = substitute(past, {i - 1: last}), large - varying
+                    step = self.entropy(large) - self.entropy(large - {present})
+                    if i not in whole.free:
+                        total = self.entropy(fixed | {whole}) - self.entropy(fixed)
+                        yield eq(Bind("sum", i, indices.domain, TRUE, step), total)
 
     def _discrete(self, plain: Sequence[Term], facts: Sequence[Term]) -> Iterator[Law]:
         for some in self.sets:
@@ -218,6 +234,16 @@ class _Entropies:
     def _name(self, variables: Iterable[Term]) -> str:
         names = sorted(spelling(each, self.spellings) for each in variables)
         return f"({','.join(names)})" if len(names) > 1 else names[0]
+
+
+def _is_past(past: Term, present: Term, index: Term) -> bool:
+    r"""`Y^{i-1}` or `Y_1, \dots, Y_{i-1}`, beside `Y_i`."""
+    pattern, arguments = parts_of(present)
+    if arguments != [index] or not pattern.endswith("_{□}"):
+        return False
+    letter, before = pattern.removesuffix("_{□}"), index - 1
+    listed = atom(r"□,\dots,□", atom(pattern, ONE), atom(pattern, before))
+    return past in (listed, atom(letter + "^{□}", before), atom(pattern + "^{□}", ONE, before), atom(letter) ** before)
 
 
 def _symbols(term: Term) -> set[Term]:

@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from verify.language.latex import symbols, trees
-from verify.language.latex.items import Item, has, is_bracket, kinds, span_of, split, values
-from verify.language.latex.notation import LINKS, ORDERS
+from verify.language.latex.items import Item, has, is_bracket, kinds, span_of, split, starts_operand, values
+from verify.language.latex.notation import BIG, LINKS, ORDERS, SCRIPTS
 from verify.language.source import Node
 from verify.reviews.links import notation
+from verify.reviews.links.nearby import mentions
 from verify.reviews.links.notation import SEPARATORS
 from verify.reviews.links.spelling import latex_of, plain_text
 
@@ -18,6 +20,11 @@ if TYPE_CHECKING:
     from verify.reviews.links.phrases import Phraser
 
 _LAWS = {"Var": "nonnegative", "P": "probability", "indicator": "probability"}
+_WORDS = {"var": "Var", "Var": "Var", "cov": "Cov", "Cov": "Cov", "pr": "P", "Pr": "P", "Prob": "P"}
+_MEASURES = ("mu", "nu", "xi", "zeta")
+_MEASURE, _EXPECTATION = re.compile(r"\bmeasures?\b"), re.compile(r"\bexpect(?:ation|ed value)")
+_OTHER_SIGN = re.compile(r"\\(?:E|EE|Exp?|bbE)\b|\\math(?:bb|ds) ?\{?E")
+_PAGES = 40_000  # characters of source
 _AND, _OR = (",", "and", r"\cap", r"\wedge"), ("or", r"\cup", r"\vee")
 _QUANTIFIERS = {"exists": "any", "forall": "all", r"\bigcup": "any", r"\bigcap": "all"}
 _DENIALS = {"!=": "=", "not in": "in"}
@@ -39,6 +46,7 @@ class ChancePhraser:
 
     def take(self, pending: list[Item]) -> Node | None:
         """A mean, a probability, a variance or an indicator, off the end of the reversed list."""
+        _bracket_integral(pending)
         name = notation.chance_operator(pending) or self._plain_operator(pending)
         if not name:
             return None
@@ -51,12 +59,15 @@ class ChancePhraser:
             inside = argument[0].parts
         else:
             argument = self._operand(pending)
-            is_whole = notation.take_operand(argument[::-1]) == argument or notation.chance_operator(argument[::-1])
-            inside = argument if is_whole else ()
-        if name == "E" and values(argument) == ["()"] and has(pending[-1:], ["^"]):
-            whole = latex_of([*argument, pending[-1]])
-            if self.phraser._choose(pending[-1].tokens[0], "the power outside the mean", f"the mean of ${whole}$"):
-                inside = argument = [*argument, pending.pop()]
+            inside = argument if name == "E" or _is_operand(argument) else ()
+        if name == "measure":
+            return self._measure(head, argument)
+        if name == "E" and values(argument) == ["()"] and (has(pending[-1:], ["^"]) or is_bracket(pending, ["()"])):
+            ahead = list(pending)
+            whole = [*argument, *([ahead.pop()] if has(ahead[-1:], ["^"]) else notation.take_symbol(ahead))]
+            readings = "the mean of its brackets alone", f"the mean of ${latex_of(whole)}$"
+            if self.phraser._choose(pending[-1].tokens[0], *readings):
+                inside, argument, pending[:] = whole, whole, ahead
 
         def meaning() -> Node | None:
             if not inside or has(head, ("^", "'")):
@@ -70,29 +81,65 @@ class ChancePhraser:
         return self.phraser._gloss([*head, *argument], meaning, "number" if law == "probability" else "", law)
 
     def _plain_operator(self, pending: Sequence[Item]) -> str | None:
-        r"""`\mathbf{1}\{A\}`, `P(A \cup B)`, and `P(A)` in a formula that has such a one."""
+        """One whose sign has other uses, so that its argument, its formula or the words nearby must show what it is."""
         ahead = list(pending)
         head = notation.take_symbol(ahead)
-        letter = plain_text(head[0])
-        if letter not in ("1", "I", "P") or not is_bracket(ahead) or has(head, ["^"]) or has(ahead[-1].parts, [";"]):
+        letter, is_word = plain_text(head[0]), head[0].kind in ("word", r"\mathrm")
+        if has(head, ["^"]) or not ahead:
             return None
-        inside = ahead[-1].parts
-        if letter != "P":
+        if letter == "E" and (is_word or head[0].kind == r"\mathbf") and starts_operand(ahead[-1]):
+            return "E" if is_word or self._writes_plain_means(head[0]) else None
+        if not is_bracket(ahead) or has(inside := ahead[-1].parts, [";"]):
+            return None
+        if is_word and letter in _WORDS:
+            return _WORDS[letter]
+        if letter == "E":
+            is_letter = head[0].kind == "letter" and not has(inside, [","])
+            return "E" if is_letter and self._writes_plain_means(head[0]) else None
+        if letter in ("1", "I"):
             is_mutual = has(inside, (":", r"\mid")) and not has(inside, _QUANTIFIERS)
             return "indicator" if (is_event(inside) or ahead[-1].value == r"\{\}") and not is_mutual else None
-        pairs = zip(self.phraser.items, self.phraser.items[1:])
-        is_seen = any(latex_of([a]) == latex_of(head) and b.kind == "group" and is_event(b.parts) for a, b in pairs)
-        is_named = not any(each[0].islower() for each in symbols.letters([i for i in inside if i.kind != "_"]))
-        return "P" if is_seen and (is_named or is_event(inside)) and not has(inside[1:2], [":"]) else None
+        is_measure = letter in _MEASURES and mentions(head[0].span, _MEASURE, _PAGES)
+        if not (is_measure or letter in ("P", "Q")) or has(inside[1:2], [":"]) or has(inside, [r"\mapsto"]):
+            return None
+        if is_measure and ahead[-1].value == "[]":
+            return None if has(inside, SEPARATORS) else "measure"
+        brackets = (b for a, b in _neighbours(self.phraser.items) if plain_text(a) in (*_MEASURES, "P", "Q"))
+        is_seen = any(bracket.kind == "group" and is_event(bracket.parts) for bracket in brackets)
+        is_named = _is_operand(inside) and next(symbols.letters(inside), "")[:1].isupper()
+        return ("measure" if is_measure else "P") if is_seen and (is_named or is_event(inside)) else None
+
+    def _writes_plain_means(self, sign: Item) -> bool:
+        return mentions(sign.span, _EXPECTATION, _PAGES) and not mentions(sign.span, _OTHER_SIGN, _PAGES)
 
     def _operand(self, pending: list[Item]) -> list[Item]:
-        r"""Of an operator with no brackets, which in `\E_x \E_y f` is all of the next."""
+        r"""Of an operator with no brackets: the product up to the next mean, and in `\E_x \E_y f` all of that."""
         run: list[Item] = []
         while pending and notation.chance_operator(pending) == "E":
             run += notation.take_symbol(pending)
         if run and is_bracket(pending):
             return [*run, pending.pop()]
-        return run + notation.take_product(pending, until=notation.chance_operator)
+        while pending and not has(pending[-1:], BIG) and not has(pending[-1:], ("+", "-", "/", *SEPARATORS, *LINKS)):
+            if run and notation.chance_operator(pending) not in (None, "indicator"):
+                break
+            run.append(pending.pop())
+        if has(pending[-1:], BIG):
+            run += (owner := notation.take_symbol(pending))
+            below = next((item.parts for item in owner if item.kind == "_"), ())
+            run += notation.take_body(pending, notation.subjects(below))
+        pending += [run.pop()] if has(run[-1:], ["*"]) else []
+        return run
+
+    def _measure(self, head: Sequence[Item], argument: Sequence[Item]) -> Node:
+        r"""`\mu[f]` is an integral, and `\mu(A)` that of an indicator."""
+        phraser, (bracket,) = self.phraser, argument
+
+        def integrand() -> Node:
+            is_set = bracket.value != "[]" or is_event(bracket.parts)
+            return trees.tree("indicator", self.event(bracket.parts)) if is_set else phraser._read(bracket.parts)
+
+        measure = phraser._phrase([head[0]._replace(kind=r"\int", parts=()), *head])
+        return phraser._gloss([*head, bracket], lambda: phraser._integral("measure", [], measure, integrand))
 
     def _mean(self, name: str, head: Sequence[Item], inside: Sequence[Item]) -> Node | None:
         phraser = self.phraser
@@ -100,7 +147,8 @@ class ChancePhraser:
         runs = [body] if name == "P" else split(body, [","])[0]
         if not all([*runs, *given]) or len(given) > 1 or len(runs) > (2 if name == "Cov" else 1):
             return None
-        sign = [head[0]._replace(kind=r"\E", parts=()), *(_unbolded(script) for script in head[1:])]
+        scripts = [Item("_", tuple(head), span_of(head))] if plain_text(head[0]) == "Q" else head[1:]
+        sign = [head[0]._replace(kind=r"\E", parts=()), *scripts]
         below = next((item.parts for item in head if item.kind == "_"), ())
         is_drawn = has(below, [r"\sim"])
 
@@ -192,10 +240,19 @@ class ChancePhraser:
         return trees.all_of([self.event(before[:-1]), node]) if before else node
 
 
-def _unbolded(script: Item) -> Item:
-    r"""`\E_\mu` and `\P_{\boldsymbol\mu}` are under one law."""
-    is_bold = kinds(script.parts) == [r"\mathbf"] and len(plain_text(script.parts[0])) > 1
-    return script._replace(parts=script.parts[0].parts) if is_bold else script
+def _bracket_integral(pending: list[Item]) -> None:
+    """After a logarithm, which the formula reader would not apply to one."""
+    if has(pending[-1:], [r"\log"]) and has(pending[-2:-1], [r"\int"]):
+        ahead = pending[:-1]
+        if integral := notation.take_integral(notation.take_symbol(ahead), ahead):
+            pending[:-1] = [*ahead, Item("group", tuple(integral.whole), span_of(integral.whole), "()")]
+
+
+def _neighbours(items: Sequence[Item]) -> Iterator[tuple[Item, Item]]:
+    """At any depth, and whatever scripts stand between."""
+    yield from pairwise(item for item in items if item.kind not in (*SCRIPTS, "'"))
+    for item in items:
+        yield from _neighbours(item.parts)
 
 
 def _is_operand(items: Sequence[Item]) -> bool:

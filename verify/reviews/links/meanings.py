@@ -28,6 +28,7 @@ from verify.reviews.links.atoms import (
     spelling,
     words_in,
 )
+from verify.reviews.links.densities import Densities
 from verify.reviews.links.extrema import Extrema, at_points
 from verify.reviews.links.families import Family
 from verify.reviews.links.kinds import meant
@@ -44,6 +45,7 @@ from verify.reviews.links.words import IDENTITY, Words, over_coordinates
 _IMAGINARY = ("i", r"\mathrm{i}", r"\mathbf{i}")
 _MOST_FACTORS = 4  # of a power of a matrix that is multiplied out
 _FAMILIES: list[type[Family]] = [
+    Densities,
     Rates,
     Series,
     Extrema,
@@ -109,8 +111,8 @@ class LinkElaborator(Elaborator):
         outer, depth = (self._laws, self._typings), len(self.outcomes)
         self._laws, self._typings = [], []
         with suppress(Opaque, InputError, Unsupported):
-            law = read()
-            self.offer(conj(law, *self._laws), name, *dict.fromkeys(self._typings))
+            for law in [read(), *self._laws]:
+                self.offer(law, name, *dict.fromkeys(self._typings))
         self._laws, self._typings = outer
         del self.outcomes[depth:]
 

@@ -44,8 +44,9 @@ class Means(Family):
             happens = self.reader.formula(event, scope)
             return eq(term * app("P", happens), app("E", app("if", happens, self.reader.real(body, scope), 0)))
 
-        if event:
+        if event or not (r"\mid" in written(law) or TIME.fullmatch(written(law)) or self.reader.outcomes):
             self.reader.around.certain.add(term)
+        if event:
             self.reader.offer_reading(partial(share, event), "the definition of a mean given an event")
         if not (event and is_chance):
             self.reader.offer_reading(lambda: eq(term, self.term(sense, scope)), "the definition of a mean")

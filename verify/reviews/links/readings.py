@@ -14,6 +14,7 @@ from verify.reviews.links.entropies import entropy_spares
 from verify.reviews.links.facts import GeneralFact, bearing, congruences, instances, multiplied, summed
 from verify.reviews.links.link import Fact, Reading
 from verify.reviews.links.meanings import Interpretation, LinkElaborator
+from verify.reviews.links.partitions import partition_spares
 from verify.reviews.links.phrases import Form
 from verify.reviews.links.randomness import with_chance
 from verify.reviews.links.windows import Windows
@@ -25,6 +26,7 @@ _SPARES: list[Callable[[Interpretation, Sequence[GeneralFact], LinkElaborator], 
     conditioning_spares,
     independence_spares,
     entropy_spares,
+    partition_spares,
 ]
 
 

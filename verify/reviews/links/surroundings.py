@@ -58,12 +58,6 @@ def _space(nodes: Sequence[Node]) -> str:
     return plain[0] if plain and r"\E" not in plain else r"\E"
 
 
-def mentions(node: Node, words: re.Pattern[str], reach: int) -> bool:
-    """Whether the source has these within so many characters. That may only decide which conditions are tried."""
-    span = node.span
-    return bool(words.search(span.source.text, max(span.start - reach, 0), span.end + reach // 4))
-
-
 def _outside_means(node: Node) -> Iterable[Node]:
     inside = {id(part) for mean in meant(node) if mean.kind in ("integral", "E", "P") for part in meant(mean)}
     return (part for part in meant(node) if part.kind == "phrase" and id(part) not in inside)
