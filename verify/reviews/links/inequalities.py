@@ -234,6 +234,6 @@ def _is_consistent(whole: Norm, parts: Sequence[Norm]) -> bool:
 
 
 def _are_paired(left: Term, right: Term, formula: Term) -> bool:
-    """Whether an inner product of the formula has something of each."""
+    """Whether an inner product of the formula has something of either."""
     sides = [{parts_of(word[-1])[0] for word in words_in(side)} for side in (left, right)]
-    return any(all(side & {var.name for var in part.free} for side in sides) for part in inner_products(formula))
+    return any(any(side & {var.name for var in part.free} for side in sides) for part in inner_products(formula))

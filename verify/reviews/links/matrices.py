@@ -132,11 +132,12 @@ class Matrices:
             with suppress(Opaque):
                 self._offer_determinant_laws(matrix)
         with suppress(Opaque):
-            forms = self._forms(formula, [norm.element for norm in norms if self.words.is_vector(norm.element)])
+            vectors = [norm.element for norm in norms if self.words.is_vector(norm.element)]
+            forms = self._forms(formula, vectors)
             for matrix, places in forms.items():
                 self._offer_signs(matrix, places)
             for matrix, ends in self.eigenvalues.items():
-                self._offer_eigenvalues(matrix, ends, forms)
+                self._offer_eigenvalues(matrix, ends, {matrix: vectors[:2]} | forms)
             for norm in (norm for norm in norms if not self.words.is_vector(norm.element)):
                 self._offer_norm_laws(norm, forms, formula)
 
