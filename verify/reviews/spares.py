@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from verify.language.logic import conjuncts
-from verify.language.terms import Term, is_call
+from verify.language.terms import Term, is_binder, is_call
+from verify.reviews.bounds import customary
 from verify.reviews.conditions import has_room, needs, signs
 from verify.reviews.inquiry import Inquiry
 from verify.reviews.links.link import Fact, Reading
@@ -30,7 +31,8 @@ def conditions_for(inquiry: Inquiry, facts: Sequence[Fact]) -> list[Term]:
             if not inquiry.is_possible((*inquiry.context, *assumed), [*given, bound]):
                 continue
             given += [bound] * inquiry.breaks(goal, [*given, bound], ())  # or else it is the link itself
-    return [*given, *signs(inquiry, given)]
+    natural = [*given, *signs(inquiry, given)]
+    return natural if is_call(goal, "eq") or is_binder(goal, "all") else [*natural, *customary(inquiry, natural)]
 
 
 def with_needed_spares(inquiry: Inquiry, reading: Reading) -> Reading | None:
@@ -40,13 +42,22 @@ def with_needed_spares(inquiry: Inquiry, reading: Reading) -> Reading | None:
         return None
     conditions = conditions_for(inquiry, spares)
 
+    facts, citable = inquiry.reading.facts, inquiry.citable
+
     def suffice(some: Sequence[Fact]) -> bool:
-        return not inquiry.breaks(reading.goal, conditions, (*some, *inquiry.citable))
+        return not inquiry.breaks(reading.goal, conditions, (*some, *citable))
 
     if not suffice(spares):
         return None
+    # Facts on other vectors are hard to meet, so that among them the search would miss what is false.
+    foreign = reading.vectors - reading.goal.free.union(*(fact.formula.free for fact in spares))
+    close = tuple(fact for fact in citable if fact.formula.free.isdisjoint(foreign))
+    if close != citable and not inquiry.breaks(reading.goal, conditions, (*spares, *close)):
+        facts = citable = close
     # What would be a condition goes first, and of the rest whatever was offered last.
-    for text in dict.fromkeys(fact.text for fact in sorted(spares, key=lambda fact: bool(fact.typings))[::-1]):
-        if (rest := [fact for fact in spares if fact.text != text]) and suffice(rest):
+    for group in dict.fromkeys(
+        (fact.text, fact.typings) for fact in sorted(spares, key=lambda fact: len(fact.typings))[::-1]
+    ):
+        if (rest := [fact for fact in spares if (fact.text, fact.typings) != group]) and suffice(rest):
             spares = rest
-    return replace(reading, facts=(*spares, *inquiry.reading.facts))
+    return replace(reading, facts=(*spares, *facts))

@@ -47,6 +47,7 @@ _READING_WORK = 4.0  # units for all the questions about one reading
 _SPARE_WORK = 3.0  # and for those with its spare facts
 _REPAIR_WORK = 2.0  # and for mending a suspect
 _MOST_PLACES = 16
+_QUALITIES = ("positive definite", "positive semidefinite", "symmetric")
 _UNASSERTED = {
     "assumed": "the paper assumes this",
     "defined": "this is part of a definition",
@@ -322,6 +323,11 @@ def _assumptions(facts: Iterable[Fact]) -> tuple[Assumption, ...]:
 
 def _conditions(reading: Reading, proof: Proof) -> tuple[Math, ...]:
     typings = dict.fromkeys([*reading.typings, *(words for fact in proof.facts for words in fact.typings)])
+    for words in list(typings):  # of a matrix, the strongest is enough
+        subject, _, quality = words.rpartition("$ is ")
+        weaker = _QUALITIES[_QUALITIES.index(quality) + 1 :] if quality in _QUALITIES else ()
+        for each in weaker:
+            typings.pop(f"{subject}$ is {each}", None)
     types = (Math(words, r"\text{" + re.sub(r"\$([^$]*)\$", r"}\1\\text{", words) + "}") for words in typings)
     return (*(_written(reading, condition) for condition in proof.conditions), *types)
 
