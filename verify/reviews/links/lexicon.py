@@ -31,6 +31,7 @@ _CHANGES = re.compile(
 )
 _OTHER_BASE = re.compile(r"\blog(?:arithm)?s .*\bbase (?:2|two|10|ten)\b|\bbase (?:2|two|10|ten) log")
 _LAPLACIAN = re.compile(r"laplacian|laplace.* operator")
+_LOEWNER = {r"\preceq": "<=", r"\preccurlyeq": "<=", r"\succeq": ">=", r"\succcurlyeq": ">="}
 _SIGNS = {"+": (">=", ">"), r"\ge0": (">=", ">="), ">0": (">", ">"), "++": (">", ">")}  # at most, and at least
 
 
@@ -63,8 +64,14 @@ class Lexicon:
             for symbol in self.symbols(each.symbol)[:1]:
                 self._kinds[pattern_of(symbol)].add(each.kind)
         self.uses = Uses(self.habits.forms)
+        self.uses.hints.learn(paper, self._modulus)
         for tokens in formulas:
             self.uses.learn(self.nodes(self.relations(tokens)) or [parse.node for parse in self._term(tokens)[:1]])
+
+    def _modulus(self, formula: Formula) -> Node | None:
+        rows = self._rows(formula.tokens)
+        parses = self.read(rows[0]) if len(rows) == 1 and not self.relations(formula.tokens) else []
+        return parses[0].node if len(parses) == 1 else None
 
     def _term(self, tokens: Sequence[TexToken]) -> list[Parse]:
         rows = self._rows(tokens)
@@ -122,10 +129,14 @@ class Lexicon:
         """None at all for a relation that says nothing exact. A guard must be read at its strongest."""
         if (key := (relation, is_guard)) not in self._parses:
             sign = relation.sign._replace(kind="=") if relation.sign.kind == ":=" else relation.sign
+            is_loewner = sign.kind in _LOEWNER and not is_guard  # it is read at one vector, which is too weak a guard
+            sign = sign._replace(kind=_LOEWNER[sign.kind]) if is_loewner else sign
             is_exact = sign.kind in RELATIONS and relation.left and relation.right and not relation.fault
             is_fixed = not any(notation.is_elastic(side, self.elastic) for side in (relation.left, relation.right))
             items = _with_number_set(relation.left, sign, relation.right, is_guard)
             self._parses[key] = self.read(items) if is_exact and is_fixed and not relation.is_inexact else []
+            if is_loewner:
+                self._parses[key] = [_in_loewner_order(parse) for parse in self._parses[key]]
         return self._parses[key]
 
     def read(self, items: Sequence[Item]) -> list[Parse]:
@@ -149,6 +160,12 @@ class Lexicon:
 
 
 _REACH = ("the shorter reach of a function or a `/`", "the longer reach of a function or a `/`")
+
+
+def _in_loewner_order(parse: Parse) -> Parse:
+    sides = parse.node.parts[::2]
+    is_reversed = parse.node.parts[1].value == ">="
+    return parse._replace(node=Node("loewner", sides[::-1] if is_reversed else sides, parse.node.span))
 
 
 def _with_number_set(left: Sequence[Item], sign: Item, right: Sequence[Item], is_guard: bool) -> list[Item]:

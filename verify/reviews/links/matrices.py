@@ -34,6 +34,7 @@ from verify.reviews.links.atoms import (
 )
 from verify.reviews.links.families import Reader
 from verify.reviews.links.inequalities import Norm, scaled
+from verify.reviews.links.kinds import meant
 from verify.reviews.links.phrases import written
 from verify.reviews.links.words import (
     ANY_COORDINATE,
@@ -70,6 +71,10 @@ class Matrices:
 
     def read(self, node: Node, scope: Scope) -> Term | None:
         if node.kind == "loewner":  # the order of their forms at a vector of which nothing is known
+            kinds = self.reader.kinds
+            is_matrix = any(kinds.has(part.value, "matrix") for part in meant(node) if part.kind == "phrase")
+            if not (is_matrix or "symmetric" in kinds.paper.hints.topics):  # the sign has many other uses
+                raise Opaque
             sides = (ZERO if side.value == "0" else self._form(self._matrix(side, scope)) for side in node.parts)
             return le(*sides)
         if node.kind == "det":

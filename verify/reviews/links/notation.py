@@ -59,6 +59,8 @@ def evened(items: Sequence[Item]) -> list[Item]:
         is_styled = item.kind in (*ACCENTS, *FONTS) and has(parts[:1], symbols.STARTS)
         if item.kind == "^" and (scripts := _one_by_one(item._replace(parts=tuple(parts)))):
             result += scripts
+        elif item.kind in FONTS and kinds(parts) == [r"\nabla"]:
+            result += parts
         elif is_styled and set(kinds(parts[1:])) <= {"_", "'"}:
             result += [item._replace(parts=(parts[0],)), *parts[1:]]
         elif item.kind in FONTS and set(kinds(parts)) == {"letter"}:

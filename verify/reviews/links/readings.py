@@ -9,6 +9,8 @@ from verify.language.definedness import defined
 from verify.language.logic import conj, guarded
 from verify.language.terms import Var, is_call, subterms, variables
 from verify.reviews.links.atoms import DEVICES, ENTRY, POINTS, TERMS, parts_of
+from verify.reviews.links.convexity import of_functions
+from verify.reviews.links.coordinates import in_coordinates
 from verify.reviews.links.dependence import conditioning_spares, independence_spares
 from verify.reviews.links.entropies import entropy_spares
 from verify.reviews.links.facts import GeneralFact, bearing, congruences, instances, multiplied, summed
@@ -17,6 +19,7 @@ from verify.reviews.links.meanings import Interpretation, LinkElaborator
 from verify.reviews.links.partitions import partition_spares
 from verify.reviews.links.phrases import Form
 from verify.reviews.links.randomness import with_chance
+from verify.reviews.links.rewriting import at_vectors, by_properties, in_norms
 from verify.reviews.links.windows import Windows
 
 _MOST_CONGRUENCES = 4
@@ -25,6 +28,11 @@ _SPARES: list[Callable[[Interpretation, Sequence[GeneralFact], LinkElaborator], 
     lambda goal, *_: goal.spares,
     conditioning_spares,
     independence_spares,
+    by_properties,
+    in_norms,
+    at_vectors,
+    of_functions,
+    in_coordinates,
     entropy_spares,
     partition_spares,
 ]

@@ -1,0 +1,163 @@
+"""Links about vectors, matrices and functions. Each law has a step that it settles, and a near miss too."""
+
+import pytest
+
+from verify.language.tex.paper import read_paper
+from verify.reviews.findings import Finding
+from verify.reviews.links import links_of
+from verify.reviews.statuses import examine
+
+VECTORS = r"Let $x, y, z, g \in \mathbb{R}^d$, and let $\eta > 0$."
+MATRICES = VECTORS + " Let $A$, $B$ and $Q$ be matrices."
+WORDY = "Some matrices are symmetric, some orthogonal, and some projections. " + MATRICES
+DEFINITE = VECTORS + " Let $A$ be a positive definite matrix."
+SMOOTH = VECTORS + r" Let $L > 0$. Let $f$ be convex and $L$-smooth."
+STRONG = VECTORS + r" Let $\mu > 0$. Suppose that $f$ is $\mu$-strongly convex."
+CONVEX = VECTORS + " Let $f$ be a convex function."
+TANGENT = r"f(x) + \nabla f(x)^\top (y - x)"
+
+# The prose, a step, its conditions, and the change that makes it false.
+STEPS = [
+    (WORDY, r"\langle A x, y \rangle = \langle x, A y \rangle", ["$A$ is symmetric"], ("x, A y", "x, B y")),
+    (WORDY, r"(A B)^\top x = B A x", ["$B$ is symmetric", "$A$ is symmetric"], ("B A x", "A B x")),
+    (DEFINITE, r"(x + y)^T A (x + y) = x^T A x + 2 x^T A y + y^T A y", [], ("+ 2", "+ 3")),
+    (WORDY, r"(Q x)^T Q A y = x^T A y", ["$Q$ has orthonormal columns"], ("Q A y", "A Q y")),
+    (WORDY, r"(I - Q)(I - Q) x = x - Q x", ["$Q$ is a projection"], ("x - Q x", "x + Q x")),
+    (MATRICES, r"(A B)^{-1} x = B^{-1} A^{-1} x", ["$A$ is invertible"], ("B^{-1} A^{-1}", "A^{-1} B^{-1}")),
+    (MATRICES, r"A^{1/2} A^{-1} A^{1/2} x = x", [], ("A^{-1}", "B^{-1}")),
+    (MATRICES, r"(A + \eta I)^{-1} A x = x - \eta (A + \eta I)^{-1} x", [], ("x - ", "x + ")),
+    (MATRICES, r"\operatorname{tr}(A x y^\top) = y^\top A x", [], (r"y^\top A x", r"x^\top A y")),
+    (MATRICES, r"z^\top (A + x x^\top) z = z^\top A z + (x^\top z)^2", [], ("z)^2", "x)^2")),
+    (MATRICES, r"\|A\|_F^2 = \operatorname{tr}(A^\top A)", [], (r"A^\top A", "A A")),
+    (MATRICES + " Let $B = A Q$.", r"\operatorname{tr}(B A) = \operatorname{tr}(Q A A)", [], ("Q A A", "Q Q A")),
+    (MATRICES + " Let $u = x + y$.", r"u^T A u = (x + y)^T A (x + y)", [], ("A (x +", "A (x -")),
+    (MATRICES, r"\det(A B) = \det(B) \det A", ["the factors of each determinant are square"], ("A B", "A + B")),
+    (DEFINITE, r"\det(A + x x^T) = \det(A) (1 + \|x\|_{A^{-1}}^2)", [], ("{A^{-1}}", "A")),
+    (
+        VECTORS + r" Let $n \ge 1$.",
+        r"\|x - y\|_2^2 = \sum_{i=1}^n (x_i - y_i)^2",
+        ["the sum from 1 to $n$ is over all the coordinates of $x$, $y$"],
+        ("- y_i", "+ y_i"),
+    ),
+    (VECTORS, r"\|x - \eta G\|_2^2 = \|x\|_2^2 - 2 \eta G^T x + \eta^2 \|G\|_2^2", ["$G$ is a vector"], ("- 2", "+ 2")),
+    (DEFINITE, r"X^T A X \le 2 X^T A X", ["$X$ is a vector"], ("2 X", "X^T X")),
+    (CONVEX + r" Let $g \in \partial f(x)$.", r"f(x) - f(y) \le g^T (x - y)", [], ("g^T", "z^T")),
+    (WORDY, r"\|Q A\|_2 = \|A\|_2", ["$Q$ is orthogonal"], ("Q A", "Q + A")),
+    (DEFINITE, r"\|x + y\|_A^2 = \|x\|_A^2 + 2 x^\top A y + \|y\|_A^2", [], (r"\top A y", r"\top y")),
+    (DEFINITE, r"x^\top y \le \|x\|_A \|y\|_{A^{-1}}", [], ("{A^{-1}}", "A")),
+    (DEFINITE, r"\|x - y\|_A^2 \ge \lambda_{\min}(A) \|x - y\|_2^2", [], ("min", "max")),
+    (DEFINITE, r"\|x\|_{A^{-1}}^2 \le \|x\|_2^2 / \lambda_{\min}(A)", [], ("min", "max")),
+    (WORDY, r"y^\top y + x^\top A x \ge y^\top y", ["$A$ is positive semidefinite"], ("A x", "A y")),
+    (MATRICES, r"A + x x^\top \succeq A", [], ("succeq", "preceq")),
+    (MATRICES + r" Suppose that $A \preceq B$.", r"x^\top A x \le x^\top B x", [], (r"\le", r"\ge")),
+    (VECTORS, r"\langle g, x - y \rangle \le \|g\|_\infty \|x - y\|_1", [], ("_1", r"_\infty")),
+    (VECTORS, r"g^\top x \le \|g\|_* \|x\|", [r"$\|\cdot\|_{*}$ is the dual norm"], (r"\|x\|", r"\|x\|_*")),
+    (VECTORS, r"g^\top (x - y) \le \|g\|_2 \|x - y\|_2", [], ("- y)", "+ y)")),
+    (VECTORS, r"\|x\|_\infty \le \|x\|_1", [], (r"\le", r"\ge")),
+    (VECTORS, r"\|x - \eta g\| \le \|x\| + \eta \|g\|", [], (r"\| + ", r"\| - ")),
+    (VECTORS, r"\|\sum_{i=1}^n c_i v_i\| \le \sum_{i=1}^n |c_i| \|v_i\|", [], (r"\le", r"\ge")),
+    (MATRICES, r"\|A x + y\|_2 \le \|A\|_2 \|x\|_2 + \|y\|_2", [], (r"\|A\|_2 ", "")),
+    (VECTORS + r" Let $u = x - \eta g$.", r"\|u - y\| = \|x - y - \eta g\|", [], (r"y - \eta", r"y + \eta")),
+    (VECTORS + r" Let $u = x - \eta g$.", r"\|u - y\| \le \|x - y\| + \eta \|g\|", [], (r"\|x - y", r"\|x + y")),
+    (CONVEX, rf"f(y) \ge {TANGENT}", [], (r"\ge", r"\le")),
+    ("Convexity helps. " + VECTORS, rf"f(y) \ge {TANGENT}", ["$f$ is convex"], ("y - x", "x - y")),
+    (SMOOTH, rf"f(y) \le {TANGENT} + \frac{{L}}{{2}} \|y - x\|_2^2", [], ("{L}{2}", "{L}{3}")),
+    (SMOOTH + r" Let $u = x - \nabla f(x)/L$.", r"f(u) \le f(x) - \frac{1}{2L} \|\nabla f(x)\|_2^2", [], ("2L", "L")),
+    (SMOOTH, r"\|\nabla f(x) - \nabla f(y)\|_2 \le L \|x - y\|_2", [], ("x - y", "x + y")),
+    (STRONG, rf"f(y) \ge {TANGENT} + \frac{{\mu}}{{2}} \|y - x\|_2^2", [], ("{2}", "{1}")),
+    (VECTORS + " Let $f$ be $G$-Lipschitz.", r"f(x) - f(y) \le G \|x - y\|_2", [], ("x - y", "x - z")),
+    (CONVEX + r" Let $0 < t < 1$.", r"f(t x + (1 - t) y) \le t f(x) + (1 - t) f(y)", [], ("1 - t", "2 - t")),
+    (
+        CONVEX + r" Let $n \ge 1$.",
+        r"f(\frac1n \sum_{i=1}^n v_i) \le \frac1n \sum_{i=1}^n f(v_i)",
+        [],
+        ("frac1n", "frac2n"),
+    ),
+    (
+        CONVEX + r" Let $n \ge 1$. Let $u = \frac1n \sum_{i=1}^n v_i$.",
+        r"f(u) \le \frac1n \sum_{i=1}^n f(v_i)",
+        [],
+        (r"\le", r"\ge"),
+    ),
+    (
+        CONVEX,
+        r"\sum_{t=1}^T (f(v_t) - f(y)) \le \sum_{t=1}^T \langle \nabla f(v_t), v_t - y \rangle",
+        [],
+        ("v_t - y", "y - v_t"),
+    ),
+    (r"Let $h$ be an increasing function. Let $0 < a < b$.", r"h(a) \le h(2 b)", [], (r"\le", r"\ge")),
+    (
+        VECTORS + r" We use the projection. Let $u = \Pi_K(y)$.",
+        r"\|u - x^*\|_2^2 \le \|y - x^*\|_2^2",
+        [r"$\Pi_{K}$ is the projection onto a convex set", r"$x^{*}$ is in the set of $\Pi_{K}$"],
+        (r"\le", r"\ge"),
+    ),
+]
+
+
+@pytest.fixture
+def last(tmp_path):
+    def find(prose, formula):
+        path = tmp_path / "paper.tex"
+        path.write_text(
+            f"\\documentclass{{article}}\\begin{{document}}\n{prose} We have\n\\[ {formula} \\]\\end{{document}}"
+        )
+        *_, link = links_of(read_paper(str(path)))
+        assert link.readings, link.unread
+        return examine(link, Finding(0, "paper.tex", 0, ""), frozenset(), 600)
+
+    return find
+
+
+@pytest.mark.parametrize(("prose", "step", "conditions", "change"), STEPS)
+def test_a_step_is_settled_and_its_near_miss_is_not(last, prose, step, conditions, change):
+    found = last(prose, step)
+    assert found.is_settled
+    assert {each.text for each in found.conditions} == {*conditions}
+    assert change[0] in step
+    assert not last(prose, step.replace(*change)).is_settled
+
+
+@pytest.mark.parametrize(
+    ("prose", "formula"),
+    [
+        (r"Let $w$ be a primitive $n$-th root of unity.", r"|w|^2 = w^2"),
+        (r"Let $\omega = e^{2 \pi i / n}$.", r"|\omega|^2 = \omega^2"),
+        (VECTORS + r" Let $\langle \cdot, \cdot \rangle$ be an indefinite form.", r"\langle x, x \rangle \ge 0"),
+        ("", r"\bar{x} - \overline{x} = 0"),
+        # No condition is the link itself, and none contradicts the paper or another condition.
+        (WORDY, r"A^\top = A"),
+        (WORDY, r"Q^\top Q = I"),
+        (WORDY, r"A \succeq 0"),
+        ("Convex or concave. " + VECTORS, rf"f(y) = {TANGENT}"),
+        ("Convexity helps. Let $f$ be concave. " + VECTORS, rf"f(y) \ge {TANGENT}"),
+        # A paper that never names a property is not asked for it.
+        (MATRICES, r"x^\top A y = y^\top A x"),
+        (VECTORS, rf"f(y) \ge {TANGENT}"),
+        # What is known of one vector is not known of all.
+        (MATRICES + r" We have \[ x^\top A x \le x^\top B x. \]", r"A \preceq B"),
+        (MATRICES, r"A \prec A"),
+        (CONVEX + r" Let $g \in \partial f(x)$ and $z \in \partial f(x)$.", r"g^\top y = z^\top y"),
+    ],
+)
+def test_never_settled(last, prose, formula):
+    assert not last(prose, formula).is_settled
+
+
+@pytest.mark.parametrize(
+    "prose",
+    [
+        "Let $h$ be $L$-smooth. Let $f$ be convex.",
+        "Let $f$ be $L$-smooth with respect to some norm.",
+        "If $f$ is $L$-smooth, then all is well.",
+        "Suppose that $f$ is not $L$-smooth.",
+    ],
+)
+def test_a_constant_that_is_not_plainly_stated_is_never_taken_for_granted(last, prose):
+    found = last(f"{VECTORS} {prose}", rf"f(y) \le {TANGENT} + \frac{{L}}{{2}} \|y - x\|_2^2")
+    assert found.status != "proved"
+
+
+def test_a_stated_property_is_listed_with_its_line(last):
+    (said,) = last(CONVEX, rf"f(y) \ge {TANGENT}").assumptions
+    assert (said.text, said.line, said.role) == ("$f$ is convex", 2, "assumed")
