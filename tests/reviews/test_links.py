@@ -174,7 +174,7 @@ def test_a_type_in_doubt_is_a_listed_condition(last, prose, formula, condition):
         # What is not one number
         ("Here $C$ is a constant whose value may vary.", r"C x - C x = 0"),
         ("", r"O(n) - O(n) = 0"),
-        ("", r"x + o(1) = x + o(1)"),
+        ("", r"x + o(1) - o(1) = x"),
         ("", r"(a \pm b) - (a \pm b) = 0"),
         ("", r"\infty - \infty = 0"),
         ("", r"(1 + x + \cdots) - (1 + x + \cdots) = 0"),
@@ -200,7 +200,7 @@ def test_a_type_in_doubt_is_a_listed_condition(last, prose, formula, condition):
         (r"Let $n \ge 1$. Let $\eta = 1/t$.", r"\sum_{t=1}^n \eta = n \eta"),
         (r"Let $\pi$ be the prior.", r"\pi > 3"),
         # What is not an equation or an order
-        ("", r"x \lesssim x + 1"),
+        ("", r"x \approx x + 1"),
         ("", r"x \approx x"),
         ("", r"A \preceq A"),
         ("", r"S \subseteq S"),

@@ -79,3 +79,36 @@ def test_never_settled(found, formula):
 )
 def test_cutting_a_series_off_raises_no_alarm(found, formula):
     assert found(formula).status != "suspect"
+
+
+@pytest.mark.parametrize(
+    ("formula", "conditions"),
+    [
+        (r"3 n^2 + n = O(n^2)", ["n >= 1"]),
+        (r"O(n^{-2}) + \tilde{O}(n^{-1}) = \tilde{O}(n^{-1})", ["n >= 1"]),
+        (r"x + 2\, O(h^2) + o(h^2) \le x + O(h^2)", []),
+        (r"(a + b)^2 \lesssim a^2 + b^2", []),
+        (r"a^2 + b^2 \gtrsim a b", []),
+    ],
+)
+def test_rates(found, formula, conditions):
+    finding = found(formula)
+    assert finding.is_settled and [each.text for each in finding.conditions] == conditions
+
+
+@pytest.mark.parametrize(
+    "formula",
+    [
+        r"n^2 = O(n)",
+        r"O(n) = o(n)",
+        r"\tilde{O}(n) = O(n)",
+        r"O_p(n) = O(n)",
+        r"O(n) - O(n) = 0",
+        r"f(O(n)) = f(O(n))",
+        r"f(O(n)) - f(O(n)) = O(1)",
+        r"\sum_{t=1}^T (-1)^t O(1) = O(1)",
+        r"2000 x^2 \lesssim x^2",
+    ],
+)
+def test_a_rate_that_does_not_follow_is_open_and_no_suspect(found, formula):
+    assert found(formula).status == "open"

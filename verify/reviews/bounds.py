@@ -12,7 +12,20 @@ import numpy as np
 from verify.language.constants import weights
 from verify.language.logic import comparison, eq, forall, le, lt
 from verify.language.sorts import is_number, is_random
-from verify.language.terms import INT, ONE, App, Term, Var, app, fresh, is_call, substitute, subterms, variables
+from verify.language.terms import (
+    INT,
+    ONE,
+    App,
+    Term,
+    Var,
+    app,
+    fresh,
+    is_binder,
+    is_call,
+    substitute,
+    subterms,
+    variables,
+)
 from verify.reviews.conditions import possible, sides
 from verify.reviews.inquiry import Inquiry
 from verify.reviews.links.atoms import collected
@@ -29,6 +42,11 @@ def _numbers(inquiry: Inquiry) -> list[Var]:
     return [
         var for var in variables(reading.goal) if is_number(var) and not is_random(var) and var not in reading.vectors
     ]
+
+
+def _tested(goal: Term) -> frozenset[Var]:
+    """What indicators and events speak of. A bound on these could make an event certain."""
+    return frozenset(variables(*(part.parts[0] for part in subterms(goal) if is_call(part, "if", "P"))))
 
 
 def _shared(inquiry: Inquiry) -> frozenset[Var]:
@@ -77,7 +95,7 @@ def bounds(inquiry: Inquiry) -> Iterator[Term]:
             large, small = part.args
             if (large is ONE or part.free.isdisjoint(opaque)) and not _rewords(inquiry, le(small, large)):
                 yield lt(small, large)
-    for var in numbers:
+    for var in (var for var in numbers if var not in _tested(goal) & opaque):
         if var in _shared(inquiry) or (is_tight(var, ONE) and not _rewords(inquiry, le(var, 1))):
             if var.sort.kind == "real" and not _COUNT.fullmatch(var.name):
                 yield from (lt(var, limit) for limit in (1, Fraction(1, 2)))
@@ -98,9 +116,14 @@ def sequence_bounds(inquiry: Inquiry, given: Sequence[Term]) -> Iterator[Term]:
     reading = inquiry.reading
     goal, (left, right) = reading.goal, sides(reading.goal)
     symbols = [var for var in _numbers(inquiry) if var not in reading.opaque and var.sort.kind == "real"]
+    symbols = symbols if comparison(goal) else []
+    # A bound on all that a maximum is taken of is the link itself.
+    tested = _tested(goal).union(*(part.free for part in subterms(goal) if is_binder(part, "max", "min")))
     for var in variables(goal):
         low, high, item = var.sort.low, var.sort.high, var.sort.item
         if not (low and high and item and item.kind == "real") or var in reading.vectors or is_random(var):
+            continue
+        if var in tested:
             continue
         index = fresh(Var("i", INT), goal.free)
         term, every = app("index", var, index), app("range", low, high)
@@ -114,7 +137,10 @@ def sequence_bounds(inquiry: Inquiry, given: Sequence[Term]) -> Iterator[Term]:
         for limit in (ONE, *(symbol for symbol in symbols if symbol in opposite)):
             for op, looser in ("lt", limit * _MARGIN), ("gt", limit / _MARGIN):
                 condition = forall(index, every, app(op, term, limit))
-                if not inquiry.breaks(goal, [*given, condition]):
+                is_tight = limit is ONE or not inquiry.breaks(
+                    eq(left, right), [*given, forall(index, every, eq(term, limit))], ()
+                )
+                if is_tight and not inquiry.breaks(goal, [*given, condition]):
                     wider = forall(index, every, app(op, term, looser))
                     yield from [condition] if inquiry.breaks(goal, [*given, wider]) else []
 

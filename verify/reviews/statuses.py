@@ -19,8 +19,8 @@ from verify.language.constants import weights
 from verify.language.definedness import Unsupported
 from verify.language.logic import comparison
 from verify.language.printing import show
-from verify.language.sorts import is_integer, is_random
-from verify.language.terms import App, Num, Term, Var, is_call, subterms, variables
+from verify.language.sorts import is_integer, is_number, is_random
+from verify.language.terms import App, Num, Term, Var, is_binder, is_call, subterms, variables
 from verify.language.typesetting import latex_as_written, latex_name
 from verify.results import Math
 from verify.reviews.bounds import bounds, customary, sequence_bounds
@@ -38,6 +38,7 @@ from verify.reviews.conditions import (
 )
 from verify.reviews.findings import Assumption, Finding
 from verify.reviews.inquiry import Inquiry, Proof
+from verify.reviews.links.atoms import HIDDEN
 from verify.reviews.links.link import Fact, Link, Mood, Reading
 from verify.reviews.slips import Edit, cancels, is_trivial, larger_edits, slips
 from verify.reviews.spares import conditions_for, with_needed_spares, without_spares
@@ -59,7 +60,8 @@ _UNASSERTED = {
 def examine(link: Link, heading: Finding, own_chain: frozenset[int], seconds: float) -> Finding:
     """A link is settled if one of its readings is, and a suspect only if all are false."""
     clock, found = Budget.of(0, seconds), []
-    mood: Mood = "qualified" if _is_calculation(link) else link.mood
+    is_qualified = _is_calculation(link) or (link.mood == "asserted" and _hides_constants(link.readings[0]))
+    mood: Mood = "qualified" if is_qualified else link.mood
     for reading in link.readings:
         start = replace(heading, read_as=_written(reading, reading.goal))
         inquiry = Inquiry(without_spares(reading), clock.renewed(_READING_WORK), own_chain)
@@ -106,6 +108,11 @@ def _with_spares(inquiry: Inquiry, reading: Reading, mood: Mood, start: Finding)
     return None
 
 
+def _hides_constants(reading: Reading) -> bool:
+    """It may be meant only for large values, or with a constant that depends on its symbols."""
+    return any(reading.spellings.get(var.name) == HIDDEN.name for var in reading.goal.free)
+
+
 def _is_calculation(link: Link) -> bool:
     """In "suppose that a = b = c", the second link is one."""
     return link.mood == "assumed" and link.number != link.chain and _is_equation(link.readings[0].goal)
@@ -115,6 +122,8 @@ def _examined(inquiry: Inquiry, mood: Mood, start: Finding) -> Finding:
     goal = inquiry.reading.goal
     if goal in inquiry.reading.opaque:
         return replace(start, remark="it is not a relation between numbers or vectors")
+    if _hides_constants(inquiry.reading) and _strays(inquiry, *(fact.formula for fact in inquiry.citable)):
+        return _unexplained(start)  # the search would be slow to see past the constant
     if proof := inquiry.proof(goal):
         return _settled(inquiry.reading, proof, start)
     if mood == "assumed":
@@ -122,9 +131,11 @@ def _examined(inquiry: Inquiry, mood: Mood, start: Finding) -> Finding:
     if _is_rounded(goal):
         return replace(start, remark="it holds to the decimal places that are given")
     given = needs(inquiry, goal)
-    if not inquiry.breaks(goal, given):
-        return _conditional(inquiry, given, start)
     natural = [*given, *signs(inquiry, given)]
+    if not inquiry.breaks(goal, given):
+        finding = _conditional(inquiry, given, start)
+        # A sign that the link does not need may still be what the prover needs, as that of the base of a power.
+        return finding if finding.is_settled or natural == given else _conditional(inquiry, natural, start)
     # An equation that one sign or digit would mend is a slip, even if it happens to hold for positive values.
     if _is_equation(goal) and (slip := _slip(inquiry, mood, [natural, given], start)):
         return slip
@@ -174,7 +185,8 @@ def _strays(inquiry: Inquiry, *formulas: Term) -> set[Var]:
     """
     reading = inquiry.reading
     left, right = sides(reading.goal)
-    return {var for var in (left.free ^ right.free) & reading.opaque - {*variables(*formulas)} if not is_integer(var)}
+    alone = (left.free ^ right.free) & reading.opaque - {*variables(*formulas)}
+    return {var for var in alone if not is_integer(var) and not (var in reading.vectors and is_number(var))}
 
 
 def _unexplained(start: Finding) -> Finding:
@@ -222,13 +234,17 @@ def _conditional(inquiry: Inquiry, conditions: list[Term], start: Finding) -> Fi
 
 def _settled(reading: Reading, proof: Proof, start: Finding) -> Finding:
     conditions = _conditions(reading, proof)
-    if len(conditions) > MOST_CONDITIONS:
+    # The same thing said of several symbols counts once.
+    kinds = {re.sub(r"^\$[^$]*\$", "", condition.text) for condition in conditions}
+    if len(kinds) > MOST_CONDITIONS:
         return _unexplained(start)
     texts = [f"${_written(reading, law).latex}$" for law in proof.laws]
     if reading.has_integrals:
         texts.append("its means, integrals and infinite sums are taken to converge absolutely")
+    if any(is_binder(part, "max", "min") and part.domain.free <= reading.vectors for part in subterms(reading.goal)):
+        texts.append("its suprema and infima are taken to be finite, over sets that are not empty")
     laws = (Assumption(text, start.file, start.line, "law") for text in texts)
-    repeated = [fact for fact in proof.facts if _says_the_same(fact.formula, reading.goal)]
+    repeated = [fact for fact in proof.facts if fact.role != "law" and _says_the_same(fact.formula, reading.goal)]
     return replace(
         start,
         status="conditional" if conditions else "proved",

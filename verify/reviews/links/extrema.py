@@ -98,7 +98,7 @@ class Extrema(Family):
         for text, point in zip(texts, points):
             inner[_BOUND + text] = inner[name_for(text)] = point
         body = self.reader.real(inside, inner, is_factor=op == "prod")
-        if not body.free & {place}:
+        if body.free and place not in body.free:
             self.reader.suppose(f"what stands under ${node.value}$ does not depend on ${texts[0]}$")
         whole = bind(op, place, app("range", 1, size), TRUE, body)
         self._describe(known, size, inner)

@@ -20,11 +20,14 @@ from verify.language.tex.document import Formula, Paper, Text, TexToken
 from verify.reviews.context.setting import Tokens, Typed
 from verify.reviews.links import notation
 from verify.reviews.links.kinds import Uses
+from verify.reviews.links.operators import count_rates
 from verify.reviews.links.phrases import Habits, Phraser, Unchosen, pattern_of
+from verify.reviews.links.rates import as_rate, is_fully_read
 from verify.reviews.links.spelling import latex_of, plain_text
 from verify.reviews.links.statements import Relation, relations_in
 
 _MOST_READINGS = 4
+_UP_TO_A_FACTOR = (r"\lesssim", r"\gtrsim")
 _CHANGES = re.compile(
     r"(?:line|place|occurrence|appearance) to (?:line|place|occurrence|appearance|the next|another)"
     r"|generic (?:\w+ )?constant|constant.* (?:(?:may|can|might) (?:\w+ )?(?:vary|change|differ)|necessarily the same)"
@@ -131,10 +134,17 @@ class Lexicon:
             sign = relation.sign._replace(kind="=") if relation.sign.kind == ":=" else relation.sign
             is_loewner = sign.kind in _LOEWNER and not is_guard  # it is read at one vector, which is too weak a guard
             sign = sign._replace(kind=_LOEWNER[sign.kind]) if is_loewner else sign
-            is_exact = sign.kind in RELATIONS and relation.left and relation.right and not relation.fault
+            is_exact = (
+                sign.kind in (*RELATIONS, *_UP_TO_A_FACTOR) and relation.left and relation.right and not relation.fault
+            )
             is_fixed = not any(notation.is_elastic(side, self.elastic) for side in (relation.left, relation.right))
             items = _with_number_set(relation.left, sign, relation.right, is_guard)
+            if is_exact and sign.kind in _UP_TO_A_FACTOR:
+                items = as_rate(relation.left, sign, relation.right)
+            is_fixed = is_fixed and not (is_guard and count_rates(items))  # its constant is not ours to choose
             self._parses[key] = self.read(items) if is_exact and is_fixed and not relation.is_inexact else []
+            if not all(is_fully_read(parse.node, items) for parse in self._parses[key]):
+                self._parses[key] = []
             if is_loewner:
                 self._parses[key] = [_in_loewner_order(parse) for parse in self._parses[key]]
         return self._parses[key]

@@ -37,7 +37,7 @@ PREFIXES |= dict.fromkeys((r"\partial", r"\dot", r"\ddot", r"\Re", r"\Im", r"\#"
 _ENDS_PRODUCT = ("+", "-", *SEPARATORS, *LINKS)
 _TRANSPOSES = ("T", r"\top", r"\mathrm{T}", r"\mathsf{T}")
 _TRANSPOSED = [f"^{{{sign}}}" for sign in _TRANSPOSES]
-_RATES = ("O", "o", "Omega", "Theta")
+_RATES = ("Omega", "Theta")
 _CHANCE = {"E": "E", "P": "P", "Pr": "P", "V": "Var", "Var": "Var", "Cov": "Cov", "1": "indicator"}
 _MEASURES = ("mu", "nu", "pi", "rho", "lambda", "gamma", "zeta", "eta", "kappa", "P", "Q", "Pr")
 _POINTS = ("theta", "tau", "omega", "xi", "phi", "alpha", "beta", "epsilon")
@@ -409,7 +409,7 @@ def chance_operator(pending: Sequence[Item]) -> str | None:
 
 
 def is_elastic(items: Sequence[Item], constants: Collection[str] = ()) -> bool:
-    r"""Whether something here need not be the same each time: `O(n)`, `\pm`, a `\cdot` or dots that stand for any."""
+    r"""Whether something here need not be the same each time: `\Omega(n)`, `\pm`, a blank `\cdot` or open dots."""
     pending = list(reversed(items))
     while pending:
         is_first = len(pending) == len(items)

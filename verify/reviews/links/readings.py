@@ -8,7 +8,7 @@ from dataclasses import replace
 from verify.language.definedness import defined
 from verify.language.logic import conj, guarded
 from verify.language.terms import Var, is_call, subterms, variables
-from verify.reviews.links.atoms import DEVICES, ENTRY, POINTS, TERMS, parts_of
+from verify.reviews.links.atoms import DEVICES, ENTRY, HORIZON, POINTS, TERMS, parts_of
 from verify.reviews.links.convexity import of_functions
 from verify.reviews.links.coordinates import in_coordinates
 from verify.reviews.links.dependence import conditioning_spares, independence_spares
@@ -19,6 +19,7 @@ from verify.reviews.links.meanings import Interpretation, LinkElaborator
 from verify.reviews.links.partitions import partition_spares
 from verify.reviews.links.phrases import Form
 from verify.reviews.links.randomness import with_chance
+from verify.reviews.links.rates import as_goal
 from verify.reviews.links.rewriting import at_vectors, by_properties, in_norms
 from verify.reviews.links.windows import Windows
 
@@ -46,6 +47,7 @@ def readings_of(
 ) -> Iterator[Reading]:
     """One for each goal, which comes with its link's number. `loose` has the symbols that unread text speaks of."""
     kinds = interpreter.kinds
+    goals = [(replace(goal, formula=as_goal(goal.formula)), number) for goal, number in goals]
     meanings = [goal for goal, _ in goals]
     known = list(multiplied(instances(list(summed(known, meanings)), meanings, kinds), meanings, interpreter.words))
     equalities = {goal: list(congruences(goal.formula, kinds))[:_MOST_CONGRUENCES] for goal in meanings}
@@ -86,7 +88,7 @@ def readings_of(
             spellings={var.name: windows.spellings[var.name] for var in used},
             laws=tuple(dict.fromkeys(laws)),
             vectors=frozenset(var for var in used if patterns[var] in (ENTRY, *DEVICES)),
-            has_integrals=any(patterns[var] in (POINTS.name, TERMS) for var in variables(conclusion))
+            has_integrals=any(patterns[var] in (POINTS.name, HORIZON.name, TERMS) for var in variables(conclusion))
             or any(is_call(part, "E", "given") for part in subterms(conclusion)),
         )
         yield with_chance(reading, windows, interpreter)
