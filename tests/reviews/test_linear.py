@@ -9,7 +9,7 @@ from verify.reviews.statuses import examine
 
 VECTORS = r"Let $x, y, z, g \in \mathbb{R}^d$, and let $\eta > 0$."
 MATRICES = VECTORS + " Let $A$, $B$ and $Q$ be matrices."
-WORDY = "Some matrices are symmetric, some orthogonal, and some projections. " + MATRICES
+WORDY = "We ask if $B$ is symmetric, or if $Q$ is orthogonal or a projection. " + MATRICES
 DEFINITE = VECTORS + " Let $A$ be a positive definite matrix."
 SMOOTH = VECTORS + r" Let $L > 0$. Let $f$ be convex and $L$-smooth."
 STRONG = VECTORS + r" Let $\mu > 0$. Suppose that $f$ is $\mu$-strongly convex."
@@ -42,6 +42,11 @@ STEPS = [
     (VECTORS, r"\|x - \eta G\|_2^2 = \|x\|_2^2 - 2 \eta G^T x + \eta^2 \|G\|_2^2", ["$G$ is a vector"], ("- 2", "+ 2")),
     (DEFINITE, r"X^T A X \le 2 X^T A X", ["$X$ is a vector"], ("2 X", "X^T X")),
     (CONVEX + r" Let $g \in \partial f(x)$.", r"f(x) - f(y) \le g^T (x - y)", [], ("g^T", "z^T")),
+    (MATRICES, r"\|A^\top A\|_2 = \|A\|_2^2", [], ("_2", "_F")),
+    (MATRICES, r"\|x x^\top\|_F = \|x\|_2^2", [], ("x x", "x y")),
+    (MATRICES, r"\|x^\top A\|_2^2 = x^\top A A^\top x", [], (r"A A^\top", r"A^\top A")),
+    (MATRICES, r"Q (A + \exp(B)) = Q A + Q \exp(B)", [], (r"Q \exp(B)", r"\exp(B) Q")),
+    (MATRICES + r" Suppose that $A \preceq B$.", r"Q^\top A Q \preceq Q^\top B Q", [], ("B Q", "B")),
     (WORDY, r"\|Q A\|_2 = \|A\|_2", ["$Q$ is orthogonal"], ("Q A", "Q + A")),
     (DEFINITE, r"\|x + y\|_A^2 = \|x\|_A^2 + 2 x^\top A y + \|y\|_A^2", [], (r"\top A y", r"\top y")),
     (DEFINITE, r"x^\top y \le \|x\|_A \|y\|_{A^{-1}}", [], ("{A^{-1}}", "A")),
@@ -134,6 +139,7 @@ def test_a_step_is_settled_and_its_near_miss_is_not(last, prose, step, condition
         # A paper that never names a property is not asked for it.
         (MATRICES, r"x^\top A y = y^\top A x"),
         (VECTORS, rf"f(y) \ge {TANGENT}"),
+        (WORDY + " Let $C$ be a matrix.", r"x^\top C y = y^\top C x"),
         # What is known of one vector is not known of all.
         (MATRICES + r" We have \[ x^\top A x \le x^\top B x. \]", r"A \preceq B"),
         (MATRICES, r"A \prec A"),

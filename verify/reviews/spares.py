@@ -12,6 +12,7 @@ from verify.reviews.conditions import has_room, needs, signs
 from verify.reviews.inquiry import Inquiry
 from verify.reviews.links.link import Fact, Reading
 
+_MOST_LAWS = 4  # that are tried one by one
 _BOUND_SIZE = 7  # nodes, as in `eta <= 1/(2*L)`
 
 
@@ -35,11 +36,27 @@ def conditions_for(inquiry: Inquiry, facts: Sequence[Fact]) -> list[Term]:
     return natural if is_call(goal, "eq") or is_binder(goal, "all") else [*natural, *customary(inquiry, natural)]
 
 
+def _with_laws_alone(inquiry: Inquiry, spares: Sequence[Fact]) -> Reading | None:
+    """One law, and no fact on other vectors. Lemmas that do not apply would hide that this is enough."""
+    reading = inquiry.reading
+    foreign = reading.vectors - reading.goal.free
+    laws = [fact for fact in spares if fact.role == "law" and fact.formula.free <= reading.goal.free]
+    close = tuple(fact for fact in inquiry.citable if fact.formula.free.isdisjoint(foreign))
+    if not laws or len(laws) == len(spares) or inquiry.breaks(reading.goal, (), (*laws, *close)):
+        return None
+    for law in sorted(laws, key=lambda fact: len(fact.typings))[:_MOST_LAWS]:
+        if not inquiry.breaks(reading.goal, (), (law, *close)):
+            return replace(reading, facts=(law, *close))
+    return None
+
+
 def with_needed_spares(inquiry: Inquiry, reading: Reading) -> Reading | None:
     """The inquiry is into the reading without them. None if the link is false even with all."""
     spares = [fact for fact in reading.facts if fact.is_spare and fact.link not in inquiry.own_chain]
     if not spares:
         return None
+    if simple := _with_laws_alone(inquiry, spares):
+        return simple
     conditions = conditions_for(inquiry, spares)
 
     facts, citable = inquiry.reading.facts, inquiry.citable

@@ -22,6 +22,12 @@ _TOPICS = {
     "decreasing": r"(?<!non )\bdecreasing|non ?increasing|monoton",
     "minimiser": r"minimi[sz]er|optimum|optimal (?:point|solution)|minimum",
 }
+_CUSTOMS = {
+    "symmetric": ("A", "H", "K", "L", r"\Sigma", r"\Lambda", r"\Pi"),
+    "orthogonal": ("Q", "U", "V"),
+    "idempotent": ("P", r"\Pi"),
+}
+_CAPITAL = re.compile(r"\\(?:Sigma|Lambda|Pi|Gamma|Phi|Psi|Omega|Theta)\b|(?<![\\a-z^])[A-Z]")
 _GRADED = re.compile(r"\$ - (smooth|strongly (?:- )?convex|lipschitz(?: -)?(?: continuous)?(?: gradients?| smooth)?)\b")
 _IS = re.compile(r"(?:is|be|are)(?: an?)?(?: (?:[a-z]+|\$ - [a-z]+(?: convex)?)(?: ,)? (?:and|,))*")
 _IS_QUALIFIED = re.compile(r"respect to|\bw$|\bwrt\b|\bnorm\b|relative|\bnot\b|locally|coordinate|\bor\b")
@@ -43,9 +49,15 @@ class Modulus(NamedTuple):
 @dataclass
 class Hints:
     topics: set[str] = field(default_factory=set)
+    letters: dict[str, set[str]] = field(default_factory=lambda: defaultdict(set))  # the capitals, by topic
     moduli: dict[str, list[Modulus]] = field(default_factory=lambda: defaultdict(list))  # by quality
     complex: set[str] = field(default_factory=set)  # the letters of a sentence about complex numbers
     has_other_forms: bool = False  # angle brackets need not be an inner product
+
+    def suggest(self, topic: str, pattern: str) -> bool:
+        """Whether a matrix with this letter stands in a sentence on the topic, or has the property by custom."""
+        name = next(iter(_CAPITAL.findall(pattern)), "")
+        return topic in self.topics and (not name or name in self.letters[topic] or name in _CUSTOMS[topic])
 
     def learn(self, paper: Paper, read: Callable[[Formula], Node | None]) -> None:
         words: list[str] = []
@@ -63,7 +75,9 @@ class Hints:
     def _note(self, words: str, formulas: Sequence[Formula], read: Callable[[Formula], Node | None]) -> None:
         """Of one sentence, with a `$` for each inline formula."""
         plain = words.replace(" - ", " ")
-        self.topics.update(topic for topic, pattern in _TOPICS.items() if re.search(pattern, plain))
+        for topic in (topic for topic, pattern in _TOPICS.items() if re.search(pattern, plain)):
+            self.topics.add(topic)
+            self.letters[topic].update(name for each in formulas for name in _CAPITAL.findall(each.latex))
         if form := _NO_INNER_PRODUCT.search(plain):
             self.has_other_forms |= any(r"\langle" in each.latex for each in formulas) or "product" in form[0]
         if re.search(r"roots? of unity|complex (?:number|scalar|root)", plain):

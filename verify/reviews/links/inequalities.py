@@ -120,6 +120,7 @@ class Inequalities:
                 self._offer_holder(first, second, formula)
                 self._offer_comparison(first, second)
                 self._offer_invariance(first, second)
+                self._offer_transposition(first, second)
 
     def _products(self) -> Iterator[tuple[Norm, Sequence[Norm]]]:
         norms = self.norms
@@ -219,10 +220,27 @@ class Inequalities:
                 continue
             outer = [self.words.unflipped(letter) for letter in ends.pop()]
             rest = self._stripped(first.element, start, end)
-            if unsigned(rest) is unsigned(second.element) and all(map(self.words.is_plain_matrix, outer)):
+            if unsigned(rest) is unsigned(second.element) and all(map(self._may_be_orthogonal, outer)):
                 conditions = [f"${spelling(letter, {})}$ is orthogonal" for letter in dict.fromkeys(outer)]
                 conditions += [] if first.name else [f"{norm_sign('')} is unitarily invariant"]
                 self.reader.offer(eq(first.size, second.size), "orthogonal factors keep the norm", *conditions)
+
+    def _may_be_orthogonal(self, letter: Term) -> bool:
+        return self.words.is_plain_matrix(letter) and self.words.may_have("orthogonal", letter)
+
+    def _offer_transposition(self, first: Norm, second: Norm) -> None:
+        """A matrix against its transpose, and against the product of the two."""
+        words, names = self.words, {first.name, second.name}
+        if not names <= {"", *_OPERATOR, "F"} or len(names) > 1 + words.is_vector(second.element):
+            return
+        conditions = [f"{norm_sign('')} is the Euclidean or the spectral norm"] * ("" in names)
+        whole, flipped = unsigned(first.element), words.transpose(second.element)
+        if whole is unsigned(flipped) and first.size.order < second.size.order:
+            self.reader.offer(eq(first.size, second.size), "a transpose has the same norm", *conditions)
+        grams = [words.product(second.element, flipped)]
+        grams += [] if words.is_vector(second.element) else [words.product(flipped, second.element)]
+        if ("F" not in names or words.is_vector(second.element)) and whole in map(unsigned, grams):
+            self.reader.offer(eq(first.size, second.size**2), "the norm of a Gram matrix is a square", *conditions)
 
     def _stripped(self, element: Term, start: int, end: int) -> Term:
         return linear(lambda word: entry(self.words.joined(word[start : len(word) - end])), element)

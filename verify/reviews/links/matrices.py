@@ -82,6 +82,8 @@ class Matrices:
         with suppress(Opaque, InputError, Unsupported):
             if node.kind == "gloss" and node.parts[0].kind == "power" and self.reader.kinds.is_element(node):
                 return self._power(node, scope)
+            if node.kind == "call" and len(node.parts) == 2 and self.reader.kinds.is_element(node.parts[1]):
+                return self._applied(node.parts[0].value, node.parts[1], scope)
             if node.kind == "phrase" and node.value.endswith("}(□)") and (end := _EIGENVALUE.match(written(node))):
                 return self._eigenvalue(node, end[1].replace(" ", ""), scope)
         return None
@@ -111,6 +113,16 @@ class Matrices:
             return None if rest is matrix else self.words.inverse(rest) / scale
         self.inverses.append((matrix, inverse := self.reader.plain(node, scope)))
         return inverse
+
+    def _applied(self, name: str, argument: Node, scope: Scope) -> Term | None:
+        """The exponential or logarithm of a matrix is another, of which nothing is known."""
+        if name not in ("exp", "log"):
+            return None
+        matrix = self._matrix(argument, scope)
+        is_shown = all(any(map(self.words.is_shown_matrix, word)) for word in words_in(matrix))
+        if not is_shown or any(binders for _, binders in atoms_in(matrix)):
+            return None
+        return entry([atom(rf"\{name}(□)", substitute(collected(expanded(matrix)), {COORDINATE: ANY_COORDINATE}))])
 
     def _determinant(self, matrix: Term) -> Term:
         if any(binders for _, binders in atoms_in(matrix)):
@@ -189,7 +201,7 @@ class Matrices:
         half = word[len(word) // 2 :]
         if self.words.flipped(half) + half == word:
             name, conditions = "a sum of squares is nonnegative", []
-        elif len(word) == 1 and "symmetric" in self.reader.kinds.paper.hints.topics:
+        elif len(word) == 1 and self.words.may_have("symmetric", word[0]):
             name = "a semidefinite form is nonnegative"
             conditions = self._unless_said(matrix, "positive semidefinite", "definite", "semidefinite")
         else:

@@ -95,6 +95,8 @@ class Geometry(Family):
         whole, name = self._element(node.parts[0], scope), _NAMES.get(node.value, node.value)
         if _NO_NORM.search(name):
             raise Opaque
+        if name == "2" and self.words.is_row(whole) and not self.words.is_vector(whole):
+            whole = self.words.transpose(whole)
         scale, element = scaled(whole)
         scripts = node.parts[1:2]
         space = tuple(self.reader.quoted(part, scope) for part in scripts)

@@ -116,8 +116,10 @@ def _candidates(product: Product, words: Words) -> Iterator[_Property]:
     for pattern, arguments in map(parts_of, word):
         if pattern == INVERSE:
             found += [_Property("square", each) for each in list(_letters(word_of(arguments[0])))[:-1]]
-    topics = {"", *words.kinds.paper.hints.topics}
-    return (each for each in found if _PROPERTIES[each.name][1] in topics and words.is_plain_matrix(each.letter))
+    for each in found:
+        topic = _PROPERTIES[each.name][1]
+        if words.is_plain_matrix(each.letter) and (not topic or words.may_have(topic, each.letter)):
+            yield each
 
 
 def _normal(product: Product, chosen: Sequence[_Property], roots: set[Term], words: Words) -> tuple[Term, ...]:
@@ -198,7 +200,9 @@ def at_vectors(goal: Interpretation, known: Sequence[GeneralFact], reader: LinkE
     lone = list(
         dict.fromkeys(entry(word_of(part.body.parts[0])) for part in forms if is_call(part.body.parts[0], "index"))
     )
-    vectors = [*lone, *(each for a, b in combinations(lone, 2) for each in (a - b, a + b))]
+    rests = [word for part in forms if len(word := word_of(part.body.parts[1])) > 3]  # `x^T B^T A B x` is of `B x`
+    vectors = [*lone, *(entry(word[len(word) // 2 :]) for word in rests)]
+    vectors += [each for a, b in combinations(lone, 2) for each in (a - b, a + b)]
 
     def at(form: Bind, vector: Term) -> Term:
         if word_of(form.body.parts[0]) != [letter] or word_of(form.body.parts[1])[-1] is not letter:
@@ -207,7 +211,7 @@ def at_vectors(goal: Interpretation, known: Sequence[GeneralFact], reader: LinkE
         return words.inner(vector, words.product(matrix, vector))
 
     for fact in orders:
-        for vector in (each for each in vectors[: _MOST_FACTS // 2] if each is not ANY_VECTOR):
+        for vector in (each for each in list(dict.fromkeys(vectors))[: _MOST_FACTS // 2] if each is not ANY_VECTOR):
             with suppress(Opaque):
                 values = {form: at(form, vector) for form in inner_products(fact.formula) if letter in form.free}
                 yield replace(fact, formula=substitute(fact.formula, values), is_spare=True)

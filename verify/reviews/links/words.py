@@ -134,6 +134,11 @@ class Words:
         is_named = pattern == ROOT or self.kinds.is_capital(pattern) or self.kinds.has(pattern, "matrix")
         return (is_named or pattern.startswith(r"\nabla^")) and self.may_be_matrix([letter]) and letter is not IDENTITY
 
+    def is_shown_matrix(self, letter: Term) -> bool:
+        return self._is_identity(letter) or (
+            self.is_plain_matrix(letter) and self.kinds.is_shown(self._pattern(letter))
+        )
+
     def saying(self, element: Term, *qualities: str) -> Typed | None:
         """Where a lone letter, or that which it is the inverse of, is said to have one of these."""
         if not is_call(element, "index") or len(word := word_of(element)) > 1:
@@ -143,6 +148,12 @@ class Words:
             return self.saying(entry(word_of(arguments[0])), *qualities)
         said = (each for each in self.kinds.said(self._pattern(word[0])) if "negative" not in each.properties)
         return next((each for each in said if {*qualities} & {each.kind, *each.properties}), None)
+
+    def may_have(self, topic: str, letter: Term) -> bool:
+        pattern, arguments = parts_of(letter)
+        if pattern in (ROOT, INVERSE):
+            return all(self.may_have(topic, each) for each in word_of(arguments[0]))
+        return self.kinds.paper.hints.suggest(topic, self._pattern(letter)) or bool(self.saying(entry([letter]), topic))
 
     def is_identity(self, element: Term) -> bool:
         return is_call(element, "index") and all(map(self._is_identity, word_of(element)))
@@ -250,8 +261,15 @@ class Words:
             pairs.append(tuple(map(self.transpose, sides)))
         wanted = [each for each in dict.fromkeys(self.products_in(goal)) if each.term.free - {COORDINATE} <= goal.free]
         found = dict.fromkeys(law for pair in pairs for each in wanted for law in self._giving(pair, each))
-        ranked = sorted(found, key=lambda law: len({*self.products_in(law)} - {*wanted}))
-        return [*self._eliminating(sides, wanted), *ranked]
+        new = {law: len({*self.products_in(law)} - {*wanted}) for law in found}
+        # One that is not solved for a product of the goal leads nowhere, unless it stays among them.
+        useful = (law for law in found if new[law] <= 1 or any(self._is_solved_for(law, each) for each in wanted))
+        return [*self._eliminating(sides, wanted), *sorted(useful, key=new.__getitem__)]
+
+    def _is_solved_for(self, law: Term, wanted: Product) -> bool:
+        return any(
+            [*self.products_in(over_coordinates("all", eq(side, 0)))] == [wanted] for side in sides_of(law) or law.parts
+        )
 
     def _eliminating(self, sides: Sequence[Term], wanted: Sequence[Product]) -> Iterator[Term]:
         """Solved for its first letter, and put in all places at once, if a product has that letter twice."""
