@@ -11,9 +11,9 @@ from verify.language.binding import bind
 from verify.language.conditioning import information
 from verify.language.kinds import placeholder
 from verify.language.logic import conj, eq, forall, le, ne
-from verify.language.sorts import is_integer
+from verify.language.sorts import is_integer, is_number
 from verify.language.terms import INT, Bind, Term, app, is_binder, is_call, substitute, subterms
-from verify.reviews.links.atoms import DEVICES, DIMENSION, ENTRY, parts_of, spelling, word_of
+from verify.reviews.links.atoms import DEVICES, DIMENSION, ENTRY, VARYING, atom, atoms_in, parts_of, spelling, word_of
 from verify.reviews.links.facts import GeneralFact
 from verify.reviews.links.link import Fact
 from verify.reviews.links.meanings import Interpretation, LinkElaborator
@@ -165,3 +165,22 @@ def _of_terms(series: Bind, binders: tuple[Bind, ...], reader: LinkElaborator) -
         apart = app("independent", information(term), information(substitute(term, {series.var: other})))
         law = bind("all", other, series.domain, ne(series.var, other), apart)
         yield spare(reader, law, (*binders, series, *inner), words, words)
+
+
+def pointwise_spares(goal: Interpretation, known: Sequence[GeneralFact], reader: LinkElaborator) -> Iterator[Fact]:
+    """Each fact about what varies under a mean or an integral, at each of its points."""
+    parts = [(part, binders) for term, binders in atoms_in(goal.formula) for part in word_of(term)]
+    varying = {parts_of(part)[1][0]: (part, binders) for part, binders in parts if parts_of(part)[0] == VARYING}
+    for each in known if varying else ():
+        letters = {letter for term, _ in atoms_in(each.fact.formula) for letter in word_of(term)}
+        moved = sorted(letters & varying.keys(), key=lambda term: term.order)
+        if not moved or each.laws or any(is_call(part, "E", "P", "given") for part in subterms(each.fact.formula)):
+            continue
+        first, binders = varying[moved[0]]
+        point, fixed = parts_of(first)[1][1], {part for part, _ in parts} - varying.keys()
+        if all(is_number(term) and parts_of(term)[0] not in (*DEVICES, VARYING) for term in letters):
+            others = {term for term in letters - fixed if _random(term, reader)}
+            law = substitute(each.fact.formula, {term: atom(VARYING, term, point) for term in {*moved, *others}})
+            words = f"line {each.fact.place.line} holds at each point of the mean or integral"
+            typings = (*each.fact.typings, words)
+            yield replace(each.fact, formula=_closed(law, binders), typings=typings, is_spare=True)

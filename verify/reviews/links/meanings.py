@@ -31,6 +31,7 @@ from verify.reviews.links.atoms import (
 from verify.reviews.links.densities import Densities
 from verify.reviews.links.extrema import Extrema, at_points
 from verify.reviews.links.families import Family
+from verify.reviews.links.integrals import Integrals
 from verify.reviews.links.kinds import meant
 from verify.reviews.links.link import Fact
 from verify.reviews.links.means import Means
@@ -46,6 +47,7 @@ _IMAGINARY = ("i", r"\mathrm{i}", r"\mathbf{i}")
 _MOST_FACTORS = 4  # of a power of a matrix that is multiplied out
 _FAMILIES: list[type[Family]] = [
     Densities,
+    Integrals,
     Rates,
     Series,
     Extrema,

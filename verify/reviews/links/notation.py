@@ -418,6 +418,7 @@ def is_elastic(items: Sequence[Item], constants: Collection[str] = ()) -> bool:
         is_rate = next(symbols.letters([item]), "") in _RATES and item.kind in symbols.STARTS and is_bracket(pending)
         is_open = item.kind == "..." and (not pending or (is_first and not has(items, [","])))
         is_blank = item.value == r"\cdot" and (not pending or has(pending[-1:], SEPARATORS))
+        is_blank &= not (is_first and has(pending[-1:], [r"\mid"]))  # `\pi(\cdot \mid s)` is one law
         if is_rate or is_open or is_blank or item.kind in (r"\pm", r"\mp") or latex_of(run[:1]) in constants:
             return True
         if any(is_elastic(part.parts, constants) for part in run if part.kind != "table"):

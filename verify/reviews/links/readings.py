@@ -11,7 +11,7 @@ from verify.language.terms import Var, is_call, subterms, variables
 from verify.reviews.links.atoms import DEVICES, ENTRY, HORIZON, POINTS, TERMS, parts_of
 from verify.reviews.links.convexity import of_functions
 from verify.reviews.links.coordinates import in_coordinates
-from verify.reviews.links.dependence import conditioning_spares, independence_spares
+from verify.reviews.links.dependence import conditioning_spares, independence_spares, pointwise_spares
 from verify.reviews.links.entropies import entropy_spares
 from verify.reviews.links.facts import GeneralFact, bearing, congruences, instances, multiplied, summed
 from verify.reviews.links.link import Fact, Reading
@@ -34,6 +34,7 @@ _SPARES: list[Callable[[Interpretation, Sequence[GeneralFact], LinkElaborator], 
     at_vectors,
     of_functions,
     in_coordinates,
+    pointwise_spares,
     entropy_spares,
     partition_spares,
 ]
