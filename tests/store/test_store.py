@@ -7,13 +7,19 @@ from dataclasses import replace
 
 import pytest
 
+from verify import jobs
+from verify.audits.trials import Trials
 from verify.budget import Budget
 from verify.checker import check, decisions
 from verify.checker.options import Options
+from verify.language.claims import Place
 from verify.language.reading import read_text
 from verify.language.terms import TRUE, Num, Var
 from verify.prover import Attempt, attempts
 from verify.results import Coverage
+from verify.reviews import remembered, statuses
+from verify.reviews.findings import Finding
+from verify.reviews.links.link import Link, Reading
 from verify.search import Catch, stages
 from verify.store import folders, questions, searches
 from verify.store.folders import Folder, Store, using
@@ -220,3 +226,36 @@ def test_the_environment_chooses_the_store(tmp_path, monkeypatch):
     monkeypatch.setenv("XDG_CACHE_HOME", "relative")
     monkeypatch.setenv("HOME", str(tmp_path))
     assert folders.chosen().failures == Folder(tmp_path / ".cache" / "lemmacheck" / "failures")
+
+
+def repaired(lines):
+    *_, result = jobs.check_and_repair(claim_of(lines), Options())
+    return [repair.description for repair in result.repairs]
+
+
+def test_repairs_are_proved_again_and_not_sought_again(store, monkeypatch):
+    lines = "show x^2 > 0"
+    first, asked = repaired(lines), watch(monkeypatch, Trials, "proves")
+    assert repaired(lines) == first == ["holds with >= in place of >"] and len(asked) == 1
+
+
+def test_a_forged_course_of_repairs_offers_none_that_is_false(store, monkeypatch):
+    entry = {"work": 1, "nodes": recorded("y" * 20)}
+    monkeypatch.setattr(Folder, "read", lambda *_: entry)
+    asked = watch(monkeypatch, Trials, "proves")
+    assert repaired("show x^2 + 1 < 0") == [] and asked
+
+
+def link_of(formula, line=1):
+    goal = claim_of(f"show {formula}").conclusion.formula
+    link = Link(line, Place("paper.tex", line), formula, line, 1, line, "goal", (Reading(goal),))
+    return link, Finding(line, "paper.tex", line, formula), frozenset([line]), 60
+
+
+def test_only_an_open_link_is_remembered_and_wherever_it_has_moved(store, monkeypatch):
+    first = [remembered.examine(*link_of(formula)) for formula in ("x^2 + y^2 >= 2*x*y", "x^2 + y^2 + 1 < x*y")]
+    assert [finding.status for finding in first] == ["proved", "open"]
+    examined = watch(monkeypatch, statuses, "examine")
+    again = [remembered.examine(*link_of(finding.latex, line=7)) for finding in first]
+    assert again == [replace(finding, number=7, line=7) for finding in first]
+    assert [link.latex for link, *_ in examined] == [first[0].latex]

@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 from verify.audits.edits import WrittenConstant, comparisons, constants, operands, spelt, stating, whole
 from verify.audits.thresholds import DIGITS, bracket, narrowed
+from verify.audits.transcripts import transcribed
 from verify.audits.trials import Trials, Variant
 from verify.budget import Budget, OutOfTime
 from verify.derive.closed_forms import with_closed_forms
@@ -43,7 +44,11 @@ def repairs(claim: Claim, result: Result, budget: Budget) -> tuple[Repair, ...]:
         return ()
     given = (result.point, *(example.values for example in plain.examples if example.counter))
     trials = Trials(_opened(plain.problem, result.point), budget, given)
-    proposer = _Proposer(trials, result.point)
+    return transcribed(trials, partial(_repairs, point=result.point))
+
+
+def _repairs(trials: Trials, point: Point) -> tuple[Repair, ...]:
+    proposer = _Proposer(trials, point)
     found: list[Repair] = []
     with suppress(OutOfTime, Unsupported):
         for proposal in proposer.proposals():

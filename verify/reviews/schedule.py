@@ -16,7 +16,7 @@ from verify.reviews.links.link import Fact, Link, Reading
 from verify.runner.pool import Pool
 from verify.runner.worker import Outcome
 
-EXAMINE = "verify.reviews.statuses:examine"
+EXAMINE = "verify.reviews.remembered:examine"
 LINK_SECONDS = 40.0  # a backstop: the counted work of a link takes a few
 _AHEAD = 12  # links for each worker, beyond the first that is not finished
 
