@@ -1,6 +1,6 @@
 """Times the command, the API and the pytest plugin. Every figure is a ratio of two times from this one run.
 
-    python benchmarks/doors.py [start] [features] [growth] [notes] [proofs]
+    python benchmarks/doors.py [start] [features] [growth] [notes] [store] [proofs]
 
 Run it on an idle machine with at least two cores. With no argument it runs all but `proofs`, which is `notes` on the
 whole of proofs/ and takes several minutes.
@@ -15,6 +15,7 @@ import tempfile
 import time
 from pathlib import Path
 from typing import NamedTuple
+from unittest import mock
 
 import verify
 
@@ -129,14 +130,28 @@ def notes() -> None:
     spread("two notes", ROOT / "proofs" / "grid.md", ROOT / "proofs" / "adaptation.md")
 
 
+def store() -> None:
+    """With an empty cache. The other parts run with the store off."""
+    lemmas = (ROOT / "benchmarks" / "lemmas" / "mixed.claims").read_text().split("\nclaim ")[1:41]
+    with tempfile.TemporaryDirectory() as cache, mock.patch.dict(os.environ, XDG_CACHE_HOME=cache, LEMMACHECK_STORE=""):
+        row("the first command / imports", cost([VERIFY, "notes"]).seconds, cost(IMPORTS).seconds, "<= 30")
+        seconds = []
+        for bound in 1, 2:
+            edited = f"edited\n  assume x > 0\n  show log(x) <= {bound}*x\n"
+            Path("suite.claims").write_text("\nclaim ".join(["", *lemmas, edited]))
+            seconds.append(cost([VERIFY, "check", "suite.claims"]).seconds)
+        row("40 claims: the first run / one after an edit", *seconds, ">= 10")
+
+
 def proofs() -> None:
     spread("proofs/", ROOT / "proofs")
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (start, features, growth, notes, proofs)}
+    parts = {part.__name__: part for part in (start, features, growth, notes, store, proofs)}
     if not set(sys.argv[1:]) <= set(parts):
         sys.exit(__doc__)
+    os.environ["LEMMACHECK_STORE"] = "off"
     print(f"{'':52}{'ratio':>7}  {'target':8} measured")
     with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
         for name in sys.argv[1:] or list(parts)[:-1]:
