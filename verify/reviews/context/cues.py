@@ -140,6 +140,7 @@ STANDING = r"throughout|always|from now on|henceforth|in the (sequel|rest|remain
 NEW_CASE = (
     r"^(\w+ )?case|otherwise|converse(ly)?|in general|(general|other|remaining|second|either|any|each) case|^step"
     r"|(both|all|two|three|the) cases|other direction|it remains|by induction(?! hyp)|induct\w+ step|^finally"
+    r"|on the other hand(?= (, )?(fix|let|suppose|assume|if|take|consider))"
 )
 NEW_SUPPOSITION = r"^(\w+ ){0,4}(, )?(suppose|assume|if|when|the case)|^on (the|this) (\w+ )?event"
 OPENS_CASE = r"^(\w+ ){0,4}(, )?(suppose|assume)|^case|^otherwise|^on (the|this) (\w+ )?event"

@@ -90,8 +90,11 @@ class Contents:
         for entry in passage.added[count:]:
             # In a theorem or a proof, "let $x = 1$" is a hypothesis or a choice.
             is_notation = entry.shape.says_it_defines or sentence.has(r"defin\w+|denot\w+")
-            if entry.is_definition:
-                is_lasting = is_notation or passage.genre in ("text", "definition")
+            # In running text, a displayed equation for a symbol says what it is.
+            is_stated = isinstance(entry.content, Said) and entry.content.display and entry.content.role != "assumed"
+            is_shown = is_stated and passage.genre == "text" and not passage.statement
+            if entry.is_definition or (is_shown and entry.shape.defined):
+                is_lasting = is_notation or is_shown or passage.genre == "definition"
                 self.definitions.append(entry if is_lasting else entry.in_doubt())
         for visit in visits:
             self.visits.append(visit)

@@ -398,8 +398,14 @@ class _SentenceReader:
         is_bare = not made and not (shape.subjects and stance in ("let", "all", "for") and not clause.is_described)
         if is_bare or not description.is_whole:
             yield replace(base, general=frozenset())
-        if not is_sure and is_assertion and made and isinstance(said := made[0].content, Said) and self._caveat(clause):
-            yield replace(made[0], content=replace(said, caveat=self._caveat(clause)))
+        if (
+            not is_sure
+            and is_assertion
+            and made
+            and isinstance(first := made[0].content, Said)
+            and self._caveat(clause)
+        ):
+            yield replace(made[0], content=replace(first, caveat=self._caveat(clause)))
         else:
             yield from made if is_sure else (entry.in_doubt() for entry in made)
 

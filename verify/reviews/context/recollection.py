@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from verify.reviews.context.outline import Contents
@@ -42,7 +42,9 @@ class Memory:
             for result in dict.fromkeys(result for stem in stems for result in self._results_on(stem, visit)):
                 yield from () if result in cited else _conclusions(result, visit, "result")
         for entry in dict.fromkeys(entry for stem in stems for entry in self._definitions_of(stem, visit)):
-            if isinstance(entry.content, Said):
+            own = visit.statement.conclusions if visit.statement else []
+            is_announced = any(entry.subjects & each.subjects for part in own for each in part.entries)
+            if isinstance(entry.content, Said) and (entry.is_definition or not is_announced):
                 yield _recalled(entry.content, "definition")
 
     def _results_on(self, stem: str, visit: Visit) -> Iterator[StatedResult]:
@@ -84,7 +86,7 @@ def _cited(source: StatedResult | Visit, visit: Visit) -> Iterator[Recalled]:
             own = [entry.content for entry in source.entries] if isinstance(source, Visit) else None
             yield from _conclusions(home, visit, "reason", own)
         return
-    if isinstance(source, Visit) and (source.time > visit.time or source.mood not in ("asserted", "defined")):
+    if isinstance(source, Visit) and (source.time > visit.time or source.mood in ("assumed", "goal")):
         return
     for entry in source.entries if isinstance(source, Visit) else source.hypotheses:
         if not isinstance(said := entry.content, Said):
@@ -106,7 +108,7 @@ def _may_rest_on(result: StatedResult, visit: Visit) -> bool:
 
 
 def _conclusions(
-    result: StatedResult, visit: Visit, origin: Origin, only: list[object] | None = None
+    result: StatedResult, visit: Visit, origin: Origin, only: Sequence[object] | None = None
 ) -> Iterator[Recalled]:
     own = visit.statement.conclusions if visit.statement and origin != "induction" else []
     being_proved = {entry.shape.text for part in own for entry in part.entries}

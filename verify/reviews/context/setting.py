@@ -48,6 +48,7 @@ class Typed:
     kind: Kind | None  # None if only properties are said
     properties: tuple[str, ...]  # in lower case: "convex", "symmetric", "even", "independent", "constant"
     span: Span
+    is_distant: bool = False  # it was said in an earlier chapter
 
 
 @dataclass(frozen=True, eq=False)

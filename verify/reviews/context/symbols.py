@@ -27,7 +27,7 @@ _SEPARATOR = re.compile(r"\\\\|\\q?quad")
 _DEFINING = re.compile(r":=|\\(?:coloneqq?|triangleq|doteq|gets|leftarrow)")
 _RELATION = re.compile(
     rf"{_DEFINING.pattern}|[=<>≤≥≠∈:]|\\(?:[lg]eq?(?:slant)?|[lg]t|neq?|in|notin|sim|equiv|colon"
-    r"|su[bp]set\w*|(?:succ|prec)\w*)"
+    r"|lesssim|gtrsim|su[bp]set\w*|(?:succ|prec)\w*)"
 )
 _COMMA = re.compile("[,;]")
 _DOTS = re.compile(r"\\[lc]?dots\w?|\.+")

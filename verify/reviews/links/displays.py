@@ -18,10 +18,11 @@ from verify.language.terms import BOOL, Term, Var, is_binder
 from verify.language.tex.document import Formula, Paper, Uncertainty
 from verify.reviews.context import settings
 from verify.reviews.context.setting import Recalled, Role, Said, Setting, Tokens
+from verify.reviews.context.symbols import spelt
 from verify.reviews.links.atoms import DIMENSION, atoms_in
 from verify.reviews.links.congruence import congruences
 from verify.reviews.links.facts import GeneralFact, letters_in
-from verify.reviews.links.kinds import Kinds
+from verify.reviews.links.kinds import Kinds, Uses
 from verify.reviews.links.lexicon import Lexicon, heads_in, symbols_in
 from verify.reviews.links.link import Fact, Link, Mood, Reading
 from verify.reviews.links.meanings import Interpretation, LinkElaborator, Surroundings
@@ -62,11 +63,17 @@ class _Display:
         self.loose = {head for mention in setting.unexplained for head in lexicon.heads(mention.tokens)}
         for each in setting.typed:
             self.loose |= lexicon.heads(each.symbol) if {*each.properties} - _MODELLED else set()
-        self.premises = [premise for said in setting.said for premise in self._premises(said)]
-        self.recalled = [premise for recalled in setting.recalled for premise in self._recalled(recalled)]
+        stated = [premise for said in setting.said for premise in self._premises(said)]
+        self.premises = [premise for premise in stated if not premise.origin]
+        self.recalled = [premise for premise in stated if premise.origin]
+        self.recalled += (premise for recalled in setting.recalled for premise in self._recalled(recalled))
         own = self.lexicon.nodes(self.relations)
         facts = lexicon.nodes(premise.relation for premise in self.premises)
-        typed = lexicon.typed(setting.typed)
+        shown = Uses(lexicon.uses.forms).learn(own)
+        scalars = {name_for(pattern) for pattern in shown.number - shown.element}
+        typed = lexicon.typed(
+            each for each in setting.typed if not (each.is_distant and name_for(spelt(each.symbol)) in scalars)
+        )
         for member in (premise.relation for premise in self.premises if premise.relation.sign.kind == "in"):
             for space in (each for each in typed.get(latex_of(member.right), []) if each.kind == "other"):
                 for symbol in heads_in(member.left):  # of a group or a space
@@ -94,6 +101,7 @@ class _Display:
         for relation in relations if is_sure else ():
             if relation.is_step or relation.is_qualified:
                 self.loose |= heads_in(relation.items)
+                yield from _under_proviso(relation, said.role, given)
             elif not relation.is_condition:
                 role = "derived" if said.role == "defined" and relation.first else said.role
                 names = frozenset({*general, *relation.general})
@@ -115,7 +123,13 @@ class _Display:
         self.loose = loose  # what is not in force ties nothing down
         for premise in premises:
             variables, others = premise.variables | self._keys(recalled.variables), self._keys(recalled.others)
-            yield replace(premise, variables=variables, others=others, origin=recalled.origin, provisos=provisos)
+            yield replace(
+                premise,
+                variables=variables,
+                others=others,
+                origin=recalled.origin,
+                provisos=(*provisos, *premise.provisos),
+            )
 
     def _instances(self, relation: Relation) -> list[Premise]:
         """Of all that is general or recalled, at the phrases of a link, and then at those that these bring in."""
@@ -169,6 +183,10 @@ class _Display:
             given = [each for each in given if self._meaning(each, is_guard=True) and not self._is_unchecked(each)]
             given += self._ranges_at(premise)
         meanings = [self._meaning(relation), *(self._meaning(each, is_guard=True) for each in given)]
+        if len(parses := self.lexicon.parses(relation)) > 1:
+            self.loose |= heads_in(relation.items) if not premise.source else set()
+            meanings[0] = self.interpreter.meaning(parses[0].node)
+            provisos.append(f"line {relation.sign.span.place.line} is read with {parses[0].choice}")
         if not all(meanings):
             return None
         stated, *guards = (meaning for meaning in meanings if meaning)
@@ -193,7 +211,7 @@ class _Display:
             "defined" if is_definition else premise.role,
             None if head or relation.is_condition else self.numbers.get(premise.source or relation),
             tuple(dict.fromkeys((*provisos, *typings))),
-            is_spare=bool(premise.origin or provisos) or premise.role == "law",
+            is_spare=bool(premise.origin or provisos or (premise.source and is_definition)) or premise.role == "law",
         )
         laws = tuple(law for meaning in (stated, *guards) for law in meaning.laws)
         spoken_of = tuple(dict.fromkeys(part for part in heads if part.free & {*parameters} and part not in parameters))
@@ -349,7 +367,7 @@ def _heading(
     """All but its readings."""
     mood: Mood = "qualified" if relation.is_qualified and setting.mood == "asserted" else setting.mood
     if relation.is_condition or (relation.is_step and not relation.given):
-        mood = "assumed"
+        mood = "qualified" if relation.is_sequel and mood in ("asserted", "qualified") else "assumed"
     sign, chain = relation.sign, numbers[relation.first or relation]
     link = Link(numbers[relation], sign.span.place, latex_of(relation.items), display, sign.tokens[0], chain, mood)
     if doubts:
@@ -367,6 +385,20 @@ def _doubts(formula: Formula, display: Display | None = None) -> list[Uncertaint
     ends = [(note.token, max((n for item in walk(note.items) for n in item.tokens), default=0)) for note in notes]
     firm = (doubt for doubt in formula.doubts if not doubt.is_remote)
     return [doubt for doubt in firm if not any(start < doubt.token <= end for start, end in ends)]
+
+
+def _under_proviso(relation: Relation, role: Role, given: Sequence[Relation]) -> Iterator[Premise]:
+    """A step of a calculation with arrows, or a row that a note on another may or may not be meant for."""
+    if relation.is_condition or (relation.is_qualified and not relation.is_beside_doubt):
+        return
+    if relation.is_step and not relation.is_sequel:
+        return
+    conditions = tuple(each for each in relation.given if each.is_condition)
+    start = next((each for each in relation.given if not each.is_condition), relation).sign.span.place.line
+    provisos = [f"line {start} is asserted, and not only supposed"] * relation.is_step
+    provisos += [f"the notes beside line {relation.sign.span.place.line} do not restrict it"] * relation.is_qualified
+    role = "derived" if relation.first or relation.is_step else role
+    yield Premise(relation, role, (*given, *conditions), origin="line", provisos=tuple(provisos))
 
 
 def _are_bounds(relations: Sequence[Relation]) -> bool:

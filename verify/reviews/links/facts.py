@@ -12,6 +12,7 @@ from verify.language.sorts import is_integer, is_number
 from verify.language.terms import ONE, TRUE, Bind, Term, Unsupported, Var, is_call, substitute, subterms, variables
 from verify.reviews.links.atoms import (
     ENTRY,
+    POINT,
     atoms_in,
     collected,
     parts_of,
@@ -22,6 +23,7 @@ from verify.reviews.links.link import Fact
 from verify.reviews.links.meanings import Interpretation
 from verify.reviews.links.notation import INDICES
 from verify.reviews.links.phrases import Form
+from verify.reviews.links.spelling import name_for
 from verify.reviews.links.words import Words
 
 _MOST_FACTS = 12  # for one link
@@ -67,20 +69,37 @@ def instances(known: Sequence[GeneralFact], goals: Iterable[Interpretation], kin
 
 
 def summed(known: Sequence[GeneralFact], goals: Sequence[Interpretation]) -> Iterator[GeneralFact]:
-    """Each fact, and one about an index `t` for each term of a sum over `t`, on the condition that it holds there."""
+    """Each fact, and one about `t` all through a sum or integral over `t`, on the condition that it holds there."""
     wanted = dict.fromkeys(place for goal in goals for place in letters_in(goal.formula) if place[1])
     for each in known:
         yield each
         formula, found = each.fact.formula, dict[GeneralFact, None]()
-        for var in (var for var in variables(formula) if var.name in INDICES and is_integer(var)):
+        for var in (var for var in variables(formula) if is_number(var) and each.fact.role != "law"):
             heads = [part for part, _ in letters_in(formula) if var in part.free and part is not var]
             for target, binders in wanted if heads and var not in each.parameters else ():
-                binder = next((binder for binder in binders if binder.var.name.rstrip("0123456789") == var.name), None)
-                if binder and any(substitute(head, {var: binder.var}) is target for head in heads):
-                    typing = f"line {each.fact.place.line} holds for each ${var.name}$ of the sum"
-                    general = replace(each, fact=replace(each.fact, typings=(*each.fact.typings, typing)))
-                    found.update(dict.fromkeys(_instance(general, {var: binder.var}, binders)))
+                for binder, value in _bound_values(target, binders):
+                    is_named = binder.var.name.partition("#")[0].rstrip("0123456789") == name_for(var.name)
+                    is_index = var.name in INDICES and value is binder.var
+                    if (is_named or is_index) and any(_gives(head, var, value, target) for head in heads):
+                        typing = f"line {each.fact.place.line} holds for each ${var.name}$ of the range"
+                        is_spare = each.fact.is_spare or not (is_named and is_index)
+                        fact = replace(each.fact, typings=(*each.fact.typings, typing), is_spare=is_spare)
+                        found.update(dict.fromkeys(_instance(replace(each, fact=fact), {var: value}, binders)))
         yield from list(found)[:_MOST_INSTANCES]
+
+
+def _bound_values(target: Term, binders: Sequence[Bind]) -> Iterator[tuple[Bind, Term]]:
+    """What each binder ranges over in this atom: its index, or the points of a set or an integral."""
+    points = [part for part in subterms(target) if parts_of(part)[0] == POINT and len(parts_of(part)[1]) == 2]
+    for binder in (binder for binder in binders if binder.var in target.free):
+        yield from ((binder, value) for value in [p for p in points if p.parts[1] is binder.var] or [binder.var])
+
+
+def _gives(head: Term, var: Var, value: Term, target: Term) -> bool:
+    try:
+        return substitute(head, {var: value}) is target
+    except Unsupported:
+        return False
 
 
 def multiplied(known: Sequence[GeneralFact], goals: Sequence[Interpretation], words: Words) -> Iterator[GeneralFact]:
@@ -182,6 +201,8 @@ def _is_surely_in_range(var: Term, value: Term, mentioned: set[Term]) -> bool:
 
 
 def _fits(var: Term, value: Term, kinds: Kinds) -> bool:
+    if parts_of(value)[0] == POINT:
+        return True
     if is_integer(var):
         return is_integer(value)
     if kinds.of(parts_of(var)[0]) in ("element", "other"):

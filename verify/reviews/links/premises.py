@@ -19,6 +19,7 @@ from verify.reviews.links.schemas import (
     Schema,
     Targets,
     Values,
+    bound_in,
     filled,
     holes,
     key_of,
@@ -57,39 +58,62 @@ class Premise:
 def instances(premise: Premise, link: Targets, near: Targets, bound: Collection[str]) -> Iterator[Premise]:
     """Those that speak of the link. `near` has its operands and those of the lines before, and it binds `bound`."""
     relation = premise.relation
-    is_definition = premise.is_definition and len(next(operands(relation.left), ())) == len(relation.left)
+    is_named = premise.is_definition or (premise.origin == "definition" and relation.sign.kind == "=")
+    is_definition = is_named and len(next(operands(relation.left), ())) == len(relation.left)
     own = _parameters(relation) if is_definition else premise.variables
-    others = premise.others & _arguments(relation.items) if not is_definition else set()
+    if is_definition and not premise.is_definition:  # it may hold at one value only
+        premise, own = replace(premise, others=own), premise.variables
+    others = premise.others if is_definition else premise.others & _arguments(relation.items)
     if premise.origin == "induction":
         own = frozenset(letters_of(relation.items) & {*INDICES, *"NTK"})
     if not (own or premise.origin):
         return
+    sides = (latex_of(relation.left), latex_of(relation.right))
+    if premise.origin == "line" and premise.provisos and set(sides) == link.sides:
+        return  # the condition would be the link itself
     dummies = Schema([relation.left, relation.right], ()).dummies  # a range of one of these was meant for other text
     given = (each for each in premise.given if dummies.isdisjoint((latex_of(each.left), latex_of(each.right))))
     premise = replace(premise, given=tuple(given))
     runs = [run for each in (relation, *premise.given) for run in (each.left, each.right)]
     schema = Schema(runs, {*own, *others}, keeps_kin=not premise.origin and not is_definition)
     if is_definition:  # a parameter that the other side lacks stands for something there that we cannot see
-        schema.fixed |= own - holes(schema.runs[1])
+        schema.fixed |= {*own, *others} - holes(schema.runs[1])
     anchors = [schema.runs[0]] if is_definition else [each for run in schema.runs[:2] for each in _anchors(run)]
     guesses = (link if is_definition else near).guesses([each for each in anchors if holes(each)])
     if premise.origin == "induction":
         guesses = list(_inductive(guesses))
     # `x_{t+1} = ...` says nothing of `x_0`, and so nothing of `x_t`, unless the link has `t - 1`.
     guesses = [values for values in guesses if all(latex_of(v) in near.text for v in values.values() if has(v, ["-"]))]
-    scored = [(_fit(anchors, values, link, near), values) for values in guesses if schema.allows(values)]
+    scored = [
+        (_fit(anchors, values, link, near), values) for values in guesses if _is_apt(schema, values, premise.given)
+    ]
+    if is_definition and premise.origin:  # far from where it was made, a letter may well mean something else
+        scored = [pair for pair in scored if _is_familiar(filled(schema.runs[1], pair[1]), near)]
     is_whole = premise.origin == "result" or is_definition
     scored = [(fit, values) for fit, values in scored if fit[0] and (fit[2] or not is_whole)]
-    if not scored and premise.origin in ("reason", "line"):
+    if not scored and premise.origin in ("reason", "line") and not (is_definition and own):
         scored = [((0, 0, False), {})]
     scored.sort(key=lambda pair: (-pair[0][0] - pair[0][1], len(text_of(pair[1]))))
-    seen = set()
+    seen: set[str] = set()
     for fit, values in scored:
         text = text_of(values)
         is_new = text not in seen and (text or premise.origin)
         if is_new and len(seen) < _MOST_INSTANCES and (is_definition or fit[:2] == scored[0][0][:2]):
             seen.add(text)
             yield _instance(premise, schema, values, own, bound)
+
+
+def _is_apt(schema: Schema, values: Values, given: Sequence[Relation]) -> bool:
+    """It is an instance, and says more than `a = a`, and does not ask for `a < a`."""
+    sides = [latex_of(filled(run, values)) for run in schema.runs]
+    pairs = zip(sides[::2], sides[1::2], [True, *(each.sign.kind in ("<", ">", "!=") for each in given)])
+    return schema.allows(values) and not any(left == right and is_strict for left, right, is_strict in pairs)
+
+
+def _is_familiar(meaning: Run, near: Targets) -> bool:
+    """Most of its letters are at hand."""
+    letters = letters_of(meaning) - bound_in(meaning)
+    return 2 * len(letters & near.letters) > len(letters)
 
 
 def _parameters(definition: Relation) -> frozenset[str]:

@@ -26,6 +26,7 @@ DUMMY = "."  # begins the name of a bound letter, which any other letter may rep
 _BREAKS = (*SEPARATORS, *LINKS)
 _MARKS = (*SCRIPTS, "'")
 _BINDERS = (*BIG, *OPERATORS)
+_PREFIXES = ("-", *notation.PREFIXES, *OPERATORS)
 _MOST_GUESSES = 24
 
 
@@ -212,7 +213,7 @@ def matches(pattern: Run, target: Run, values: Values) -> Iterator[Values]:
         return
     for end in range(1, len(target) - len(pattern) + 2) if pattern[1:] else [len(target)]:
         run = target[:end]
-        if has(run, _BREAKS) or run[0].kind in (*_MARKS, "+", "*", "/") or not ends_operand(run):
+        if has(run, _BREAKS) or not (starts_operand(run[0]) or run[0].kind in _PREFIXES) or not ends_operand(run):
             continue
         if has(target[end : end + 1], _MARKS) and not has(pattern[1:2], _MARKS):
             continue
@@ -230,6 +231,8 @@ class Targets:
 
     def __init__(self, runs: Iterable[Run]) -> None:
         runs = list(runs)
+        self.sides = {latex_of(side) for run in runs for side in split(run, LINKS)[0]}
+        self.letters = {letter for run in runs for letter in letters_of(run)}
         self.text = " ".join(map(latex_of, runs))
         self.texts = {latex_of(operand): operand for run in runs for operand in operands(run)}
         self.by_head: dict[str, list[Run]] = defaultdict(list)

@@ -32,6 +32,8 @@ class Relation:
     is_condition: bool = False
     is_step: bool = False  # it is said only to imply another formula, or to follow from one
     is_qualified: bool = False  # by something that was not understood
+    is_beside_doubt: bool = False  # it is qualified only because another row is, which may be meant for all
+    is_sequel: bool = False  # it is a step whose arrows begin rows, as in a calculation
     is_inexact: bool = False  # a note on the sign may change what it means
     converse: Relation | None = None  # that it is said to be equivalent to
     fault: Item | None = None
@@ -52,18 +54,22 @@ def relations_in(display: Display) -> list[Relation]:
         found[0].fault = fault(found[0].left[0].span, (), "this carries on from something before the display")
     found.sort(key=lambda relation: relation.sign.tokens[0])
     starts = [relation.sign.tokens[0] for relation in found]
+    own = {relation for relation in found if relation.is_qualified}
     for relation, start, end in zip(found, [0, *starts[1:]], [*starts[1:], len(display.sheet.tokens)]):
         relation.fault = relation.fault or next((item for item in walk(relation.items) if item.kind == "fault"), None)
         for note in display.sheet.notes:
             if start <= note.token < end and not _is_harmless(note, display.sheet.notes):
                 is_on_sign = note.place == "relation" and note.token == relation.sign.tokens[0]
                 relation.is_inexact |= is_on_sign and not has(note.items, ["reference"])
+                own.update([relation] * (is_on_sign or note.place not in ("brace", "relation", "between rows")))
                 for other in found if note.place == "margin" else [relation]:
                     other.is_qualified |= is_on_sign or note.place not in ("brace", "relation")
     if last := next((relation for relation in reversed(found) if not relation.is_condition), None):
         for relation in found:  # a condition at the very end may be meant for every row
             is_covered = relation.is_condition or relation.given or last.is_step
             relation.is_qualified |= bool(last.given) and not is_covered
+    for relation in found:
+        relation.is_beside_doubt = relation.is_qualified and relation not in own
     return found
 
 
@@ -109,6 +115,7 @@ def _steps(formula: Sequence[Item]) -> list[Relation]:
                 relation.is_inexact |= not relation.converse
     for relation in (relation for stage in asserted for relation in stage):
         relation.is_step = bool(arrows)
+        relation.is_sequel = bool(arrows) and all(arrow.is_apart and arrow.kind == "implies" for arrow in arrows)
     return [relation for stage in stages for relation in stage]
 
 
@@ -118,6 +125,10 @@ def _qualified(items: Sequence[Item]) -> list[Relation]:
         end = end or len(_parts(items[1:])[0]) + 1
         items = [*items[end + 1 :], *items[:end]]
     (body, *scopes), marks = split(items, QUALIFIERS)
+    for place, scope in enumerate(scopes):  # a row that begins with a relation goes on with the chain
+        end = next((n for n, item in enumerate(scope) if item.kind in LINKS and item.is_apart), None)
+        if end and has(scope[:end], LINKS) and has(body, LINKS) and len(scopes) == 1:
+            body, scopes[place] = [*_trimmed(body), *scope[end:]], scope[:end]
     first, *others = _parts(_trimmed(body))
     trailing = [part for part in others if _is_range(part) and not _is_range(first)]
     stated = [relation for part in (first, *others) if part not in trailing for relation in _chain(part)]
