@@ -12,7 +12,7 @@ from verify.evaluate.batch import TIE, Meter
 from verify.evaluate.batch_numbers import Array
 from verify.evaluate.judgements import judge
 from verify.language.claims import Point, Problem
-from verify.language.terms import TRUE, Term
+from verify.language.terms import TRUE, Bind, Term, is_call, subterms
 from verify.search.cases import Builder, Individual, Population
 from verify.search.coverage import Tally
 from verify.search.points import on_its_bounds, readings
@@ -26,6 +26,7 @@ _JUDGING_WORK = 5_000  # on the meter, for each value that exact arithmetic comp
 _UNDECIDED_WORK = 40_000_000  # exact arithmetic tries hard before it gives up
 _SIMPLE_WORK = 20_000_000  # doubts are settled on the simplest cases first, on one more for each such stretch of work
 _ALLOWANCE = 1_000_000  # the work that each kind of doubt may take at the very start
+_SOLVER_RANGE = 1e6  # beyond it, or under its inverse, Z3 takes seconds over a statement about every vector
 
 
 class Refuted(Exception):
@@ -60,6 +61,8 @@ class Hunt:
         self.undefined: Point | None = None
         self.typical: Individual | None = None  # a simple case that meets the hypotheses
         self._judged: dict[tuple[Term, ...], str] = {}
+        binders = (part for part in subterms(*problem.hypotheses, problem.conclusion) if isinstance(part, Bind))
+        self._asks_solver = any(is_call(binder.domain, "vec", "mat") for binder in binders)
         self._shapes_seen: set[tuple[float, ...]] = set()
         self._failing = CloseCall(lambda margin: margin < -TIE, 0.3)
         self._barely_holding = CloseCall(lambda margin: (margin > 0) & (margin <= TIE), 0.04)
@@ -91,6 +94,9 @@ class Hunt:
             if doubt.spent > _ALLOWANCE + doubt.share * self.meter.work and not is_new_edge:
                 continue
             chosen = doubt.among(cases)
+            if self._asks_solver:
+                sizes = np.abs(np.where(cases.values == 0, 1, cases.values))
+                chosen &= (np.maximum(sizes, 1 / sizes) < _SOLVER_RANGE).all(axis=0)
             if doubt is not self._failing and chosen.any():
                 chosen &= self._affordable(cases, doubt.share * (self.work / 2 + 100 * _ALLOWANCE))
             if chosen.any():
