@@ -86,7 +86,8 @@ class Potentials:
         self.context, self.scalars, self.gap, self.length, self.t = context, scalars, gap, length, t
         self.facts = context.formulas
         self.updates = [each for each in updates(context) if is_unknown(each.value) or each.entries]
-        self.in_steps = frozenset[Var]().union(*(each.value.free for each in updates(context)))
+        values = [each.value for each in updates(context)]  # in normal form too: a hypothesis may give the step size
+        self.in_steps = frozenset[Var]().union(*(value.free | scalars.normal(value).free for value in values))
 
     def guesses(self) -> Iterator[Potential]:
         normal, t = self.scalars.normal, self.t

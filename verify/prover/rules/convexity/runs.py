@@ -11,9 +11,23 @@ from verify.kernel.algebra import allowed
 from verify.kernel.polynomials import Poly
 from verify.kernel.theorems import Theorem, discharge, explained, tautology
 from verify.language.convexity import mentions_functions
-from verify.language.logic import body_at, comparison, conj, eq, forall, implies, le, member
+from verify.language.logic import body_at, comparison, conj, eq, forall, implies, le, lt, member
 from verify.language.sorts import is_integer
-from verify.language.terms import INT, TRUE, Bind, Term, Var, app, is_binder, is_call, substitute, subterms, variables
+from verify.language.terms import (
+    INT,
+    ONE,
+    TRUE,
+    Bind,
+    Term,
+    Var,
+    app,
+    is_binder,
+    is_call,
+    rebuild,
+    substitute,
+    subterms,
+    variables,
+)
 from verify.prover.context import Context, parts
 from verify.prover.display import readable
 from verify.prover.inference import all_proved, apart, as_binder, by_cases, detached, inducted, premise, specialised
@@ -80,13 +94,34 @@ def _bound(context: Context, goal: Term) -> Theorem | None:
     if op != "le":
         return None
     gap = large - small
-    for mean, bound in _means(ground, goal):
+    for mean, bound in at_averages(ground, goal):
         context = context.knowing(bound)
         gap = substitute(gap, {mean: next(side for side in bound.conclusion.parts if is_binder(side, "sum"))})
         if theorem := at_points(context, goal, 1):
             return theorem
     if not (length := _length(gap)):
         return None
+    for total in _divisors(gap, length):
+        if positive := context.prove(lt(0, total), 2):
+            theorem = _by_induction(context, scalars, _times(gap, total), length, le(0, _times(gap, total)))
+            return theorem and context.deduce(goal, theorem, positive, level=1)
+    return _by_induction(context, scalars, gap, length, goal)
+
+
+def _divisors(gap: Term, length: Var) -> list[Term]:
+    """The sums of step sizes by which a bound is divided."""
+    below = (each for part in free_parts(gap) if is_call(part, "div") for each in free_parts(part.args[1]))
+    return [total for total in dict.fromkeys(below) if is_sum_of_weights(total) and length in total.parts[0].free]
+
+
+def _times(gap: Term, divisor: Term) -> Term:
+    """The product, with the gap's own terms left as they are written."""
+    if is_call(gap, "add", "sub"):
+        return rebuild(gap, lambda part: _times(part, divisor))
+    return substitute(gap, {divisor: ONE}) if divisor in subterms(gap) else divisor * gap
+
+
+def _by_induction(context: Context, scalars: Context, gap: Term, length: Var, goal: Term) -> Theorem | None:
     t = context.fresh(Var("t", INT))
     for guess in islice(Potentials(context, scalars.assuming(le(1, t)), gap, length, t).guesses(), MOST_GUESSES):
         with context.trying(0.6):
@@ -158,7 +193,7 @@ def _memberships(context: Context) -> Iterator[Theorem]:
                     yield found
 
 
-def _means(ground: Interpolation, goal: Term) -> Iterator[tuple[Term, Theorem]]:
+def at_averages(ground: Interpolation, goal: Term) -> Iterator[tuple[Term, Theorem]]:
     """Each value at a weighted mean of points, with Jensen's inequality for it."""
     scalars = ground.scalars
     for value in free_parts(goal):
