@@ -163,8 +163,10 @@ def _minorants(
                 else side * substitute(rest, {end: x + 1}) - primitive
             )
             yield like(first, x, step), like(first, x, primitive)
+    if low and high and (first.op == "integral" or not work.unknowns(rest)):
+        height = -rest / (high - low)
+        yield like(first, x, height), like(first, x, height * x) if work.unknowns(rest) else None
     if low and high and not work.unknowns(rest):
-        yield like(first, x, -rest / (high - low)), None
         for root in (part for part in subterms(body) if is_call(part, "sqrt") and x in part.free):
             level = -rest / (high - low) / substitute(body, {root: ONE})  # the mean that the root may have
             if x not in (level := work.context.normal(level)).free:
