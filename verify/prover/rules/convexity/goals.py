@@ -39,7 +39,7 @@ def by_laws(context: Context, goal: Term, level: int) -> Theorem | None:
         return None
     if goal is FALSE:
         return context.restated(goal, at_points(context, le(1, 0), level))
-    return _of_entries(context, goal, level) or at_points(context, goal, level) or _by_definition(context, goal, level)
+    return _of_entries(context, goal, level) or at_points(context, goal, level) or by_definition(context, goal, level)
 
 
 def by_calculus(context: Context, goal: Term, level: int) -> Theorem | None:
@@ -81,10 +81,10 @@ def by_mean_values(context: Context, goal: Term, level: int) -> Theorem | None:
     return theorem and explained(theorem, "by the mean value theorem")
 
 
-def _by_definition(context: Context, goal: Term, level: int) -> Theorem | None:
+def by_definition(context: Context, goal: Term, level: int) -> Theorem | None:
     if not is_call(goal, *PROPERTIES, "subgradient", "in"):
         return None
-    if is_call(goal, "smooth") and is_binder(goal.args[0], "fun") and is_call(goal.args[2], *laws.WHOLE):
+    if is_call(goal, "smooth") and _is_known_by_values(context, goal.args[0]) and is_call(goal.args[2], *laws.WHOLE):
         rule = laws.between_parabolas(goal)
         if theorem := apart(context, premise(rule), at_level(level)):
             return tautology(goal, rule, theorem)
@@ -93,6 +93,11 @@ def _by_definition(context: Context, goal: Term, level: int) -> Theorem | None:
     same = rule.conclusion if needed is TRUE else rule.conclusion.parts[1]
     theorem = apart(context, conj(needed, same.parts[0].parts[1]), at_level(level))
     return theorem and tautology(goal, rule, theorem)
+
+
+def _is_known_by_values(context: Context, function: Term) -> bool:
+    """If nothing says that it has a gradient, the definition of smoothness is of no use."""
+    return not any(is_call(fact, "smooth", "differentiable") and fact.args[0] is function for fact in context.formulas)
 
 
 def _of_entries(context: Context, goal: Term, level: int) -> Theorem | None:

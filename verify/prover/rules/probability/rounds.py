@@ -35,7 +35,7 @@ from verify.prover.inference import apart, at_level, detached, needed, nonnegati
 from verify.prover.lemmas import comparisons, lemma, proved_on
 from verify.prover.rules.convexity.ground import Interpolation, entries_equation, free_parts, is_norm
 from verify.prover.rules.convexity.points import at_points
-from verify.prover.rules.convexity.runs import _means as at_averages
+from verify.prover.rules.convexity.runs import at_averages
 from verify.prover.rules.convexity.sizes import consequences
 from verify.prover.rules.probability.adapted import Run, runs_in
 from verify.prover.rules.probability.conditional_means import under_the_mean
