@@ -52,6 +52,12 @@ def lemma(claim: Claim, values: Point) -> Theorem:
     return explained(cite(claim, values), f"by {claim.name} of the library")
 
 
+def named_lemma(shelf_name: str, name: str, **values: Term) -> Theorem:
+    """For a method that knows which lemma it needs, and where."""
+    (claim,) = (claim for claim in proved_on(shelf_name) if claim.name == name)
+    return lemma(claim, {var: values[var.name] for var in claim.variables})
+
+
 def matches_of(matcher: Matcher, claim: Claim, given: Point) -> Iterator[tuple[Match, Point]]:
     """With the values that `cite` takes. Of those that are `given`, the plain numbers guide the search for the rest."""
     numbers = {var: plain(value) for var, value in given.items() if is_number(var) and not var.sort.chance}

@@ -5,7 +5,7 @@ from __future__ import annotations
 from functools import partial
 
 from verify.kernel.theorems import Theorem
-from verify.language.convexity import OF_FUNCTIONS
+from verify.language.convexity import OF_FUNCTIONS, PROPERTIES
 from verify.language.terms import REALS, Bind, Term, is_binder, is_call, subterms
 from verify.prover.abstraction import Abstraction
 from verify.prover.context import Context
@@ -13,9 +13,10 @@ from verify.prover.lemmas import Library
 from verify.prover.monomials import TRANSCENDENTAL
 from verify.prover.rules.analysis import gamma, horizons
 from verify.prover.rules.analysis.methods import ANALYTIC, by_analysis
-from verify.prover.rules.convexity import goals, recurrences, runs
+from verify.prover.rules.convexity import goals, recurrences, runs, triangles
 from verify.prover.rules.logic import connectives, relevance
 from verify.prover.rules.matrices.citations import Lemmas, on_laws
+from verify.prover.rules.matrices.duals import by_dual_norms
 from verify.prover.rules.matrices.existence import by_existence
 from verify.prover.rules.matrices.forms import PRIMITIVES, by_matrices, on_matrices
 from verify.prover.rules.matrices.iterations import by_contraction
@@ -71,7 +72,7 @@ from verify.prover.strategy import Rule, Strategy
 TOP_LEVEL = 4
 DEEPEST = 3  # level of the rules for sequences
 SUM, FOLD, COUNTS = ("sum",), ("sum", "prod"), ("factorial", "binomial")
-MATRICES = ("determinants", "matrices")
+MATRICES = ("determinants", "matrices", "norms")
 CURVES = TRANSCENDENTAL
 Screened = partial(Rule, screened=True)
 
@@ -125,11 +126,14 @@ GENERAL = Strategy(
         Rule(by_analysis, (1, 3), 0.9, anywhere=ANALYTIC),
         Rule(by_means, (1,), 0.8, goal=("mean",), anywhere=OF_FUNCTIONS, reentrant=False),
         Rule(goals.by_laws, (1, 2), 0.6, anywhere=(*OF_FUNCTIONS, "convex_set")),
+        Rule(goals.by_definition, (3,), 0.9, goal=PROPERTIES),
         Rule(goals.by_calculus, (2,), 0.5, goal=("fun", "any")),
         Rule(goals.by_mean_values, (2,), 0.4, anywhere=("differentiable",)),
         Rule(runs.by_potential, (1,), 0.9, anywhere=OF_FUNCTIONS),
         Rule(by_means, (1, 2, 3), 0.8, reentrant=False),
         Rule(by_contraction, (1,), 0.7, goal=("pow",)),
+        Rule(triangles.by_triangles, (1,), 0.4, goal=("sqrt",)),
+        Rule(by_dual_norms, (1,), 0.4, anywhere=("inv",)),
         Rule(by_existence, (1,), 0.5, goal=("any",)),
         Rule(on_matrices(by_matrices), (1,), 0.15, anywhere=PRIMITIVES),  # most goals need no lemma, nor long
         Rule(on_matrices(Lemmas(MATRICES, exact=True)), (1,), 0.6, anywhere=PRIMITIVES),

@@ -20,7 +20,16 @@ from verify.language.sorts import is_finite, is_integer, is_number, sort_of
 from verify.language.terms import INT, TRUE, App, Bind, Num, Term, Var, app, is_binder, is_call, rebuild, subterms
 from verify.prover.context import Context, parts
 from verify.prover.elimination import solved_for
-from verify.prover.inference import as_binder, consequence, detached, generalised, premise, specialised
+from verify.prover.inference import (
+    all_proved,
+    apart,
+    as_binder,
+    consequence,
+    detached,
+    generalised,
+    premise,
+    specialised,
+)
 from verify.prover.rules.convexity.gram import is_unknown
 
 MOST_UNROLLED = 6
@@ -247,6 +256,14 @@ class Interpolation:
             return rule
         reason = self.plainly(premise(rule))
         return reason and detached(rule, reason)
+
+    def detached(self, cited: Theorem) -> Theorem | None:
+        """The conclusion of a lemma, whose hypotheses are plain or speak only of indices."""
+        reasons = all_proved(
+            self.plainly(part) or (apart(self.scalars, part, Context.deduce) if isinstance(part, Bind) else None)
+            for part in conjuncts(premise(cited))
+        )
+        return None if reasons is None else detached(cited, *reasons)
 
     def plainly(self, goal: Term) -> Theorem | None:
         if not is_unknown(goal):

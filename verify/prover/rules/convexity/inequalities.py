@@ -20,8 +20,8 @@ from verify.language.mappings import is_function, minus, space, times
 from verify.language.sorts import element_sort, is_number, is_sequence, sort_of
 from verify.language.terms import INT, TRUE, ZERO, App, Bind, Term, Var, app, fresh, is_binder, is_call
 from verify.prover.context import parts
-from verify.prover.inference import apart, as_binder, detached, generalised, premise, specialised
-from verify.prover.lemmas import lemma
+from verify.prover.inference import as_binder, detached, generalised, premise, specialised
+from verify.prover.lemmas import lemma, named_lemma
 from verify.prover.rules.convexity.gram import sum_of_squares, vanishing
 from verify.prover.rules.convexity.ground import Interpolation, free_parts, is_norm, unfolded
 from verify.prover.schemas import by_schema
@@ -256,21 +256,16 @@ class Inequalities:
         for claim in shelf("convexity.md") if self.ground.scalars.session.library else ():
             for values in self._matches(claim):
                 with suppress(Refused, Unsupported):
-                    if theorem := self._detached(lemma(claim, values)):
+                    if theorem := self.ground.detached(lemma(claim, values)):
                         found += self.ground.add(parts(theorem)[-1])
-        old = set(self.points)
+        old, looked = set(self.points), {function: set(points) for function, points in self.looked.items()}
         self._survey()
         new = [point for point in self.points if point not in old]
-        return found + self.ground.add(*(each for fact in self.ground.general for each in self._everywhere(fact, new)))
-
-    def _detached(self, rule: Theorem) -> Theorem | None:
-        reasons = []
-        for needed in conjuncts(premise(rule)):
-            reason = self.ground.plainly(needed) or (_about_indices(self.ground, needed))
-            if not reason:
-                return None
-            reasons.append(reason)
-        return detached(rule, *reasons)
+        found += self.ground.add(*(each for fact in self.ground.general for each in self._everywhere(fact, new)))
+        for fact, stated in self.ground.properties():  # a quantified fact may have taken a function to another's points
+            if (old & self.looked.get(_head(stated.function), {}).keys()) - looked.get(_head(stated.function), set()):
+                found += self.ground.add(*filter(None, self._of_property(fact, stated)))
+        return found
 
     def _matches(self, claim: Claim) -> Iterator[Point]:
         """A lemma with a title is a rule. Its properties are looked for among the facts, and its points range."""
@@ -310,25 +305,18 @@ class Inequalities:
         ]
         totals = [as_binder(norm.parts[0]) for norm in norms]
         found = [detached(by_schema(_root, total), sum_of_squares(total)) for total in totals]
-        (claim,) = (each for each in shelf("sequences.md") if each.name == "cauchy_schwarz")
         for a, b in combinations(totals, 2) if self.ground.scalars.session.library else ():
             if a.domain is b.domain and is_call(a.domain, "range"):
-                vectors = (Bind("seq", each.var, each.domain, TRUE, each.body.parts[0]) for each in (a, b))
-                if theorem := self._detached(lemma(claim, dict(zip(claim.variables, (a.domain.args[1], *vectors))))):
+                x, y = (Bind("seq", each.var, each.domain, TRUE, each.body.parts[0]) for each in (a, b))
+                if theorem := self.ground.detached(
+                    named_lemma("sequences", "cauchy_schwarz", n=a.domain.args[1], x=x, y=y)
+                ):
                     found.append(parts(theorem)[-1])
         return [part for theorem in found for part in parts(theorem)]
 
 
 def _root(square: Term) -> Term:
     return implies(le(0, square), conj(le(0, app("sqrt", square)), eq(app("sqrt", square) ** 2, square)))
-
-
-def _about_indices(ground: Interpolation, formula: Term) -> Theorem | None:
-    return (
-        apart(ground.scalars, formula, lambda context, goal: context.deduce(goal))
-        if isinstance(formula, Bind)
-        else None
-    )
 
 
 def _head(function: Term) -> Term:

@@ -14,6 +14,7 @@ from verify.prover.rules.convexity.gram import Gram, is_unknown
 from verify.prover.rules.convexity.ground import Interpolation
 from verify.prover.rules.convexity.inequalities import Inequalities
 from verify.prover.rules.convexity.sizes import consequences, sizes_in, squared
+from verify.prover.rules.convexity.triangles import triangles
 from verify.prover.schemas import by_schema
 
 DEEPEST = 10  # context in which cases are still split
@@ -108,6 +109,9 @@ class Points:
         facts = [*self.facts, *lemmas]
         if sizes_in(goal) or not is_unknown(goal):
             stated = [fact.conclusion for fact in facts]
+            sides = triangles(self.ground, goal, stated)
+            if sides and (theorem := self.scalars.deduce(goal, *facts, *sides)):
+                return theorem
             facts += self.found.of_norms([goal, *stated])
         return self.scalars.deduce(goal, *facts, level=1)
 

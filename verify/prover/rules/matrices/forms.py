@@ -282,7 +282,8 @@ def _assumed_forms(context: Context) -> Iterator[Form]:
 
     for fact in context.facts:
         if is_binder(every := fact.conclusion, "all") and every.var.sort == Sort("seq", item=REAL):
-            totals = [total for total in sums_in(every.body) if every.var in total.free]
+            sums = (total for total in subterms(every.body) if is_binder(total, "sum"))
+            totals = [total for total in sums if app("index", every.var, total.var) in subterms(total.body)]
             if totals and comparison(conjuncts(every.body)[-1]):
                 yield Form(context.normal(totals[0].domain), partial(at, fact))
 

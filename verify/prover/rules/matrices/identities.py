@@ -28,7 +28,7 @@ from verify.prover.abstraction import Abstraction, Scalars
 from verify.prover.context import Context, parts
 from verify.prover.elimination import linear_in
 from verify.prover.indices import lookup, patterns, places
-from verify.prover.inference import apart, detached, premise, specialised
+from verify.prover.inference import apart, as_binder, detached, generalised, premise, specialised
 from verify.prover.rules.matrices.reduction import Reducer, scalar_context
 
 MOST_INSTANCES = 4  # of one fact about a sequence of arrays
@@ -83,7 +83,35 @@ def facts_for(context: Context, goal: Term) -> list[Theorem]:
             for value in list(dict.fromkeys(values))[:MOST_INSTANCES]:
                 if inside := context.deduce(allowed(every, value)):
                     found += parts(specialised(fact, value, inside))
-    return found
+    found += filter(None, map(partial(_row_equations, context), context.facts))
+    return found + list(_steps_of_powers(context, goal))
+
+
+def _row_equations(context: Context, fact: Theorem) -> Theorem | None:
+    """From `all(... and a[i] == b[i])`, as for rows that lie in the simplex, the equation alone."""
+    every = fact.conclusion
+    if not is_binder(every, "all") or not is_call(every.body, "and") or not is_call(conjuncts(every.body)[-1], "eq"):
+        return None
+    equation = forall(every.var, every.domain, conjuncts(every.body)[-1], every.condition)
+    if not array_equation(equation):
+        return None
+    i = context.recall((_row_equations, fact), lambda: context.fresh(every.var))
+    return context.recall(
+        (equation, fact), lambda: generalised(parts(specialised(fact, i))[-1], as_binder(equation), i)
+    )
+
+
+def _steps_of_powers(context: Context, goal: Term) -> Iterator[Theorem]:
+    """What each power is if its exponent is 0, or is one more than that of another power at hand."""
+    powers = calls("matrix_power", *map(context.normal, (goal, *context.formulas)))
+    for matrix, exponent in (power.args for power in powers):
+        k = app("add", exponent, 0)  # at a plain number, the law's powers would be multiplied out
+        rule, is_first = law_at("power", matrix, k=k), context.deduce(eq(k, 0))
+        is_followed = context.normal(app("matrix_power", matrix, exponent + 1)) in powers
+        if (is_first or is_followed) and (reason := context.deduce(premise(rule))):
+            step, start = parts(detached(rule, reason))
+            yield from [step] if is_followed else []
+            yield from [detached(start, is_first)] if is_first else []
 
 
 def _is_about_arrays(every: Bind) -> bool:
