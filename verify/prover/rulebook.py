@@ -72,7 +72,7 @@ from verify.prover.strategy import Rule, Strategy
 TOP_LEVEL = 4
 DEEPEST = 3  # level of the rules for sequences
 SUM, FOLD, COUNTS = ("sum",), ("sum", "prod"), ("factorial", "binomial")
-MATRICES = ("determinants", "matrices", "norms")
+MATRICES = ("determinants", "matrices")
 CURVES = TRANSCENDENTAL
 Screened = partial(Rule, screened=True)
 
@@ -131,6 +131,7 @@ GENERAL = Strategy(
         Rule(goals.by_mean_values, (2,), 0.4, anywhere=("differentiable",)),
         Rule(runs.by_potential, (1,), 0.9, anywhere=OF_FUNCTIONS),
         Rule(by_means, (1, 2, 3), 0.8, reentrant=False),
+        Rule(on_matrices(Lemmas(("norms",), exact=True)), (1,), 0.25, goal=("inv", "matrix_power")),
         Rule(by_contraction, (1,), 0.7, goal=("pow",)),
         Rule(triangles.by_triangles, (1,), 0.4, goal=("sqrt",)),
         Rule(by_dual_norms, (1,), 0.4, anywhere=("inv",)),

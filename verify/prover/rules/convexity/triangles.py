@@ -21,7 +21,7 @@ Combination = list[tuple[Term, Term]]  # coefficients and entries
 
 
 def by_triangles(context: Context, goal: Term, level: int) -> Theorem | None:
-    """For a goal that needs no law of a function. One with a norm of a sum over rounds goes on to the rules for sums."""
+    """For a goal that needs no law of a function. A norm of a sum over rounds goes on to the rules for sums."""
     if not comparison(goal) or not _norms([goal]) or not context.session.library or context.session.is_citing:
         return None
     ground = context.recall((Interpolation, goal), lambda: Interpolation(context, goal))
