@@ -32,7 +32,7 @@ def by_triangles(context: Context, goal: Term, level: int) -> Theorem | None:
     theorem = ground.scalars.deduce(wanted, *facts, *found, level=1)
     if not theorem and any(_rounds(ground, norm) for norm in _norms([wanted])):
         context.session.is_citing = True
-        with context.trying(1):
+        with context.session.within(context.budget):
             theorem = context.knowing(*found).prove(wanted, 2)
         context.session.is_citing = False
     return theorem and explained(tautology(goal, theorem, *reasons), "by the triangle inequality")

@@ -112,7 +112,7 @@ class Lemmas:
         rules = [rule for covers, rule in ranked if covers or not self.exact]
         context.session.is_citing = True
         theorem = None
-        with context.trying(1):
+        with context.session.within(context.budget):  # which never raises, so that the mark is taken off
             theorem = _by_some(context, goal, rules[: 2 if self.exact else MOST_TRIED])
         context.session.is_citing = False
         return theorem
