@@ -72,7 +72,7 @@ def test_control_characters_never_reach_a_message():
         ("let n: itn\n show n > 0", 2, "Did you mean `int`"),
         ("let n: int\n let n: real\n show n > 0", 3, "repeated"),
         ("define a = b\n define b = a + 1\n show a > 0", 3, "a -> b -> a"),
-        ("define f(x) = f(x - 1)\n show f(1) > 0", 2, "f -> f"),
+        ("define f(x) = f(x - 1)\n show f(1) > 0", 2, "in terms of itself"),
         ("define f(x) = sqr(x)\n show f(1) > 0", 2, "Did you mean `sqrt`"),
         ("define f(x) = x\n show f(1, 2) > 0", 3, "takes 1 argument, not 2"),
         ("assume a: x > 0\n assume a: x > 1\n show x > 0", 3, "repeated"),

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 
-from verify.language import divergences, matrices, vectors
+from verify.language import divergences, lookalikes, matrices, vectors
 from verify.language.analysis import is_endless
 from verify.language.binders import Clause, nest
 from verify.language.binding import bind
@@ -85,7 +85,12 @@ def _check_arity(name: str, node: Node, count: int) -> None:
     if name == "law":
         raise node.error("a law is the value of a random variable", "Use it in an `example` or `counterexample` line.")
     if name not in _ARITIES:
-        remedy = f"Write `{name}*(...)` for a product, or add a line `define {name}(x) = ...`."
+        if meant := lookalikes.CALLS.get(name.lower()):
+            raise node.error(f"`{name}` is not a function", meant)
+        remedy = (
+            f"Write `{name}*(...)` for a product, or add a line `define {name}(x) = ...`. "
+            f"An unknown function is declared by `let {name}: real -> real`."
+        )
         raise node.error(f"`{name}` is not a function", suggestion(name, NAMES, remedy) if len(name) > 1 else remedy)
     if count != _ARITIES[name]:
         remedy = "For another base, write `log(x)/log(b)`." if name == "log" else ""

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Literal
 
-from verify.language import function_calls
+from verify.language import function_calls, lookalikes
 from verify.language.constants import small_constant
 from verify.language.convexity import convex_sets
 from verify.language.errors import suggestion
@@ -42,10 +42,11 @@ def declared_sort(node: Node, term_of: Callable[[Node], Term]) -> Sort:
     word, *rest = (part for part in node.parts if part.kind not in ("random", "type", "arrow"))
     name, inner = word.value, node.find("type") or node.find("arrow")
     if name not in (*_PLAIN, *_RANGED, *SIZED):
-        raise word.error(f"{word.quoted} is not a type", suggestion(name, [*_PLAIN, *_RANGED, *SIZED], _TYPES))
+        remedy = lookalikes.TYPES.get(name.lower()) or suggestion(name, [*_PLAIN, *_RANGED, *SIZED], _TYPES)
+        raise word.error(f"{word.quoted} is not a type", remedy)
     count = SIZED[name][0] if name in SIZED else int(name in _RANGED)
     if len(rest) != count or (inner and name not in ("seq", "iid", "independent")):
-        raise node.error(f"{node.quoted} is not a type", _TYPES)
+        raise node.error(f"{node.quoted} is not a type", _TYPES if rest else lookalikes.TYPES.get(name, _TYPES))
     if name in _PLAIN:
         sort = _PLAIN[name]
     elif name in SIZED:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import unicodedata
 from collections.abc import Sequence
 
+from verify.language import lookalikes
 from verify.language.errors import InputError, quoted, suggestion
 from verify.language.functions import FUNCTIONS
 from verify.language.parsing import END, Grammar
@@ -136,9 +137,21 @@ _OPERANDS = ("NAME", "NUMBER", "LATEX")
 
 
 def _complaint(tokens: Sequence[Token], index: int, expected: set[str]) -> InputError:
+    error = _fault(tokens, index, expected)
+    line, token = tokens[0].span.to(tokens[-1].span), tokens[index]
+    ends = tokens[index - 1].span.end - line.start, token.span.end - line.start
+    remedy = lookalikes.meant_in(line.text, *ends) if index else ""
+    if index and not remedy and token.value == "for" and tokens[0].value in ("assume", "show", "have"):
+        remedy = "Write `all(FORMULA for i in 1..n)`, or `sum(TERM for i in 1..n)`."
+    return InputError(error.place, error.message, error.source_line, remedy) if remedy else error
+
+
+def _fault(tokens: Sequence[Token], index: int, expected: set[str]) -> InputError:
     token, before = tokens[index], tokens[index - 1]
     found = quoted(token.span.text)
     if index == 0:
+        if remedy := lookalikes.STATEMENTS.get(token.value.lower()):
+            return token.span.error(f"{found} does not start a statement", remedy)
         usual = f"A line starts with one of: {', '.join(_FORMS)}." if token.type == "NAME" else _CONTINUE
         return token.span.error(f"{found} does not start a statement", suggestion(token.value, _FORMS, usual))
     form = f"The form is `{_FORMS.get(tokens[0].value, '<= EXPR [by NAME, ...]')}`."

@@ -40,7 +40,12 @@ def shape(sort: Sort) -> str:
 def require(kind: str, term: Term, node: Node) -> Term:
     found = kind_of(term)
     if found != kind:
-        raise node.error(f"{node.quoted} is a {found}, but a {kind} is needed here", _REMEDIES.get((found, kind), ""))
+        remedy = _REMEDIES.get((found, kind), "")
+        if kind == "sequence" and node.span.text in ("E", "P", "Var"):
+            remedy = f"Write `{node.span.text}(...)`, with round brackets."
+        elif kind == "set" and is_call(term, "list") and len(term.args) == 2:
+            remedy = "Write `a <= x <= b` for an interval, `a..b` for its integers, or `{a, b}` for two values."
+        raise node.error(f"{node.quoted} is a {found}, but a {kind} is needed here", remedy)
     return term
 
 

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from typing import TypeAlias
 
 from verify.language.claims import Place
+from verify.language.lookalikes import RECURSION
 from verify.language.source import Node, Span
 from verify.language.terms import Term, Var
 
@@ -58,9 +59,9 @@ class Namespace:
     @contextmanager
     def resolving(self, name: str, node: Node) -> Iterator[None]:
         if name in self._open:
-            cycle = " -> ".join([*self._open[self._open.index(name) :], name])
-            remedy = "For a recursion, declare a sequence with `let` and state its rule with `assume`."
-            raise node.error(f"`{name}` is defined in terms of itself, in the cycle {cycle}", remedy)
+            between = self._open[self._open.index(name) + 1 :]
+            cycle = f", in the cycle {' -> '.join([name, *between, name])}" if between else ""
+            raise node.error(f"`{name}` is defined in terms of itself{cycle}", RECURSION)
         self._open.append(name)
         try:
             yield

@@ -10,6 +10,7 @@ from verify.language import function_calls
 from verify.language.binding import bind
 from verify.language.constants import difference, literal
 from verify.language.kinds import placeholder
+from verify.language.lookalikes import RECURSION
 from verify.language.mappings import like_point
 from verify.language.namespace import Definition
 from verify.language.recursions import Recursion
@@ -52,6 +53,8 @@ class Recursions:
             is_indexed = line.find("step") or len(line.inside("indices")) == 1
             if line.kind == "define" and is_indexed and (name := reader.name(line.parts[0])) in names:
                 self._enter(self._rules.setdefault(name, Rules()), line)
+            elif line.kind == "let" and (twice := [part for part in line.parts[0].parts if reader.name(part) in names]):
+                raise twice[0].error(f"{twice[0].quoted} has both a `let` and a recursive `define`", RECURSION)
             else:
                 yield line
         for name, rules in self._rules.items():
