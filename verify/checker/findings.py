@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from verify.checker.decisions import Decision
 from verify.checker.examples import Flaw
-from verify.checker.wording import as_stated
+from verify.checker.wording import as_stated, in_own_names
 from verify.checker.written_proofs import ProofCheck
 from verify.derive import Resolved
 from verify.language.claims import Claim
@@ -41,7 +41,7 @@ def stated(claim: Claim, decision: Decision, heading: Result) -> Result:
         return replace(result, message=f"{what}, so the claim says nothing: {'; '.join(uses)}")
     if decision.may_be_vacuous and not decision.options.only and not claim.limit:
         result = replace(result, notes=(*result.notes, "no values were found that meet the hypotheses"))
-    return replace(result, method=proof.method)
+    return replace(result, method=in_own_names(proof.method, claim))
 
 
 def _why_open(claim: Claim, decision: Decision) -> str:

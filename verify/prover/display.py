@@ -2,13 +2,42 @@
 
 from __future__ import annotations
 
+from functools import reduce
+from operator import add
+
 from verify.kernel.polynomials import Poly, is_compound, monomial
 from verify.kernel.signs import BOUND
 from verify.language.functions import exp
-from verify.language.logic import body_at
-from verify.language.terms import App, Bind, Num, Term, Var, fresh, is_call, rebuild, substitute, subterms
+from verify.language.logic import COMPARISONS, body_at
+from verify.language.terms import ZERO, App, Bind, Num, Term, Var, fresh, is_call, rebuild, substitute, subterms
 from verify.prover.context import Context
 from verify.prover.monomials import grouped
+
+
+def two_sided(term: Term) -> Term:
+    """For the account of a proof: `readable`, and `a < b` for `0 < b - a`."""
+    return _balanced(readable(term))
+
+
+def _balanced(term: Term) -> Term:
+    term = rebuild(term, _balanced)
+    if not is_call(term, *COMPARISONS) or ZERO not in term.args:
+        return term
+    left, right = term.args
+    added, subtracted = _signed_terms(right if left is ZERO else left)
+    if not added or not subtracted:
+        return term
+    more, less = (reduce(add, terms) for terms in (added, subtracted))
+    is_mirrored = left is ZERO and term.op not in ("eq", "ne")
+    return App(term.op, (less, more) if is_mirrored else (more, less))
+
+
+def _signed_terms(term: Term) -> tuple[list[Term], list[Term]]:
+    match term:
+        case App("add" | "sub" as op, (first, second)):
+            (added, subtracted), (more, less) = _signed_terms(first), _signed_terms(second)
+            return (added + more, subtracted + less) if op == "add" else (added + less, subtracted + more)
+    return [term], []
 
 
 def readable(term: Term) -> Term:

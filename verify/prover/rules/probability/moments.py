@@ -12,7 +12,7 @@ from verify.language.logic import comparison, le
 from verify.language.sorts import is_integer
 from verify.language.terms import Num, Term, app, is_call, subterms
 from verify.prover.context import Context
-from verify.prover.display import readable
+from verify.prover.display import two_sided
 from verify.prover.inference import first_proved
 from verify.prover.rules import cauchy_schwarz
 from verify.prover.rules.probability.exact_means import traded
@@ -101,7 +101,7 @@ def by_correlation(ledger: Ledger, level: int) -> Theorem | None:
 
 
 def _spelt(ledger: Ledger, term: Term) -> Term:
-    return readable(ledger.context.normal(term))
+    return two_sided(ledger.context.normal(term))
 
 
 def _correlations(ledger: Ledger, u: Term, v: Term) -> Iterator[Theorem]:

@@ -13,7 +13,7 @@ from verify.kernel.polynomials import Poly
 from verify.kernel.theorems import Refused
 from verify.language.logic import body_at, comparison, le
 from verify.language.terms import ONE, ZERO, Term, Var, is_binder, is_call, rebuild, substitute
-from verify.prover.display import readable
+from verify.prover.display import two_sided
 from verify.prover.elimination import linear_in
 from verify.prover.monomials import grouped
 from verify.prover.rules.probability.ledger import Ledger
@@ -83,7 +83,7 @@ def conditionally(ledger: Ledger) -> None:
             squares = [*map(integrand, averages), *(each for each in opened_sure if varies(each))]
             for place, term in enumerate([*squares, *islice(rests, MOST_TRIED)]):
                 if theorem := ledger.pointwise(le(0, term), deep=len(squares) <= place < len(squares) + MOST_DEEP):
-                    ledger.learn_given(theorem, field, f"take the conditional mean of {readable(le(0, term))}")
+                    ledger.learn_given(theorem, field, f"take the conditional mean of {two_sided(le(0, term))}")
                     if place >= len(squares):
                         break
 
@@ -129,7 +129,7 @@ def _try(ledger: Ledger, term: Term, deep: bool) -> bool:
     normal = ledger.context.normal(term)
     strict = (comparison(ledger.goal) or ("le",))[0] == "lt"
     return varies(normal) and ledger.bound(
-        normal, f"take the mean of {readable(le(0, normal))}", strict=strict, deep=deep
+        normal, f"take the mean of {two_sided(le(0, normal))}", strict=strict, deep=deep
     )
 
 

@@ -10,6 +10,7 @@ from verify.language.logic import conj, eq, lt, negate
 from verify.language.terms import Num, Term, is_call, substitute
 from verify.prover import elimination, solver
 from verify.prover.context import Context
+from verify.prover.display import two_sided
 from verify.prover.indices import branches
 from verify.prover.inference import at_level, by_cases
 from verify.prover.monomials import transcendentals
@@ -42,7 +43,7 @@ def at_zero(context: Context, goal: Term, level: int) -> Theorem | None:
 
     if not (theorem := by_cases(context, goal, tests, prover)):
         raise OnlyWay
-    return explained(theorem, f"treat the case {vanishes} by itself")
+    return explained(theorem, f"treat the case {two_sided(vanishes)} by itself")
 
 
 def by_branches(context: Context, goal: Term, level: int) -> Theorem | None:
@@ -57,7 +58,7 @@ def by_branches(context: Context, goal: Term, level: int) -> Theorem | None:
     if not (test := next((test for test in _tests(context, goal) if _is_open(context, test)), None)):
         return None
     theorem = by_cases(context, goal, [test], at_level(level))
-    return theorem and explained(theorem, f"by cases on {test}")
+    return theorem and explained(theorem, f"by cases on {two_sided(test)}")
 
 
 def _choices(context: Context, goal: Term) -> Iterator[tuple[Term, tuple[Term, ...]]]:

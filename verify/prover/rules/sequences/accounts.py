@@ -5,7 +5,7 @@ from __future__ import annotations
 from verify.kernel.polynomials import Poly
 from verify.language.terms import App, Term, Var, is_call, subterms
 from verify.prover.context import Context
-from verify.prover.display import readable, with_powers
+from verify.prover.display import two_sided, with_powers
 from verify.prover.rules.sequences.ground import Ground, ground
 
 
@@ -17,7 +17,7 @@ def spelt(context: Context, term: Term) -> Term:
 def sides(context: Context, formula: Term) -> Term:
     """`0 <= b - a` as `a <= b`."""
     if not (stated := context.gap(formula)):
-        return readable(formula)
+        return two_sided(formula)
     facts = ground(context, formula)
     terms = facts.algebra.value(facts.scalar(stated[1].term)).terms.items()
     halves = (Poly((powers, sign * c) for powers, c in terms if sign * c > 0).term for sign in (-1, 1))
@@ -25,11 +25,11 @@ def sides(context: Context, formula: Term) -> Term:
 
 
 def summing_line(inner: Context, comparison: Term, index: Var, domain: Term) -> str:
-    return f"add up {sides(inner, comparison)} for {index} in {readable(domain)}"
+    return f"add up {sides(inner, comparison)} for {index} in {two_sided(domain)}"
 
 
 def _revealed(facts: Ground, scalar: Term) -> Term:
     powers = any(is_call(part, "exp") and is_call(atom, "log") for part in subterms(scalar) for atom in subterms(part))
-    return readable(
+    return two_sided(
         facts.context.abstraction.revealed(with_powers(facts.scalars.context, scalar) if powers else scalar)
     )

@@ -6,7 +6,7 @@ from verify.kernel.theorems import Theorem, discharge, explained, tautology
 from verify.language.logic import le, lt, negate
 from verify.language.terms import FALSE, Term, is_call, substitute, subterms
 from verify.prover.context import Context
-from verify.prover.display import readable
+from verify.prover.display import two_sided
 from verify.prover.indices import branches, quantifiers_in, sums_in
 from verify.prover.inference import by_cases
 from verify.prover.rules.sequences.ground import directly
@@ -27,7 +27,7 @@ def by_branches(context: Context, goal: Term, level: int) -> Theorem | None:
         return theorem and directly(branch.knowing(theorem), goal)
 
     theorem = by_cases(context, goal, [test], prover)
-    return theorem and explained(theorem, f"by cases on {readable(test)}")
+    return theorem and explained(theorem, f"by cases on {two_sided(test)}")
 
 
 def _is_in_the_way(atom: Term) -> bool:
