@@ -17,9 +17,9 @@ LAYERS = [
     {"derive"},
     {"checker"},
     {"audits", "grading", "runner"},
-    {"reviews"},
+    {"reviews", "explanations"},
     {"jobs", "output"},
-    {"loading", "settings", "reviewer"},
+    {"loading", "settings", "reviewer", "explainer"},
     {"api", "service", "recorder"},
     {"cli", "__init__"},
 ]

@@ -21,6 +21,7 @@ class Math:
 
     text: str
     latex: str
+    term: Term | None = field(default=None, compare=False, repr=False)
 
 
 @dataclass(frozen=True)
@@ -133,3 +134,31 @@ class Result:
         if self.is_fact and self.expected == "proved":
             return self.verdict in ("proved", "tested", "unknown")
         return self.verdict == self.expected or (self.expected, self.verdict) == ("tested", "proved")
+
+
+@dataclass(frozen=True)
+class DisplayRow:
+    """One line of a displayed chain. The sides are LaTeX, and the right one starts with its relation."""
+
+    left: str
+    right: str
+    reason: str = ""
+
+
+@dataclass(frozen=True)
+class Passage:
+    """Words, with LaTeX between dollars, and the display that ends their sentence."""
+
+    text: str
+    rows: tuple[DisplayRow, ...] = ()
+    opens: bool = False  # a paragraph
+
+
+@dataclass(frozen=True)
+class Explanation:
+    """A proof for people. There is a `block` only if the checker has proved the claim by it."""
+
+    block: str = ""
+    passages: tuple[Passage, ...] = ()
+    gaps: int = 0  # steps that are proved, but with no reason that a reader could follow
+    remark: str = ""  # why there is no block

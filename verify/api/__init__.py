@@ -8,15 +8,18 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
 from lemmacheck import ClaimWarning
-from verify import jobs, loading
-from verify.api.answers import Checked, ClosedForm, Results, Review
+from verify import explainer, jobs, loading
+from verify.api.answers import Checked, ClosedForm, Explained, Results, Review
 from verify.api.questions import Formula, Formulas, Lines, as_claim, derivation_claim
 from verify.api.workers import borrowed_pool, run, shared_pool, warn
 from verify.language.claims import Claim
 from verify.language.errors import InputError
 from verify.output.cautions import nothing_in
+from verify.output.explanations import why_none
 from verify.output.refusals import refusal
 from verify.output.saving import replacing
+from verify.results import Explanation
+from verify.runner.runs import CHECK
 from verify.settings import options_from
 
 if TYPE_CHECKING:
@@ -25,7 +28,7 @@ if TYPE_CHECKING:
     from verify.audits.costs import CostSource, Quantity
     from verify.audits.grid import GridCoverage
 
-__all__ = ["Checked", "Claim", "ClaimWarning", "ClosedForm", "InputError", "Results", "Review"]
+__all__ = ["Checked", "Claim", "ClaimWarning", "ClosedForm", "Explained", "InputError", "Results", "Review"]
 
 
 def check(
@@ -57,6 +60,17 @@ def audit(
 ) -> Checked:
     """Like `check`, and the result's `audit` says which hypotheses the claim needs and how sharp it is."""
     return run([as_claim(claim, assume, let)], options_from(timeout, effort, seed), jobs.AUDIT)[0]
+
+
+def explain(
+    claim: Claim | Formula, assume: Formulas = (), let: Lines = (), *, timeout: float | None = None, effort: int = 1
+) -> Explained:
+    """Checks one claim as `check` does, and writes its proof as a `proof` block and as LaTeX."""
+    options = options_from(timeout, effort, 0)
+    (result,) = run([as_claim(claim, assume, let)], options, CHECK)
+    with borrowed_pool() as pool:
+        found = explainer.explanations(pool, [result.claim], [result], options)
+    return Explained(result, found.get(result.claim) or Explanation(remark=why_none(result, None)))
 
 
 def load(path: str | PathLike[str]) -> dict[str, Claim]:
@@ -103,7 +117,8 @@ def report(
     with replacing(Path(output)) as file:
         results = Results(run(loaded.claims, options, jobs.AUDIT if audit else jobs.CHECK_AND_REPAIR))
         pictures = jobs.pictures(shared_pool(), loaded.claims, results)
-        file.write(report_page(loaded.documents, results, pictures))
+        explained = explainer.explanations(shared_pool(), loaded.claims, results, options)
+        file.write(report_page(loaded.documents, results, pictures, explained=explained))
     return results
 
 

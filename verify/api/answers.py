@@ -4,14 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
+from verify.api.questions import name_of
 from verify.language.claims import Claim
 from verify.language.terms import variables
 from verify.output.account import entry
+from verify.output.explanations import as_pasted, proof_environment
 from verify.output.findings import review_lines
 from verify.output.text import entry_lines, plain, result_lines, summary_line
-from verify.results import Math, Result
+from verify.results import Explanation, Math, Result
 from verify.reviews.findings import Finding
 
 if TYPE_CHECKING:
@@ -26,6 +28,12 @@ class Checked(Result):
 
     def __bool__(self) -> bool:
         return self.passed
+
+    def substitution(self, expression: sympy.Basic) -> dict[sympy.Basic, Any]:
+        """The witness for `subs`, which would take a bare name for a symbol with no assumptions and miss any other."""
+        values = self.witness.values if self.witness else {}
+        named = {symbol: name_of(str(symbol)) for symbol in expression.free_symbols}
+        return {symbol: values[name] for symbol, name in named.items() if name in values}
 
     def __repr__(self) -> str:
         heading, *details = result_lines(self)
@@ -55,6 +63,38 @@ class Results(tuple[Checked, ...]):
         from verify.output.report import notebook_cards
 
         return notebook_cards([(result.claim, result) for result in self])
+
+
+@dataclass(frozen=True, repr=False)
+class Explained:
+    """A claim's proof for people. It is true if there is one."""
+
+    result: Checked
+    explanation: Explanation
+
+    @property
+    def block(self) -> str:
+        """A `proof` block by which the checker has proved the claim, or else nothing."""
+        return self.explanation.block
+
+    @property
+    def latex(self) -> str:
+        return proof_environment(self.result, self.explanation) if self else ""
+
+    @property
+    def gaps(self) -> int:
+        return self.explanation.gaps
+
+    def __bool__(self) -> bool:
+        return bool(self.explanation.passages)
+
+    def __repr__(self) -> str:
+        return as_pasted(self.result, self.explanation)
+
+    def _repr_html_(self) -> str:
+        from verify.output.report import notebook_cards
+
+        return notebook_cards([(self.result.claim, self.result)], self.explanation)
 
 
 class Review(tuple[Finding, ...]):

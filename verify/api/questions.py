@@ -132,7 +132,7 @@ class _Writer:
                 raise refusal(f"a formula is text or a SymPy expression, not {type(expression).__name__}")
         free = {symbol for expression in expressions for symbol in expression.free_symbols}
         for symbol in sympy.ordered(symbol for symbol in free if isinstance(symbol, sympy.Symbol)):
-            name = _name_of(symbol.name)
+            name = name_of(symbol.name)
             if (other := self.symbols.setdefault(name, symbol)) != symbol:
                 both = f"{sympy.srepr(other)} and {sympy.srepr(symbol)}"
                 message = f"two different SymPy symbols, {both}, are both named {name}"
@@ -165,7 +165,7 @@ class _Writer:
         return [f"{name}: {'int' if symbol.is_integer else 'real'}" for name, symbol in others.items()] + self._let
 
 
-def _name_of(written: str) -> str:
+def name_of(written: str) -> str:
     """A symbol's name in the claim language. One in LaTeX gets the name that it has in a formula between `$` signs."""
     if _NAME.fullmatch(name := plain_name(written)):
         return name

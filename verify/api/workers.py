@@ -11,6 +11,7 @@ from threading import Lock
 
 from lemmacheck import ClaimWarning
 from verify.api.answers import Checked
+from verify.api.witness_values import with_values
 from verify.checker.options import Options
 from verify.language.claims import Claim
 from verify.output.cautions import Caution, cautions
@@ -53,4 +54,4 @@ def run(claims: Sequence[Claim], options: Options, job: str) -> list[Checked]:
         results = list(Runner(pool, options, job).run(claims))
     for claim, result in zip(claims, results):
         warn(cautions(claim, result))
-    return [Checked(**vars(result), claim=claim) for claim, result in zip(claims, results)]
+    return [Checked(**vars(with_values(result)), claim=claim) for claim, result in zip(claims, results)]

@@ -10,6 +10,7 @@ _EXAMPLES = """examples:
   verify check proofs
   verify check -e "sqrt(a*b) <= (a+b)/2" --assume "a >= 0" --assume "b >= 0"
   verify audit paper.tex
+  verify explain lemmas.claims --latex
   verify report proofs --output report.html
   verify grid --scales 20 --grid 1,2,4,8,16,20 --cost "m^2"
 
@@ -42,6 +43,10 @@ def parse(words: Sequence[str]) -> Namespace:
     report.add_argument("-o", "--output", default="report.html", metavar="FILE", help="default: report.html")
     report.add_argument("--audit", action="store_true", help="include what `verify audit` finds")
     _notes(command("notes", "notes:notes", "check the shipped notes and library, and show their main results"))
+    explain = command("explain", "explain:explain", "write each proof that is found as a `proof` block, or as LaTeX")
+    _claims(explain)
+    explain.add_argument("--latex", action="store_true", help="print LaTeX in place of the blocks")
+    explain.add_argument("--standalone", action="store_true", help="print a whole LaTeX document")
     _grid(command("grid", "grid:grid", "find how well a grid of scales covers all of them"))
     exercises = command("exercises", "exercises:exercises", "copy the exercises into a folder, overwriting nothing")
     exercises.add_argument("folder", nargs="?", default="exercises", metavar="FOLDER", help="default: exercises")

@@ -5,7 +5,7 @@ from __future__ import annotations
 from argparse import Namespace
 from pathlib import Path
 
-from verify import jobs
+from verify import explainer, jobs
 from verify.cli.checks import Run
 from verify.output.saving import replacing
 
@@ -21,5 +21,6 @@ def report(arguments: Namespace) -> int:
             from verify.output.report import report_page
 
             pictures = jobs.pictures(run.pool, loaded.claims, results)
-            file.write(report_page(loaded.documents, results, pictures, loaded.errors))
+            explained = explainer.explanations(run.pool, loaded.claims, results, run.options)
+            file.write(report_page(loaded.documents, results, pictures, loaded.errors, explained))
         return run.finish(results, closing=f"wrote {arguments.output}")

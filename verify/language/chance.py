@@ -55,24 +55,24 @@ def in_expectations(term: Term) -> Term:
         case App("index", (Var(_, sort) as var, _)) if sort.chance and sort.low is None and sort.kind == "seq":
             return Var(var.name, sort_of(term))
         case Bind("all", domain=Var(_, sort)) if sort.chance and sort.infinite:
-            return _throughout(term.body)
+            return throughout(term.body)
         case Bind("mean", domain=App("conditioned", (field, _))):
-            return app("given", _throughout(term.body), _throughout(field))
+            return app("given", throughout(term.body), throughout(field))
         case Bind("generated"):
-            return app("information", _throughout(term.body))
+            return app("information", throughout(term.body))
         case Bind("joined", var, App("range", (_, last)), _, Bind("generated", body=App("index", (row, at)))) if (
             at is var
         ):
-            return app("history", _throughout(row), _throughout(last))
+            return app("history", throughout(row), throughout(last))
         case App("has_law", (Bind(body=value), law)):
-            return app("follows", _throughout(value), _throughout(law))
+            return app("follows", throughout(value), throughout(law))
         case Bind("mean"):
-            match body := _throughout(term.body):
+            match body := throughout(term.body):
                 case App("if", (event, Num(1), Num(0))):
                     return app("P", event)
             return app("E", body)
     return term
 
 
-def _throughout(term: Term) -> Term:
-    return rebuild(in_expectations(term), _throughout)
+def throughout(term: Term) -> Term:
+    return rebuild(in_expectations(term), throughout)

@@ -64,6 +64,17 @@ class ClaimFile:
             claims[0] = replace(claims[0], warnings=(*claims[0].warnings, *warnings))
         return Document(self.source.file, tuple(claims), self.source.text)
 
+    def with_proof(self, name: str, block: Line) -> Claim:
+        """The named claim, with this block for its proof."""
+        from verify.language.assembly import assemble
+
+        draft = self._draft(name, ())
+        lines = (line for line in draft.lines if line.node.kind != "proof")
+        return assemble(Draft(draft.heading, (*lines, block)), self._find_claim)
+
+    def has(self, name: str) -> bool:
+        return name in self._headings
+
     def _use(self, node: Node) -> ClaimFile:
         file = os.path.realpath(self._locate(node))
         files = [user.source.file for user in self._chain]

@@ -8,9 +8,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from verify.language.claims import Claim, Document
+from verify.language.claims import Claim, Document, Place
 from verify.language.drafts import Draft
 from verify.language.embedding import load, source_of
+from verify.language.errors import InputError
 from verify.language.layout import bare_formula, outline
 from verify.language.linking import ClaimFile
 from verify.language.source import Source
@@ -29,6 +30,21 @@ def read_file(path: str | os.PathLike[str], roots: Roots | None = None) -> Docum
 def read_text(text: str, file: str = "<text>") -> Document:
     """The ending of `file` says what kind of text it is, and `use` looks in its folder."""
     return ClaimFile(text, file).document()
+
+
+def with_proof(claim: Claim, block: str) -> Claim:
+    """The claim as it would be read with this `proof` block under it. `proof` is its line 2."""
+    file = claim.place.file
+    home = ClaimFile(load(Path(file)) if os.path.isfile(file) else claim.source, file)
+    text = "claim proved " + "\n  ".join(["", *block.split("\n")])
+    (heading,) = outline(Source("<proof>", text, text))
+    read = home.with_proof(claim.name, heading.block[0]) if home.has(claim.name) else None
+    if read is None or (read.problem.hypotheses, read.conclusion.formula) != (
+        claim.problem.hypotheses,
+        claim.conclusion.formula,
+    ):
+        raise InputError(Place(file, 0), f"`{claim.name}` is no longer what it was when it was checked")
+    return read
 
 
 def read_expression(show: str, assume: Sequence[str] = (), let: Sequence[str] = ()) -> Claim:

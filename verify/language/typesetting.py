@@ -23,7 +23,7 @@ _DECORATED = re.compile(r"(.+?)(hat|bar|tilde|star)?(?:_(.+?)|([0-9]+))?('*)")
 
 
 def math(term: Term) -> Math:
-    return Math(show(term), latex(term))
+    return Math(show(term), latex(term), term)
 
 
 def latex(term: Term) -> str:

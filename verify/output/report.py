@@ -17,12 +17,12 @@ from markupsafe import Markup, escape
 from verify.language.claims import Claim, Document
 from verify.language.errors import InputError
 from verify.language.typesetting import latex_name
-from verify.output import account, statement
-from verify.output.mathml import breakable
+from verify.output import account, explanations, statement
+from verify.output.mathml import breakable, mathml
 from verify.output.prose import prose
 from verify.output.text import harmless
 from verify.paths import line_in_cell, shown, with_cells
-from verify.results import Result
+from verify.results import Explanation, Result
 
 
 @dataclass
@@ -31,6 +31,7 @@ class Card:
     result: Result
     anchor: str = ""
     pictures: Sequence[tuple[str, str]] = ()  # caption and SVG
+    explanation: Explanation | None = None
     rests_on: list[tuple[str, Card | None]] = field(default_factory=list)  # None for a claim outside the report
     supports: list[Card] = field(default_factory=list)
 
@@ -40,12 +41,13 @@ def report_page(
     results: Sequence[Result],
     pictures: Mapping[Claim, Sequence[tuple[str, str]]],
     errors: Sequence[InputError] = (),
+    explained: Mapping[Claim, Explanation] | None = None,
 ) -> str:
     """`results` are those of the documents' claims, in order."""
     documents = [document for document in documents if document.claims]
     claims = [claim for document in documents for claim in document.claims]
     cards = {
-        claim: Card(claim, result, f"claim-{number}", pictures.get(claim, ()))
+        claim: Card(claim, result, f"claim-{number}", pictures.get(claim, ()), (explained or {}).get(claim))
         for number, (claim, result) in enumerate(zip(claims, results, strict=True), 1)
     }
     _link(list(cards.values()))
@@ -58,8 +60,8 @@ def report_page(
     return render("report.html", title=title, sections=sections, results=results, errors=errors)
 
 
-def notebook_cards(checked: Sequence[tuple[Claim, Result]]) -> str:
-    cards = [Card(claim, result) for claim, result in checked]
+def notebook_cards(checked: Sequence[tuple[Claim, Result]], explanation: Explanation | None = None) -> str:
+    cards = [Card(claim, result, explanation=explanation) for claim, result in checked]
     for card in cards:
         card.rests_on = [(name, None) for _, name in card.result.cites]
     return render("notebook.html", cards=cards, results=[result for _, result in checked])
@@ -99,6 +101,8 @@ def _environment() -> Environment:
         lstrip_blocks=True,
     )
     environment.globals.update(account=account, statement=statement, latex_name=latex_name, line_in_cell=line_in_cell)
+    environment.globals.update(explanations=explanations)
+    environment.filters["inline_math"] = mathml
     environment.filters["math"] = breakable
     environment.filters["quoting"] = lambda text: Markup(re.sub("`([^`]+)`", r"<code>\1</code>", str(escape(text))))
     environment.filters["image"] = lambda svg: "data:image/svg+xml;base64," + b64encode(svg.encode()).decode()

@@ -1,0 +1,94 @@
+"""From a proved claim to its explanation, and checking the block that comes of it."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Sequence
+from contextlib import suppress
+from dataclasses import replace
+
+from sympy.polys.polyerrors import BasePolynomialError
+
+from verify.budget import Budget, OutOfTime
+from verify.checker import check
+from verify.checker.options import Options
+from verify.checker.written_proofs import resolved_in_turns
+from verify.explanations.arguments import argued
+from verify.explanations.landmarks import Trail
+from verify.explanations.notation import Notation
+from verify.explanations.setting import Setting
+from verify.explanations.steps import LEAP, Chained, Chosen, ForEach, Move, Stated, reasons
+from verify.explanations.wording import Writer
+from verify.explanations.written import as_written, has_own_proof
+from verify.kernel.theorems import Theorem
+from verify.language.claims import Claim
+from verify.language.errors import InputError
+from verify.language.reading import with_proof
+from verify.language.terms import Unsupported
+from verify.prover import prove
+from verify.results import Explanation
+from verify.symbolic import Untranslatable
+
+_TELLING_WORK = 12.0  # units, at the default effort
+_MOST_CHECKS = 3  # of a block, each without the steps that the last could not prove
+
+
+def explanation(claim: Claim, options: Options) -> Explanation:
+    """For a claim that is proved."""
+    if has_own_proof(claim):
+        writer = Writer(Notation(claim), as_written(claim.proof))
+        return Explanation(passages=tuple(writer.passages()), remark="the claim has a written proof, which checks")
+    if claim.limit:
+        return Explanation(remark="a rate is proved by expanding both sides, which has no steps to write out")
+    budget = Budget.of(sum(options.turns), options.seconds)
+    resolution = resolved_in_turns(claim, options, budget)
+    resolved = resolution.claim
+    attempts = (prove(resolved.problem, budget.renewed(work)) for work in options.turns if resolved)
+    theorem = next((attempt.theorem for attempt in attempts if attempt.theorem), None)
+    if not resolved or not theorem:
+        return Explanation(remark="the prover did not find the proof again; a higher `--effort` may help")
+    derived = ((each.name, each.term) for each in resolution.derived if each.term)
+    notation = Notation(replace(resolved, definitions=(*resolved.definitions, *derived)))
+    steps = told(notation, theorem, budget.renewed(_TELLING_WORK * options.effort))
+    return checked(claim, notation, steps, options)
+
+
+def told(notation: Notation, theorem: Theorem, budget: Budget) -> tuple[Move, ...]:
+    goal = notation.claim.conclusion.formula
+    with suppress(OutOfTime, Unsupported, Untranslatable, BasePolynomialError, RecursionError):
+        return argued(Setting.of(notation, budget), goal, Trail(theorem)).stating(goal)
+    return (Stated(goal, LEAP),)
+
+
+def checked(claim: Claim, notation: Notation, steps: Sequence[Move], options: Options) -> Explanation:
+    """Steps that the checker does not prove are left out, and the explanation then says that it has a gap."""
+    for _ in range(_MOST_CHECKS):
+        writer = Writer(notation, steps)
+        lines = writer.block()
+        block = "\n".join(["proof", *(f"  {text}" for text, _ in lines)])
+        try:
+            result = check(with_proof(claim, block), replace(options, only="prove"))
+            if result.verdict == "proved":
+                gaps = sum(reason == LEAP for reason in reasons(steps))
+                return Explanation(block, tuple(writer.passages()), gaps)
+            failed = [step.line for step in result.steps if step.verdict != "proved"][:1]
+        except InputError as error:
+            failed = [error.place.line]
+        wrong = [move for line, (_, move) in enumerate(lines, 3) if line in failed]
+        if not any(wrong):
+            break
+        last = Stated(notation.claim.conclusion.formula, LEAP)
+        steps = _without(steps, wrong)
+        if steps and isinstance(final := steps[-1], Stated) and final.formula is last.formula:
+            steps, last = steps[:-1], replace(final, reason=LEAP)
+        steps = [*steps, last]
+    return Explanation(remark="the steps that were written for it do not check again")
+
+
+def _without(steps: Sequence[Move], wrong: Collection[Move | None]) -> list[Move]:
+    kept: list[Move] = []
+    for step in steps:
+        if step not in wrong:
+            inner = tuple(_without(getattr(step, "steps", ()), wrong))
+            if not isinstance(step, ForEach) or inner:
+                kept.append(step if isinstance(step, Chained | Chosen) else replace(step, steps=inner))
+    return kept
