@@ -43,6 +43,14 @@ RISK = r"Define $R(h) := 2 h(0) + h(1)$. "
 LAPSED = r"\chapter{One} Define \[ W_a(m) := a^2 + m. \] \chapter{Two} "
 CITED = r"By Lemma \ref{aid},"
 PAIRS = [
+    (step(r"\underbrace{g(u)}_{\le 2} + v \le @ + v"), "2", "1"),
+    (step(r"T_1 \le @", r"We have \[ y = \underbrace{g(u)}_{=: T_1} + v \] and \[ g(u) \le 3. \] So"), "3", "2"),
+    (step(r"g(u) + v \le @ + v \quad \text{since } g(u) \le 2"), "2", "1"),
+    (step(r"g(u) + v \le @ + v", r"Observe that $g(u) \le 2$ implies that"), "2", "1"),
+    (step(r"g(u) \le @", r"We get the estimate $g(u) \le 2$. So"), "2", "1"),
+    (step(r"g(u) \le @", r"We get \begin{align} h(u) &= 0 \\ \implies g(u) &\le 2. \end{align} So"), "3", "1"),
+    (step(r"g(u) \le @", r"We get \[ g(u) \le 2, \quad h(x) = 0. \] Let $x > 0$. Then"), "2", "1"),
+    (step(r"\sum_{k \in S} g(k) \le \sum_{k \in S} @", r"Note that $g(k) \le h(k)$. So"), "h(k)", "h(k + 1)"),
     (CHAIN + step(r"D(M \circ (p + q), M \circ r) \le @ D(p + q, r)", CITED), "2", "1"),
     (CHAIN + step(r"D(M \circ p, M \circ q) \le 2 D(@)"), "p, q", "q, p"),
     (CHAIN + step(r"D(M \circ p, @ \circ q) \le 2 D(p, q)", after=r"The last step uses Lemma \ref{aid}."), "M", "N"),
@@ -103,6 +111,11 @@ def test_a_hypothesis_in_symbols_is_proved_or_listed_or_bars_the_lemma():
         r"Define $V[X] := H[X] + H[\tilde{X}]$." + step(r"V[Y] = H[Y] + H[\tilde{X}]"),
         step(r"\sup_x g(x, y) = \sup_x g(0, y)", "Let $x = 0$. Then"),
         step(r"H[X] = H[Y]", r"Note that $X \overset{d}{=} Y + 1$. Then"),
+        step(r"h(x) = 0", r"We get \[ g(u) \le 2, \quad h(x) = 0. \] Let $x > 0$. Then"),
+        step(r"\sum_{t=1}^n a_t + \sum_{t=n+1}^m \underbrace{a_t}_{= 0} = 0"),
+        step(r"g(u) \le 2", r"Observe that $g(u) \le 2$ implies that \[ v > 0. \] Now"),
+        step(r"g(u) \le 2", r"We get \begin{align} g(u) &\le 2 \\ \implies v &> 0. \end{align} So"),
+        r"\chapter{A} We have \[ K = 2. \] \chapter{B}" + step("K^2 = 4"),
         # In another sense
         step(r"a \le 1", r"Approximately, with high probability, \[ a \le b. \] Since $b \le 1$,"),
     ],

@@ -33,6 +33,7 @@ class ProseClause:
     introduces: bool  # its subject stands right after the cue, and not after "such that"
     is_described: bool  # it is the subject of "is" or "be"
     is_witness: bool = False  # as after "there exists"
+    is_premise: bool = False  # it is said to imply the next display
     is_condition: bool = False
     is_leading: bool = False  # a condition that comes before what it bears on
     conditions: list[ProseClause] = field(default_factory=list)  # those that surely bear on it
@@ -208,12 +209,19 @@ class ClauseParser:
         self._place(
             ProseClause(formula, shape, tokens, stance, description, self._introduces, is_described, is_witness)
         )
+        self.clauses[-1].is_premise = self._is_premise(index, shape)
         self._share(index, description)
         self._gap, self._is_open = [], False
         if any(word == INLINE for word in self._words[index + 1 : end]) or not description.is_whole and is_described:
             self._gap = ["of"]
             return index + 1
         return end
+
+    def _is_premise(self, index: int, shape: FormulaShape) -> bool:
+        """As in "$x > 0$ implies that" before a display."""
+        is_subject = all(map(cues.FILLER.fullmatch, self._gap)) and self.main in ("none", "claim") and not self._side
+        is_inline = self._words[index] == INLINE and shape.has_relation
+        return is_subject and is_inline and bool(re.match(cues.LEADS_TO_DISPLAY, self._from(index + 1)))
 
     def _ends_phrase(self, index: int) -> bool:
         rest = " ".join([*self._words[index : index + 3], "."])
@@ -301,6 +309,8 @@ class ClauseParser:
             return "doubt"
         if words[index] == DISPLAY:
             if stance in ("let", "where") and self._introduces and not shape.defined:
+                if self.sentence.has(r"(have|get|obtain)( :)? \$\$") and stance == "let":
+                    return "claim"
                 if stance == "let" and self.sentence.has(r"defin\w+|denot\w+"):
                     return "let"
                 return "none" if len(shape.relations) > 1 else "doubt"
@@ -312,7 +322,8 @@ class ClauseParser:
         is_named = len(gap) <= _LONGEST_NOUN_PHRASE and all(word.isalpha() or word == "-" for word in gap)
         if stance in ("none", "claim", "reason"):
             is_ended = self._ends_phrase(end) or following in ("in", "from", "by", "which")
-            is_meant = not gap or gap[-1] in ("fact", "inequality", "identity", "bound") and stance == "reason"
+            is_meant = not gap or bool(cues.STATEMENTS.fullmatch(gap[-1])) and (stance == "reason" or len(gap) == 1)
+            is_meant |= stance != "none" and bool(re.fullmatch(cues.BY_REFERENCE, " ".join(gap)))
             is_verb = following in ("implies", "gives", "yields") and stance != "reason"
             is_first = stance != "none" or len(self._gap) == index or self._gap[:1] == [","]
             is_said = is_meant and is_ended and is_first and not is_verb

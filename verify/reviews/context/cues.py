@@ -45,6 +45,7 @@ _CUES: list[tuple[Stance, str]] = [
     ("reason", r"where (\w+ ){0,5}(used?|uses|follows from|holds|is due to)|since|because|using|we used?|thanks to"),
     ("reason", r"due to|(recall|recalling|noting|remember|the fact) that|(?<=[,(] )as(?= \$ )|^(as|by|from)(?= \$ )"),
     ("reason", rf"{_STEP} (\w+ )?(uses?|used|(follows?|comes?|results?) from|rel(y|ies) on)"),
+    ("reason", r"\( \w+ \) (uses|follows from)|(?<=and )use that|(?<=we )(now |also )?use(?= \$| that| the)"),
     ("reason", r"by observing|(along|together|combined|this) with"),
     ("grant", rf"{_WLOG}( ,)?( we)?( can| may)?( assume| suppose)?"),
     ("grant", rf"(assume|suppose)( ,)? {_WLOG}|(may|can) (assume|suppose)( {_WLOG})?"),
@@ -62,7 +63,11 @@ _CUES: list[tuple[Stance, str]] = [
     ("where", r"where|with(?! respect|( \w+)? probability)|here"),
     ("claim", r"then|hence|thus|so|therefore|consequently|whence|have|has|get|obtain|gives?|giving|yields?|yielding"),
     ("claim", r"impl(y|ies|ying)|shows|satisfies|see|deduce|conclude|find|know|note|notice|observe|leads to"),
-    ("claim", r"that is(?= [,:$])|i \. e \.|means|recall"),
+    (
+        "claim",
+        r"that is(?= [,:$])|i \. e \.|means|recall"),
+    ("claim", r"remark|recover|(are|is) left with|by (hypothesis|assumption|definition)(?= , \$| \$)",
+    ),
 ]
 CUE = re.compile("|".join(rf"(?P<{name}_{row}>{words})(?:(?!\S)|(?<= ))" for row, (name, words) in enumerate(_CUES)))
 RESUMES = r"\S* (then|hence|thus|so|therefore)\b|(we|one) |\S*[^t] (give|yield)"  # ends a digression
@@ -72,6 +77,13 @@ FILLER = re.compile(
     r"an?|the|that|we|one|us|also|now|first|next|further|moreover|both|and|[,:]|be|is|are|holds?|it"
     r"|clearly|obviously|indeed|trivially|finally"
 )
+# A formula may be called one of these, and still be asserted.
+STATEMENTS = re.compile(
+    r"fact|(in)?equality|identity|bound|estimate|relation|equation|recur(sion|rence)|formula|expansion"
+    r"|(factori|reparametri)[sz]ation|decomposition"
+)
+BY_REFERENCE = r"(by|from) (\w+ )?@ref"
+LEADS_TO_DISPLAY = r"(implies|gives|yields)( that)?( :)? \$\$"
 # A formula after one of these belongs to a phrase, and not to the cue before it.
 PREPOSITION = re.compile(r"of|at|in|on|to|by|from|over|than|between|as|into|under|about|whose|which|around|near|per")
 # After one of these, a condition bears on what follows.
@@ -98,7 +110,8 @@ SUBSTITUTION = r"(@ref|@cite|appl\w+( \w+){1,4})( \( | )(with|for|taking|setting
 # This one gives its first formula another value.
 CHANGES = r"^[^$]*((replac|rescal)\w+ \$ (by|with)|(optimi|minimi|maximi)[sz]\w+ (over|in|with respect to) \$)"
 HYPOTHETICAL = (
-    r"\?|would|could|might|(if|suppose) (\S+ ){1,3}(had|were)|false|fails?|wrong|incorrect|impossible|tempting"
+    r"\?|would|could|might|(if|suppose) (\S+ ){1,3}(had|were)|(?<!@ref is )false|fails?|wrong|incorrect"
+    r"|impossible|tempting"
     r"|not (\w+ )?(hold|follow|true|valid)|cannot (hold|be true)|not (\w+ ){1,2}that|conjecture|heuristically"
     r"|informally|ideally|usually|hopefully|naively|intuitively|iff|only (if|when)"
 )
@@ -121,6 +134,7 @@ EXPLAINS = (
     rf"{_ORDINAL} (\w+ )?{_STEP} (\w+ )?(uses?|used|follows?|holds?|comes?|results?|rel(y|ies)|(is|are) "
     r"(\w+ )?(by|due))"
     rf"|(in|on|for) the {_ORDINAL} (\w+ )?{_STEP}( ,)? we (\w+ )?(used?|invoked?|appl\w+)|^(here )?(, )?we (have )?used"
+    r"|^(\w+ ){0,2}(, )?(\w+ )?\( \w+ \) (\w+ )?(uses|follows|holds|comes|is (by|due))|^this (follows|uses|is because)"
 )
 INDUCTION = r"induct\w+ (hypothesis|assumption)|by induction"
 # A reason that no formula gives, and that makes steps true which look like slips.

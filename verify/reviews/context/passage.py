@@ -247,6 +247,9 @@ class _SentenceReader:
                 self._bind(other, scope)
                 for entry in self._entries(other):
                     scope.add(entry)
+            elif other.is_premise and self.parse.clauses.index(other) + 1 == self.parse.clauses.index(clause):
+                said = Said(other.tokens, other.formula.span, latex_of(other.tokens), "assumed")
+                scope.add(Entry(said, other.shape, self.time))
             elif other.stance in (*CONDITIONS, "where", "doubt") and other is not clause and other not in self.entered:
                 for entry in self._entries(other):
                     scope.add(entry.in_doubt())

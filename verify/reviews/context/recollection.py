@@ -9,7 +9,7 @@ from dataclasses import replace
 
 from verify.reviews.context.outline import Contents
 from verify.reviews.context.passage import Conclusion, StatedResult, Visit
-from verify.reviews.context.scope import Entry
+from verify.reviews.context.scope import Entry, ProseScope
 from verify.reviews.context.setting import Origin, Recalled, Said, Tokens, Typed
 from verify.reviews.context.symbols import WrittenSymbol, spelt
 
@@ -41,11 +41,14 @@ class Memory:
         if visit.in_proof and visit.statement:
             for result in dict.fromkeys(result for stem in stems for result in self._results_on(stem, visit)):
                 yield from () if result in cited else _conclusions(result, visit, "result")
+        own = [each for part in visit.statement.conclusions for each in part.entries] if visit.statement else []
+        for entry in dict.fromkeys(entry for stem in stems for entry in visit.scope.entries.get(stem, ())):
+            if all(entry.shape.text != each.shape.text for each in own):
+                yield from _what_remains(entry, visit.scope)
         for entry in dict.fromkeys(entry for stem in stems for entry in self._definitions_of(stem, visit)):
-            own = visit.statement.conclusions if visit.statement else []
-            is_announced = any(entry.subjects & each.subjects for part in own for each in part.entries)
+            is_announced = any(entry.subjects & each.subjects for each in own)
             if isinstance(entry.content, Said) and (entry.is_definition or not is_announced):
-                yield _recalled(entry.content, "definition")
+                yield replace(_recalled(entry.content, "definition"), lapsed=_superseded(entry, visit))
 
     def _results_on(self, stem: str, visit: Visit) -> Iterator[StatedResult]:
         """One whose proof is still to come may rest on this very step."""
@@ -56,27 +59,42 @@ class Memory:
         return (result for result in latest if result.proof_time < visit.time)
 
     def _definitions_of(self, stem: str, visit: Visit) -> Iterator[Entry]:
-        """Those that have lapsed, where nothing has taken their place."""
-        entries, scope = self._definitions[stem], visit.scope
-        start = visit.statement.time if visit.statement else visit.time
+        """The latest of each symbol with this letter."""
+        entries, start = self._definitions[stem], visit.statement.time if visit.statement else visit.time
         end = bisect_left(entries, start, key=lambda entry: entry.time)
-        current = [entry for entry in scope.entries.get(stem, ()) if entry.is_definition and scope.holds(entry)]
-        taken = {name for entry in current for name in entry.subjects} | scope.stated
         latest = {
             spelt(symbol.tokens): entry
             for entry in entries[max(end - _MOST_DEFINITIONS, 0) : end]
             for symbol in entry.shape.defined
             if symbol.stem == stem
         }
-        for entry in reversed(latest.values()):
-            is_new = any(scope.bound.get(name, 0) >= start for name in entry.subjects)
-            is_declared = any(scope.declared.get(name, 0) > entry.time for name in entry.subjects)
-            is_changed = not entry.general and any(
-                scope.redefined.get(name, 0) > entry.time and scope.definitions.get(name) != entry.shape.text
-                for name in entry.names
-            )
-            if not (is_new or is_declared or is_changed or entry.subjects <= taken):
-                yield entry
+        return reversed(latest.values())
+
+
+def _superseded(definition: Entry, visit: Visit) -> tuple[Tokens, ...]:
+    """Its symbols that are defined here, or that have been given another meaning since."""
+    scope, start = visit.scope, visit.statement.time if visit.statement else visit.time
+
+    def is_superseded(symbol: WrittenSymbol) -> bool:
+        name = symbol.name
+        is_redefined = scope.redefined.get(name, 0) > definition.time
+        if name not in definition.subjects:
+            return is_redefined and not definition.general
+        current = (each for each in scope.entries.get(symbol.stem, ()) if each.is_definition and scope.holds(each))
+        is_taken = name in scope.stated or any(name in each.subjects for each in current)
+        is_new = scope.bound.get(name, 0) >= start or scope.declared.get(name, 0) > definition.time
+        is_changed = is_redefined and not definition.general and scope.definitions.get(name) != definition.shape.text
+        return is_taken or is_new or is_changed
+
+    return _tokens(filter(is_superseded, (*definition.shape.defined, *definition.shape.symbols)))
+
+
+def _what_remains(entry: Entry, scope: ProseScope) -> Iterator[Recalled]:
+    """Of a display with several relations, when some of its symbols get a new meaning."""
+    said, is_current = entry.content, scope.ended.get(entry.reach, 0) <= entry.time
+    if isinstance(said, Said) and entry.shape.links > 1 and is_current and not (said.given or scope.holds(entry)):
+        lapsed = _tokens(symbol for symbol in entry.shape.symbols if scope.bound.get(symbol.name, 0) > entry.time)
+        yield replace(_recalled(said, "line"), lapsed=lapsed)
 
 
 def _cited(source: StatedResult | Visit, visit: Visit) -> Iterator[Recalled]:

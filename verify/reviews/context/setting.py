@@ -40,6 +40,7 @@ class Recalled:
     proviso: str = ""  # what must be so for it to hold here, in words, besides its `given`
     variables: tuple[Tokens, ...] = ()  # symbols that it was stated for every value of
     others: tuple[Tokens, ...] = ()  # symbols that it may also hold for other values of, which the paper does not say
+    lapsed: tuple[Tokens, ...] = ()  # symbols that have a new meaning: only its relations without them hold
 
 
 @dataclass(frozen=True, eq=False)

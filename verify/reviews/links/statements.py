@@ -11,10 +11,11 @@ from itertools import pairwise
 from verify.language.latex import conditions, remarks, symbols
 from verify.language.latex.doubts import Doubt
 from verify.language.latex.items import Item, Note, ends_operand, fault, has, kinds, split, values, walk
-from verify.language.latex.notation import LINKS, QUALIFIERS
+from verify.language.latex.notation import LINKS, ORDERS, QUALIFIERS
 from verify.language.latex.ranges import comma_parts
 from verify.language.latex.rows import Display
 from verify.reviews.links import notation
+from verify.reviews.links.schemas import bound_in, letters_of
 
 _LIMITS = ("->", r"\xrightarrow")
 _JOINING = re.compile(r"^[ ,]*(?:where|with|so|and|hence|thus|s\.t|such that|or equivalently|i\.e)\b|:$", re.IGNORECASE)
@@ -71,6 +72,26 @@ def relations_in(display: Display) -> list[Relation]:
     for relation in found:
         relation.is_beside_doubt = relation.is_qualified and relation not in own
     return found
+
+
+def noted_in(display: Display) -> Iterator[Relation]:
+    r"""What its notes state: `since x > 0` in the margin, and `\le 1` or a name under a brace."""
+    bound = {letter for formula in display.formulas for letter in bound_in(formula)}
+    for note in display.sheet.notes:
+        items = list(note.items)
+        if note.braced and items and bound.isdisjoint(letters_of(note.braced) - bound_in(note.braced)):
+            is_name = kinds(items) in (["letter"], ["letter", "_"]) and items[0].value.isupper()
+            if is_name or kinds(items) == ["digit"]:
+                items.insert(0, items[0]._replace(kind="=", value="=", parts=()))
+            if items[0].kind == ":=":
+                items[0] = items[0]._replace(kind="=")
+            is_plain = not has(list(walk(items)), ("remark", "word", "reference", "fault", "if", "forall"))
+            if is_plain and items[0].kind in ("=", "in", *ORDERS) and not has(note.braced, (*LINKS, ",")):
+                yield from _chain([*note.braced, *items])[:1]
+        elif note.place == "margin":
+            with suppress(Doubt):
+                stated = _qualified(grounds) if (grounds := remarks.grounds(note, display.sheet.notes)) else []
+                yield from (each for each in stated if not (each.is_qualified or each.is_condition or each.given))
 
 
 def _is_harmless(note: Note, notes: Sequence[Note]) -> bool:
