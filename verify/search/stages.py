@@ -12,6 +12,7 @@ from typing import Literal
 import numpy as np
 
 from verify.budget import Budget, OutOfTime, spend
+from verify.evaluate import exact
 from verify.evaluate.errors import Undecided, Undefined
 from verify.evaluate.judgements import judge
 from verify.language.analysis import needs_analysis
@@ -27,6 +28,7 @@ from verify.search.shapes import Shape
 from verify.search.sizes import Shapeless
 from verify.search.sweeps import Sweeper
 from verify.search.trees import trees
+from verify.search.unknowns import eliminated
 
 BRIEF = 0.01
 _THOROUGH = 0.2  # the least effort that is worth loading Z3 and Hypothesis for
@@ -48,14 +50,15 @@ def search(problem: Problem, budget: Budget, seed: int = 0, effort: float = 1.0)
     """Look for a counterexample. The same seed and effort give the same finding, unless the budget runs out."""
     if problem.limit or (needs_analysis(problem) and not has_functions(problem)):
         return Catch("none")
-    if has_functions(problem):
+    is_of_chance = any(var.sort.chance for var in problem.variables)
+    if has_functions(problem) and not is_of_chance:
         from verify.search.convexity import search_functions
 
         return Catch(*search_functions(problem, budget, seed, effort))
-    if not any(var.sort.chance for var in problem.variables):
+    if not is_of_chance:
         return _by_sweeps(problem, budget, seed, effort)
     rng, turns = Random(seed), max(1, round(_FULL_TURNS * effort))
-    if conditions_on(problem) and not names_a_law(problem):
+    if has_functions(problem) or (conditions_on(problem) and not names_a_law(problem)):
         return _in_turns(problem, budget, (partial(_on_a_tree, problem, budget, rng, turn) for turn in range(turns)))
     if effort < _THOROUGH and not names_a_law(problem):
         return _by_sweeps(problem, budget, seed, effort)
@@ -94,9 +97,15 @@ def _in_turns(problem: Problem, budget: Budget, turns: Iterable[Callable[[], Cat
 def _on_a_tree(problem: Problem, budget: Budget, rng: Random, turn: int) -> Catch:
     if (tree := trees(problem, rng, turn)) is None:
         return Catch("none")
-    found = search(tree.grounded, budget, turn, BRIEF)
-    point, satisfiable = (None if each is None else tree.point(each) for each in (found.point, found.satisfiable))
-    return replace(found, point=point, satisfiable=satisfiable)
+    grounded, solved = eliminated(tree.grounded, tree.unknowns) if has_functions(problem) else (tree.grounded, {})
+    found = search(grounded, budget, turn, BRIEF)
+
+    def lifted(point: Point | None) -> Point | None:
+        if point is None:
+            return None
+        return tree.point(point | {var: exact.value(term, point) for var, term in solved.items()})
+
+    return replace(found, point=lifted(found.point), satisfiable=lifted(found.satisfiable))
 
 
 def _with_named_laws(problem: Problem, rng: Random, turn: int) -> Catch:

@@ -22,7 +22,7 @@ from verify.evaluate.values import to_term
 from verify.language.claims import Point, Problem
 from verify.language.conditioning import CONDITIONING
 from verify.language.constants import small_constant
-from verify.language.definedness import Unsupported
+from verify.language.definedness import Unsupported, indices
 from verify.language.logic import admits, body_at, conj, conjuncts, disj, equal
 from verify.language.sorts import element_sort, is_finite, is_random, is_sequence
 from verify.language.terms import (
@@ -226,6 +226,9 @@ class Tree:
                 return app("information", ZERO, *(_entry(sequence, Num(index)) for index in times))
             case App("index", (sequence, index)):
                 return _entry(self._at(sequence, tosses), self._at(index, tosses))
+            case App("equal_entries", (a, b)) if not indices(a).free and indices(a) is indices(b):
+                entries = (equal(_entry(a, Num(index)), _entry(b, Num(index))) for index in indices_of(a.value_sort))
+                return conj(*(self._at(entry, tosses) for entry in entries))
             case Bind(op, _, domain, condition) if op in _JOINS and is_finite(domain) and not domain.free:
                 members = [Num(index) for index in Scope.at({}).value(domain)] if is_call(domain, "range") else None
                 if members is not None and condition.free <= {term.var}:
