@@ -10,6 +10,7 @@ from verify.kernel.algebra import allowed
 from verify.kernel.binders import choose, extreme_place, instance, release
 from verify.kernel.calculus import slope
 from verify.kernel.theorems import Refused, Theorem, explained, tautology
+from verify.language import sorts
 from verify.language.logic import body_at, comparison, conj, conjuncts
 from verify.language.sorts import is_integer, is_number
 from verify.language.terms import (
@@ -178,12 +179,12 @@ def extreme_places(some: Bind) -> Iterator[Term]:
     """For an `any` about a sequence: where it comes closest to holding, and where a part of it first holds."""
     if some.op != "any":
         return
-    var, domain, parts, is_finite = some.var, some.domain, conjuncts(some.body), some.domain not in (REALS, INTS)
+    var, domain, parts, is_finite = some.var, some.domain, conjuncts(some.body), sorts.is_finite(some.domain)
     yield from (extreme_place(part) for part in binders(("min", "max"), some.body) if var not in part.free)
     for part in parts:
         if is_binder(part, "all") and (stated := comparison([TRUE, *conjuncts(part.body)][-1])):
             for op, own, other in ("argmin", stated[1], stated[2]), ("argmax", stated[2], stated[1]):
-                if part.var not in own.free and var not in other.free and part.domain not in (REALS, INTS):
+                if part.var not in own.free and var not in other.free and sorts.is_finite(part.domain):
                     yield Bind(op, part.var, part.domain, part.condition, other)
                 if part.var not in own.free and is_finite:
                     yield Bind(op, var, domain, some.condition, own)
