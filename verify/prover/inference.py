@@ -9,6 +9,7 @@ from verify.kernel import sums
 from verify.kernel.algebra import allowed
 from verify.kernel.binders import choose, congruence, induction, instance, release
 from verify.kernel.numerics import computed
+from verify.kernel.outcomes import OUTCOME, surely
 from verify.kernel.theorems import Refused, Theorem, assume, discharge, instantiate, tautology
 from verify.language.logic import body_at, conj, conjuncts, disj, eq, implies, le, negate
 from verify.language.terms import TRUE, App, Bind, Term, Var, substitute
@@ -81,6 +82,8 @@ def apart(context: Context, goal: Term, leaf: Prover) -> Theorem | None:
     """The goal, with `leaf` proving what has no outer `and`, `implies` or `all`."""
     if known := next((fact for fact in context.facts if fact.conclusion is goal), None):
         return known
+    if isinstance(goal, Bind) and OUTCOME in goal.free and surely(goal) in context.formulas:
+        return specialised(context.facts[context.formulas.index(surely(goal))], OUTCOME)
     match goal:
         case App("and"):
             return _each_part(context, goal, leaf)
