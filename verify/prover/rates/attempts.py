@@ -28,7 +28,7 @@ from verify.language.terms import FALSE, ONE, ZERO, Bind, Num, Term, app, subter
 from verify.prover.attempts import Attempt, closed_value
 from verify.prover.rates.guide import Guide
 from verify.prover.rates.leading_terms import behaviours
-from verify.prover.rates.monomial_bounds import constant_by_bounds
+from verify.prover.rates.monomial_bounds import constant_as_stated, constant_by_bounds
 from verify.search import BRIEF, search
 
 HIDDEN = "constant"  # how the name of a variable starts, if it is the constant of a lemma
@@ -112,6 +112,8 @@ def _sizes(problem: Problem, guide: Guide) -> Iterator[Term]:
     analysis = Analysis(problem, guide)
     steady = [var for var in fixed_variables(problem) if is_number(var) and not is_random(var)]
     hidden = reduce(Term.__mul__, [1 + var for var in steady if _HIDDEN_NAME.fullmatch(var.name)] or [ONE])
+    if stated := constant_as_stated(problem):
+        yield stated
     if hidden is not ONE and not is_analytic(problem.conclusion) and (exact := constant_by_bounds(problem)):
         yield exact
     yield from (Num(4), _LARGE) if hidden is ONE else (4 * hidden, 4 * hidden**2, 1000 * hidden**2)

@@ -34,6 +34,23 @@ def constant_by_bounds(problem: Problem) -> Term | None:
     return total if total.free else None
 
 
+def constant_as_stated(problem: Problem) -> Term | None:
+    """Where earlier steps compare each term of `a` with `b` itself, the sum of their constants."""
+    fixed, sizes = set(fixed_variables(problem)), []
+    known = [sides[1:] for each in problem.hypotheses for part in conjuncts(each) if (sides := comparison(part))]
+    for order in one_by_one(problem.conclusion):
+        if not is_call(order, "lesssim"):
+            return None
+        small, large = order.args
+        for term in _terms(small):
+            ratios = [substitute(high, {large: ONE}) for low, high in known if low is term and high.free - fixed]
+            ratios += (1 / substitute(low, {term: ONE}) for low, high in known if high is large and low.free - fixed)
+            if not (steady := [ratio for ratio in ratios if ratio.free <= fixed]):
+                return None
+            sizes.append(steady[0])
+    return reduce(Term.__add__, sizes)
+
+
 def _terms(total: Term) -> list[Term]:
     return [term for part in total.args for term in _terms(part)] if is_call(total, "add") else [total]
 
