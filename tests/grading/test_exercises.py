@@ -64,6 +64,26 @@ EXERCISES = {
             )
         },
     ),
+    "13-a-stake.md": (
+        "not yet known",
+        {
+            "have E(W*D given F[0]) == W*E(D given F[0])": "have (1 - W)*(1 + D) >= 0 and W*(1 - D) >= 0",
+            "have E(W*D) == 0": "calc E(W*D)\n      <= E(1/2 + 1/2*D)\n      == 1/2 by fair_game(a = 1/2, b = 1/2)",
+        },
+    ),
+    "14-the-worst-error.md": (
+        "exchanges a mean and a max",
+        {
+            "have E(max(X[i]^2 for i in 1..n)) <= v": (
+                "have max(X[i]^2 for i in 1..n) <= sum(X[i]^2 for i in 1..n) by largest_square(x = X)"
+            ),
+            "have v >= 0": (
+                "calc E(max(X[i]^2 for i in 1..n))\n"
+                "      <= E(sum(X[i]^2 for i in 1..n))\n      <= n*v by mean_of_a_total"
+            ),
+        },
+    ),
+    "15-a-hidden-constant.md": ("on q too", {"have eps*(1 - q^n)/(1 - q) lesssim eps": "have 1 - q^n <= 1"}),
 }
 
 

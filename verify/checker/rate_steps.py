@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 
 from verify.budget import Budget
 from verify.checker.examples import Flaw
+from verify.checker.mistakes import not_uniform
 from verify.checker.steps import StepCheck
 from verify.kernel.statements import goal_of, premises, presumptions
 from verify.kernel.theorems import Theorem
@@ -62,5 +63,6 @@ class RateStepCheck(StepCheck):
         self.attempt = attempt
 
     def explain(self, budget: Budget) -> None:
-        reason = self.obligation.refusal or "this step does not hold, however far out one goes"
+        reason = self.obligation.refusal or (self.limit.uniform and not_uniform(self.problem(), budget))
+        reason = reason or "this step does not hold, however far out one goes"
         self.flaw = Flaw(self.obligation.line, reason, self.search.witness() if self.search else None)
