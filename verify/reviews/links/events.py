@@ -27,6 +27,7 @@ _OTHER_SIGN = re.compile(r"\\(?:E|EE|Exp?|bbE)\b|\\math(?:bb|ds) ?\{?E")
 _PAGES = 40_000  # characters of source
 _AND, _OR = (",", "and", r"\cap", r"\wedge"), ("or", r"\cup", r"\vee")
 _QUANTIFIERS = {"exists": "any", "forall": "all", r"\bigcup": "any", r"\bigcap": "all"}
+INCLUSIONS = (r"\subset", r"\subseteq", r"\supset", r"\supseteq")
 _DENIALS = {"!=": "=", "not in": "in"}
 _COMPLEMENT = re.compile(r"\^\{(?:c|\\complement|\\(?:mathrm|operatorname)\{[cC]\})\}")
 _SUCH_THAT = re.compile(r"[ ,]*(?:s\. ?t\.?|such that)[ ,]*")
@@ -38,6 +39,17 @@ def is_event(items: Sequence[Item]) -> bool:
     items = notation.unbracketed(items)
     is_joined = has(items, (*LINKS, *_QUANTIFIERS, r"\cap", r"\cup", r"\setminus", "not"))
     return is_joined or bool(_COMPLEMENT.fullmatch(latex_of(items[-1:])))
+
+
+def states_events(items: Sequence[Item]) -> bool:
+    """Whether it is an equation or an inclusion between events, of which one is a relation in braces."""
+    sides, signs = split(items, LINKS)
+    braces = (item.parts for item in items if item.kind == "group" and item.value == r"\{\}")
+    relations = (parts for parts in braces if has(parts, ORDERS))
+    is_shown = any(has(parts[:1], _QUANTIFIERS) or not has(parts, (":", r"\mid")) for parts in relations)
+    operands = (run for side in sides for run in split(side, (r"\cap", r"\cup", r"\setminus"))[0])
+    are_sets = all(has(run[:1], _QUANTIFIERS) or _is_operand(run) for run in operands)
+    return len(signs) == 1 and signs[0].kind in ("=", *INCLUSIONS) and is_shown and are_sets
 
 
 class ChancePhraser:
@@ -53,7 +65,7 @@ class ChancePhraser:
         head = notation.take_symbol(pending)
         below = next((item.parts for item in head if item.kind == "_"), ())
         if name == "indicator" and below and not is_bracket(pending):
-            argument, inside = [], notation.unbracketed(below)
+            argument, inside = [], below
         elif is_bracket(pending):
             argument = [pending.pop()]
             inside = argument[0].parts
@@ -106,8 +118,7 @@ class ChancePhraser:
             return None if has(inside, SEPARATORS) else "measure"
         brackets = (b for a, b in _neighbours(self.phraser.items) if plain_text(a) in (*_MEASURES, "P", "Q"))
         is_seen = any(bracket.kind == "group" and is_event(bracket.parts) for bracket in brackets)
-        is_named = _is_operand(inside) and next(symbols.letters(inside), "")[:1].isupper()
-        return ("measure" if is_measure else "P") if is_seen and (is_named or is_event(inside)) else None
+        return ("measure" if is_measure else "P") if is_seen and (_is_named(inside) or is_event(inside)) else None
 
     def _writes_plain_means(self, sign: Item) -> bool:
         return mentions(sign.span, _EXPECTATION, _PAGES) and not mentions(sign.span, _OTHER_SIGN, _PAGES)
@@ -166,9 +177,21 @@ class ChancePhraser:
             conditions = [trees.tree("condition", *parts)._replace(value="event" if is_event(given[0]) else "")]
         return phraser._integral("mean", notation.subjects(below) if is_drawn else [], law, averaged, conditions)
 
+    def relation(self, items: Sequence[Item]) -> Node | None:
+        r"""`A = \{X > t\} \cap B`, or an inclusion. Its last part says the same of each outcome."""
+        sides, signs = split(items, LINKS)
+        if not states_events(items):
+            return None
+        left, right = (self.event(side) for side in sides)
+        kind, pair = ("equivalence" if signs[0].kind == "=" else "implication"), (left, right)
+        logic = trees.tree(kind, *(pair[::-1] if "sup" in signs[0].kind else pair))
+        return trees.infix(self.phraser._read(sides[0]), "=", trees.tree("outcomes", logic))
+
     def event(self, items: Sequence[Item]) -> Node:
         """Its parts are a phrase, and then what that means, if it is more than an unknown."""
         while items and (inner := notation.unbracketed(items)) is not items and inner:
+            if has(inner, [","]) and not has(inner, LINKS):  # an interval, a pair or a finite set
+                break
             items = inner
         phrase, meaning = self.phraser._phrase(items), self._meaning(items)
         return trees.tree("event", phrase, *([meaning] if meaning else []))
@@ -199,8 +222,11 @@ class ChancePhraser:
         for marks in ((",", "and", "or"), (*_AND, *_OR, r"\setminus")):
             runs, signs = split(items, marks)
             related = [has(run, LINKS) for run in runs]
-            is_named = _is_operand(runs[-1]) and plain_text(runs[-1][0]).isupper() and not has(items, ORDERS)
-            is_whole = not any(related) or all(map(_stands_alone, runs[:-1] if is_named else runs))
+            if any(related):
+                ends_in_name = _is_named(runs[-1]) and not has(items, ORDERS)
+                is_whole = all(map(_stands_alone, runs[:-1] if ends_in_name else runs))
+            else:
+                is_whole = not has(items, [","]) or all(_is_named(run) or is_event(run) for run in runs)
             if signs and all(runs) and is_whole:
                 used, events = set(kinds(signs)), [self.event(run) for run in runs]
                 if kinds(signs) == [r"\setminus"] and not any(related):
@@ -257,6 +283,11 @@ def _neighbours(items: Sequence[Item]) -> Iterator[tuple[Item, Item]]:
 
 def _is_operand(items: Sequence[Item]) -> bool:
     return bool(items) and notation.take_operand(list(items)[::-1]) == list(items)
+
+
+def _is_named(items: Sequence[Item]) -> bool:
+    """By a capital, as an event is."""
+    return _is_operand(items) and items[0].kind != "group" and next(symbols.letters(items), "")[:1].isupper()
 
 
 def _stands_alone(items: Sequence[Item]) -> bool:

@@ -19,6 +19,7 @@ from verify.language.tex import document
 from verify.language.tex.document import Formula, Paper, Text, TexToken
 from verify.reviews.context.setting import Tokens, Typed
 from verify.reviews.links import notation
+from verify.reviews.links.events import states_events
 from verify.reviews.links.kinds import Uses
 from verify.reviews.links.operators import count_rates
 from verify.reviews.links.phrases import Habits, Phraser, Unchosen, pattern_of
@@ -137,6 +138,7 @@ class Lexicon:
             is_exact = (
                 sign.kind in (*RELATIONS, *_UP_TO_A_FACTOR) and relation.left and relation.right and not relation.fault
             )
+            is_exact = is_exact or (states_events(relation.items) and not relation.fault)
             is_fixed = not any(notation.is_elastic(side, self.elastic) for side in (relation.left, relation.right))
             items = _with_number_set(relation.left, sign, relation.right, is_guard)
             if is_exact and sign.kind in _UP_TO_A_FACTOR:

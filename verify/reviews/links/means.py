@@ -29,6 +29,8 @@ _HISTORY = re.compile(r"\\mathcal\{[FH]\}(?:[_^]\{[^{}]*\})*|\\sigma\(.*\)")
 class Means(Family):
     def read(self, node: Node, scope: Scope) -> Term | None:
         """A probability in another space, or a mean given an event, stays an unknown. What it means is a spare fact."""
+        if node.kind == "comparison" and node.parts[-1].kind == "outcomes":
+            return self.reader.formula(node.parts[-1].parts[0], scope)
         if node.kind != "gloss" or node.parts[0].kind not in ("P", "integral"):
             return None
         sense, phrase = node.parts

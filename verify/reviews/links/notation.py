@@ -408,19 +408,20 @@ def chance_operator(pending: Sequence[Item]) -> str | None:
     return _CHANCE[text] if (is_named and is_bracket(ahead)) or (text == "E" and is_bracket(ahead, ["[]"])) else None
 
 
-def is_elastic(items: Sequence[Item], constants: Collection[str] = ()) -> bool:
+def is_elastic(items: Sequence[Item], constants: Collection[str] = (), is_averaged: bool = False) -> bool:
     r"""Whether something here need not be the same each time: `\Omega(n)`, `\pm`, a blank `\cdot` or open dots."""
     pending = list(reversed(items))
     while pending:
-        is_first = len(pending) == len(items)
+        is_first, is_mean = len(pending) == len(items), chance_operator(pending) in ("E", "P")
         run = take_symbol(pending)
+        run += [pending.pop()] if is_mean and is_bracket(pending) else []  # in which a blank is the outcome
         item = run[0]
         is_rate = next(symbols.letters([item]), "") in _RATES and item.kind in symbols.STARTS and is_bracket(pending)
         is_open = item.kind == "..." and (not pending or (is_first and not has(items, [","])))
-        is_blank = item.value == r"\cdot" and (not pending or has(pending[-1:], SEPARATORS))
+        is_blank = item.value == r"\cdot" and not is_averaged and (not pending or has(pending[-1:], SEPARATORS))
         is_blank &= not (is_first and has(pending[-1:], [r"\mid"]))  # `\pi(\cdot \mid s)` is one law
         if is_rate or is_open or is_blank or item.kind in (r"\pm", r"\mp") or latex_of(run[:1]) in constants:
             return True
-        if any(is_elastic(part.parts, constants) for part in run if part.kind != "table"):
+        if any(is_elastic(part.parts, constants, is_averaged or is_mean) for part in run if part.kind != "table"):
             return True
     return False

@@ -131,6 +131,8 @@ class Phraser:
     def _formula(self, items: Sequence[Item], context: FormulaContext) -> Node:
         """What the reader refuses is one phrase, from the nearest brackets around it."""
         bound = list(context.bound)
+        if items is self.items and (events := ChancePhraser(self).relation(items)):
+            return events
         sides, signs = split(items, ("=", *ORDERS))
         if len(signs) == 1 and all(sides) and not has(items, (",", "and", "or", "if", "forall", "in")):
             return trees.infix(self._read(sides[0]), trees.sign_of(signs[0]), self._read(sides[1]))

@@ -37,8 +37,7 @@ class Surroundings:
         sums = (node for node in nodes if node.kind == "integral" and node.value == "sum" and id(node) not in cases)
         self.summed = {written(node.parts[1]) for node in sums}
         laws = [node.parts[1] for node in nodes if node.kind in ("E", "P") or node.value == "mean"]
-        named = (part for law in laws for part in law.parts[: law.value.split(r"\mid")[0].count(SLOT)])
-        self.drawn = {part.value for argument in named for part in subtrees(argument) if part.kind == "phrase"}
+        self.drawn = {pattern for law in laws for pattern in _drawn(law)}
         outside = [node for formula in self.formulas for node in _outside_means(formula)]
         if TIME.fullmatch(self.space):  # a letter that is free elsewhere is not what the mean runs over
             self.drawn -= {part.value for node in outside for part in subtrees(node)} & {*"tkn"}
@@ -56,6 +55,16 @@ def _space(nodes: Sequence[Node]) -> str:
     if not plain and len(laws) == 1 and all(node.parts[3:] and node.parts[0].kind != "indicator" for node in means):
         return laws.pop()
     return plain[0] if plain and r"\E" not in plain else r"\E"
+
+
+def _drawn(law: Node) -> Iterable[str]:
+    r"""The symbols that a mean may run over. In `x \sim p(\cdot \mid y)` and `q(x \mid y)`, that is not `y`."""
+    text = written(law)
+    is_single = text.count(r"\sim") < 2 and text.count("(") < 2
+    start = re.split(r"\\sim|\\mid", text)[0] if is_single else text
+    named = law.parts[: law.value.split(r"\mid")[0].count(SLOT)]
+    phrases = (part for argument in named for part in subtrees(argument) if part.kind == "phrase")
+    return (part.value for part in phrases if written(part) in start or text == start)
 
 
 def _outside_means(node: Node) -> Iterable[Node]:
