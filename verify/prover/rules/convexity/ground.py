@@ -83,6 +83,7 @@ class Interpolation:
         self.equations: list[Theorem] = []
         self._ranged: list[Theorem] = []
         self._stated: list[Theorem] = []
+        self._rewritten: dict[tuple[Context, int, Term], tuple[Term, list[Theorem]]] = {}
         for fact in context.facts:
             self._sort(fact)
         self._at_steps(goal)
@@ -216,6 +217,12 @@ class Interpolation:
 
     def rewritten(self, formula: Term) -> tuple[Term, list[Theorem]]:
         """With no vector that an equation gives, and why it says the same."""
+        key = self.scalars, len(self.equations), formula
+        if key not in self._rewritten:
+            self._rewritten[key] = self._rewrite(formula)
+        return self._rewritten[key]
+
+    def _rewrite(self, formula: Term) -> tuple[Term, list[Theorem]]:
         reasons: list[Theorem] = []
         while True:
             if (tidied := self.tidy(formula)) is not formula:

@@ -135,7 +135,8 @@ def _at_the_end(context: Context, scalars: Context, every: Theorem, length: Var,
     """A run that is shorter than the invariant's first step is a case of its own."""
     reached = allowed(as_binder(every.conclusion), length)
     if known := scalars.deduce(reached):
-        return at_points(context.knowing(specialised(every, length, known)), goal, 1)
+        last = specialised(every, length, known)  # with signs and squares, it mostly gives the goal by itself
+        return at_points(context.only([*scalars.facts, last]), goal, 1) or at_points(context.knowing(last), goal, 1)
 
     def prover(branch: Context, goal: Term) -> Theorem | None:
         if reached in branch.formulas:
