@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
-from itertools import combinations, islice
+from functools import partial
+from itertools import combinations, islice, product
 
 from verify.kernel import convexity as laws
+from verify.kernel.algebra import allowed
 from verify.kernel.binders import choose, instance, release
 from verify.kernel.theorems import Theorem, explained, tautology
 from verify.language.convexity import PROPERTIES, mentions_functions
 from verify.language.logic import comparison, conj, le
 from verify.language.sorts import is_number
-from verify.language.terms import FALSE, REALS, TRUE, App, Bind, Term, Var, app, is_binder, is_call, subterms
+from verify.language.terms import FALSE, REALS, TRUE, App, Bind, Term, Var, app, is_binder, is_call, subterms, variables
 from verify.prover.context import Context
-from verify.prover.inference import apart, as_binder, at_level, consequence, detached, premise
+from verify.prover.inference import apart, as_binder, at_level, consequence, detached, premise, specialised
 from verify.prover.rules.convexity.gram import sum_of_squares, vanishing
 from verify.prover.rules.convexity.ground import Interpolation, free_parts, is_squares
 from verify.prover.rules.convexity.inequalities import Inequalities
@@ -91,8 +93,18 @@ def by_definition(context: Context, goal: Term, level: int) -> Theorem | None:
     rule = laws.definition(goal)
     needed = rule.conclusion.parts[0] if is_call(rule.conclusion, "implies") else TRUE
     same = rule.conclusion if needed is TRUE else rule.conclusion.parts[1]
-    theorem = apart(context, conj(needed, same.parts[0].parts[1]), at_level(level))
+    leaf = partial(_with_facts_there, goal, level) if is_call(goal, "subgradient") else at_level(level)
+    theorem = apart(context, conj(needed, same.parts[0].parts[1]), leaf)
     return theorem and tautology(goal, rule, theorem)
+
+
+def _with_facts_there(whole: Term, level: int, context: Context, goal: Term) -> Theorem | None:
+    """Once a `fun` is applied, no call shows at which point the facts about every vector are wanted."""
+    known = []
+    for point, fact in product((var for var in variables(goal) if var not in whole.free), context.facts):
+        if is_binder(every := fact.conclusion, "all") and every.var.sort == point.sort and not is_number(point):
+            known += [specialised(fact, point, inside)] if (inside := context.deduce(allowed(every, point))) else []
+    return context.knowing(*known).prove(goal, level)
 
 
 def _is_known_by_values(context: Context, function: Term) -> bool:

@@ -15,7 +15,7 @@ from verify.language.claims import Claim, Point
 from verify.language.convexity import CURVED, PROPERTIES, Property
 from verify.language.definedness import Unsupported
 from verify.language.library import shelf
-from verify.language.logic import body_at, conj, conjuncts, eq, forall, implies, le
+from verify.language.logic import body_at, comparison, conj, conjuncts, eq, forall, implies, le
 from verify.language.mappings import is_function, minus, space, times
 from verify.language.sorts import element_sort, is_number, is_sequence, sort_of
 from verify.language.terms import INT, TRUE, ZERO, App, Bind, Term, Var, app, fresh, is_binder, is_call
@@ -199,7 +199,9 @@ class Inequalities:
             for point in self.points if points is None else points:
                 if is_number(point) is is_number(formula.var):
                     if found := self.ground.at(fact, point):
-                        yield from self._everywhere(parts(found)[-1], points)
+                        *others, last = parts(found)  # most of the others only say that the last has a value
+                        for part in (*(each for each in others if _compares_values(each.conclusion)), last):
+                            yield from self._everywhere(part, points)
                     elif is_number(point) and not isinstance(formula.body, Bind):
                         yield detached(instance(formula, point), fact)  # arithmetic may yet use it by cases
         elif not isinstance(formula, Bind):
@@ -334,6 +336,12 @@ def _entry(value: Term) -> Term:
 
 def _values(formula: Term) -> list[Term]:
     return [part for part in free_parts(formula) if is_call(part, "apply")]
+
+
+def _compares_values(formula: Term) -> bool:
+    if is_binder(formula, "all"):
+        return any(map(_compares_values, conjuncts(formula.body)))
+    return bool(comparison(formula)) and any(is_number(value) for value in _values(formula))
 
 
 def _is_slope(formula: Term, f: Term, x: Term) -> bool:
