@@ -30,10 +30,12 @@ def resolve(claim: Claim, budget: Budget) -> Resolved:
     cites: list[tuple[str, str]] = []
     while claim.derivations:
         from verify.derive.answers import answer  # imports SymPy
+        from verify.derive.worst_cases import best_number
 
         derivation = claim.derivations[0]
         spelt_out = replace(derivation, target=longhand(derivation.target), side=longhand(derivation.side))
-        found = answer(_setting(claim).in_longhand(), spelt_out, budget.share(len(claim.derivations) ** -0.5))
+        method = best_number if derivation.is_uniform else answer
+        found = method(_setting(claim).in_longhand(), spelt_out, budget.share(len(claim.derivations) ** -0.5))
         working = tuple((what, math(term) if term else None) for what, term in found.working)
         certified = found.certified and not messages
         value = math(found.value) if found.value else None

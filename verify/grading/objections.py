@@ -87,7 +87,7 @@ def _fault(step: Obligation, routine: Routine, given: Collection[Problem]) -> st
 
 
 def _asked(claim: Claim) -> tuple[object, ...]:
-    derivations = [(each.var, each.kind, each.target, each.side) for each in claim.derivations]
+    derivations = [(each.var, each.kind, each.target, each.side, each.is_uniform) for each in claim.derivations]
     return claim.conclusion.formula, claim.limit, derivations
 
 

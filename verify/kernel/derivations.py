@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from verify.kernel.theorems import Refused
 from verify.language.claims import Derivation, Limit, Problem
 from verify.language.definedness import defined
-from verify.language.logic import body_at, conj, conjuncts, disj, eq, lt, member, ne, negate
+from verify.language.logic import body_at, conj, conjuncts, disj, eq, exists, lt, member, ne, negate
 from verify.language.sorts import includes, is_integer, is_random, sort_of
-from verify.language.terms import INTS, REALS, Bind, Term, is_call, substitute, variables
+from verify.language.terms import INTS, REALS, Bind, Num, Term, is_call, substitute, variables
 
 
 @dataclass(frozen=True)
@@ -33,6 +33,8 @@ def obligations(setting: Problem, derivation: Derivation, value: Term, escape: E
     """`setting` gives the variables and hypotheses that `value` may rest on; its conclusion is not read."""
     x, kind, target, side = derivation.var, derivation.kind, derivation.target, derivation.side
     known = set(setting.variables)
+    if derivation.is_uniform:
+        raise Refused(f"{x} is one number for all values, which other obligations decide")
     if x in known or not known.issuperset(variables(value, *setting.hypotheses)):
         raise Refused(f"the value of {x} may rest only on the claim's other variables")
     escape = escape or Escape()
@@ -63,6 +65,22 @@ def obligations(setting: Problem, derivation: Derivation, value: Term, escape: E
         has_property, unrivalled = target, among_rivals((better,), _fails(target, escape.values), escape.limit)
     qualifies = conj(defined(value), at_value(side), at_value(has_property))
     return Obligations(Problem(setting.variables, setting.hypotheses, qualifies), unrivalled)
+
+
+def uniform_obligations(setting: Problem, derivation: Derivation, value: Num) -> Obligations:
+    """For the best number that serves at all values of the variables.
+
+    `qualifies` must be proved, and `unrivalled` refuted: at its counterexample, every better number fails.
+    """
+    x, target, side = derivation.var, derivation.target, derivation.side
+    if derivation.kind not in ("least", "greatest") or x in variables(*setting.variables, *setting.hypotheses):
+        raise Refused(f"{x} is no constant of a bound")
+    if value.free or not side.free <= {x} or not includes(x.sort, sort_of(value)):
+        raise Refused(f"{x} and its range may rest on no variable")
+    better = lt(x, value) if derivation.kind == "least" else lt(value, x)
+    rival = exists(x, INTS if is_integer(x) else REALS, conj(better, side, target))
+    conclusions = substitute(conj(side, target), {x: value}), rival
+    return Obligations(*(Problem(setting.variables, setting.hypotheses, each) for each in conclusions))
 
 
 def _fails(formula: Term, values: tuple[Term, ...]) -> Term:

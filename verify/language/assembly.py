@@ -167,7 +167,11 @@ def _derivation(line: Node, reader: Elaborator) -> Derivation:
     side = reader.formula(line.inside("where")[0], {}) if line.find("where") else TRUE
     if var not in target.free:
         raise line.parts[2].error(f"this does not depend on `{var.name}`, so it cannot determine it")
-    return Derivation(var, kind, target, side, line.span.place, line.span.text)
+    if line.find("always") and not side.free <= {var}:
+        raise line.inside("where")[0].error(
+            f"with `always`, `{var.name}` is a number, so its range can name no variable"
+        )
+    return Derivation(var, kind, target, side, line.span.place, line.span.text, bool(line.find("always")))
 
 
 def _proof(draft: Draft, reader: ProofReader, conclusion: Statement, labels: set[str]) -> tuple[Step, ...]:

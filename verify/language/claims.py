@@ -70,6 +70,7 @@ class Derivation:
     side: Term
     place: Place
     text: str
+    is_uniform: bool = False  # with `always`: one number for all values of the claim's variables
 
 
 @dataclass(frozen=True)

@@ -23,7 +23,7 @@ _RULES = r"""
       | "define" LATEX                                          -> define
       | "assume" _labelled                                      -> assume
       | "derive" _name goal formula where?                      -> derive
-      | "derive" extreme _name "such" "that" formula where?     -> derive
+      | "derive" extreme _name "such" "that" formula always? where? -> derive
       | "show" formula? (limit | dependence)?                   -> show
       | "example" values?                                       -> example
       | "counterexample" values?                                -> counterexample
@@ -50,6 +50,7 @@ arrow: (type | "(" type ("," type)* ")") "->" type
 random: "random"
 goal: "solving" | "minimizing" | "maximizing" | "minimising" | "maximising"
 extreme: "least" | "greatest"
+always: "always"
 where: "where" expression
 limit: "as" _name "->" target (uniform fixed? | fixed uniform?)?
 target: NAME | NUMBER SIGN?

@@ -83,7 +83,8 @@ def _derivation(derivation: Derivation, claim: Claim) -> list[str]:
         else rf"{var} \text{{ {kind}}}"
     )
     side = [r"\text{where}", *_parts(derivation.side, claim)] if derivation.side is not TRUE else []
-    return [opening, *_parts(derivation.target, claim), *side]
+    always = [r"\text{always}"] if derivation.is_uniform else []
+    return [opening, *_parts(derivation.target, claim), *always, *side]
 
 
 def _limit(claim: Claim) -> list[str]:
