@@ -128,7 +128,8 @@ def _sequences(problem: Problem, point: Point) -> Figure | None:
     sequences = [var for var in problem.variables if len(terms_of(var, point)) > 1][:MOST_SEQUENCES]
     if not sequences:
         return None
-    grids = [var for var in problem.variables if var.sort.kind == "set" and not var.sort.chance]
+    sets = (var for var in problem.variables if var.sort.kind == "set")
+    grids = [var for var in sets if not var.sort.chance and not var.sort.infinite]
     figure = Figure(figsize=(4.6, 0.9 + 1.15 * len(sequences)), layout="constrained")
     for var, axes in zip(sequences, figure.subplots(len(sequences), sharex=True, squeeze=False).flat):
         assert var.sort.low

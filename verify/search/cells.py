@@ -31,6 +31,7 @@ from verify.language.terms import (
     Term,
     Var,
     app,
+    is_binder,
     is_call,
     rebuild,
     substitute,
@@ -40,7 +41,7 @@ from verify.search.families import Family, Measures, families, measures
 from verify.search.floats import TIE, Cell, Floats, gradient, nearest, whole
 
 _NUMBERS = np.array([1, 1, 1, 2, 2, 1 / 2, 1 / 2, 3, 4, 1 / 4, 3 / 2, 5, 3 / 4, 8, 1 / 8, 10, 20])
-_SHARES = np.array([1, 1, 1, 1 / 2, 1 / 2, 3 / 4, 1 / 4, 9 / 10, 1 / 10])  # of an upper bound
+_SHARES = np.array([1, 1, 1, 1 / 2, 1 / 2, 3 / 4, 1 / 4, 9 / 10, 1 / 10, -1])  # of an upper bound
 
 
 class Cells:
@@ -180,6 +181,8 @@ class Cells:
                         self._give(
                             scope, large, _rounded_up(reduce(np.maximum, [inner.value(small) for inner in scopes]))
                         )
+            case Bind("all") if not is_finite(formula.domain):
+                self._meet_uniform_bound(scope, formula)
             case App(op, args) if op in MEASURED:
                 self._meet_constant(scope, Property.of(op, args))
             case App("subgradient", (g, f, x)):
@@ -198,6 +201,16 @@ class Cells:
                 self.meet(scope, definition)
             case _ if sides := comparison(formula):
                 self._meet_comparison(scope, *sides)
+
+    def _meet_uniform_bound(self, scope: Floats, every: Term) -> None:
+        """A diameter, or a floor under a function, is made as tight as the probes allow."""
+        body = every
+        while is_binder(body, "all"):
+            body = body.body
+        op, small, large = comparison(body) or ("", ZERO, ZERO)
+        for bound, other, sign in ((large, small, 1), (small, large, -1)):
+            if op == "le" and bound in every.free - other.free and self._is_free(scope, bound):
+                self._give(scope, bound, sign * _rounded_up(-scope.value(substitute(every, {bound: ZERO}))))
 
     def _meet_constant(self, scope: Floats, stated: Property) -> None:
         if not (found := self._measures(scope, stated._replace(domain=space(Sort("real"))))):

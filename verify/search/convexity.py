@@ -44,6 +44,18 @@ def search_functions(problem: Problem, budget: Budget, seed: int, effort: float)
     return hunt.outcome, hunt.point, coverage, hunt.satisfiable
 
 
+def example(problem: Problem, seed: int, variety: int) -> Point | None:
+    """Values that are confirmed to meet the hypotheses. With more `variety`, sizes and functions are less simple."""
+    hunt, rng = _Hunt(problem), np.random.default_rng(seed)
+    with np.errstate(all="ignore"):
+        for _ in range(FEWEST_BATCHES):
+            with suppress(Unsupported):
+                hunt.batch(rng, variety)
+            if hunt.satisfiable is not None:
+                break
+    return hunt.satisfiable
+
+
 def _is_costly(formula: Term) -> bool:
     """Whether it takes probes."""
     return any(

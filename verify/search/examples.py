@@ -2,20 +2,26 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from functools import partial, reduce
 from itertools import islice
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from verify.budget import Budget
+from verify.evaluate import exact
 from verify.evaluate.batch import TooLarge
 from verify.evaluate.batch_numbers import Array
 from verify.language.claims import Point, Problem
-from verify.language.terms import INT, REAL, TRUE, App, Num, Sort, Term, subterms
+from verify.language.convexity import SHAPES, has_functions
+from verify.language.printing import show
+from verify.language.terms import INT, REAL, TRUE, App, Bind, Num, Sort, Term, app, subterms
 from verify.search.constructors import arrays
+from verify.search.convexity import example
 from verify.search.hunt import Hunt
 from verify.search.points import approximately
 from verify.search.shapes import Shape
@@ -29,6 +35,7 @@ _LONGEST = 8  # unless the hypotheses demand more
 _MOST_DRAWS = 400  # a longer case repeats them
 _SPARES = 200  # cases that stand by in case the drawn one misses a hypothesis
 _MOST_IRRATIONAL = 10
+_MOST_VARIETY = 30  # at which every family of functions is drawn from
 _DISPLAYS = ("list", "set", "law", "true", "false")
 _PLAIN = (0, 1, 2, -1, 1 / 2, -2, 3, -1 / 2, 1 / 3, 10, 1 / 10, -10, 1e3, 1e-3, 1e6, -1e6, 1e-6)
 
@@ -58,7 +65,12 @@ def values(problem: Problem) -> SearchStrategy[dict[str, Any]]:
                         return {var.name: _plain(point[var], var.sort) for var in problem.variables}
         return reject()
 
-    return satisfying()
+    @st.composite
+    def with_functions(draw: DrawFn) -> dict[str, Any]:
+        point = example(premises, draw(st.integers(0, 9999)), draw(st.integers(0, _MOST_VARIETY))) or reject()
+        return {var.name: _plain(point[var], var.sort) for var in problem.variables}
+
+    return with_functions() if has_functions(problem) else satisfying()
 
 
 def _near(drawn: Array, shape: Shape, sweeper: Sweeper) -> Point | None:
@@ -83,8 +95,30 @@ def _points(drawn: Array, shape: Shape, sweeper: Sweeper) -> Iterator[Point]:
             yield from hunt.instances(cases.case(column))
 
 
+@dataclass(frozen=True, repr=False)
+class DrawnFunction:
+    """It takes a number or a list of numbers, and is evaluated exactly."""
+
+    term: Term
+
+    def __call__(self, *arguments: Any) -> Any:
+        call = reduce(partial(app, "apply"), map(_as_term, arguments), self.term)
+        return _plain(exact.value(call, {}), REAL)
+
+    def __repr__(self) -> str:
+        return show(self.term)
+
+
+def _as_term(argument: Any) -> Term:
+    return App("list", tuple(map(_as_term, argument))) if isinstance(argument, Iterable) else Num(Fraction(argument))
+
+
 def _plain(value: Term, sort: Sort) -> Any:
     match value:
+        case Bind("fun"):
+            return DrawnFunction(value)
+        case App(op, args) if op in SHAPES:
+            return op, *(_plain(arg, REAL) for arg in args)
         case Num(number):
             return int(number) if sort.kind == "int" else number
         case App("true" | "false"):

@@ -63,10 +63,10 @@ _CUES: list[tuple[Stance, str]] = [
     ("where", r"where|with(?! respect|( \w+)? probability)|here"),
     ("claim", r"then|hence|thus|so|therefore|consequently|whence|have|has|get|obtain|gives?|giving|yields?|yielding"),
     ("claim", r"impl(y|ies|ying)|shows|satisfies|see|deduce|conclude|find|know|note|notice|observe|leads to"),
+    ("claim", r"that is(?= [,:$])|i \. e \.|means|recall"),
     (
         "claim",
-        r"that is(?= [,:$])|i \. e \.|means|recall"),
-    ("claim", r"remark|recover|(are|is) left with|by (hypothesis|assumption|definition)(?= , \$| \$)",
+        r"remark|recover|(are|is) left with|by (hypothesis|assumption|definition)(?= , \$| \$)",
     ),
 ]
 CUE = re.compile("|".join(rf"(?P<{name}_{row}>{words})(?:(?!\S)|(?<= ))" for row, (name, words) in enumerate(_CUES)))
