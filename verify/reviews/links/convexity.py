@@ -16,7 +16,17 @@ from typing import NamedTuple
 from verify.language.claims import Place
 from verify.language.logic import conj, eq, forall, implies, le, lt
 from verify.language.terms import ONE, ZERO, App, Bind, Term, Unsupported, app, is_call, subterms
-from verify.reviews.links.atoms import ENTRY, Opaque, atoms_in, entry, parts_of, spelling, word_of
+from verify.reviews.links.atoms import (
+    ENTRY,
+    Opaque,
+    atoms_in,
+    collected,
+    entry,
+    is_element,
+    parts_of,
+    spelling,
+    word_of,
+)
 from verify.reviews.links.facts import GeneralFact
 from verify.reviews.links.inequalities import norm_sign, scaled, unknown_norm, unknown_norms, unsigned
 from verify.reviews.links.kinds import PROJECTION
@@ -34,7 +44,7 @@ from verify.reviews.links.points import (
     letters_with_binders,
     sampled,
 )
-from verify.reviews.links.words import over_coordinates, sides_of
+from verify.reviews.links.words import inner_products, over_coordinates, sides_of
 
 _MOST_POINTS = 3
 _MOST_FACTS = 24
@@ -68,6 +78,14 @@ def _fact(law: Term, qualities: Sequence[_Quality], reader: LinkElaborator) -> F
     return Fact(law, text, place, "assumed" if stated else "law", typings=conditions, is_spare=True)
 
 
+def _resting(law: Fact, fact: Fact | None) -> Fact:
+    """A law that rests on this fact too."""
+    if not fact:
+        return law
+    text = f"{fact.text}, where {law.text}"
+    return replace(fact, formula=law.formula, text=text, typings=fact.typings + law.typings, is_spare=True)
+
+
 def _squares(vector: Term) -> Term:
     return over_coordinates("sum", vector**2)
 
@@ -80,16 +98,19 @@ class _Laws:
         self.hints, self.at = reader.kinds.paper.hints, function.at
         self.values = samples.values[: _MOST_POINTS + 1]
         self.gradients = dict(list(samples.gradients.items())[:_MOST_POINTS])
+        self.images = dict(list(samples.images.items())[:_MOST_POINTS])
         known = {point.quoted for point in self.values}
         self.points = [*self.values, *(point for point in self.gradients if point.quoted not in known)]
         self.said = [] if function.after else self.kinds.typed.get(self.kinds.forms[function.pattern].head, [])
         self.is_euclidean = all(norm.space for norm in unknown_norms(goal))
+        means = (part for part in subterms(goal) if is_call(part, "E"))
+        self.is_in_mean = any(var.name == function.pattern for mean in means for var in mean.free)
         self.found: list[Fact] = []
 
     def all(self) -> list[Fact]:
         convex, concave = self._named("convex"), self._named("concave")
         bent = concave if not convex or any(each.place for each in concave) else convex
-        for x, y in product(self.gradients, self.points):
+        for x, y in product(self.gradients, self.points) if self.values or inner_products(self.goal) else ():
             if x.quoted is not y.quoted:
                 self._tangents(x, y, bent, is_convex=bent is convex)
         for x, y in combinations(self.gradients, 2):
@@ -97,9 +118,11 @@ class _Laws:
         for x, y in combinations(self.values, 2):
             for lipschitz in self._graded("Lipschitz"):
                 self._add(partial(self._lipschitz, lipschitz.modulus, x, y), [x, y], lipschitz)
-        for x, lipschitz in product(self.gradients, self._graded("Lipschitz") if self.is_euclidean else ()):
-            law = conj(le(0, lipschitz.modulus), le(_squares(self.gradients[x]), lipschitz.modulus**2))
-            self._add(partial(conj, law), [x], lipschitz)
+        for (x, first), (y, second) in combinations(self.images.items(), 2):
+            for lipschitz in self._graded("Lipschitz"):
+                self._add(partial(self._contracting, lipschitz.modulus, first - second, x, y), [x, y], lipschitz)
+        for x, lipschitz in product(self.gradients, self._graded("Lipschitz")):
+            self._add(partial(self._bounded, lipschitz.modulus, self.gradients[x]), [x], lipschitz)
         for best in (point for point in self.points if _STARRED.search(parts_of(point.quoted)[0])):
             self._minimum_laws(best)
         self._monotone_laws()
@@ -108,7 +131,11 @@ class _Laws:
 
     def _add(self, law: Callable[[], Term], points: Sequence[Point], *qualities: _Quality) -> None:
         with suppress(Opaque, Unsupported):
-            self.found.append(_fact(closed(law(), *points), qualities, self.reader))
+            self.found.append(_fact(closed(self._in_mean(law()), *points), qualities, self.reader))
+
+    def _in_mean(self, law: Term) -> Term:
+        """The prover does not take the mean of an inequality by itself."""
+        return le(*(app("E", side) for side in law.args)) if self.is_in_mean and is_call(law, "le") else law
 
     def _named(self, quality: str) -> list[_Quality]:
         word = _WORDS.get(quality, quality)
@@ -166,28 +193,59 @@ class _Laws:
 
         for quality in bent:
             self._add(lambda: le(0, self._gap(x, y)) if is_convex else le(self._gap(x, y), 0), [x, y], quality)
-        for smooth in self._graded("smooth"):
+        for smooth in self._graded("smooth") if not self._along_update(x, y) else ():
             self._add(partial(lambda quality: le(self._gap(x, y), parabola(quality)), smooth), [x, y], smooth)
         for strong in self._graded("strongly convex"):
             self._add(partial(lambda quality: le(parabola(quality), self._gap(x, y)), strong), [x, y], strong)
+
+    def _along_update(self, x: Point, y: Point) -> bool:
+        """Under a mean an update must be put in the law of smoothness first. Whether there was one."""
+        count = len(self.found)
+        for fact, new in self._definitions(y.quoted) if self.is_in_mean and self.is_euclidean else ():
+            for smooth in self._graded("smooth") if is_element(new) else ():
+                with suppress(Opaque, Unsupported):
+                    step = collected(new - as_vector(x.quoted, self.kinds))
+                    rise = self.reader.words.inner(self.gradients[x], step) + smooth.modulus / 2 * _squares(step)
+                    law = closed(self._in_mean(le(self.at(y.quoted), self.at(x.quoted) + rise)), x, y)
+                    self.found.append(_resting(_fact(law, [smooth], self.reader), fact))
+        return len(self.found) > count
 
     def _gradient_laws(self, x: Point, y: Point, convex: Sequence[_Quality]) -> None:
         change = _squares(self.gradients[x] - self.gradients[y])
         everywhere = _Quality(f"${self.function.latex}$ has these properties on the whole space", None)
 
         def lipschitz(modulus: Term) -> Term:
-            return conj(le(0, modulus), le(app("sqrt", change), modulus * self._distance(x, y)))
+            if not self.is_euclidean or any(is_call(part, "sqrt") for part in subterms(self.goal)):
+                return self._contracting(modulus, self.gradients[x] - self.gradients[y], x, y)
+            return le(change, modulus**2 * self._squared_distance(x, y))
 
         def cocoercive(modulus: Term) -> Term:
             return conj(*(le(change, 2 * modulus * self._gap(*pair)) for pair in ((x, y), (y, x))))
 
-        for smooth in self._graded("smooth") if self.is_euclidean else ():
+        for smooth in self._graded("smooth"):
             self._add(partial(lipschitz, smooth.modulus), [x, y], smooth)
-            for quality in convex:
+            for quality in convex if self.is_euclidean and (self.values or inner_products(self.goal)) else ():
                 self._add(partial(cocoercive, smooth.modulus), [x, y], quality, smooth, everywhere)
 
     def _lipschitz(self, modulus: Term, x: Point, y: Point) -> Term:
         return le(app("abs", self.at(x.quoted) - self.at(y.quoted)), modulus * self._distance(x, y))
+
+    def _bounded(self, modulus: Term, gradient: Term) -> Term:
+        bound = le(_squares(gradient), modulus**2) if self.is_euclidean else le(self._size(gradient), modulus)
+        return conj(le(0, modulus), bound)
+
+    def _contracting(self, modulus: Term, change: Term, x: Point, y: Point) -> Term:
+        return conj(le(0, modulus), le(self._size(change), modulus * self._distance(x, y)))
+
+    def _size(self, change: Term) -> Term:
+        """Of a gradient or another value, in the norm that the link has or in its dual."""
+        if self.is_euclidean:
+            return app("sqrt", _squares(change))
+        for norm in unknown_norms(self.goal):
+            names = [self.reader.around.spellings.get(each) for each in norm.space]
+            if names in ([], ["*"], [r"\star"]) and unsigned(norm.element) is unsigned(change):
+                return norm.size
+        raise Opaque
 
     def _minimum_laws(self, best: Point) -> None:
         if "minimiser" not in self.hints.topics or self.function.before or self.function.after:
@@ -241,10 +299,7 @@ class _Laws:
                         law = _fact(
                             closed(implies(conj(signs, eq(mass, 1)), le(*sides)), point), [quality], self.reader
                         )
-                        if fact:  # which it rests on too
-                            text, typings = f"{fact.text}, where {quality.text}", fact.typings + law.typings
-                            law = replace(fact, formula=law.formula, text=text, typings=typings, is_spare=True)
-                        self.found.append(law)
+                        self.found.append(_resting(law, fact))
 
     def _definitions(self, quoted: Term) -> Iterator[tuple[Fact, Term]]:
         for fact in self.facts:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from verify.language.constants import weights
 from verify.language.logic import conj, eq, implies, le
-from verify.language.terms import INT, ONE, TRUE, App, Bind, Term, Var, app, is_call, substitute
+from verify.language.terms import INT, ONE, TRUE, App, Bind, Term, Var, app, is_call, substitute, subterms
 from verify.reviews.links.atoms import (
     COORDINATE,
     Opaque,
@@ -32,7 +32,7 @@ _BOUND = Var("#bound", INT)
 _PATTERNS = (r"\|□\|", r"\|□\|_{□}")
 _MOST_NORMS = 7  # among which triangles and products are looked for
 _OPERATOR = (r"\operatorname{op}", r"\mathrm{op}", "o p", "2")
-_AT_LEAST_OPERATOR = (*_OPERATOR, "F", "*")
+AT_LEAST_OPERATOR = (*_OPERATOR, "F", "*")
 _DUALS = {
     ("1", r"\infty"): (),
     ("", "*"): (r"$\|\cdot\|_{*}$ is the dual norm",),
@@ -118,7 +118,7 @@ class Inequalities:
         for first, second in permutations(self.norms, 2):
             with suppress(Opaque):
                 self._offer_holder(first, second, formula)
-                self._offer_comparison(first, second)
+                self._offer_comparison(first, second, formula)
                 self._offer_invariance(first, second)
                 self._offer_transposition(first, second)
 
@@ -141,7 +141,7 @@ class Inequalities:
         return unknown_norm(element, like.space)
 
     def _offer_termwise(self, norm: Norm) -> None:
-        """The norm of a sum or an integral is at most that of its terms, as far down as the formula has them."""
+        """The norm of a sum or a mean is at most that of its terms, as far down as the formula has them."""
         met = {_shape(other.element) for other in self.norms if other.name == norm.name}
         conditions: list[str] = []
         found: list[Term] = []
@@ -162,6 +162,8 @@ class Inequalities:
                     return bound(left) + bound(right)
                 case App("neg", (inner,)):
                     return bound(inner)
+                case App("E", (inner,)):
+                    return app("E", bound(inner))
                 case Bind("sum", var, domain, condition, body):
                     return Bind("sum", var, domain, condition, bound(body))
             return self._size(norm, element)
@@ -196,10 +198,10 @@ class Inequalities:
             name = "Hölder's inequality" if names in _DUALS and any(names) else "the Cauchy-Schwarz inequality"
             self.reader.offer(le(app("abs", words.inner(left, right)), first.size * second.size), name, *conditions)
 
-    def _offer_comparison(self, first: Norm, second: Norm) -> None:
+    def _offer_comparison(self, first: Norm, second: Norm, formula: Term) -> None:
         """Of a function, the norms would compare in another way."""
         is_vector = self.words.is_vector(first.element)
-        ladder = (r"\infty", "2", "1") if is_vector else _AT_LEAST_OPERATOR
+        ladder = (r"\infty", "2", "1") if is_vector else AT_LEAST_OPERATOR
         if not {first.name, second.name} <= {*ladder} or unsigned(first.element) is not unsigned(second.element):
             return
         if ladder.index(first.name) < ladder.index(second.name):
@@ -208,10 +210,15 @@ class Inequalities:
                 () if is_known else (f"the norms are the usual ones of {'vectors' if is_vector else 'matrices'}",)
             )
             self.reader.offer(le(first.size, second.size), "the order of norms", *conditions)
+            roots = (part.args[0] for part in subterms(formula) if is_call(part, "sqrt") and is_vector)
+            for size in (each for each in roots if parts_of(each)[0] and each.free <= formula.free):
+                factor = app("sqrt", size) if "2" in (first.name, second.name) else size
+                law = conj(le(0, size), le(second.size, factor * first.size))
+                self.reader.offer(law, "the order of norms", f"the vectors have ${spelling(size, {})}$ coordinates")
 
     def _offer_invariance(self, first: Norm, second: Norm) -> None:
         """Under orthogonal factors at either end."""
-        if first.name != second.name or first.name not in ("", *_AT_LEAST_OPERATOR):
+        if first.name != second.name or first.name not in ("", *AT_LEAST_OPERATOR):
             return
         every = words_in(first.element)
         for start, end in ((1, 0), (0, 1), (1, 1)) if "orthogonal" in self.reader.kinds.paper.hints.topics else ():
@@ -248,7 +255,7 @@ class Inequalities:
 
 def _is_consistent(whole: Norm, parts: Sequence[Norm]) -> bool:
     names = {part.name for part in parts}
-    return (names <= {*_AT_LEAST_OPERATOR} and whole.name in (*names, *_OPERATOR)) or names == {whole.name} == {""}
+    return (names <= {*AT_LEAST_OPERATOR} and whole.name in (*names, *_OPERATOR)) or names == {whole.name} == {""}
 
 
 def _are_paired(left: Term, right: Term, formula: Term) -> bool:

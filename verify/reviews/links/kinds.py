@@ -321,8 +321,22 @@ class Kinds:
         is_index = pattern in _INDICES or pattern in self.paper.summed
         return is_index and pattern in self.here.indices | self.near.indices and not self.has(pattern, "real")
 
+    def dot_in(self, product: Node) -> int:
+        """The place of the second factor, if a dot stands between two vectors and the rest are numbers. Or else 0."""
+        factors, marks = product.parts[::2], product.parts[1::2]
+        for place, mark in enumerate(marks, 1):
+            is_dot = mark.span.text == r"\cdot" and (place == 1 or marks[place - 2].value == "*")
+            if is_dot and all(map(self._is_plainly_vector, factors[place - 1 : place + 1])):
+                return 0 if any(map(self.is_element, (*factors[: place - 1], *factors[place + 1 :]))) else place
+        return 0
+
+    def _is_plainly_vector(self, node: Node) -> bool:
+        return any(self.is_small(pattern) and self.is_shown(pattern) for pattern in _ends(node))
+
     def is_element(self, node: Node) -> bool:
         node = _core(node)
+        if node.kind == "product" and self.dot_in(node):
+            return False
         if node.kind == "product":  # `x^T y` is a number
             factors = [part for part in node.parts[::2] if self.is_element(part)]
             rows = [part for part in factors if _core(part, "transpose").kind == "transpose"]

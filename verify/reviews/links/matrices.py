@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from fractions import Fraction
 from functools import reduce
-from itertools import combinations
+from itertools import combinations, product
 from operator import mul
 
 from verify.language.constants import constant, weights
@@ -15,7 +15,7 @@ from verify.language.errors import InputError
 from verify.language.logic import conj, eq, le, lt
 from verify.language.namespace import Scope
 from verify.language.source import Node
-from verify.language.terms import ZERO, Num, Term, Unsupported, app, is_call, substitute
+from verify.language.terms import ZERO, Num, Term, Unsupported, app, is_call, substitute, subterms
 from verify.reviews.links.atoms import (
     COORDINATE,
     INVERSE,
@@ -33,7 +33,7 @@ from verify.reviews.links.atoms import (
     words_in,
 )
 from verify.reviews.links.families import Reader
-from verify.reviews.links.inequalities import Norm, scaled
+from verify.reviews.links.inequalities import AT_LEAST_OPERATOR, Norm, norm_sign, scaled
 from verify.reviews.links.kinds import meant
 from verify.reviews.links.phrases import written
 from verify.reviews.links.words import (
@@ -41,12 +41,14 @@ from verify.reviews.links.words import (
     ANY_VECTOR,
     IDENTITY,
     ROOT,
+    TRACE,
     expanded,
     inner_products,
     over_coordinates,
 )
 
 _EIGENVALUE = re.compile(r"\\lambda_\{(?:\\operatorname\{|\\)?(m ?i ?n|m ?a ?x)\}+\(")
+_TRACE_DUALS = (("F", "F"), ("2", "*"), (r"\operatorname{op}", "*"))
 _MOST_VECTORS = 4  # at which a form is taken
 
 
@@ -156,7 +158,8 @@ class Matrices:
             for matrix, ends in self.eigenvalues.items():
                 self._offer_eigenvalues(matrix, ends, {matrix: vectors[:2]} | forms)
             for norm in (norm for norm in norms if not self.words.is_vector(norm.element)):
-                self._offer_norm_laws(norm, forms, formula)
+                self._offer_bilinear_bounds(norm, norms, formula)
+                self._offer_trace_bounds(norm, norms, formula)
 
     def _offer_determinant_laws(self, matrix: Term) -> None:
         words, offer = self.words, self.reader.offer
@@ -225,10 +228,30 @@ class Matrices:
                 law = conj(lt(0, value), le(*sides) if end == "min" else le(*sides[::-1]))
                 self.reader.offer(law, name, *definite)
 
-    def _offer_norm_laws(self, norm: Norm, forms: dict[Term, list[Term]], formula: Term) -> None:
-        for vector in forms.get(norm.element, []) if norm.name in ("2", "F", r"\operatorname{op}") else ():
-            law = le(self._form(norm.element, vector), norm.size * over_coordinates("sum", vector**2))
-            self.reader.offer(law, "the operator norm bounds a quadratic form")
-        if norm.name == "F" and is_call(norm.size, "sqrt") and any("{tr}" in var.name for var in formula.free):
-            gram = self.words.product(self.words.transpose(norm.element), norm.element)
-            self.reader.offer(eq(self.words.trace(gram), norm.size.args[0]), "the Frobenius norm is a trace")
+    def _offer_bilinear_bounds(self, matrix: Norm, norms: Sequence[Norm], formula: Term) -> None:
+        vectors = [norm for norm in norms if norm.is_euclidean and self.words.is_vector(norm.element)]
+        conditions = [] if matrix.name else [f"{norm_sign('')} is submultiplicative"]
+        for x, y in product(vectors[:_MOST_VECTORS], repeat=2) if matrix.name in ("", *AT_LEAST_OPERATOR) else ():
+            form = self.words.inner(x.element, self.words.product(matrix.element, y.element))
+            if {*inner_products(form)} & {*inner_products(formula)}:
+                sizes = x.size.parts[0] if x is y and is_call(x.size, "sqrt") else x.size * y.size
+                self.reader.offer(le(app("abs", form), matrix.size * sizes), "the norm bounds the form", *conditions)
+
+    def _offer_trace_bounds(self, first: Norm, norms: Sequence[Norm], formula: Term) -> None:
+        words, offer, matrix = self.words, self.reader.offer, first.element
+        traces = [part for part, _ in atoms_in(formula) if parts_of(part)[0] == TRACE and part.free <= formula.free]
+        if traces and first.name == "F" and is_call(first.size, "sqrt"):
+            gram = words.product(words.transpose(matrix), matrix)
+            offer(eq(words.trace(gram), first.size.args[0]), "the Frobenius norm is a trace")
+        for second, left in product(norms, (matrix, words.transpose(matrix))) if traces else ():
+            if (first.name, second.name) in _TRACE_DUALS and second is not first:
+                paired = words.trace(words.product(left, second.element))
+                if {*subterms(paired)} & {*traces}:
+                    offer(le(app("abs", paired), first.size * second.size), "Hölder's inequality")
+        for trace in traces if first.name in AT_LEAST_OPERATOR else ():
+            other = entry(word_of(parts_of(trace)[1][0]))
+            if len(word_of(other)) == 1 and {*subterms(paired := words.trace(words.product(matrix, other)))} & {
+                *traces
+            }:
+                conditions = self._unless_said(other, "positive semidefinite", "definite", "semidefinite")
+                offer(le(app("abs", paired), first.size * trace), "Hölder's inequality", *conditions)

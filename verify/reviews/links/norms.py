@@ -45,6 +45,8 @@ class Geometry(Family):
             with suppress(Opaque, InputError, Unsupported):
                 return self._norm(node.parts[0], node.parts[1], scope)
             return self.reader.number(node.parts[1], scope)
+        if node.kind == "product" and (place := self.kinds.dot_in(node)):
+            return self._dotted(node, place, scope)
         is_column = node.kind == "phrase" and self.kinds.is_capital(node.value) and self.kinds.is_column(node.value)
         if is_column and self.kinds.of(node.value) == "element" and not self.kinds.has(node.value, "vector"):
             self.reader.suppose(f"${written(node)}$ is a vector")
@@ -64,15 +66,27 @@ class Geometry(Family):
         if self.reader.around.is_complex:
             self.reader.suppose("the vectors are real")
 
+    def _dotted(self, product: Node, place: int, scope: Scope) -> Term:
+        factors = list(zip(["*", *(mark.value for mark in product.parts[1::2])], product.parts[::2]))
+        self._suppose_real()
+        total = self.words.inner(*(self._element(factor, scope) for _, factor in factors[place - 1 : place + 1]))
+        for mark, factor in factors[: place - 1] + factors[place + 1 :]:
+            scale = self.reader.real(factor, scope)
+            total = total / scale if mark == "/" else scale * total
+        return total
+
     def _weight(self, node: Node, element: Term, scope: Scope) -> Term | None:
         """The matrix in the subscript of a norm or an inner product, if that is one."""
         if node.parts[-1].kind != "weight" or _NAMES.get(node.value, node.value) == "F":
+            return None
+        if not self.kinds.is_element(node.parts[-1].parts[0]):
             return None
         with suppress(Opaque, InputError, Unsupported):
             weight = self._element(node.parts[-1].parts[0], scope)
             if self.words.is_vector(element) and all(map(self.words.may_be_matrix, words_in(weight))):
                 if not self.words.saying(weight, "definite", "semidefinite"):
-                    self.reader.suppose(f"${node.value}$ is positive semidefinite")
+                    name = node.value.removesuffix("^{-1}")
+                    self.reader.suppose(f"${name}$ is positive {'semidefinite' if name == node.value else 'definite'}")
                 return weight
         return None
 

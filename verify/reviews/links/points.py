@@ -26,6 +26,7 @@ from verify.reviews.links.atoms import (
     word_of,
 )
 from verify.reviews.links.families import Family
+from verify.reviews.links.inequalities import unknown_norms
 from verify.reviews.links.kinds import Kinds
 from verify.reviews.links.phrases import Form
 from verify.reviews.links.spelling import SLOT
@@ -85,6 +86,7 @@ class Point(NamedTuple):
 class Samples:
     values: list[Point] = field(default_factory=list)  # where the link itself has them
     gradients: dict[Point, Term] = field(default_factory=dict)  # there, or in its facts
+    images: dict[Point, Term] = field(default_factory=dict)  # values that are vectors
 
 
 def applied(term: Term, kinds: Kinds) -> tuple[Function, Term] | None:
@@ -97,7 +99,8 @@ def applied(term: Term, kinds: Kinds) -> tuple[Function, Term] | None:
 
 def letters_with_binders(formula: Term) -> Iterator[tuple[Term, bool, tuple[Bind, ...]]]:
     """Each with whether it is an element, and the binders over what it varies with."""
-    for part, binders in atoms_in(formula):
+    inside = (occurrence for norm in unknown_norms(formula) for occurrence in atoms_in(norm.element))
+    for part, binders in (*atoms_in(formula), *inside):
         is_entry = parts_of(part)[0] == ENTRY
         outer = tuple(binder for binder in binders if DIMENSION not in binder.domain.free)
         for letter in word_of(part) if is_entry else [part]:
@@ -121,6 +124,8 @@ def sampled(goal: Term, facts: Iterable[Term], kinds: Kinds) -> dict[Function, S
                     samples = found.setdefault(value[0], Samples())
                     if all(value[1] is not point.quoted for point in samples.gradients):
                         samples.gradients[Point(value[1], binders)] = entry([letter])
+            elif formula is goal and is_entry and (value := applied(letter, kinds)):
+                found.setdefault(value[0], Samples()).images[Point(value[1], binders)] = entry([letter])
             elif formula is goal and not is_entry and (value := applied(letter, kinds)):
                 samples = found.setdefault(value[0], Samples())
                 if all(value[1] is not point.quoted for point in samples.values):

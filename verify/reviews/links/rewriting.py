@@ -59,7 +59,8 @@ def _place(reader: LinkElaborator) -> Place:
 def by_properties(goal: Interpretation, known: Sequence[GeneralFact], reader: LinkElaborator) -> Iterator[Fact]:
     """That two products are equal, if the fewest named properties of their factors make them so."""
     words = reader.words
-    own = list(dict.fromkeys(words.products_in(goal.formula)))
+    squares = (fact.formula for fact in goal.spares if is_call(fact.formula, "eq"))  # as inner products
+    own = list(dict.fromkeys(each for formula in (goal.formula, *squares) for each in words.products_in(formula)))
     candidates = list(dict.fromkeys(found for each in own for found in _candidates(each, words)))[:_MOST_PROPERTIES]
     roots = {letter for each in own for letter in _letters(each.word) if parts_of(letter)[0] == ROOT}
     stated = (fact.fact.formula for fact in known if not fact.parameters and (candidates or roots))
