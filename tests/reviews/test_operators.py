@@ -112,3 +112,10 @@ def test_rates(found, formula, conditions):
 )
 def test_a_rate_that_does_not_follow_is_open_and_no_suspect(found, formula):
     assert found(formula).status == "open"
+
+
+def test_a_sign_in_an_index_is_a_slip_unless_it_is_the_whole_step(tmp_path):
+    path = tmp_path / "paper.tex"
+    path.write_text(r"\begin{document} \[ (u + v) p_{k+j} = u p_{k-j} + v p_{k+j} \] \[ 2 q_{k+j} = 2 q_{k-j} \]")
+    findings = [examine(link, Finding(0, "", 0, link.latex), frozenset(), 600) for link in links_of(read_paper(path))]
+    assert [each.status for each in findings] == ["suspect", "open"]

@@ -273,3 +273,9 @@ def test_no_repair_makes_a_term_cancel_itself():
     spellings = {"u": "r_{j-1}", "v": "r_{j-2}"}
     found = examined(reading("w == (v - u)/c", "c*w == 0", "c > 0", opaque="u v w", spellings=spellings))
     assert found.repair is None
+
+
+def test_a_law_that_is_only_offered_shows_a_slip_too():
+    plain = reading("h == 3*a + b", "h == 2*a + b", opaque="h a b")
+    offered = replace(plain, facts=(replace(plain.facts[0], role="law", is_spare=True),))
+    assert examined(offered).repair.text == "h == 2*a + b"

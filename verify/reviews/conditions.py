@@ -11,10 +11,12 @@ from verify.budget import OutOfTime
 from verify.language.constants import weights
 from verify.language.definedness import defined
 from verify.language.logic import conj, forall, lt, ne
+from verify.language.sorts import is_integer
 from verify.language.terms import (
     INT,
     ONE,
     REAL,
+    TRUE,
     ZERO,
     App,
     Bind,
@@ -42,7 +44,13 @@ def sides(goal: Term) -> tuple[Term, ...]:
 
 def needs(inquiry: Inquiry, goal: Term) -> list[Term]:
     """What gives the goal a value, such as nonzero denominators and positive arguments."""
-    return possible(inquiry, [], list(_one_by_one(defined(goal))))
+    wanted = (need for need in _one_by_one(defined(goal)) if not _counts_points(inquiry, need))
+    return possible(inquiry, [], list(wanted))
+
+
+def _counts_points(inquiry: Inquiry, condition: Term) -> bool:
+    """The paper has no name for the number of coordinates or points."""
+    return all(var in inquiry.reading.vectors and is_integer(var) for var in condition.free)
 
 
 def _one_by_one(need: Term) -> Iterator[Term]:
@@ -62,6 +70,8 @@ def _one_by_one(need: Term) -> Iterator[Term]:
             yield from _one_by_one(lt(zero, inner))
         case App("ne", (App("pow" | "abs" | "mul" | "div" as op, args), zero)):
             yield from (each for arg in (args if op == "mul" else args[:1]) for each in _one_by_one(ne(arg, zero)))
+        case Bind("any", _, App("range") as span, condition, body) if condition is body is TRUE:
+            yield _is_long(span)
         case App("in", (_, App("range"))):
             return  # a sequence has a term wherever the paper reads one
         case _ if need.free:

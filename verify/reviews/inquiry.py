@@ -23,6 +23,7 @@ from verify.search import probe
 _PROOF_WORK = 1.0  # units for one attempt
 _CLASH_WORK = 0.3
 _MOST_ENDS = 3
+_FEW_FACTS = 3
 
 
 @dataclass(frozen=True)
@@ -109,9 +110,21 @@ class Inquiry:
 
     def proof(self, goal: Term, conditions: Sequence[Term] = ()) -> Proof | None:
         for facts in self._ever_more_facts(goal):
-            if not self.breaks(goal, conditions, facts) and (proof := self.proof_from(facts, conditions, goal)):
-                return proof
+            if not self.breaks(goal, conditions, facts):
+                fewest = self._fewest(goal, conditions, facts)
+                for some in (fewest, facts) if facts == self.citable else (fewest,):
+                    if proof := self.proof_from(some, conditions, goal):
+                        return proof
         return None
+
+    def _fewest(self, goal: Term, conditions: Sequence[Term], facts: tuple[Fact, ...]) -> tuple[Fact, ...]:
+        """Less those that numbers show to be idle. Of random variables too few cases are drawn to tell."""
+        if len(facts) <= _FEW_FACTS or any(var.sort.chance for var in self.posed(facts, conditions, goal).variables):
+            return facts
+        for fact in sorted(facts, key=lambda fact: -fact.formula.size):
+            if not self.breaks(goal, conditions, rest := tuple(other for other in facts if other is not fact)):
+                facts = rest
+        return facts
 
     def _ever_more_facts(self, goal: Term) -> Iterator[tuple[Fact, ...]]:
         """Facts that a proof does not need slow the prover down, and would be listed if it happened to use them."""

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+from collections import Counter
 from collections.abc import Iterator
 from fractions import Fraction
 from typing import NamedTuple
@@ -33,7 +35,7 @@ def _sites(site: Site) -> Iterator[Site]:
         yield from _sites(site.inside(place))
 
 
-def slips(reading: Reading) -> Iterator[Edit]:
+def slips(reading: Reading, latex: str) -> Iterator[Edit]:
     """One digit, sign, index or factor. If such an edit makes a link provable, that is no coincidence."""
     tops = list(comparisons(whole(reading.goal)))
     # A changed exponent or index mends many an inequality by brute force.
@@ -58,8 +60,15 @@ def slips(reading: Reading) -> Iterator[Edit]:
                 yield Edit(f"with a factor {factor} on {_part(constant.scaled)}", constant.put(Num(factor)))
     for site, new in _exchanges(reading, sites):
         # A step whose whole substance is to pass from one phrase to the other has a reason that we cannot see.
-        if _differ_in_digit_or_sign(*_spellings(reading, site.term, new)) and not is_trivial(site.put(new)):
-            yield _exchanged(reading, site, new)
+        if _differ_in_digit_or_sign(*_spellings(reading, site.term, new)):
+            if not is_trivial(site.put(new)) or _is_rewritten(latex):
+                yield _exchanged(reading, site, new)
+
+
+def _is_rewritten(latex: str) -> bool:
+    """Whether the sides of an equation differ, as written, by more than their digits and signs."""
+    masked = re.sub(r"[-+\d]", "", latex)
+    return "=" in masked and not re.fullmatch(r"(.*)=\1", masked)
 
 
 def _unsigned(site: Site) -> Iterator[Edit]:
@@ -106,7 +115,9 @@ def _exchanged(reading: Reading, site: Site, new: Var) -> Edit:
 
 def _differ_in_digit_or_sign(first: str, second: str) -> bool:
     """Subscripts aside: `x_1` and `x_2` are two things."""
-    first, second = ("".join(text.split()).replace("_{", "_") for text in (first, second))
+    first, second = (re.sub(r"[\s{}]", "", text) for text in (first, second))
+    if sorted((Counter(first) - Counter(second) | Counter(second) - Counter(first)).elements()) == ["+", "-"]:
+        return True  # the terms of `k - j` and `j + k` are put in order
     places = [place for place, (a, b) in enumerate(zip(first, second)) if a != b]
     if len(first) != len(second) or len(places) != 1 or first[: places[0]].endswith("_"):
         return False

@@ -46,9 +46,13 @@ from verify.search.points import approximately
 
 _READING_WORK = 4.0  # units for all the questions about one reading
 _SPARE_WORK = 3.0  # and for those with its spare facts
+_BARE_WORK = 1.0  # and for those without its long facts
 _REPAIR_WORK = 2.0  # and for mending a suspect
 _MOST_PLACES = 16
 _QUALITIES = ("positive definite", "positive semidefinite", "symmetric")
+_SHORT_FACT = 7  # nodes, as in `0 < x and x < 1`
+_UNDECIDED = "it was neither proved nor found to be false"
+_UNPROVED = "no proof was found, but it held in every case that was tried"
 _UNASSERTED = {
     "assumed": "the paper assumes this",
     "defined": "this is part of a definition",
@@ -68,7 +72,10 @@ def examine(link: Link, heading: Finding, own_chain: frozenset[int], seconds: fl
         try:
             finding = _examined(inquiry, mood, start)
         except (OutOfTime, Unsupported):
-            finding = replace(start, remark="it was neither proved nor found to be false")
+            finding = replace(start, remark=_UNDECIDED)
+        if finding.remark.startswith((_UNDECIDED, _UNPROVED)) and mood != "assumed":
+            inquiry.budget = clock.renewed(_BARE_WORK)
+            finding = _by_signs_alone(inquiry, start) or finding
         # No named property may rescue an equation that one digit or sign mends.
         if not finding.is_settled and not (finding.repair and _is_equation(reading.goal)):
             inquiry.budget = clock.renewed(_SPARE_WORK)
@@ -90,6 +97,18 @@ def examine(link: Link, heading: Finding, own_chain: frozenset[int], seconds: fl
     return replace(found[0], witness={}, sides=())
 
 
+def _by_signs_alone(inquiry: Inquiry, start: Finding) -> Finding | None:
+    """Among facts that are hard to meet the search may miss that a sign is needed, and the prover lose its way."""
+    with suppress(OutOfTime, Unsupported):
+        goal, short = inquiry.reading.goal, tuple(fact for fact in inquiry.citable if fact.formula.size <= _SHORT_FACT)
+        if short != inquiry.citable:
+            given = needs(inquiry, goal)
+            bare = Inquiry(replace(inquiry.reading, facts=short), inquiry.budget)
+            finding = _conditional(bare, [*given, *signs(inquiry, given)], start)
+            return finding if finding.is_settled and are_related(inquiry) else None
+    return None
+
+
 def _with_spares(inquiry: Inquiry, reading: Reading, mood: Mood, start: Finding) -> Finding | None:
     with suppress(OutOfTime, Unsupported):
         if fuller := with_needed_spares(inquiry, reading):
@@ -99,12 +118,14 @@ def _with_spares(inquiry: Inquiry, reading: Reading, mood: Mood, start: Finding)
             else:
                 finding = _conditional(inquiry, conditions_for(inquiry, fuller.facts), start)
             return finding if finding.is_settled and (mood != "assumed" or not finding.conditions) else None
-        # What the paper says elsewhere shows a slip in an equation as well as what it says here.
+        # What the paper says elsewhere, and the laws of its notation, show a slip in an equation as well.
         stated = tuple(fact for fact in reading.facts if fact.role != "law" or not fact.is_spare)
-        if mood != "assumed" and _is_equation(reading.goal) and stated != inquiry.reading.facts:
-            inquiry = Inquiry(replace(reading, facts=stated), inquiry.budget, inquiry.own_chain)
-            finding = _slip(inquiry, mood, [needs(inquiry, reading.goal)], start) or start
-            return finding if finding.status == "suspect" else None
+        for facts in dict.fromkeys([stated, reading.facts]) if mood != "assumed" and _is_equation(reading.goal) else ():
+            if facts != inquiry.reading.facts:
+                fuller_inquiry = Inquiry(replace(reading, facts=facts), inquiry.budget, inquiry.own_chain)
+                finding = _slip(fuller_inquiry, mood, [needs(fuller_inquiry, reading.goal)], start) or start
+                if finding.status == "suspect":
+                    return finding
     return None
 
 
@@ -150,7 +171,7 @@ def _examined(inquiry: Inquiry, mood: Mood, start: Finding) -> Finding:
         return slip
     point = inquiry.counterexample(weak(goal), natural)
     if point is None:
-        return replace(start, remark="it was neither proved nor found to be false")
+        return replace(start, remark=_UNDECIDED)
     start = _with_witness(inquiry, point, start)
     if mood != "asserted":
         return replace(start, remark=_UNASSERTED[mood])
@@ -229,7 +250,7 @@ def _conditional(inquiry: Inquiry, conditions: list[Term], start: Finding) -> Fi
             return _unexplained(start)
         return _settled(inquiry.reading, proof, start)
     where = " where its terms have values and the usual signs" if conditions else ""
-    return replace(start, remark=f"no proof was found, but it held in every case that was tried{where}")
+    return replace(start, remark=_UNPROVED + where)
 
 
 def _settled(reading: Reading, proof: Proof, start: Finding) -> Finding:
@@ -267,7 +288,7 @@ def _slip(inquiry: Inquiry, mood: Mood, settings: Sequence[list[Term]], start: F
     for conditions in settings:
         if (point := inquiry.counterexample(weak(inquiry.reading.goal), conditions)) is not None:
             # An inequality, or a step that was given a qualification, is not meant to have the same on both sides.
-            edits: Iterable[Edit] = slips(inquiry.reading)
+            edits: Iterable[Edit] = slips(inquiry.reading, start.latex)
             if not _is_equation(inquiry.reading.goal):
                 edits = (edit for edit in edits if weights(*sides(edit.goal)))
             elif mood != "asserted":
