@@ -119,3 +119,9 @@ def test_a_sign_in_an_index_is_a_slip_unless_it_is_the_whole_step(tmp_path):
     path.write_text(r"\begin{document} \[ (u + v) p_{k+j} = u p_{k-j} + v p_{k+j} \] \[ 2 q_{k+j} = 2 q_{k-j} \]")
     findings = [examine(link, Finding(0, "", 0, link.latex), frozenset(), 600) for link in links_of(read_paper(path))]
     assert [each.status for each in findings] == ["suspect", "open"]
+
+
+def test_the_constants_of_earlier_rates_multiply(found):
+    earlier = r"Let $c > 0$. We have \[ a \lesssim b \] and \[ b \lesssim c. \]"
+    assert found(r"a + 2b \lesssim c", earlier).status == "proved"
+    assert found(r"a \le 5000 c", earlier).status == "open"
