@@ -60,9 +60,9 @@ def slips(reading: Reading, latex: str) -> Iterator[Edit]:
                 yield Edit(f"with a factor {factor} on {_part(constant.scaled)}", constant.put(Num(factor)))
     for site, new in _exchanges(reading, sites):
         # A step whose whole substance is to pass from one phrase to the other has a reason that we cannot see.
-        if _differ_in_digit_or_sign(*_spellings(reading, site.term, new)):
-            if not is_trivial(site.put(new)) or _is_rewritten(latex):
-                yield _exchanged(reading, site, new)
+        is_close = _differ_in_digit_or_sign(*_spellings(reading, site.term, new))
+        if is_close and (not is_trivial(site.put(new)) or _is_rewritten(latex)):
+            yield _exchanged(reading, site, new)
 
 
 def _is_rewritten(latex: str) -> bool:
