@@ -24,6 +24,16 @@ CLAIMS = [
     ("True", "norm(x - 2*u) <= norm(x - y) + norm(y - 2*z) + 2*norm(z - u)", ("+ 2*norm", "+ norm")),
     ("T >= 1 and all(norm(g[t]) <= G for t in 1..T)", "norm(sum(g[t] for t in 1..T)) <= T*G", ("T*G", "sqrt(T)*G")),
     ("pd(A) and dot(y - z, A @ (y - z)) <= 4", "dot(x, y) <= dot(x, z) + 2*sqrt(dot(x, inv(A) @ x))", ("<= 4", "<= 5")),
+    (
+        "psd(A)",
+        "sqrt(dot(x - y, A @ (x - y))) <= sqrt(dot(x, A @ x)) + sqrt(dot(y, A @ y))",
+        ("+ sqrt(dot(y, A @ y))", "+ sqrt(dot(y, y))"),
+    ),
+    (
+        "T >= 1 and all(norm(g[t]) <= 1 and w[t + 1] == w[t] - g[t] for t in 1..T)",
+        "norm(w[T + 1] - w[1]) <= T",
+        ("]) <= T", "]) <= T - 1"),
+    ),
     ("k >= 0", "A^(k + 1) @ x == A @ (A^k @ x)", ("A @ (", "transpose(A) @ (")),
     ("k == 0", "A^k @ x == x", ("k == 0", "k >= 0")),
     (

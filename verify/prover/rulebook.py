@@ -16,7 +16,7 @@ from verify.prover.rules.analysis.methods import ANALYTIC, by_analysis
 from verify.prover.rules.convexity import goals, recurrences, runs, triangles
 from verify.prover.rules.logic import connectives, relevance
 from verify.prover.rules.matrices.citations import Lemmas, on_laws
-from verify.prover.rules.matrices.duals import by_dual_norms
+from verify.prover.rules.matrices.duals import by_dual_norms, by_weighted_triangles
 from verify.prover.rules.matrices.existence import by_existence
 from verify.prover.rules.matrices.forms import PRIMITIVES, by_matrices, on_matrices
 from verify.prover.rules.matrices.iterations import by_contraction
@@ -133,8 +133,10 @@ GENERAL = Strategy(
         Rule(by_means, (1, 2, 3), 0.8, reentrant=False),
         Rule(on_matrices(Lemmas(("norms",), exact=True)), (1,), 0.25, goal=("inv", "matrix_power")),
         Rule(by_contraction, (1,), 0.7, goal=("pow",)),
+        Rule(runs.by_steps, (1,), 0.4, goal=SUM, anywhere=("all",)),
         Rule(triangles.by_triangles, (1,), 0.4, goal=("sqrt",)),
         Rule(by_dual_norms, (1,), 0.4, anywhere=("inv",)),
+        Rule(by_weighted_triangles, (1,), 0.4, goal=("sqrt",)),
         Rule(by_existence, (1,), 0.5, goal=("any",)),
         Rule(on_matrices(by_matrices), (1,), 0.15, anywhere=PRIMITIVES),  # most goals need no lemma, nor long
         Rule(on_matrices(Lemmas(MATRICES, exact=True)), (1,), 0.6, anywhere=PRIMITIVES),

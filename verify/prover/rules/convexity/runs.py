@@ -17,6 +17,7 @@ from verify.language.terms import (
     INT,
     ONE,
     TRUE,
+    ZERO,
     Bind,
     Term,
     Var,
@@ -31,10 +32,10 @@ from verify.language.terms import (
 from verify.prover.context import Context, parts
 from verify.prover.display import readable
 from verify.prover.inference import all_proved, apart, as_binder, by_cases, detached, inducted, premise, specialised
-from verify.prover.rules.convexity.ground import Interpolation, free_parts, is_sum_of_weights, steps_in
+from verify.prover.rules.convexity.ground import Interpolation, free_parts, is_squares, is_sum_of_weights, steps_in
 from verify.prover.rules.convexity.points import at_points
 from verify.prover.rules.convexity.potentials import Potential, Potentials, updates
-from verify.prover.rules.convexity.sizes import squared
+from verify.prover.rules.convexity.sizes import sizes_in, squared
 from verify.prover.schemas import by_schema
 
 MOST_GUESSES = 12
@@ -46,7 +47,28 @@ def by_potential(context: Context, goal: Term, level: int) -> Theorem | None:
     if not any(is_binder(part, "all", "sum") for part in subterms(goal, *context.formulas)):
         return None
     context = context.knowing(*_memberships(context))
+    if sizes_in(goal) and not squared(context, goal):
+        with context.trying(0.5):
+            if theorem := by_steps(context, goal, level):
+                return theorem
     return _bound(context, goal) if comparison(goal) else at_points(context, goal, 1)
+
+
+def by_steps(context: Context, goal: Term, level: int) -> Theorem | None:
+    """A bound on the last of a run of vectors, as its own invariant. Its norms stay unsquared, for their triangles."""
+    runs = [update for update in updates(context) if update.entries and update.sequence in goal.free]
+    if not runs or not comparison(goal) or not (length := _length(goal)) or length not in runs[0].last.free:
+        return None
+    if goal.parts[0] is ZERO and is_squares(goal.parts[1]):
+        return None  # it only says that a norm has a value
+    if any(isinstance(part, Bind) and length in part.domain.free for part in free_parts(goal)):
+        return None
+    scalars, t = Interpolation(context, TRUE).scalars, context.fresh(Var("t", INT))
+    first = scalars.normal(runs[0].first - runs[0].last + length - 1)
+    formula = substitute(goal, {length: t})
+    every = _invariant(context, scalars, Potential(formula, first), t, length, 2)
+    theorem = every and _at_the_end(context, scalars, every, length, goal)
+    return theorem and explained(theorem, f"by induction on {length}")
 
 
 def spans_run(context: Context, goal: Term) -> bool:
@@ -149,18 +171,20 @@ def _at_the_end(context: Context, scalars: Context, every: Theorem, length: Var,
     return by_cases(context, goal, [reached], prover)
 
 
-def _invariant(context: Context, scalars: Context, guess: Potential, t: Var, last: Term) -> Theorem | None:
+def _invariant(
+    context: Context, scalars: Context, guess: Potential, t: Var, last: Term, level: int = 1
+) -> Theorem | None:
     formula, first = guess
     before, later = substitute(formula, {t: t - 1}), member(t, app("range", scalars.normal(first + 1), last))
     stepping = context.assuming(later, before)
     stepping = stepping.knowing(*_last_terms(scalars.assuming(later), formula, t))
-    if not (step := at_points(stepping, formula, 1)):
+    if not (step := at_points(stepping, formula, level)):
         return None
     step = discharge(discharge(step, before), later)
     for low in (first, scalars.normal(first + 1)):  # a bound often says nothing until a step is taken
         statement = forall(t, app("range", low, last), formula)
         reached = allowed(statement, low)
-        if base := at_points(context.assuming(reached), substitute(formula, {t: low}), 1):
+        if base := at_points(context.assuming(reached), substitute(formula, {t: low}), level):
             return inducted(statement, {low: discharge(base, reached)}, t, step, [1], scalars.follows)
     return None
 
