@@ -9,6 +9,7 @@ from verify.language.reading import read_text
 from verify.language.tex.document import Formula, walk
 from verify.language.tex.paper import read_paper
 from verify.reviews.context import settings
+from verify.reviews.context.nouns import described
 from verify.reviews.context.symbols import spelt
 
 PREAMBLE = r"""\documentclass{article}\usepackage{amsmath,amsthm,thm-restate}
@@ -378,3 +379,17 @@ def test_every_display_of_any_text_gets_a_setting():
         paper = read_paper("paper.tex", PREAMBLE + text)
         displays = [item for item, _ in walk(paper.body) if isinstance(item, Formula) and item.is_display]
         assert [formula for formula, _ in settings(paper)] == displays, text
+
+
+@pytest.mark.parametrize(
+    ("words", "properties"),
+    [
+        ("proper closed convex function", ("closed", "convex")),
+        ("quasi convex function", ()),
+        ("log concave", ()),
+        ("bounded sub gaussian", ("bounded",)),
+        ("block diagonal matrix", ()),
+    ],
+)
+def test_an_unknown_word_may_change_the_sense_of_a_property(words, properties):
+    assert described(words.split()).properties == properties

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from verify.reviews.context.setting import Kind
@@ -29,6 +30,8 @@ _PROPERTIES = """convex concave smooth lipschitz continuous differentiable incre
     measurable integrable finite compact closed strongly"""
 _EMPTY = ("arbitrary", "fixed", "given", "strictly", "two", "three", "valued", "natural")
 ADJECTIVES = {*SIGNS, *_PROPERTIES.split(), *_EMPTY}
+# Any other word may change the sense of the next, as in "quasi-convex" and "sub-Gaussian".
+_HARMLESS = {"", "$", "proper", "twice", "square", "nonempty", "sparse", "general", "standard", *ADJECTIVES, *KINDS}
 _REALS = r"\\(?:mathbb|mathbf|bf|Bbb)R"
 # For the set after `\in`: the kind of its members, and whether that is all that it says.
 _SETS: list[tuple[str, Kind, bool]] = [
@@ -58,7 +61,8 @@ def described(words: Sequence[str]) -> Description:
     nouns = [word for word in words if word in KINDS]
     kind = KINDS[words[-1]] if words and words[-1] in KINDS else None
     is_whole = all(word in KINDS or word in ADJECTIVES for word in words)
-    properties = [word for word in words if word in ADJECTIVES and word not in SIGNS and word not in _EMPTY]
+    unqualified = [word for before, word in pairwise(["", *words]) if before in _HARMLESS]
+    properties = [word for word in unqualified if word in ADJECTIVES and word not in SIGNS and word not in _EMPTY]
     signs = [SIGNS[word] for word in words if word in SIGNS]
     if kind == "random" and "random" not in words:
         kind = "real" if "real" in words else None
