@@ -116,6 +116,7 @@ def test_a_hypothesis_in_symbols_is_proved_or_listed_or_bars_the_lemma():
         step(r"g(u) \le 2", r"Observe that $g(u) \le 2$ implies that \[ v > 0. \] Now"),
         step(r"g(u) \le 2", r"We get \begin{align} g(u) &\le 2 \\ \implies v &> 0. \end{align} So"),
         r"\chapter{A} We have \[ K = 2. \] \chapter{B}" + step("K^2 = 4"),
+        lemma(r"Let $\mu$ be a measure and $b \in (0, 1)$. Then $G_b(\mu) \le 7$.") + step(r"G_1(\nu) \le 7", CITED),
         # In another sense
         step(r"a \le 1", r"Approximately, with high probability, \[ a \le b. \] Since $b \le 1$,"),
     ],

@@ -113,7 +113,7 @@ def _cited(source: StatedResult | Visit, visit: Visit) -> Iterator[Recalled]:
             yield _recalled(said, "definition")
         elif isinstance(source, Visit) and said.role == "derived":
             is_elsewhere = home is not visit.statement or not visit.scope.holds(entry)
-            proviso = f"line {said.span.place.line} applies here" if is_elsewhere else ""
+            proviso = f"the hypotheses in force at line {said.span.place.line} hold" if is_elsewhere else ""
             yield _recalled(replace(said, role="cited"), "reason", proviso, others=_undefined(entry, source))
 
 

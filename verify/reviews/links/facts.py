@@ -128,6 +128,8 @@ def bearing(goal: Term, facts: Sequence[Fact], offered: Sequence[Fact]) -> tuple
 
     spares = [fact for fact in waiting if fact.is_spare and is_apt(fact)]
     spares = _closest(spares, reached := set(goal.free), _MOST_SPARES)[0]
+    # Of two lemmas that would do, an equation is likely to have the stronger hypotheses. The last are dropped first.
+    spares.sort(key=lambda fact: bool(fact.typings) and is_call(fact.formula, "eq"))
     if spares or offered:  # facts may bear on the link through these alone
         rest = [fact for fact in waiting if not (fact.is_spare or fact in chosen) and is_apt(fact)]
         reached.update(variables(*(fact.formula for fact in offered)))

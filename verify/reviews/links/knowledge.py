@@ -24,7 +24,7 @@ from verify.reviews.links.link import Fact
 from verify.reviews.links.meanings import Interpretation, LinkElaborator, Surroundings
 from verify.reviews.links.notation import INDICES
 from verify.reviews.links.phrases import pattern_of, written
-from verify.reviews.links.premises import Premise, has_mean, instances
+from verify.reviews.links.premises import Premise, Rule, has_mean
 from verify.reviews.links.schemas import HOLE, Schema, Targets, bound_in, filled, key_of, letters_of
 from verify.reviews.links.spelling import latex_of, name_for
 from verify.reviews.links.statements import Relation, noted_in
@@ -67,6 +67,8 @@ class Knowledge:
             if (head := self.defined(premise.relation, premise.role == "defined"))
         }
         self.interpreter = LinkElaborator(Surroundings(kinds, own, depends, lexicon.is_complex, self.loose))
+        general = (each for each in self.premises if each.variables or each.is_definition)
+        self._rules = [Rule(premise) for premise in (*general, *self.recalled)]
         self._known: dict[Premise, GeneralFact | None] = {}
 
     def facts_for(self, chain: Sequence[Relation]) -> list[GeneralFact]:
@@ -162,17 +164,11 @@ class Knowledge:
         lines = [premise.relation for premise in self.premises if premise.role == "derived"][:_NEAR_LINES]
         lines += self.relations[: self.relations.index(relation) + 1][-_NEAR_LINES:]
         link, near = Targets([relation.items]), Targets(line.items for line in reversed(lines))
-        # An inequality is likelier to rest on an inequality than on an equation with stronger hypotheses.
-        recalled = sorted(
-            self.recalled, key=lambda each: (each.relation.sign.kind in ORDERS) != (relation.sign.kind in ORDERS)
-        )
-        bound, premises = bound_in(relation.items), (*self.premises, *recalled)
-        found = [new for premise in premises for new in instances(premise, link, near, bound)][:_MOST_INSTANCES]
-        link = Targets(
-            side for new in found for side in (new.relation.right, new.relation.left)[: 2 - new.is_definition]
-        )
-        definitions = (premise for premise in premises if premise.is_definition)
-        found += (new for premise in definitions for new in instances(premise, link, link, bound))
+        bound = bound_in(relation.items)
+        found = [new for rule in self._rules for new in rule.instances(link, near, bound)][:_MOST_INSTANCES]
+        link = Targets(new.relation.right if new.is_definition else new.relation.items for new in found)
+        definitions = (rule for rule in self._rules if rule.premise.is_definition and found)
+        found += (new for rule in definitions for new in rule.instances(link, link, bound))
         return found[:_MOST_INSTANCES]
 
     def defined(self, relation: Relation, is_definition: bool) -> Node | None:
@@ -327,7 +323,16 @@ def _under_proviso(relation: Relation, role: Role, given: Sequence[Relation]) ->
 def _are_bounds(relations: Sequence[Relation]) -> bool:
     """Whether they are all plain comparisons."""
     is_plain = not any(each.is_qualified or each.is_step or each.given for each in relations)
-    return bool(relations) and is_plain and all(each.sign.kind in (*ORDERS, "!=") for each in relations)
+    return (
+        bool(relations)
+        and is_plain
+        and all(each.sign.kind in (*ORDERS, "!=") or _is_in_interval(each) for each in relations)
+    )
+
+
+def _is_in_interval(relation: Relation) -> bool:
+    is_bracketed = len(relation.right) == 1 and relation.right[0].value in ("()", "[]", "(]", "[)")
+    return relation.sign.kind == "in" and is_bracketed
 
 
 def _kept(instance: Premise) -> Iterator[list[Item]]:

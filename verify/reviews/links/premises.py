@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from verify.language.latex import symbols
 from verify.language.latex.items import Item, has, split, walk
@@ -55,52 +55,77 @@ class Premise:
         return relation.sign.kind == ":=" or (self.role == "defined" and relation.sign.kind == "=")
 
 
-def instances(premise: Premise, link: Targets, near: Targets, bound: Collection[str]) -> Iterator[Premise]:
-    """Those that speak of the link. `near` has its operands and those of the lines before, and it binds `bound`."""
-    relation = premise.relation
-    is_named = premise.is_definition or (premise.origin == "definition" and relation.sign.kind == "=")
-    is_definition = is_named and len(next(operands(relation.left), ())) == len(relation.left)
-    own = _parameters(relation) if is_definition else premise.variables
-    if is_definition and not premise.is_definition:  # it may hold at one value only
-        premise, own = replace(premise, others=own), premise.variables
-    others = premise.others if is_definition else premise.others & _arguments(relation.items)
-    if premise.origin == "induction":
-        own = frozenset(letters_of(relation.items) & {*INDICES, *"NTK"})
-    if not (own or premise.origin):
-        return
-    sides = (latex_of(relation.left), latex_of(relation.right))
-    if premise.origin == "line" and premise.provisos and set(sides) == link.sides:
-        return  # the condition would be the link itself
-    dummies = Schema([relation.left, relation.right], ()).dummies  # a range of one of these was meant for other text
-    given = (each for each in premise.given if dummies.isdisjoint((latex_of(each.left), latex_of(each.right))))
-    premise = replace(premise, given=tuple(given))
-    runs = [run for each in (relation, *premise.given) for run in (each.left, each.right)]
-    schema = Schema(runs, {*own, *others}, keeps_kin=not premise.origin and not is_definition)
-    if is_definition:  # a parameter that the other side lacks stands for something there that we cannot see
-        schema.fixed |= {*own, *others} - holes(schema.runs[1])
-    anchors = [schema.runs[0]] if is_definition else [each for run in schema.runs[:2] for each in _anchors(run)]
-    guesses = (link if is_definition else near).guesses([each for each in anchors if holes(each)])
-    if premise.origin == "induction":
-        guesses = list(_inductive(guesses))
-    # `x_{t+1} = ...` says nothing of `x_0`, and so nothing of `x_t`, unless the link has `t - 1`.
-    guesses = [values for values in guesses if all(latex_of(v) in near.text for v in values.values() if has(v, ["-"]))]
-    scored = [
-        (_fit(anchors, values, link, near), values) for values in guesses if _is_apt(schema, values, premise.given)
-    ]
-    if is_definition and premise.origin:  # far from where it was made, a letter may well mean something else
-        scored = [pair for pair in scored if _is_familiar(filled(schema.runs[1], pair[1]), near)]
-    is_whole = premise.origin == "result" or is_definition
-    scored = [(fit, values) for fit, values in scored if fit[0] and (fit[2] or not is_whole)]
-    if not scored and premise.origin in ("reason", "line") and not (is_definition and own):
-        scored = [((0, 0, False), {})]
-    scored.sort(key=lambda pair: (-pair[0][0] - pair[0][1], len(text_of(pair[1]))))
-    seen: set[str] = set()
-    for fit, values in scored:
-        text = text_of(values)
-        is_new = text not in seen and (text or premise.origin)
-        if is_new and len(seen) < _MOST_INSTANCES and (is_definition or fit[:2] == scored[0][0][:2]):
-            seen.add(text)
-            yield _instance(premise, schema, values, own, bound)
+class Rule:
+    """A premise, made ready for matching."""
+
+    def __init__(self, premise: Premise) -> None:
+        relation = premise.relation
+        is_named = premise.is_definition or (premise.origin == "definition" and relation.sign.kind == "=")
+        self.unfolds = is_named and len(next(operands(relation.left), ())) == len(relation.left)
+        self.own, others = premise.variables, premise.others & _arguments(relation.items) if premise.others else set()
+        if premise.origin == "induction":
+            self.own = frozenset(letters_of(relation.items) & {*INDICES, *"NTK"})
+        elif self.unfolds and premise.is_definition:
+            self.own, others = _parameters(relation), set()
+        elif self.unfolds:  # an equation that is no definition may hold at one value only
+            others = _parameters(relation)
+        # The range of a letter that it binds was meant for other text.
+        dummies = Schema([relation.left, relation.right], ()).dummies if premise.given else set()
+        given = (each for each in premise.given if dummies.isdisjoint((latex_of(each.left), latex_of(each.right))))
+        self.premise = replace(premise, given=tuple(given))
+        runs = [run for each in (relation, *self.premise.given) for run in (each.left, each.right)]
+        self.schema = Schema(runs, {*self.own, *others}, keeps_kin=not premise.origin and not self.unfolds)
+        left, right = self.schema.runs[:2]
+        if self.unfolds:  # a parameter that the other side lacks stands for something there that we cannot see
+            self.schema.fixed |= {*self.own, *others} - holes(right)
+        self.anchors = [left] if self.unfolds else [*_anchors(left), *_anchors(right)]
+
+    def instances(self, link: Targets, near: Targets, bound: Collection[str]) -> Iterator[Premise]:
+        """Those that speak of the link. `near` has its operands and those of the lines before, and it binds `bound`."""
+        premise, seen = self.premise, set[str]()
+        sides = {latex_of(premise.relation.left), latex_of(premise.relation.right)}
+        if premise.origin == "line" and premise.provisos and sides == link.sides:
+            return  # the condition would be the link itself
+        is_whole = premise.origin == "result" or self.unfolds
+        scored = [(_fit(self.anchors, values, link, near), values) for values in self._guesses(link, near)]
+        scored = [(fit, values) for fit, values in scored if fit.in_link and (fit.has_all or not is_whole)]
+        scored.sort(key=lambda pair: (-pair[0].in_link - pair[0].near, len(text_of(pair[1]))))
+        best = [values for fit, values in scored if self.unfolds or fit[:2] == scored[0][0][:2]]
+        if not best and premise.origin in ("reason", "line") and not (self.unfolds and self.own):
+            best = [{}]
+        for values in best:
+            text = text_of(values)
+            if (
+                text not in seen
+                and (text or premise.origin)
+                and len(seen) < _MOST_INSTANCES
+                and self._allows(values, near)
+            ):
+                seen.add(text)
+                yield _instance(premise, self.schema, values, self.own, bound)
+
+    def _guesses(self, link: Targets, near: Targets) -> Iterator[Values]:
+        named = [latex_of(each[:1]) for each in self.anchors if symbols.is_lettering(each[0])]
+        if (self.unfolds or self.premise.origin == "result") and link.by_head.keys().isdisjoint(named):
+            return
+        guesses = (link if self.unfolds else near).guesses([each for each in self.anchors if holes(each)])
+        for values in _inductive(guesses) if self.premise.origin == "induction" else guesses:
+            # `x_{t+1} = ...` says nothing of `x_0`, and so nothing of `x_t`, unless the link has `t - 1`.
+            is_in_range = all(latex_of(value) in near.text for value in values.values() if has(value, ["-"]))
+            if is_in_range and _is_apt(self.schema, values, self.premise.given):
+                yield values
+
+    def _allows(self, values: Values, near: Targets) -> bool:
+        """Far from where a letter was defined it may mean something else, unless most of its meaning is at hand."""
+        meaning = filled(self.schema.runs[1], values)
+        letters = letters_of(meaning) - bound_in(meaning)
+        return not (self.unfolds and self.premise.origin) or 2 * len(letters & near.letters) > len(letters)
+
+
+class _Fit(NamedTuple):
+    in_link: int  # how many anchors are there
+    near: int
+    has_all: bool  # of those that have names
 
 
 def _is_apt(schema: Schema, values: Values, given: Sequence[Relation]) -> bool:
@@ -108,12 +133,6 @@ def _is_apt(schema: Schema, values: Values, given: Sequence[Relation]) -> bool:
     sides = [latex_of(filled(run, values)) for run in schema.runs]
     pairs = zip(sides[::2], sides[1::2], [True, *(each.sign.kind in ("<", ">", "!=") for each in given)])
     return schema.allows(values) and not any(left == right and is_strict for left, right, is_strict in pairs)
-
-
-def _is_familiar(meaning: Run, near: Targets) -> bool:
-    """Most of its letters are at hand."""
-    letters = letters_of(meaning) - bound_in(meaning)
-    return 2 * len(letters & near.letters) > len(letters)
 
 
 def _parameters(definition: Relation) -> frozenset[str]:
@@ -149,12 +168,11 @@ def _anchors(items: Run) -> Iterator[Run]:
             yield operand
 
 
-def _fit(anchors: Sequence[Run], values: Values, link: Targets, near: Targets) -> tuple[int, int, bool]:
-    """How many anchors are then in the link, how many near it, and whether the link has all that are named."""
+def _fit(anchors: Sequence[Run], values: Values, link: Targets, near: Targets) -> _Fit:
     texts = {latex_of(filled(anchor, values)): anchor for anchor in anchors}
     named = {text for text, anchor in texts.items() if symbols.is_lettering(anchor[0])}
     has_all = bool(named) and named <= near.texts.keys() | link.texts.keys()
-    return len(texts.keys() & link.texts.keys()), len(texts.keys() & near.texts.keys()), has_all
+    return _Fit(len(texts.keys() & link.texts.keys()), len(texts.keys() & near.texts.keys()), has_all)
 
 
 def _inductive(guesses: Sequence[Values]) -> Iterator[Values]:
