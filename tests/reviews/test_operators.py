@@ -34,7 +34,8 @@ def found(tmp_path):
         (r"\max_i |c| = |c|", [r"what stands under $\max$ does not depend on $i$"]),
         (r"\sum_{a \in S} (c + b_a) = c |S| + \sum_{a \in S} b_a", []),
         (r"\sum_{k : d_k > 0} d_k \ge 0", []),
-        (r"\sum_{t=0}^\infty q^t = \frac{1}{1 - q}", ["1 - q != 0"]),
+        (r"\sum_{t=0}^\infty q^t = \frac{1}{1 - q}", ["q >= 0", "q < 1"]),
+        (r"\sum_{n=0}^\infty 2^{-n} = 2", []),
         (r"\sum_{t=1}^\infty a_t = \sum_{t=0}^\infty a_{t+1}", []),
         (r"\sum_{t=1}^T a_t^2 \le \sum_{t=1}^\infty a_t^2", []),
         (r"a_1 + \dots + a_n = \sum_{k=1}^n a_k", []),
@@ -66,6 +67,9 @@ def test_settled(found, formula, conditions):
         r"a_1 + a_3 + \dots + a_n = \sum_{k=1}^n a_k - a_2",
         r"a_2 + \dots + a_{2n} = \sum_{k=2}^{2n} a_k",
         r"a_1 - \dots - a_n = \sum_{k=1}^n a_k",
+        r"\sum_{n=0}^\infty 2^n = -1",
+        r"\sup_{e \in S} e^2 = e^2",
+        r"\sup_{i \ge 1} a_i = \max_{1 \le i \le n} a_i",
         r"\Gamma(4) = 24",
         r"\log_2 x = \ln x",
     ],
@@ -75,7 +79,12 @@ def test_never_settled(found, formula):
 
 
 @pytest.mark.parametrize(
-    "formula", [r"\sum_{t=1}^\infty (a_t - a_{t+1}) = a_1", r"\sum_{t=1}^\infty \frac{1}{t (t + 1)} = 1"]
+    "formula",
+    [
+        r"\sum_{t=1}^\infty (a_t - a_{t+1}) = a_1",
+        r"\sum_{t=1}^\infty \frac{1}{t (t + 1)} = 1",
+        r"\sum_{n=0}^\infty 2^n = -1",
+    ],
 )
 def test_cutting_a_series_off_raises_no_alarm(found, formula):
     assert found(formula).status != "suspect"

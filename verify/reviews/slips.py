@@ -10,11 +10,11 @@ from typing import NamedTuple
 
 from verify.audits.edits import Site, comparisons, constants, operands, whole, without_ones
 from verify.audits.thresholds import bracket, narrowed
-from verify.language.sorts import is_integer
+from verify.language.sorts import is_integer, is_number
 from verify.language.terms import App, Num, Term, Var, is_call, subterms, variables
 from verify.language.typesetting import latex_as_written
 from verify.reviews.inquiry import Inquiry
-from verify.reviews.links.atoms import collected
+from verify.reviews.links.atoms import HORIZON, collected
 from verify.reviews.links.link import Reading
 
 _FACTORS = (Fraction(2), Fraction(1, 2), Fraction(4), Fraction(1, 4))
@@ -40,6 +40,9 @@ def slips(reading: Reading, latex: str) -> Iterator[Edit]:
     tops = list(comparisons(whole(reading.goal)))
     # A changed exponent or index mends many an inequality by brute force.
     sites = [site for top in tops for site in (_sites(top) if is_call(top.term, "eq") else operands(top))]
+    remainders = [part for part in subterms(reading.goal) if _is_remainder(reading, part)]
+    if remainders:  # these are ours, and change with the terms of their series
+        sites = [site for site in sites if not _is_inside(site, remainders)]
     sites = [site for site in sites if not (is_integer(site.term) and site.term.free & reading.vectors)]  # our own ends
     for site in sites:
         if isinstance(site.term, Num):
@@ -63,6 +66,15 @@ def slips(reading: Reading, latex: str) -> Iterator[Edit]:
         is_close = _differ_in_digit_or_sign(*_spellings(reading, site.term, new))
         if is_close and (not is_trivial(site.put(new)) or _is_rewritten(latex)):
             yield _exchanged(reading, site, new)
+
+
+def _is_remainder(reading: Reading, term: Term) -> bool:
+    return is_call(term, "if") and any(reading.spellings.get(var.name) == HORIZON.name for var in term.free)
+
+
+def _is_inside(site: Site, parts: list[Term]) -> bool:
+    """Whether one of them is lost if another term is put here."""
+    return not {*parts} <= {*subterms(site.put(site.term + 1))} if is_number(site.term) else False
 
 
 def _is_rewritten(latex: str) -> bool:

@@ -93,6 +93,8 @@ class Extrema(Family):
         op, texts = _OPERATORS[node.value], [written(name) for name in names.parts]
         if any(_mentions(mean.parts[1], texts) for mean in meant(inside) if mean.kind in ("E", "P")):
             raise Opaque  # each point has a probability space of its own
+        if "e" in texts or (r"\pi" in texts and self.reader.around.has_pi):
+            raise Opaque  # it would be taken for the constant
         place, size, points = self._range(where, name_for(texts[0]), len(texts), scope)
         inner = dict(scope)
         for text, point in zip(texts, points):
@@ -119,7 +121,7 @@ class Extrema(Family):
 
     def _offer_member(self, each: _Extremum, values: dict[Term, Term], binders: Sequence[Bind]) -> None:
         value = substitute(each.body, values)
-        if each.place in value.free:
+        if each.place in value.free or any(binder.var in each.whole.free for binder in binders):
             return
         law = le(value, each.whole) if each.op == "max" else le(each.whole, value)
         for binder in reversed(binders):

@@ -1,6 +1,7 @@
 """Infinite series, as their partial sums up to one horizon that lies beyond every other end.
 
-A weak relation that holds at every such horizon holds in the limit. A geometric series has its exact remainder.
+A weak relation that holds at every such horizon holds in the limit. A geometric series that converges has its exact
+remainder.
 """
 
 from __future__ import annotations
@@ -15,7 +16,7 @@ from verify.language.logic import implies, le, lt
 from verify.language.namespace import Scope
 from verify.language.sorts import is_integer
 from verify.language.source import Node
-from verify.language.terms import INT, ONE, TRUE, ZERO, App, Term, Var, app, is_binder, substitute, subterms
+from verify.language.terms import INT, ONE, TRUE, ZERO, App, Num, Term, Var, app, is_binder, substitute, subterms
 from verify.reviews.links.atoms import DIMENSION, HORIZON, POINTS, TERMS, Opaque, atoms_in, collected, parts_of
 from verify.reviews.links.extrema import passes_to_limits
 from verify.reviews.links.families import Family
@@ -38,8 +39,9 @@ class Series(Family):
         self.reader.clauses.insert(outer, Clause(index, span, TRUE))
         self.reader.state(le(first, last))
         total = bind("sum", index, span, TRUE, body)
-        ratio = _ratio(body, index)
-        return total + substitute(body, {index: last + 1}) / (1 - ratio) if ratio else total
+        if not (ratio := _ratio(body, index)):
+            return total
+        return total + app("if", lt(app("abs", ratio), 1), substitute(body, {index: last + 1}) / (1 - ratio), 0)
 
     def _offer_gamma(self, node: Node, scope: Scope) -> None:
         words, argument = r"$\Gamma$ is Euler's Gamma function", self.reader.quoted(node.parts[0], scope)
@@ -69,8 +71,10 @@ def _ratio(term: Term, index: Var) -> Term | None:
     """Of each term to the one before, if the index stands only in one exponent, as in `c*q^(n + 1)`."""
     match term:
         case App("pow", (base, exponent)) if index not in base.free:
-            rest = weights(exponent, index)
-            return base if all(index not in part.free for part in rest) else None
+            rest = weights(exponent)
+            step = rest.pop(index, 0)
+            is_linear = step and all(index not in part.free for part in rest)
+            return (base if step == 1 else base ** Num(step)) if is_linear else None
         case App("mul" | "div", (other, constant)) if index not in constant.free:
             return _ratio(other, index)
         case App("mul", (constant, other)) if index not in constant.free:
