@@ -77,6 +77,8 @@ STEPS = [
         ["$L$ is not random"],
         ("2L", "3L"),
     ),
+    (MATRICES + " Suppose that $x - y = A z$.", r"\|y - x\|_2 \le \|A\|_2 \|z\|_2", [], ("y - x", "y + x")),
+    (MATRICES, r"\|\sum_{i=1}^n A v_i\|_2 \le \sum_{j=1}^n \|A\|_2 \|v_j\|_2", [], (r"\|A\|_2 ", "")),
     (WORDY, r"\|Q A\|_2 = \|A\|_2", ["$Q$ is orthogonal"], ("Q A", "Q + A")),
     (DEFINITE, r"\|x + y\|_A^2 = \|x\|_A^2 + 2 x^\top A y + \|y\|_A^2", [], (r"\top A y", r"\top y")),
     (DEFINITE, r"x^\top y \le \|x\|_A \|y\|_{A^{-1}}", [], ("{A^{-1}}", "A")),
@@ -170,6 +172,8 @@ def test_a_step_is_settled_and_its_near_miss_is_not(last, prose, step, condition
         (MATRICES, r"x^\top A y = y^\top A x"),
         (VECTORS, rf"f(y) \ge {TANGENT}"),
         (WORDY + " Let $C$ be a matrix.", r"x^\top C y = y^\top C x"),
+        ("The columns of $A$ are nearly orthogonal. " + MATRICES, r"\|x\|_2^2 \le 2 \|A x\|_2^2"),
+        (VECTORS, r"\Pi_{\mathcal{K}}(x + y) = \Pi_{\mathcal{K}} x + \Pi_{\mathcal{K}} y"),
         # What is known of one vector is not known of all.
         (MATRICES + r" We have \[ x^\top A x \le x^\top B x. \]", r"A \preceq B"),
         (MATRICES, r"A \prec A"),

@@ -54,10 +54,12 @@ class Hints:
     complex: set[str] = field(default_factory=set)  # the letters of a sentence about complex numbers
     has_other_forms: bool = False  # angle brackets need not be an inner product
 
-    def suggest(self, topic: str, pattern: str) -> bool:
-        """Whether a matrix with this letter stands in a sentence on the topic, or has the property by custom."""
+    def suggest(self, topic: str, pattern: str, is_loose: bool) -> bool:
+        """Whether a matrix with this letter has the property by custom, or stands in a sentence on the topic."""
         name = next(iter(_CAPITAL.findall(pattern)), "")
-        return topic in self.topics and (not name or name in self.letters[topic] or name in _CUSTOMS[topic])
+        return topic in self.topics and (
+            not name or name in _CUSTOMS[topic] or (is_loose and name in self.letters[topic])
+        )
 
     def learn(self, paper: Paper, read: Callable[[Formula], Node | None]) -> None:
         words: list[str] = []

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import reduce
 from itertools import combinations, permutations, product
@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from verify.language.constants import weights
 from verify.language.logic import conj, eq, implies, le
-from verify.language.terms import INT, ONE, TRUE, App, Bind, Term, Var, app, is_call, substitute, subterms
+from verify.language.terms import ONE, TRUE, App, Bind, Term, Var, app, is_call, substitute, subterms
 from verify.reviews.links.atoms import (
     COORDINATE,
     Opaque,
@@ -25,10 +25,9 @@ from verify.reviews.links.atoms import (
     spelling,
     words_in,
 )
-from verify.reviews.links.families import Reader
-from verify.reviews.links.words import ANY_COORDINATE, expanded, inner_products, over_coordinates
+from verify.reviews.links.words import ANY_COORDINATE, Words, expanded, inner_products, over_coordinates
 
-_BOUND = Var("#bound", INT)
+_SUBMULTIPLICATIVE = r"$\|\cdot\|$ is submultiplicative"
 _PATTERNS = (r"\|□\|", r"\|□\|_{□}")
 _MOST_NORMS = 7  # among which triangles and products are looked for
 _OPERATOR = (r"\operatorname{op}", r"\mathrm{op}", "o p", "2")
@@ -83,10 +82,12 @@ def unknown_norms(formula: Term) -> Iterator[Norm]:
             yield Norm("", substitute(arguments[0], {ANY_COORDINATE: COORDINATE}), part, space=tuple(arguments[1:]))
 
 
-def _shape(element: Term) -> Term:
-    """The same whatever its indices are called."""
-    blanks = {var: _BOUND for var in element.free if var.sort == INT and var is not COORDINATE}
-    return unsigned(substitute(element, blanks))
+def _under(norm: Norm, var: Var, fixed: Collection[Var]) -> Norm:
+    """A norm that stands in another sum, with this index for its own."""
+    own = [each for each in norm.element.free if "#" in each.name[1:] and each not in fixed]
+    alike = [each for each in own if each.name.partition("#")[0] == var.name.partition("#")[0]] or own
+    values = {alike[0]: var} if len(alike) == 1 and alike[0].sort == var.sort else {}
+    return norm._replace(element=substitute(norm.element, values), size=substitute(norm.size, values))
 
 
 def triangles(norms: Sequence[Norm]) -> Iterator[Term]:
@@ -101,17 +102,28 @@ def triangles(norms: Sequence[Norm]) -> Iterator[Term]:
             yield implies(some[0].guard, conj(*(le(2 * size, sum(sizes[1:], sizes[0])) for size in sizes)))
 
 
-class Inequalities:
-    def __init__(self, reader: Reader, norms: Sequence[Norm]) -> None:
-        self.reader, self.words, self.norms = reader, reader.words, norms[:_MOST_NORMS]
+class Offer(NamedTuple):
+    law: Term
+    name: str
+    conditions: tuple[str, ...]
 
-    def laws(self, formula: Term) -> Iterator[Term]:
-        """The plain ones. The rest are offered."""
-        yield from triangles(self.norms)
+
+class Inequalities:
+    def __init__(self, words: Words, norms: Sequence[Norm]) -> None:
+        self.words, self.norms = words, norms[:_MOST_NORMS]
+        self.offers: list[Offer] = []
+
+    def _offer(self, law: Term, name: str, *conditions: str) -> None:
+        self.offers.append(Offer(law, name, conditions))
+
+    def plain(self) -> Iterator[Offer]:
+        """Those that a link which has their terms nearly always needs."""
+        yield from (Offer(law, "the triangle inequality", ()) for law in triangles(self.norms))
         for whole, parts in self._products():
-            if not whole.name:
-                self.reader.suppose(f"{norm_sign('')} is submultiplicative")
-            yield le(whole.size, reduce(mul, (part.size for part in parts)))
+            law = le(whole.size, reduce(mul, (part.size for part in parts)))
+            yield Offer(law, "the norm of a product", () if whole.name else (_SUBMULTIPLICATIVE,))
+
+    def further(self, formula: Term) -> list[Offer]:
         for norm in self.norms:
             with suppress(Opaque):
                 self._offer_termwise(norm)
@@ -119,8 +131,9 @@ class Inequalities:
             with suppress(Opaque):
                 self._offer_holder(first, second, formula)
                 self._offer_comparison(first, second, formula)
-                self._offer_invariance(first, second)
+                self._offer_invariance(first, second, is_call(formula, "eq"))
                 self._offer_transposition(first, second)
+        return self.offers
 
     def _products(self) -> Iterator[tuple[Norm, Sequence[Norm]]]:
         norms = self.norms
@@ -142,41 +155,46 @@ class Inequalities:
 
     def _offer_termwise(self, norm: Norm) -> None:
         """The norm of a sum or a mean is at most that of its terms, as far down as the formula has them."""
-        met = {_shape(other.element) for other in self.norms if other.name == norm.name}
         conditions: list[str] = []
         found: list[Term] = []
 
-        def bound(element: Term) -> Term:
+        def bound(element: Term, met: Sequence[Norm]) -> Term:
             scale, rest = scaled(element)
             if scale is not ONE:
-                return app("abs", scale) * bound(rest)
-            if element is not norm.element and _shape(element) in met:
+                return app("abs", scale) * bound(rest, met)
+            if element is not norm.element and (parts := self._factors(norm, element, met)):
                 found.append(element)
-                return self._size(norm, element)
-            if element is not norm.element and (factors := self._factors(norm, element)):
-                found.append(element)
-                conditions.extend([] if norm.name else [f"{norm_sign('')} is submultiplicative"])
-                return factors[0].size * factors[1].size
+                conditions.extend([] if norm.name or len(parts) == 1 else [_SUBMULTIPLICATIVE])
+                return reduce(mul, (part.size for part in parts))
             match element:
                 case App("add" | "sub", (left, right)):
-                    return bound(left) + bound(right)
+                    return bound(left, met) + bound(right, met)
                 case App("neg", (inner,)):
-                    return bound(inner)
+                    return bound(inner, met)
                 case App("E", (inner,)):
-                    return app("E", bound(inner))
+                    return app("E", bound(inner, met))
                 case Bind("sum", var, domain, condition, body):
-                    return Bind("sum", var, domain, condition, bound(body))
+                    inside = [_under(each, var, norm.element.free) for each in met if var not in each.size.free]
+                    return Bind("sum", var, domain, condition, bound(body, inside))
             return self._size(norm, element)
 
-        if scaled(norm.element)[0] is ONE and (total := bound(norm.element)) and found:
-            self.reader.offer(implies(norm.guard, le(norm.size, total)), "the triangle inequality", *conditions[:1])
+        if scaled(norm.element)[0] is ONE and (total := bound(norm.element, self.norms)) and found:
+            self._offer(implies(norm.guard, le(norm.size, total)), "the triangle inequality", *conditions[:1])
 
-    def _factors(self, norm: Norm, element: Term) -> tuple[Norm, ...] | None:
-        for pair in product(self.norms, repeat=2) if any(len(word) > 1 for word in words_in(element)) else ():
-            is_product = unsigned(self.words.product(pair[0].element, pair[1].element)) is unsigned(element)
-            if is_product and _is_consistent(norm, pair):
-                return pair
-        return None
+    def _factors(self, norm: Norm, element: Term, met: Sequence[Norm]) -> Sequence[Norm]:
+        """The norm of this element among those met, or else those of two factors of it."""
+        whole = unsigned(element)
+        for each in met:
+            if (each.name, each.space) == (norm.name, norm.space) and unsigned(each.element) is whole:
+                return [each]
+        for pair in product(met, repeat=2) if any(len(word) > 1 for word in words_in(element)) else ():
+            with suppress(Opaque):
+                if (
+                    _is_consistent(norm, pair)
+                    and unsigned(self.words.product(pair[0].element, pair[1].element)) is whole
+                ):
+                    return pair
+        return ()
 
     def _offer_holder(self, first: Norm, second: Norm, formula: Term) -> None:
         words, names = self.words, (first.name, second.name)
@@ -196,7 +214,7 @@ class Inequalities:
             conditions = _DUALS[names]
         if _are_paired(left, right, formula):
             name = "Hölder's inequality" if names in _DUALS and any(names) else "the Cauchy-Schwarz inequality"
-            self.reader.offer(le(app("abs", words.inner(left, right)), first.size * second.size), name, *conditions)
+            self._offer(le(app("abs", words.inner(left, right)), first.size * second.size), name, *conditions)
 
     def _offer_comparison(self, first: Norm, second: Norm, formula: Term) -> None:
         """Of a function, the norms would compare in another way."""
@@ -209,31 +227,31 @@ class Inequalities:
             conditions = (
                 () if is_known else (f"the norms are the usual ones of {'vectors' if is_vector else 'matrices'}",)
             )
-            self.reader.offer(le(first.size, second.size), "the order of norms", *conditions)
+            self._offer(le(first.size, second.size), "the order of norms", *conditions)
             roots = (part.args[0] for part in subterms(formula) if is_call(part, "sqrt") and is_vector)
             for size in (each for each in roots if parts_of(each)[0] and each.free <= formula.free):
                 factor = app("sqrt", size) if "2" in (first.name, second.name) else size
                 law = conj(le(0, size), le(second.size, factor * first.size))
-                self.reader.offer(law, "the order of norms", f"the vectors have ${spelling(size, {})}$ coordinates")
+                self._offer(law, "the order of norms", f"the vectors have ${spelling(size, {})}$ coordinates")
 
-    def _offer_invariance(self, first: Norm, second: Norm) -> None:
+    def _offer_invariance(self, first: Norm, second: Norm, is_equation: bool) -> None:
         """Under orthogonal factors at either end."""
         if first.name != second.name or first.name not in ("", *AT_LEAST_OPERATOR):
             return
         every = words_in(first.element)
-        for start, end in ((1, 0), (0, 1), (1, 1)) if "orthogonal" in self.reader.kinds.paper.hints.topics else ():
+        for start, end in ((1, 0), (0, 1), (1, 1)) if "orthogonal" in self.words.kinds.paper.hints.topics else ():
             ends = {(*word[:start], *word[len(word) - end :]) for word in every}
             if len(ends) != 1 or any(len(word) < start + end for word in every):
                 continue
             outer = [self.words.unflipped(letter) for letter in ends.pop()]
             rest = self._stripped(first.element, start, end)
-            if unsigned(rest) is unsigned(second.element) and all(map(self._may_be_orthogonal, outer)):
+            if unsigned(rest) is unsigned(second.element) and all(
+                self.words.is_plain_matrix(each) and self.words.may_have("orthogonal", each, is_equation)
+                for each in outer
+            ):
                 conditions = [f"${spelling(letter, {})}$ is orthogonal" for letter in dict.fromkeys(outer)]
                 conditions += [] if first.name else [f"{norm_sign('')} is unitarily invariant"]
-                self.reader.offer(eq(first.size, second.size), "orthogonal factors keep the norm", *conditions)
-
-    def _may_be_orthogonal(self, letter: Term) -> bool:
-        return self.words.is_plain_matrix(letter) and self.words.may_have("orthogonal", letter)
+                self._offer(eq(first.size, second.size), "orthogonal factors keep the norm", *conditions)
 
     def _offer_transposition(self, first: Norm, second: Norm) -> None:
         """A matrix against its transpose, and against the product of the two."""
@@ -243,11 +261,11 @@ class Inequalities:
         conditions = [f"{norm_sign('')} is the Euclidean or the spectral norm"] * ("" in names)
         whole, flipped = unsigned(first.element), words.transpose(second.element)
         if whole is unsigned(flipped) and first.size.order < second.size.order:
-            self.reader.offer(eq(first.size, second.size), "a transpose has the same norm", *conditions)
+            self._offer(eq(first.size, second.size), "a transpose has the same norm", *conditions)
         grams = [words.product(second.element, flipped)]
         grams += [] if words.is_vector(second.element) else [words.product(flipped, second.element)]
         if ("F" not in names or words.is_vector(second.element)) and whole in map(unsigned, grams):
-            self.reader.offer(eq(first.size, second.size**2), "the norm of a Gram matrix is a square", *conditions)
+            self._offer(eq(first.size, second.size**2), "the norm of a Gram matrix is a square", *conditions)
 
     def _stripped(self, element: Term, start: int, end: int) -> Term:
         return linear(lambda word: entry(self.words.joined(word[start : len(word) - end])), element)

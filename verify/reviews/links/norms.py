@@ -55,7 +55,14 @@ class Geometry(Family):
     def laws(self, formula: Term) -> Iterable[Term]:
         norms = list(dict.fromkeys(self.norms))
         self.matrices.offer_laws(formula, norms)
-        return Inequalities(self.reader, norms).laws(formula)
+        inequalities = Inequalities(self.words, norms)
+        for law, name, conditions in inequalities.further(formula):
+            self.reader.offer(law, name, *conditions)
+        for law, _, conditions in inequalities.plain():
+            for words in conditions:
+                self.reader.suppose(words)
+            yield law
+        self.reader.around.norms.update(dict.fromkeys(norms))
 
     def _element(self, node: Node, scope: Scope) -> Term:
         if not is_element(term := self.reader.number(node, scope)):

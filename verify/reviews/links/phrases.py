@@ -6,6 +6,7 @@ what some notation means, and the phrase to fall back on if the types of its sym
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
@@ -32,6 +33,9 @@ _ARITHMETIC = {"+", "-", "/", "digit", r"\frac", r"\sqrt", "'", *SCRIPTS, *symbo
 _OF_NUMBERS = {*_ARITHMETIC, "*", "...", "group", "!", r"\binom", *BIG}
 _OF_ELEMENTS = {*_OF_NUMBERS, *notation.OTHER_PRODUCTS, r"\oplus", "table", *notation.PREFIXES}
 _FUNCTION_LETTERS = ("f", "g", "h", "F", "G", "H", r"\phi", r"\varphi", r"\psi", r"\Phi", r"\Psi", r"\ell", r"\Gamma")
+_ONTO_SET = re.compile(
+    r"(?:\\Pi|P|\\mathcal\{P\})_\{\\mathcal|\\Pi_\{(?:[CK]|\\Omega|\\Theta)\}"
+)  # it need not be linear
 _NEAR = 4000  # characters of source, or about a page
 
 
@@ -313,6 +317,8 @@ class Phraser:
             return False
         if symbols.name_of(symbol[:1]) in self.context.bound:
             return False
+        if _ONTO_SET.match(latex_of(symbol)):
+            return True
         is_function = self.is_function(head)
         if notation.holds_arguments(bracket) or symbol[0].kind == "word" or habits.is_applied_near(head, bracket.span):
             return True

@@ -6,12 +6,12 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from itertools import combinations, pairwise
+from itertools import combinations, islice, pairwise
 from typing import NamedTuple
 
 from verify.language.claims import Place
-from verify.language.logic import conj, eq, forall
-from verify.language.terms import ONE, Bind, Term, app, is_call, substitute
+from verify.language.logic import eq, forall
+from verify.language.terms import ONE, TRUE, Bind, Term, app, is_call, substitute, subterms
 from verify.reviews.links.atoms import (
     INVERSE,
     TRANSPOSE,
@@ -24,7 +24,15 @@ from verify.reviews.links.atoms import (
     word_of,
 )
 from verify.reviews.links.facts import GeneralFact
-from verify.reviews.links.inequalities import Norm, scaled, triangles, unknown_norm, unknown_norms, unsigned
+from verify.reviews.links.inequalities import (
+    Inequalities,
+    Norm,
+    Offer,
+    scaled,
+    unknown_norm,
+    unknown_norms,
+    unsigned,
+)
 from verify.reviews.links.link import Fact
 from verify.reviews.links.meanings import Interpretation, LinkElaborator
 from verify.reviews.links.words import ANY_VECTOR, ROOT, Product, Words, inner_products, over_coordinates, sides_of
@@ -32,7 +40,6 @@ from verify.reviews.links.words import ANY_VECTOR, ROOT, Product, Words, inner_p
 _MOST_PROPERTIES = 7  # that are tried
 _MOST_AT_ONCE = 3
 _MOST_FACTS = 8
-_MOST_NORMS = 7
 # For each property: how a condition says it, and the topic of a paper that has it.
 _PROPERTIES = {
     "symmetric": ("is symmetric", "symmetric"),
@@ -59,9 +66,12 @@ def _place(reader: LinkElaborator) -> Place:
 def by_properties(goal: Interpretation, known: Sequence[GeneralFact], reader: LinkElaborator) -> Iterator[Fact]:
     """That two products are equal, if the fewest named properties of their factors make them so."""
     words = reader.words
+    is_equation = is_call(goal.formula, "eq") or bool(sides_of(goal.formula))
     squares = (fact.formula for fact in goal.spares if is_call(fact.formula, "eq"))  # as inner products
     own = list(dict.fromkeys(each for formula in (goal.formula, *squares) for each in words.products_in(formula)))
-    candidates = list(dict.fromkeys(found for each in own for found in _candidates(each, words)))[:_MOST_PROPERTIES]
+    candidates = list(dict.fromkeys(found for each in own for found in _candidates(each, words, is_equation)))[
+        :_MOST_PROPERTIES
+    ]
     roots = {letter for each in own for letter in _letters(each.word) if parts_of(letter)[0] == ROOT}
     stated = (fact.fact.formula for fact in known if not fact.parameters and (candidates or roots))
     others = (each for formula in stated for each in words.products_in(formula) if not each.binders)
@@ -105,7 +115,7 @@ def _letters(word: Sequence[Term]) -> Iterator[Term]:
         yield from _letters(word_of(arguments[0])) if pattern in (INVERSE, TRANSPOSE) else [letter]
 
 
-def _candidates(product: Product, words: Words) -> Iterator[_Property]:
+def _candidates(product: Product, words: Words, is_equation: bool) -> Iterator[_Property]:
     word = product.word
     found = [_Property("symmetric", letter) for letter in _letters(word)]
     for left, right in pairwise([*word, *(word[:1] if product.kind == "trace" and word[1:] else ())]):
@@ -119,7 +129,7 @@ def _candidates(product: Product, words: Words) -> Iterator[_Property]:
             found += [_Property("square", each) for each in list(_letters(word_of(arguments[0])))[:-1]]
     for each in found:
         topic = _PROPERTIES[each.name][1]
-        if words.is_plain_matrix(each.letter) and (not topic or words.may_have(topic, each.letter)):
+        if words.is_plain_matrix(each.letter) and (not topic or words.may_have(topic, each.letter, is_equation)):
             yield each
 
 
@@ -160,36 +170,48 @@ def _spelt_out(letter: Term, chosen: Sequence[_Property], roots: set[Term], word
 
 
 def in_norms(goal: Interpretation, known: Sequence[GeneralFact], reader: LinkElaborator) -> Iterator[Fact]:
-    """Each equation between elements inside the unknown norms of the goal, and triangles with those of the facts."""
-    if not (own := list(unknown_norms(goal.formula))):
+    """The laws between the norms of the goal and those of the facts, and after an equation is put in one of them."""
+    if not (own := _norms_in(goal.formula, reader)):
         return
-    spoken_of = (norm for each in known if not each.parameters for norm in unknown_norms(each.fact.formula))
-    norms = [norm for norm in dict.fromkeys([*own, *spoken_of]) if not norm.space][:_MOST_NORMS]
-    for law in triangles(norms) if not {*norms} <= {*own} else ():
-        yield Fact(law, "the triangle inequality", _place(reader), "law", is_spare=True)
-    for each in known:
-        sides = sides_of(each.fact.formula)
-        for old, new in (sides, sides[::-1]) if sides else ():
-            for norm in own if is_call(old, "index") else ():
-                if old in (part for part, _ in atoms_in(norm.element)) and (laws := _moved(norm, old, new, own)):
-                    yield replace(each.fact, formula=conj(*laws), is_spare=True)
+    spoken_of = (norm for each in known if not each.parameters for norm in _norms_in(each.fact.formula, reader))
+    norms = list(dict.fromkeys([*own, *spoken_of]))
+    old = {*goal.laws, *(law for each in known for law in each.laws)}
+    for law, name, conditions in Inequalities(reader.words, norms).plain() if norms != own else ():
+        if law not in old:
+            yield Fact(law, name, _place(reader), "law", typings=conditions, is_spare=True)
+    moves = ((each.fact, norm, new) for each in known for norm in own for new in _moved(norm, each.fact.formula))
+    for fact, norm, element in islice(moves, _MOST_FACTS):
+        others = [each for each in own if each is not norm]
+        inequalities = Inequalities(reader.words, [norm._replace(element=element), *others])
+        offers = [*inequalities.plain(), *inequalities.further(TRUE)]
+        if (
+            any(unknown_norms(norm.size))
+            and parts_of(norm.size)[0]
+            and not any(inner for _, inner in atoms_in(element))
+        ):
+            scale, rest = scaled(element)
+            size = unknown_norm(rest, norm.space)
+            offers.append(Offer(eq(norm.size, size if scale is ONE else app("abs", scale) * size), "", ()))
+        for law, _, conditions in (offer for offer in offers if offer.law not in old):
+            yield replace(fact, formula=law, typings=fact.typings + conditions, is_spare=True)
 
 
-def _moved(norm: Norm, old: Term, new: Term, norms: Sequence[Norm]) -> list[Term]:
-    element = unsigned(substitute(norm.element, {old: new}))
-    if not is_element(element) or any(binders for _, binders in atoms_in(element)):
-        return []
+def _norms_in(formula: Term, reader: LinkElaborator) -> list[Norm]:
+    """Those without bound variables. A square stands for its root."""
+    parts = {*subterms(formula)}
+    free = (norm for norm in reader.around.norms if norm.size.free <= formula.free)
+    return [norm for norm in free if (norm.size.args[0] if is_call(norm.size, "sqrt") else norm.size) in parts]
 
-    def size(element: Term) -> Term:
-        scale, rest = scaled(element)
-        return unknown_norm(rest, norm.space) if scale is ONE else app("abs", scale) * unknown_norm(rest, norm.space)
 
-    laws = [eq(norm.size, size(element))]
-    if not norm.space:  # a subscript may need a guard
-        terms = [Norm("", part, size(part)) for part in new.parts if is_call(new, "add", "sub") and is_element(part)]
-        others = [each for each in norms if each is not norm and not each.space]
-        laws += triangles([norm._replace(element=element), *others, *terms][:_MOST_NORMS])
-    return laws
+def _moved(norm: Norm, equation: Term) -> Iterator[Term]:
+    """Its element, with one side of an equation in place of the other."""
+    sides = sides_of(equation)
+    for old, new in (sides, sides[::-1]) if sides else ():
+        if is_element(old) and is_element(new) and unsigned(old) is unsigned(norm.element):
+            yield new
+        elif is_call(old, "index") and old in (part for part, _ in atoms_in(norm.element)):
+            element = unsigned(substitute(norm.element, {old: new}))
+            yield from [element] if is_element(element) else []
 
 
 def at_vectors(goal: Interpretation, known: Sequence[GeneralFact], reader: LinkElaborator) -> Iterator[Fact]:

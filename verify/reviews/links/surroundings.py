@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from verify.language.source import Node
 from verify.language.syntax import subtrees
 from verify.language.terms import Term
+from verify.reviews.links.inequalities import Norm
 from verify.reviews.links.kinds import Kinds, meant
 from verify.reviews.links.phrases import written
 from verify.reviews.links.spelling import SLOT
@@ -26,6 +27,7 @@ class Surroundings:
     spellings: dict[Term, str] = field(default_factory=dict)
     certain: set[Term] = field(default_factory=set)  # atoms that by their notation are not random
     arguments: dict[Term, Term] = field(default_factory=dict)  # what those of functions mean, by their phrases
+    norms: dict[Norm, None] = field(default_factory=dict)  # all that were met, in order
 
     def __post_init__(self) -> None:
         nodes = [node for formula in self.formulas for node in meant(formula)]

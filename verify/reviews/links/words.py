@@ -149,11 +149,14 @@ class Words:
         said = (each for each in self.kinds.said(self._pattern(word[0])) if "negative" not in each.properties)
         return next((each for each in said if {*qualities} & {each.kind, *each.properties}), None)
 
-    def may_have(self, topic: str, letter: Term) -> bool:
+    def may_have(self, topic: str, letter: Term, is_equation: bool = True) -> bool:
+        """Too many inequalities would follow from an orthogonality that nobody meant."""
         pattern, arguments = parts_of(letter)
         if pattern in (ROOT, INVERSE):
-            return all(self.may_have(topic, each) for each in word_of(arguments[0]))
-        return self.kinds.paper.hints.suggest(topic, self._pattern(letter)) or bool(self.saying(entry([letter]), topic))
+            return all(self.may_have(topic, each, is_equation) for each in word_of(arguments[0]))
+        return self.kinds.paper.hints.suggest(
+            topic, self._pattern(letter), is_equation or topic == "symmetric"
+        ) or bool(self.saying(entry([letter]), topic))
 
     def is_identity(self, element: Term) -> bool:
         return is_call(element, "index") and all(map(self._is_identity, word_of(element)))
