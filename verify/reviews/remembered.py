@@ -53,7 +53,8 @@ class _StaysOpen(Question[Finding]):
         return False
 
     def written(self, answer: Finding) -> object:
-        words = answer.read_as and (answer.read_as.text, answer.read_as.latex), answer.remark, answer.symbols
+        read_as = (answer.read_as.text, answer.read_as.latex) if answer.read_as else None
+        words = read_as, answer.remark, answer.symbols
         if _left_open(self.heading, *words, answer.is_doubted) != answer:
             raise TypeError("it says more than that the link is open")
         return *words, answer.is_doubted
