@@ -95,6 +95,8 @@ def _signed(work: Work, order: str, gap: Term) -> Theorem | None:
         domain = work.context.normal(total.domain)
         groups.setdefault(domain, []).append((weight, Bind(total.op, total.var, domain, TRUE, total.body)))
     have_values = [_converging(work, total, lemmas) for group in groups.values() for _, total in group]
+    if not groups:
+        return work.follows(app(order, 0, gap), *lemmas, work.show(app(order, 0, line.rest)))
     *others, last = groups.values()
     for group in others:
         lemmas.append(work.using(integrals.positive(tuple(group)), *have_values))
