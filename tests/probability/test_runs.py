@@ -93,3 +93,19 @@ def test_a_weight_that_is_known_too_late_is_named():
 def test_a_witness_may_be_taken_from_an_endless_range():
     result = check(claim("show x < x + 1", "proof; >>take n in 1..oo with n > 2 and n < 4"), Options(only="prove"))
     assert result.verdict == "proved"
+
+
+def test_a_bound_that_cancels_the_series_leaves_plain_arithmetic():
+    given = "let x: seq(1..oo); assume c > 0 and sum(x[j] for j in 1..oo) <= exp(c) - 1"
+    assert is_proved(given, "show sum(x[j] for j in 1..oo) <= c*exp(c)")
+
+
+@pytest.mark.parametrize(("power", "holds"), [(1, True), (2, False)])
+def test_an_importance_weight_has_mean_one(power, holds):
+    given = "let X, W: random real; assume E(W given X) > 0"
+    assert is_proved(given, f"show E(W/E(W given X)^{power}) == 1", work=1) is holds
+
+
+def test_a_tail_given_a_nearer_one():
+    given = "let X: random real; assume s >= 0 and X ~ exponential(2)"
+    assert is_proved(given, "show P(X > s + 1 given X > s) == exp(-2)")

@@ -72,17 +72,15 @@ def known_iterates(context: Context) -> Iterator[Theorem]:
         return
     for run in runs_in(context):
         with context.trying(0.3):
-            if theorem := first_proved(_known(context, run, past, lag) for lag in (0, 1)):
+            if theorem := first_proved(_known(context, run, past, lag) for lag in (1, 0)):
                 yield explained(theorem, "the iterates are known in time, by induction")
 
 
 def _known(context: Context, run: Run, past: Bind, lag: int) -> Theorem | None:
     time, entry = context.fresh(Var("t", INT)), context.fresh(Var("i", INT))
     field = Bind("joined", past.var, app("range", past.domain.parts[0], time - lag), *past.parts[1:])
-    if run.entries:
-        formula = forall(entry, run.entries, within(generated(app("index", run.at(time), entry)), field))
-    else:
-        formula = within(generated(run.at(time)), field)
+    formula = within(generated(app("index", run.at(time), entry) if run.entries else run.at(time)), field)
+    formula = forall(entry, run.entries, formula) if run.entries else formula
     statement = forall(time, app("range", run.first, run.last), formula)
     later, before = member(time, app("range", run.first + 1, run.last)), substitute(formula, {time: time - 1})
     if not (step := apart(context.assuming(later, before), formula, by_knowledge)):

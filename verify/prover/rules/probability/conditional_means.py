@@ -15,7 +15,7 @@ from verify.kernel.conditioning import known_factor, tower, unaffected, within
 from verify.kernel.outcomes import field_of, generated, mean
 from verify.kernel.theorems import Theorem, explained, tautology
 from verify.language.logic import eq, lt, ne
-from verify.language.terms import ONE, ZERO, Bind, Num, Term, is_call, subterms
+from verify.language.terms import ONE, ZERO, App, Bind, Num, Term, is_call, subterms
 from verify.prover.context import Context
 from verify.prover.elimination import solved_for
 from verify.prover.indices import IndexUse
@@ -71,6 +71,21 @@ def by_the_tower(context: Context, atom: Bind) -> Theorem | None:
             rest = product_of([(each, Num(times.value - (each is base))) for each, times in powers])
             if step := _towered(context, rest, integrand(base), fine, field_of(atom)):
                 return _as_value(context, atom, step.conclusion.parts[1], "by the tower rule", step)
+    return None
+
+
+def as_reweighted(context: Context, atom: Bind) -> Theorem | None:
+    """A term over its own conditional mean, as in importance weighting, gives way to that mean."""
+    powers = factors(context, atom)
+    for base, _ in powers:
+        match base:
+            case App("pow", (average, Num(-1))) if fine := field_of(average):
+                own = factors(context, average)
+                rest = product_of([power for power in powers if power not in own])
+                if set(own) <= set(powers) and (
+                    step := _towered(context, rest, integrand(average), fine, field_of(atom))
+                ):
+                    return _as_value(context, atom, step.conclusion.parts[0], "by the tower rule", step)
     return None
 
 

@@ -102,6 +102,7 @@ def _value(context: Context, atom: Term) -> Theorem | None:
 _BY_CONDITIONING = (
     conditional_means.by_the_tower,
     conditional_means.as_assumed,
+    conditional_means.as_reweighted,
     conditional_means.as_orthogonal,
     conditional_means.by_independence,
 )

@@ -32,7 +32,7 @@ from verify.prover.display import readable
 from verify.prover.elimination import linear_in, solved_for
 from verify.prover.indices import ends, operators
 from verify.prover.inference import apart, at_level, detached, needed, nonnegative_sum, premise
-from verify.prover.lemmas import comparisons, lemma, proved_on
+from verify.prover.lemmas import comparisons, named_lemma
 from verify.prover.rules.convexity.ground import Interpolation, entries_equation, free_parts, is_norm
 from verify.prover.rules.convexity.points import at_points
 from verify.prover.rules.convexity.runs import at_averages
@@ -86,6 +86,7 @@ def _updated(ground: Interpolation, average: Term) -> Theorem | None:
 
 
 def by_rounds(context: Context, goal: Term, level: int) -> Theorem | None:
+    """A bound on a whole run, from one on each round. Such a bound is added up, or else it contracts."""
     op, small, large = comparison(goal) or ("", goal, goal)
     if op != "le" or not runs_in(context):
         return None
@@ -220,9 +221,8 @@ class _Rounds:
             value, floor = mean(integrand(value) + fixed), floor + fixed
         ratio, count = power.parts[0], plain.normal(lengths[0] - self.run.first)
         values = Bind("seq", t, app("range", 0, count), TRUE, self._at(value, plain.normal(t + self.run.first)))
-        given = {"n": count, "u": values, "q": ratio, "b": plain.normal((1 - ratio) * floor)}
-        (claim,) = (claim for claim in proved_on("sequences") if claim.name == "contraction_le")
-        rule = lemma(claim, {var: given[var.name] for var in claim.variables})
+        noise = plain.normal((1 - ratio) * floor)
+        rule = named_lemma("sequences", "contraction_le", n=count, u=values, q=ratio, b=noise)
         first = self._nonnegative(line[0].term - self._at(value, self.run.first))
         steps = first and apart(self.context, premise(rule), at_level(1))
         return [first, comparisons(detached(rule, steps))] if first and steps else []
