@@ -29,8 +29,6 @@ _DIMENSIONS, _LENGTHS = (1, 1, 2, 1, 2, 2, 1, 2, 2, 3, 0), (1, 2, 3, 2, 1, 4, 6,
 
 def search_functions(problem: Problem, budget: Budget, seed: int, effort: float) -> tuple[Any, ...]:
     """The fields of a `Finding`."""
-    if any(var.sort.chance for var in problem.variables):
-        return ("none",)
     hunt, rng = _Hunt(problem), np.random.default_rng(seed + int(effort * MOST_BATCHES))
     own = budget.at_most(max(LEAST_WORK, effort * FULL_WORK))
     with np.errstate(all="ignore"), suppress(OutOfTime):

@@ -8,7 +8,7 @@ from dataclasses import replace
 from verify.budget import spend
 from verify.language.claims import Point, Problem
 from verify.language.logic import conjuncts
-from verify.language.terms import App, Num, Term, Var, is_call, substitute
+from verify.language.terms import App, Num, Term, Var, substitute
 
 
 def eliminated(problem: Problem, unknowns: Sequence[Var]) -> tuple[Problem, Point]:
@@ -18,12 +18,13 @@ def eliminated(problem: Problem, unknowns: Sequence[Var]) -> tuple[Problem, Poin
     for stated in dict.fromkeys(part for each in problem.hypotheses for part in conjuncts(each)):
         spend(stated.size)
         part = substitute(stated, solved)
-        if is_call(part, "eq") and part.args[0] is part.args[1]:
-            continue
-        if is_call(part, "eq") and (found := _isolated(*part.args, unknowns) or _isolated(*part.args[::-1], unknowns)):
-            solved = {var: substitute(value, found) for var, value in solved.items()} | found
-        else:
-            kept.append(stated)
+        match part:
+            case App("eq", (a, b)) if a is b:
+                pass
+            case App("eq", (a, b)) if found := _isolated(a, b, unknowns) or _isolated(b, a, unknowns):
+                solved = {var: substitute(value, found) for var, value in solved.items()} | found
+            case _:
+                kept.append(stated)
     smaller = replace(
         problem,
         variables=tuple(var for var in problem.variables if var not in solved),
