@@ -6,6 +6,7 @@ Each is first a sum of joint entropies. Only laws that bring in no further ones 
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from functools import partial
@@ -62,11 +63,14 @@ def entropy_spares(goal: Interpretation, known: Sequence[GeneralFact], reader: L
     every = [*own, *(each for fact in known for each in _quantities(fact.fact.formula, reader.kinds))]
     facts = [each.fact.formula for each in known]
     is_plausible = partial(may_be_independent, goal.formula, reader=reader)
+    # Where a joint entropy is meant to cancel, independence would rescue a wrong sign or factor.
+    counts = Counter(some for each in own for _, some in each.joints)
+    repeated = {some for some, count in counts.items() if count > 1}
     sign = next((each.sign for each in every if each.sign), "H(□)")
     for context, binders in dict.fromkeys((each.context, each.binders) for each in own):
         fitting = (each for each in every if each.context == context and each.sign in ("", sign))
         entropies = _Entropies([each for each in fitting if each.binders in ((), binders)], sign, context, reader)
-        for formula, name, conditions in entropies.laws(facts, is_plausible):
+        for formula, name, conditions in entropies.laws(facts, is_plausible, repeated):
             yield spare(reader, formula, binders, name, SHANNON, *conditions)
         for formula in entropies.chains(binders[0]) if len(binders) == 1 else ():
             yield spare(reader, formula, (), "the chain rule along a sequence", SHANNON, _PREFIX)
@@ -133,7 +137,9 @@ class _Entropies:
         ordered = sorted(variables, key=lambda each: each.order)
         return atom(self.sign.replace(SLOT, slots), *ordered, *self.context) if variables else ZERO
 
-    def laws(self, facts: Sequence[Term], may_be_independent: Callable[[set[Term]], bool]) -> Iterator[Law]:
+    def laws(
+        self, facts: Sequence[Term], is_plausible: Callable[[set[Term]], bool], repeated: set[Variables]
+    ) -> Iterator[Law]:
         for each in self.quantities:
             total = collected(sum((sign * self.entropy(some) for sign, some in each.joints), ZERO))
             if total is not each.term:
@@ -142,7 +148,7 @@ class _Entropies:
         yield from (Law(law, "entropy is submodular", ()) for law in plain)
         if "h" not in self.sign.replace("math", ""):  # which is the differential entropy
             yield from self._discrete(plain, facts)
-        yield from self._independent(may_be_independent)
+        yield from self._independent(is_plausible, repeated)
 
     def chains(self, indices: Bind) -> Iterator[Term]:
         """For each `H(Y_i | Y^{i-1}, C)` among the joint entropies, what their sum over `i` from 1 comes to."""
@@ -215,12 +221,16 @@ class _Entropies:
                 self._closures[given] = every & known
         return self._closures[given]
 
-    def _independent(self, is_plausible: Callable[[set[Term]], bool]) -> Iterator[Law]:
+    def _independent(self, is_plausible: Callable[[set[Term]], bool], repeated: set[Variables]) -> Iterator[Law]:
         """Of variables that have no symbol in common."""
         for parts in self._families():
             symbols = [set().union(*map(_symbols, part)) for part in parts]
             is_apart = all(a.isdisjoint(b) for a, b in combinations(symbols, 2))
-            if is_apart and frozenset().union(*parts) in self.sets and is_plausible(set().union(*symbols)):
+            if (
+                is_apart
+                and frozenset().union(*parts) in {*self.sets} - repeated
+                and is_plausible(set().union(*symbols))
+            ):
                 words = " and ".join(f"${self._name(part)}$" for part in parts) + " are independent"
                 yield Law(eq(self.entropy(frozenset().union(*parts)), self._total(parts)), words, (words,))
         alone = [term for some in self.sets if len(some) == 1 for term in some]

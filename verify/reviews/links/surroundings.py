@@ -44,7 +44,7 @@ class Surroundings:
         if TIME.fullmatch(self.space):  # a letter that is free elsewhere is not what the mean runs over
             self.drawn -= {part.value for node in outside for part in subtrees(node)} & {*"tkn"}
         self.outside = {*map(written, outside)}
-        bodies = (node.parts[0] for node in nodes if node.kind == "integral")  # nobody takes the mean of a constant
+        bodies = (node.parts[0] for node in nodes if node.kind in ("integral", "E"))  # nobody averages a constant
         self.outside -= {written(body) for body in bodies if body.kind == "phrase"}
         self.has_pi = any(map(_shows_pi, nodes))
 
