@@ -64,6 +64,7 @@ class ChancePhraser:
             return None
         head = notation.take_symbol(pending)
         below = next((item.parts for item in head if item.kind == "_"), ())
+        inside: Sequence[Item]
         if name == "indicator" and below and not is_bracket(pending):
             argument, inside = [], below
         elif is_bracket(pending):
