@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import statistics
 import time
 from collections.abc import Callable
@@ -14,7 +15,7 @@ from verify.budget import Budget
 from verify.language.reading import read_text
 from verify.prover import prove
 
-STEPS, RUNS = 20, 3
+STEPS, RUNS = 20, 5
 CLAIMS = """
 let d, T: int
 let f: vec(d) -> real
@@ -64,6 +65,9 @@ def timed(work: Callable[[], object]) -> tuple[float, float, object]:
 def main() -> None:
     import clarabel  # noqa: F401  (neither side is charged for its imports)
     import cvxpy  # noqa: F401
+
+    gc.set_threshold(50_000)  # for both sides, as in a worker: or a run is charged for sweeping the other's modules
+    gc.freeze()
 
     print("| method | proof for all T: first run, later | PEPit for T = 20: first run, later | PEPit's bound |")
     print("| --- | --- | --- | --- |")
