@@ -105,7 +105,8 @@ def _combinations(ground: Interpolation, entry: Term, others: Sequence[Term], mo
 
 
 def _side_by_side(ground: Interpolation, span: Term, combination: Combination) -> Iterator[Theorem | None]:
-    size, whole = span.parts[1], ZERO
+    size = span.parts[1]
+    whole: Term = ZERO
     for factor, entry in combination:
         rule = named_lemma(
             "norms", "norm_add_smul_le", d=size, x=_vector(span, whole), c=factor, y=_vector(span, entry)
