@@ -134,3 +134,8 @@ def test_the_constants_of_earlier_rates_multiply(found):
     earlier = r"Let $c > 0$. We have \[ a \lesssim b \] and \[ b \lesssim c. \]"
     assert found(r"a + 2b \lesssim c", earlier).status == "proved"
     assert found(r"a \le 5000 c", earlier).status == "open"
+
+
+@pytest.mark.parametrize("formula", ["x = O(x^2)", r"\log x = O(x)", "T = O(T^2)"])
+def test_no_condition_turns_a_stated_limit_round(found, formula):
+    assert found(formula, r"Let $x \to 0$ and $T \to 0$.").status == "open"

@@ -28,13 +28,19 @@ from verify.language.terms import (
 )
 from verify.reviews.conditions import possible, sides
 from verify.reviews.inquiry import Inquiry
-from verify.reviews.links.atoms import collected
+from verify.reviews.links.atoms import HIDDEN, collected
+from verify.reviews.links.link import Reading
 from verify.search import samples
 
 _MOST_PAIRED = 6  # variables, of which each pair is tried for an order
 _COUNT = re.compile(r"[kmnKMNT](_.*)?")  # by custom these are large, so nobody asks for `n <= 1`
 _SMALL = re.compile(r"(?:delta|(?:var)?epsilon|gamma)'?")  # and these are below 1
 _MARGIN = Fraction(5, 4)  # a bound on a sequence is the one that was meant only if this much more breaks the link
+
+
+def hides_constants(reading: Reading) -> bool:
+    """It may be meant only for large values, or with a constant that depends on its symbols."""
+    return any(reading.spellings.get(var.name) == HIDDEN.name for var in reading.goal.free)
 
 
 def _numbers(inquiry: Inquiry) -> list[Var]:
@@ -61,8 +67,12 @@ def customary(inquiry: Inquiry, given: Sequence[Term]) -> list[Term]:
     """
     goal, numbers, shared = inquiry.reading.goal, _numbers(inquiry), _shared(inquiry)
     left, right = ({*_factors(side)} for side in sides(goal))
-    wanted = []
-    for part in subterms(goal):
+    wanted, parts = [], list(subterms(goal))
+    if hides_constants(inquiry.reading):
+        # Only its letter tells where a symbol of a rate tends, and not if the text says something of it, as `T \to 0`.
+        unsure = {var for var in inquiry.reading.loose if var.name not in ("n", "N")}
+        parts, shared = [], frozenset({*numbers} - unsure)
+    for part in parts:
         if is_call(part, "sub") and part.free and part.free <= {*numbers}:
             large, small = part.args
             if (large is ONE or part in left & right) and not _rewords(inquiry, le(small, large)):
@@ -80,7 +90,9 @@ def _factors(term: Term) -> Iterator[Term]:
 
 
 def bounds(inquiry: Inquiry) -> Iterator[Term]:
-    """Of numbers. One of these may be supposed."""
+    """Of numbers. One of these may be supposed, but not of a rate: it might leave out the values that are meant."""
+    if hides_constants(inquiry.reading):
+        return
     goal, opaque, numbers = inquiry.reading.goal, inquiry.reading.opaque, _numbers(inquiry)
     left, right = sides(goal)
 
@@ -113,7 +125,8 @@ def bounds(inquiry: Inquiry) -> Iterator[Term]:
 
 def sequence_bounds(inquiry: Inquiry, given: Sequence[Term]) -> Iterator[Term]:
     """That a sequence is monotone, or that its terms are bounded by 1 or by a symbol of the other side."""
-    reading = inquiry.reading
+    if hides_constants(reading := inquiry.reading):
+        return
     goal, (left, right) = reading.goal, sides(reading.goal)
     symbols = [var for var in _numbers(inquiry) if var not in reading.opaque and var.sort.kind == "real"]
     symbols = symbols if comparison(goal) else []
