@@ -168,6 +168,8 @@ def test_a_step_is_settled_and_its_near_miss_is_not(last, prose, step, condition
         (WORDY, r"A \succeq 0"),
         ("Convex or concave. " + VECTORS, rf"f(y) = {TANGENT}"),
         ("Convexity helps. Let $f$ be concave. " + VECTORS, rf"f(y) \ge {TANGENT}"),
+        (VECTORS + " Let $A$ be a negative definite matrix.", r"x^T A x + y^T y \ge y^T y"),
+        (CONVEX + r" Suppose that $\nabla f$ is $L$-Lipschitz.", r"f(y) - f(x) \le L \|y - x\|_2"),
         # A paper that never names a property is not asked for it.
         (MATRICES, r"x^\top A y = y^\top A x"),
         (VECTORS, rf"f(y) \ge {TANGENT}"),
@@ -190,6 +192,7 @@ def test_never_settled(last, prose, formula):
         "Let $h$ be $L$-smooth. Let $f$ be convex.",
         "Let $f$ be $L$-smooth with respect to some norm.",
         "If $f$ is $L$-smooth, then all is well.",
+        "Let $f$ be $L$-smooth in the weak sense.",
         "Suppose that $f$ is not $L$-smooth.",
     ],
 )

@@ -30,7 +30,7 @@ _CUSTOMS = {
 _CAPITAL = re.compile(r"\\(?:Sigma|Lambda|Pi|Gamma|Phi|Psi|Omega|Theta)\b|(?<![\\a-z^])[A-Z]")
 _GRADED = re.compile(r"\$ - (smooth|strongly (?:- )?convex|lipschitz(?: -)?(?: continuous)?(?: gradients?| smooth)?)\b")
 _IS = re.compile(r"(?:is|be|are)(?: an?)?(?: (?:[a-z]+|\$ - [a-z]+(?: convex)?)(?: ,)? (?:and|,))*")
-_IS_QUALIFIED = re.compile(r"respect to|\bw$|\bwrt\b|\bnorm\b|relative|\bnot\b|locally|coordinate|\bor\b")
+_IS_QUALIFIED = re.compile(r"respect to|\bw$|\bwrt\b|\bnorm\b|relative|\bnot\b|locally|lder\b|sense|coordinate|\bor\b")
 _NO_INNER_PRODUCT = re.compile(
     r"(?:indefinite|lorentz\w*|minkowski|krein|symplectic|skew symmetric|alternating|bilinear|pseudo \w+) "
     r"(?:\w+ )?(?:forms?|products?|metric)"
@@ -87,6 +87,7 @@ class Hints:
         places = dict(zip((sign.start() for sign in re.finditer(r"\$", words)), formulas))
         for found in _GRADED.finditer(words):
             is_smooth = "smooth" in found[1] or "gradient" in words[: found.end()]
+            is_smooth |= any(r"\nabla" in each.latex for place, each in places.items() if place < found.start())
             quality = "strongly convex" if "convex" in found[1] else "smooth" if is_smooth else "Lipschitz"
             is_plain = not _IS_QUALIFIED.search(words) and (quality != "smooth" or found[1] == "smooth")
             if (constant := places.get(found.start())) and (value := read(constant)):

@@ -152,6 +152,8 @@ class Words:
     def may_have(self, topic: str, letter: Term, is_equation: bool = True) -> bool:
         """Too many inequalities would follow from an orthogonality that nobody meant."""
         pattern, arguments = parts_of(letter)
+        if self.kinds.has(self._pattern(letter), "negative"):
+            return False
         if pattern in (ROOT, INVERSE):
             return all(self.may_have(topic, each, is_equation) for each in word_of(arguments[0]))
         return self.kinds.paper.hints.suggest(
