@@ -27,6 +27,9 @@ from verify.reviews.links.spelling import ASIDE, SLOT
 
 _MOST_ENTROPIES = 10
 _TOPIC, _CHAPTER = re.compile(r"(?i)entrop|mutual|information"), 200_000  # characters of source
+_CONTINUOUS = re.compile(r"(?i)differential\s+entrop|Neumann\s+entrop|quantum|continuous\s+random|Gaussian\s+random")
+_OTHER_ENTROPY = re.compile(r"(?i)(?:nyi|Tsallis|topological|metric|collision|min)[-\s]+entrop")
+_PAGE = 3000
 _LIST = r"□(?:,(?:□|\\dots))*"
 _FONT = r"(?:\\(?:math\w+|operatorname)\{)?"
 _ENTROPY = re.compile(rf"({_FONT}[Hh]\}}?)([\[(])({_LIST})(?:\\mid({_LIST}))?[\])]")
@@ -59,6 +62,8 @@ class _Quantity(NamedTuple):
 def entropy_spares(goal: Interpretation, known: Sequence[GeneralFact], reader: LinkElaborator) -> Iterator[Fact]:
     own = list(_quantities(goal.formula, reader.kinds))
     if not own or not mentions(reader.around.formulas[0].span, _TOPIC, _CHAPTER):
+        return
+    if mentions(reader.around.formulas[0].span, _OTHER_ENTROPY, _PAGE):
         return
     every = [*own, *(each for fact in known for each in _quantities(fact.fact.formula, reader.kinds))]
     facts = [each.fact.formula for each in known]
@@ -123,6 +128,8 @@ def _is_value(condition: Term, kinds: Kinds) -> bool:
 class _Entropies:
     def __init__(self, quantities: Sequence[_Quantity], sign: str, context: tuple[Term, ...], reader: LinkElaborator):
         self.sign, self.context, self.kinds, self.spellings = sign, context, reader.kinds, reader.around.spellings
+        is_differential = "h" in sign.replace("math", "")
+        self.may_be_discrete = not (is_differential or mentions(reader.around.formulas[0].span, _CONTINUOUS, _CHAPTER))
         self._closures: dict[Variables, Variables] = {}
         self.quantities: list[_Quantity] = []
         self.sets: list[Variables] = []
@@ -146,7 +153,7 @@ class _Entropies:
                 yield Law(eq(each.term, total), "the chain rule of entropy", ())
         plain = list(self._submodular())
         yield from (Law(law, "entropy is submodular", ()) for law in plain)
-        if "h" not in self.sign.replace("math", ""):  # which is the differential entropy
+        if self.may_be_discrete:
             yield from self._discrete(plain, facts)
         yield from self._independent(is_plausible, repeated)
 
