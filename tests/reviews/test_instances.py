@@ -42,7 +42,12 @@ SMOOTH = r"""\begin{assumption} For all $x, y \in \mathbb{R}^d$,
 RISK = r"Define $R(h) := 2 h(0) + h(1)$. "
 LAPSED = r"\chapter{One} Define \[ W_a(m) := a^2 + m. \] \chapter{Two} "
 CITED = r"By Lemma \ref{aid},"
+BOUNDED = r"\begin{assumption} There is a constant $G > 0$ such that $|g_t| \le G$ for all $t$. \end{assumption}"
+TERMS = lemma(r"Let $a_1, \dots, a_n$ be positive. Then $F(\sum_{i=1}^n a_i) \le \sum_{i=1}^n F(a_i)$.")
 PAIRS = [
+    (BOUNDED + step(r"g_s^2 \le G^@"), "2", "3"),
+    (TERMS + step(r"F(\sum_{t=1}^T \|g_t\|^2) \le \sum_{t=1}^T F(\|g_@\|^2)", CITED), "t", "1"),
+    ("The gap is $D(x, y) = h(x) - 2h(y)$." + step(r"D(u, v) + D(v, u) = -h(u) @ h(v)"), "-", "+"),
     (step(r"\underbrace{g(u)}_{\le 2} + v \le @ + v"), "2", "1"),
     (step(r"T_1 \le @", r"We have \[ y = \underbrace{g(u)}_{=: T_1} + v \] and \[ g(u) \le 3. \] So"), "3", "2"),
     (step(r"g(u) + v \le @ + v \quad \text{since } g(u) \le 2"), "2", "1"),
@@ -84,6 +89,21 @@ def test_hypotheses_in_words_are_listed_with_the_values():
     assert conditions(found) == [r"the hypotheses of the lemma at line 4 hold with $p$ for $\mu$"]
 
 
+def test_a_list_of_hypotheses_is_not_taken_for_its_ends():
+    found = finding(TERMS + step(r"F(\sum_{i=1}^n a_i) \le \sum_{i=1}^n F(a_i)", "Let $a_1 > 0$, $a_n > 0$. " + CITED))
+    assert "the hypotheses of the lemma at line 4 hold" in conditions(found)
+
+
+def test_a_slip_in_an_equation_is_shown_by_a_recalled_definition():
+    found = finding(LAPSED + step(r"W_b(n) = b^3 + n"))
+    assert (found.status, found.edit) == ("suspect", "with 2 in place of 3")
+
+
+def test_a_bound_from_text_that_was_not_understood_is_no_slip():
+    before = r"Let $c > 0$. The number $G$ is a fine ceiling on $g$. Then"
+    assert finding(step(r"a + c g^2 \le a + c G^2", before)).status != "suspect"
+
+
 def test_a_hypothesis_in_symbols_is_proved_or_listed_or_bars_the_lemma():
     bound = lemma(r"Let $x \ge 5$. Then $G(x) \le 7$.")
     assert finding(bound + step(r"G(y^2 + 6) \le 7", CITED)).status == "proved"
@@ -117,6 +137,9 @@ def test_a_hypothesis_in_symbols_is_proved_or_listed_or_bars_the_lemma():
         step(r"g(u) \le 2", r"We get \begin{align} g(u) &\le 2 \\ \implies v &> 0. \end{align} So"),
         r"\chapter{A} We have \[ K = 2. \] \chapter{B}" + step("K^2 = 4"),
         lemma(r"Let $\mu$ be a measure and $b \in (0, 1)$. Then $G_b(\mu) \le 7$.") + step(r"G_1(\nu) \le 7", CITED),
+        r"\begin{assumption} For each $t$ there is $G$ such that $|g_t| \le G$. \end{assumption}"
+        + step(r"|g_s| \le G"),
+        "The wrong answer is $D(x) = 2h(x)$." + step("D(u) = 2h(u)"),
         # In another sense
         step(r"a \le 1", r"Approximately, with high probability, \[ a \le b. \] Since $b \le 1$,"),
     ],

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from verify.language.logic import conjuncts
-from verify.language.terms import Term, is_binder, is_call
+from verify.language.terms import TRUE, Term, is_binder, is_call
 from verify.reviews.bounds import customary
 from verify.reviews.conditions import has_room, needs, signs
 from verify.reviews.inquiry import Inquiry
@@ -29,7 +29,8 @@ def conditions_for(inquiry: Inquiry, facts: Sequence[Fact]) -> list[Term]:
     for bound in dict.fromkeys(each for formula in guarded for each in conjuncts(formula.parts[0])):
         is_small = bound.size <= _BOUND_SIZE and bound.free
         if is_small and is_call(bound, "lt", "le", "gt", "ge") and has_room(inquiry, [*given, bound]):
-            if not inquiry.is_possible((*inquiry.context, *assumed), [*given, bound]):
+            is_stated = any(fact.formula is bound for fact in assumed)
+            if is_stated or not inquiry.is_possible((*inquiry.context, *assumed), [*given, bound]):
                 continue
             given += [bound] * inquiry.breaks(goal, [*given, bound], ())  # or else it is the link itself
     natural = [*given, *signs(inquiry, given)]
@@ -50,12 +51,25 @@ def _with_laws_alone(inquiry: Inquiry, spares: Sequence[Fact]) -> Reading | None
     return None
 
 
+def _with_statement_alone(inquiry: Inquiry, spares: Sequence[Fact]) -> Reading | None:
+    """A lemma whose conclusion is the link, and the bounds that its hypotheses may need."""
+    reading = inquiry.reading
+    for fact in sorted((fact for fact in spares if fact.role != "law"), key=lambda fact: len(fact.typings)):
+        guard, conclusion = fact.formula.parts if is_call(fact.formula, "implies") else (TRUE, fact.formula)
+        if conclusion is reading.goal:
+            stated = (each for each in (*inquiry.citable, *spares) if each.role in ("assumed", "defined"))
+            bounds = [each for each in stated if each.formula.size <= _BOUND_SIZE and each.formula.free & guard.free]
+            if not inquiry.breaks(reading.goal, conditions_for(inquiry, [fact, *bounds]), (fact, *bounds)):
+                return replace(reading, facts=tuple(dict.fromkeys((fact, *bounds))))
+    return None
+
+
 def with_needed_spares(inquiry: Inquiry, reading: Reading) -> Reading | None:
     """The inquiry is into the reading without them. None if the link is false even with all."""
     spares = [fact for fact in reading.facts if fact.is_spare and fact.link not in inquiry.own_chain]
     if not spares:
         return None
-    if simple := _with_laws_alone(inquiry, spares):
+    if simple := _with_statement_alone(inquiry, spares) or _with_laws_alone(inquiry, spares):
         return simple
     conditions = conditions_for(inquiry, spares)
 
@@ -76,5 +90,10 @@ def with_needed_spares(inquiry: Inquiry, reading: Reading) -> Reading | None:
         (fact.text, fact.typings) for fact in sorted(spares, key=lambda fact: len(fact.typings))[::-1]
     ):
         if (rest := [fact for fact in spares if (fact.text, fact.typings) != group]) and suffice(rest):
+            spares = rest
+    for fact in [fact for fact in spares if fact.role != "law"] if len(spares) > 1 else ():  # instances of one line
+        if sum(other.text == fact.text for other in spares) > 1 and suffice(
+            rest := [f for f in spares if f is not fact]
+        ):
             spares = rest
     return replace(reading, facts=(*spares, *facts))

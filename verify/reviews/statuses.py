@@ -166,7 +166,10 @@ def _examined(inquiry: Inquiry, mood: Mood, start: Finding) -> Finding:
                 conditions is natural or not _strays(inquiry, *conditions[len(natural) :])
             )
             return _conditional(inquiry, conditions, start) if is_meant else _unexplained(start)
-    may_be_slip = mood == "asserted" and not _strays(inquiry, *(fact.formula for fact in inquiry.citable))
+    # A bound such as `G` may come from an assumption that was not understood.
+    said = [fact.formula for fact in inquiry.citable]
+    unknown = (sides(goal)[0].free ^ sides(goal)[1].free) & inquiry.reading.loose - {*variables(*said)}
+    may_be_slip = mood == "asserted" and not _strays(inquiry, *said) and all(map(is_integer, unknown))
     if not _is_equation(goal) and may_be_slip and (slip := _slip(inquiry, mood, [natural], start)):
         return slip
     point = inquiry.counterexample(weak(goal), natural)

@@ -135,6 +135,9 @@ class ClauseParser:
         if self._words[index] == "for" and self.main in HYPOTHESES and self._names_parameter(index):
             stance, current = "such", self.main
         rest = self._from(index)
+        is_plain = not (self._side or self._leading or self._inner) and self.main in ("grant", "suppose")
+        if stance == "doubt" and is_plain and re.match(cues.NAMES_CONSTANT, rest):
+            stance = self.main  # "assume that there is a constant $G$ such that ..." only names it
         self._exists = stance == "doubt" and bool(re.match(cues.EXISTS, rest))
         is_awaited = self._awaits_hypothesis or self._words[max(index - 2, 0)] == "and"
         self._awaits_hypothesis |= stance in (*HYPOTHESES, "such")

@@ -149,6 +149,8 @@ RESTRICTED = (
     r"|simplicity|brevity|convenience|clarity|completeness|this|that)\w+"
 )
 EXISTS = r"there (\w+ )?(exists?|is|are)|for some"
+NAMES_CONSTANT = r"there (exists?|is|are) (an? |some )?((positive|finite|universal|absolute) )?(constants? )?\$"
+NAMES_FORMULA = r"(^|, )the [^$]*(is|are|given by|reads)( :)?$"  # "The risk is $R(f) = ...$"
 PROMISES = rf"{EXISTS}|(can|may|to|be) (choose|chosen|pick|take|fix)"  # in a theorem, a choice that is its conclusion
 STANDING = r"throughout|always|from now on|henceforth|in the (sequel|rest|remainder)|in what follows|standing"
 NEW_CASE = (

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from verify.language.tex.document import (
@@ -21,7 +21,7 @@ from verify.language.tex.document import (
     walk,
 )
 from verify.reviews.context import corrections, cues
-from verify.reviews.context.clauses import ProseClause
+from verify.reviews.context.clauses import ClauseParser, ProseClause
 from verify.reviews.context.passage import Conclusion, Genre, Passage, StatedResult, Visit
 from verify.reviews.context.scope import PAPER, PARAGRAPH, PART, Entry, ProseScope
 from verify.reviews.context.sentences import DISPLAY, LISTINGS, LISTS, Sentence, flattened, sentences
@@ -96,6 +96,8 @@ class Contents:
             if entry.is_definition or (is_shown and entry.shape.defined):
                 is_lasting = is_notation or is_shown or passage.genre == "definition"
                 self.definitions.append(entry if is_lasting else entry.in_doubt())
+        if passage.genre == "text" and not passage.statement and passage.lead_in:
+            self.definitions += _named_in(passage.lead_in, self._time)
         for visit in visits:
             self.visits.append(visit)
             self.labelled |= {label.key: visit for label in visit.formula.labels}
@@ -272,6 +274,18 @@ class Contents:
             if formula.is_display:
                 self.visits.append(Visit(formula, shape, passage.scope.copy(), "defined", (), None, False, self._time))
         self.listings.append(listing)
+
+
+def _named_in(parse: ClauseParser, time: int) -> Iterator[Entry]:
+    """As in "The risk is $R(f) = ...$", which is not plainly a definition, but may be recalled as one."""
+    sentence = parse.sentence
+    if parse.stances - {"where"} or sentence.has(cues.QUALIFIED) or sentence.has(cues.HYPOTHETICAL):
+        return
+    for place, (formula, shape) in sentence.formulas.items():
+        is_named = re.search(cues.NAMES_FORMULA, " ".join(sentence.words[:place]))
+        if is_named and shape.defined and not (formula.is_display or shape.overwrites) and shape.links == 1:
+            said = Said(tuple(formula.tokens), formula.span, formula.latex, "defined")
+            yield Entry(said, shape, time, general=frozenset(shape.parameters))
 
 
 def _is_called(item: Element) -> bool:

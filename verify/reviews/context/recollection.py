@@ -7,6 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from verify.language.source import Span
 from verify.reviews.context.outline import Contents
 from verify.reviews.context.passage import Conclusion, StatedResult, Visit
 from verify.reviews.context.scope import Entry, ProseScope
@@ -129,10 +130,14 @@ def _conclusions(
     result: StatedResult, visit: Visit, origin: Origin, only: Sequence[object] | None = None
 ) -> Iterator[Recalled]:
     own = visit.statement.conclusions if visit.statement and origin != "induction" else []
-    being_proved = {entry.shape.text for part in own for entry in part.entries}
+    # One with the same conclusion is a restatement, unless it has been proved already.
+    being_proved = {
+        entry.shape.text for part in own for entry in part.entries if not 0 < result.proof_time < visit.time
+    }
     # What it defines is notation, unless that symbol has a meaning here.
     notation = [each for each in result.hypotheses if each.is_definition and not each.subjects & {*visit.scope.bound}]
     hypotheses = [each.condition for each in result.hypotheses if each.condition and each not in notation]
+    hypotheses = [each for each in hypotheses if each.span not in _lists(result)]
     fixed = {name for each in notation for name in each.names}
     for each in notation if origin == "reason" else ():
         if isinstance(each.content, Said):
@@ -162,7 +167,12 @@ def is_whole_here(entry: Entry, result: StatedResult, visit: Visit) -> bool:
     has_numbers = all(
         not isinstance(other.content, Typed) or other.content.kind == "real" for other in result.hypotheses
     )
-    return result.is_plain and is_kept and not result.keys and has_numbers
+    return result.is_plain and not _lists(result) and is_kept and not result.keys and has_numbers
+
+
+def _lists(result: StatedResult) -> list[Span]:
+    """The places of hypotheses such as "let $a_1, \\dots, a_n$ be positive", of which only the ends are read."""
+    return [each.formula.span for each in result.clauses if "dots" in each.shape.text or "..." in each.shape.text]
 
 
 def _introduced(result: StatedResult, part: Conclusion, fixed: set[str]) -> tuple[Tokens, ...]:

@@ -9,7 +9,7 @@ from itertools import combinations
 from verify.language.constants import weights
 from verify.language.logic import conj, eq, forall, implies
 from verify.language.sorts import is_integer, is_number
-from verify.language.terms import ONE, TRUE, Bind, Term, Unsupported, Var, is_call, substitute, subterms, variables
+from verify.language.terms import ONE, TRUE, Bind, Num, Term, Unsupported, Var, is_call, substitute, subterms, variables
 from verify.reviews.links.atoms import (
     ENTRY,
     POINT,
@@ -61,6 +61,9 @@ def instances(known: Sequence[GeneralFact], goals: Iterable[Interpretation], kin
                 if not _matches(head, target, each.parameters, values) or len(found[each]) > _MOST_INSTANCES:
                     continue
                 is_safe = each.is_guarded or all(_is_surely_in_range(*pair, mentioned) for pair in values.items())
+                is_safe &= not any(
+                    isinstance(value, Num) and value.value < 0 and is_integer(var) for var, value in values.items()
+                )
                 if is_safe and all(_fits(var, value, kinds) for var, value in values.items()):
                     added += [new for new in _instance(each, values, binders) if new not in found[each]]
                     found[each] = list(dict.fromkeys([*found[each], *_instance(each, values, binders)]))

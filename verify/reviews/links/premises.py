@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 
 from verify.language.latex import symbols
 from verify.language.latex.items import Item, has, split, walk
-from verify.language.latex.notation import SCRIPTS
+from verify.language.latex.notation import BIG, SCRIPTS
 from verify.reviews.context.setting import Origin, Role
 from verify.reviews.links import notation
 from verify.reviews.links.notation import INDICES, SEPARATORS
@@ -89,6 +89,10 @@ class Rule:
         is_whole = premise.origin == "result" or self.unfolds
         scored = [(_fit(self.anchors, values, link, near), values) for values in self._guesses(link, near)]
         scored = [(fit, values) for fit, values in scored if fit.in_link and (fit.has_all or not is_whole)]
+        if premise.origin == "reason" and self.anchors:  # any norm would fit `\|a\|`, so the largest anchor must too
+            largest = max(self.anchors, key=lambda anchor: len(list(walk(anchor))))
+            is_named = any(symbols.is_lettering(anchor[0]) for anchor in self.anchors)
+            scored = [pair for pair in scored if is_named or latex_of(filled(largest, pair[1])) in near.texts]
         scored.sort(key=lambda pair: (-pair[0].in_link - pair[0].near, len(text_of(pair[1]))))
         best = [values for fit, values in scored if self.unfolds or fit[:2] == scored[0][0][:2]]
         if not best and premise.origin in ("reason", "line") and not (self.unfolds and self.own):
@@ -153,8 +157,8 @@ def _slots(items: Run) -> Iterator[tuple[str, set[str]]]:
 
 
 def _arguments(items: Run) -> set[str]:
-    """The symbols that stand alone as an argument or a subscript of another."""
-    applied = (operand for operand in operands(items) if symbols.is_lettering(operand[0]))
+    """The symbols that stand alone as an argument or a script of another, or as a limit of a sum."""
+    applied = (operand for operand in operands(items) if symbols.is_lettering(operand[0]) or operand[0].kind in BIG)
     slots = (run for each in applied for item in each[1:] for run in split(item.parts, SEPARATORS)[0])
     lone = (run for run in slots if run and len(notation.take_symbol(run[::-1])) == len(run))
     return {key_of(run) for run in lone if symbols.is_lettering(run[0])}
@@ -189,21 +193,22 @@ def _instance(
     premise: Premise, schema: Schema, values: Values, own: Collection[str], bound: Collection[str]
 ) -> Premise:
     sides = iter([filled(run, values) for run in schema.runs])
-    values = {key: value for key, value in moved(values).items() if key[0] != DUMMY}
+    text, values = text_of(values), {key: filled(run, {}) for key, run in moved(values).items() if key[0] != DUMMY}
     relation, *given = (
         replace(each, left=next(sides), right=next(sides), given=[]) for each in (premise.relation, *premise.given)
     )
     line, provisos = relation.sign.span.place.line, premise.provisos
     if premise.origin == "induction":
         provisos = (f"the induction hypothesis, line {line}, holds",)
-    elif not provisos and not {*values} <= {*own}:
+    elif not provisos and not all(key in own and not key.endswith("_") for key in values):
         provisos = (f"line {line} applies",)
     if values:
-        provisos = tuple(f"{words} with {text_of(values)}" for words in provisos)
+        provisos = tuple(f"{words} with {text}" for words in provisos)
     # A letter that the link binds may be anything, unless the premise has one of that name that is no variable.
     kept = {item.value for run in schema.runs for item in _outside_holes(run) if item.kind == "letter"}
     kept |= {key for run in schema.runs for key in holes(run) if key not in values and key not in own}
-    general = {letter for value in values.values() for letter in letters_of(value) if letter in bound} - kept
+    general = {letter for value in values.values() for letter in letters_of(value) if letter in bound}
+    general -= kept | bound_in(relation.items)
     general |= {letter for letter in premise.general & {*bound} if letter not in values}
     return replace(
         premise,

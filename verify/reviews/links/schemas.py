@@ -23,6 +23,7 @@ Run: TypeAlias = Sequence[Item]
 Values: TypeAlias = Mapping[str, Run]
 HOLE = "hole"  # its value names a variable, and its parts are how that is written
 DUMMY = "."  # begins the name of a bound letter, which any other letter may replace
+_INDEX = "#"  # names the hole for the index, in the value of a family
 _BREAKS = (*SEPARATORS, *LINKS)
 _MARKS = (*SCRIPTS, "'")
 _BINDERS = (*BIG, *OPERATORS)
@@ -133,7 +134,7 @@ class Schema:
         renamed = {key[1:]: value[0].value for key, value in changes.items() if key[0] == DUMMY}
         bound = {renamed.get(letter, letter) for letter in self.bound}
         brought = (value for key, value in changes.items() if key[0] != DUMMY)
-        free = {letter for value in brought for letter in letters_of(value) - bound_in(value)}
+        free = {letter for value in brought for letter in letters_of(filled(value, {_INDEX: ()})) - bound_in(value)}
         kept = {letter for run in self.runs for letter in letters_of(run)} - self.bound
         is_apart = len(bound) == len(self.bound) and bound.isdisjoint(free | kept)
         return self.fixed.isdisjoint(changes) and is_apart
@@ -148,13 +149,45 @@ def filled(items: Run, values: Values) -> list[Item]:
         return _shifted(placed(values[items[0].value], (), items[1:]), _offset(items))
     done: list[Item] = []
     for place, item in enumerate(items):
-        if item.kind != HOLE:
+        if place and _is_term(items[place - 1], values):
+            continue  # the index has gone into the term
+        if _is_term(item, values):
+            term = filled(values[item.value], {_INDEX: filled(items[place + 1].parts, values)})
+            done += placed(term, done, items[place + 2 :])
+        elif item.kind != HOLE:
             done.append(item._replace(parts=tuple(filled(item.parts, values))) if item.parts else item)
         elif item.value in values:
             done += placed(values[item.value], done, items[place + 1 :])
         else:
             done += item.parts
     return done
+
+
+def _is_term(item: Item, values: Values) -> bool:
+    r"""Whether it is a family `a_` whose value is a formula of the index, such as `\|g_t\|^2`."""
+    return item.kind == HOLE and item.value.endswith("_") and _INDEX in holes(values.get(item.value, ()))
+
+
+def _with_index(items: Run, letter: str) -> list[Item]:
+    return [
+        Item(HOLE, (item,), item.span, _INDEX, item.tokens)
+        if item.kind == "letter" and item.value == letter
+        else item._replace(parts=tuple(_with_index(item.parts, letter)))
+        for item in items
+    ]
+
+
+def _terms(pattern: Run, target: Run, values: Values) -> Iterator[Values]:
+    """For a pattern that begins with `a_t`, where `t` is bound."""
+    family, index = pattern[0].value, pattern[1].parts[0].value
+    letter = latex_of(values.get(index, pattern[1].parts[0].parts))
+    for end in range(1, len(target) + 1):
+        run, rest = target[:end], target[end:]
+        if has(run, ("+", "-", *_BREAKS)) or (has(rest[:1], _MARKS) and not has(pattern[2:3], _MARKS)):
+            continue
+        is_letter = len(run) == 2 and kinds(run[1].parts) == ["letter"] and run[1].kind == "_"
+        if letter in letters_of(run) and not (is_letter or bound_in(run)):
+            yield from matches(pattern[2:], rest, {family: _with_index(run, letter), **values})
 
 
 def _is_shift(items: Run) -> bool:
@@ -176,6 +209,8 @@ def _shifted(items: Run, step: int) -> list[Item]:
 
 def placed(value: Run, before: Run, after: Run) -> Run:
     """With brackets, unless it plainly needs none between these neighbours."""
+    if not value:
+        return value
     last, first = (kinds(before[-1:]) or [","])[0], (kinds(after[:1]) or [","])[0]
     if last in _BREAKS and first in _BREAKS and not has(value, _BREAKS):
         return value
@@ -206,6 +241,8 @@ def matches(pattern: Run, target: Run, values: Values) -> Iterator[Values]:
     if _is_shift(pattern) and not has(target, _BREAKS) and has(target, ["letter"]):
         pattern, target = pattern[:1], _shifted(target, -_offset(pattern))
     first = pattern[0]
+    if first.value.endswith("_") and has(pattern[1:2], ["_"]) and kinds(pattern[1].parts) == [HOLE]:
+        yield from _terms(pattern, target, values) if pattern[1].parts[0].value[0] == DUMMY else ()
     if first.kind != HOLE:
         if first.kind == target[0].kind and (first.value == target[0].value or first.kind[0] in "\\<>"):
             for inner in matches(first.parts, target[0].parts, values):
@@ -246,7 +283,7 @@ class Targets:
             more = [
                 (new, count + 1)
                 for values, count in found
-                for target in self.by_head.get(_head(filled(anchor[:1], values)), ())
+                for target in self.by_head.get(_head(filled(anchor, values)), ())
                 for new in islice(matches(anchor, target, values), 3)
             ]
             unique = {
@@ -267,5 +304,9 @@ def moved(values: Values) -> dict[str, Run]:
 
 
 def text_of(values: Values) -> str:
-    changes = sorted((key.rstrip("_"), latex_of(value)) for key, value in moved(values).items())
+    def pair(key: str, value: Run) -> tuple[str, str]:
+        index = next((latex_of(item.parts) for item in walk(value) if item.kind == HOLE), "")
+        return f"{key}{index}" if index else key.rstrip("_"), latex_of(filled(value, {}))
+
+    changes = sorted(pair(*each) for each in moved(values).items())
     return ", ".join(f"${new}$ for ${old}$" for old, new in changes if old[0] != DUMMY)

@@ -147,7 +147,7 @@ def _qualified(items: Sequence[Item]) -> list[Relation]:
         items = [*items[end + 1 :], *items[:end]]
     (body, *scopes), marks = split(items, QUALIFIERS)
     for place, scope in enumerate(scopes):  # a row that begins with a relation goes on with the chain
-        end = next((n for n, item in enumerate(scope) if item.kind in LINKS and item.is_apart), None)
+        end = next((n for n, item in enumerate(scope) if item.kind in LINKS and item.is_apart), 0)
         if end and has(scope[:end], LINKS) and has(body, LINKS) and len(scopes) == 1:
             body, scopes[place] = [*_trimmed(body), *scope[end:]], scope[:end]
     first, *others = _parts(_trimmed(body))
