@@ -23,7 +23,7 @@ from verify.language.sorts import is_integer, is_number, is_random
 from verify.language.terms import App, Num, Term, Var, is_binder, is_call, subterms, variables
 from verify.language.typesetting import latex_as_written, latex_name
 from verify.results import Math
-from verify.reviews.bounds import bounds, customary, sequence_bounds
+from verify.reviews.bounds import bounds, customary, hides_constants, sequence_bounds
 from verify.reviews.conditions import (
     MOST_CONDITIONS,
     amount_to_link,
@@ -38,7 +38,6 @@ from verify.reviews.conditions import (
 )
 from verify.reviews.findings import Assumption, Finding
 from verify.reviews.inquiry import Inquiry, Proof
-from verify.reviews.links.atoms import HIDDEN
 from verify.reviews.links.link import Fact, Link, Mood, Reading
 from verify.reviews.slips import Edit, cancels, is_trivial, larger_edits, slips
 from verify.reviews.spares import conditions_for, with_needed_spares, without_spares
@@ -64,7 +63,7 @@ _UNASSERTED = {
 def examine(link: Link, heading: Finding, own_chain: frozenset[int], seconds: float) -> Finding:
     """A link is settled if one of its readings is, and a suspect only if all are false."""
     clock, found = Budget.of(0, seconds), []
-    is_qualified = _is_calculation(link) or (link.mood == "asserted" and _hides_constants(link.readings[0]))
+    is_qualified = _is_calculation(link) or (link.mood == "asserted" and hides_constants(link.readings[0]))
     mood: Mood = "qualified" if is_qualified else link.mood
     for reading in link.readings:
         start = replace(heading, read_as=_written(reading, reading.goal))
@@ -129,11 +128,6 @@ def _with_spares(inquiry: Inquiry, reading: Reading, mood: Mood, start: Finding)
     return None
 
 
-def _hides_constants(reading: Reading) -> bool:
-    """It may be meant only for large values, or with a constant that depends on its symbols."""
-    return any(reading.spellings.get(var.name) == HIDDEN.name for var in reading.goal.free)
-
-
 def _is_calculation(link: Link) -> bool:
     """In "suppose that a = b = c", the second link is one."""
     return link.mood == "assumed" and link.number != link.chain and _is_equation(link.readings[0].goal)
@@ -143,7 +137,7 @@ def _examined(inquiry: Inquiry, mood: Mood, start: Finding) -> Finding:
     goal = inquiry.reading.goal
     if goal in inquiry.reading.opaque:
         return replace(start, remark="it is not a relation between numbers or vectors")
-    if _hides_constants(inquiry.reading) and _strays(inquiry, *(fact.formula for fact in inquiry.citable)):
+    if hides_constants(inquiry.reading) and _strays(inquiry, *(fact.formula for fact in inquiry.citable)):
         return _unexplained(start)  # the search would be slow to see past the constant
     if proof := inquiry.proof(goal):
         return _settled(inquiry.reading, proof, start)
