@@ -53,13 +53,16 @@ def worst_case(method: str) -> float:
     return problem.solve(verbose=0)
 
 
-def timed(work: Callable[[], object]) -> tuple[float, float, object]:
-    """Processor seconds of the first run and the median of the later ones, and the result."""
-    seconds = []
-    for _ in range(1 + RUNS):
-        started, result = time.process_time(), work()
-        seconds.append(time.process_time() - started)
-    return seconds[0], statistics.median(seconds[1:]), result
+def timed(*works: Callable[[], object]) -> list[tuple[float, float, object]]:
+    """Of each, processor seconds of the first run, the median of the later ones, and the result.
+
+    They take turns, so that a change in the machine's load falls on both.
+    """
+    seconds, results = {work: [] for work in works}, {}
+    for work in works * (1 + RUNS):
+        started, results[work] = time.process_time(), work()
+        seconds[work].append(time.process_time() - started)
+    return [(seconds[work][0], statistics.median(seconds[work][1:]), results[work]) for work in works]
 
 
 def main() -> None:
@@ -72,8 +75,9 @@ def main() -> None:
     print("| method | proof for all T: first run, later | PEPit for T = 20: first run, later | PEPit's bound |")
     print("| --- | --- | --- | --- |")
     for claim in read_text(CLAIMS).claims:
-        *ours, attempt = timed(lambda claim=claim: prove(claim.problem, Budget.of(10)))
-        *theirs, bound = timed(lambda claim=claim: worst_case(claim.name))
+        (*ours, attempt), (*theirs, bound) = timed(
+            lambda claim=claim: prove(claim.problem, Budget.of(10)), lambda claim=claim: worst_case(claim.name)
+        )
         cells = (", ".join(f"{each:.2f} s" for each in pair) for pair in (ours, theirs))
         print(f"| {claim.name}{'' if attempt.theorem else ' (not proved)'} | {' | '.join(cells)} | {bound:.5f} |")
 
