@@ -119,6 +119,7 @@ def test_a_forged_witness_refutes_nothing(store, monkeypatch, value):
 def forge_failures(monkeypatch, store, satisfiable):
     """Every search is said to have found nothing, and every attempt at a proof to have failed."""
     said = {"Provable": (None,), "Refutable": (None, Coverage(cases=10**6), satisfiable), "RefutableRate": ()}
+    said["Unconfirmed"] = said["Refutable"]
     asking, answered = [], questions.Question.answered
 
     def noting(question, *args):
@@ -140,6 +141,7 @@ def test_forged_failures_leave_a_claim_open_and_let_none_pass(store, monkeypatch
     assert checked(f"{REFUTED}; expect flawed; proof;   have x > 1").verdict == "refuted"
     assert check(replace(claim_of(REFUTED), is_fact=True), Options()).verdict == "refuted"
     assert checked("assume x > 0 and x < 0; show x > 5").verdict == "vacuous"
+    assert checked("assume x > 0 and x < 0; show integral(t for t in interval(0, x)) > 5").verdict == "vacuous"
 
 
 def test_the_hypotheses_used_are_read_off_the_theorem(store):

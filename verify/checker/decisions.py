@@ -20,7 +20,7 @@ from verify.results import Coverage, Verdict, Witness
 from verify.search import BRIEF, Catch
 from verify.store.proofs import proof_of
 from verify.store.replay import Sources
-from verify.store.searches import search
+from verify.store.searches import NO_SOURCES, Unconfirmed, search
 
 FULL = 1.0
 MODERATE = 0.15  # an effort of search, for where little is at stake
@@ -89,7 +89,23 @@ class Decision:
             return
         self._take(search(self.problem, budget, self.options.seed, effort))
         if needs_analysis(self.problem) and not self.failure:
-            self._try_candidates(budget.at_most(max(_ANALYSIS_WORK[0], _ANALYSIS_WORK[1] * effort)), effort > BRIEF)
+            self._search_by_proof(budget.at_most(max(_ANALYSIS_WORK[0], _ANALYSIS_WORK[1] * effort)), effort > BRIEF)
+
+    def _search_by_proof(self, budget: Budget, is_thorough: bool) -> None:
+        """If an earlier one found no failure, only its values that meet the hypotheses are confirmed again."""
+        from verify.checker.confirming import judge_by_proof
+
+        def afresh() -> Catch:
+            self._try_candidates(budget, is_thorough)
+            return Catch("none", self.point, satisfiable=self.satisfiable)
+
+        allowance, means = budget.left, (is_thorough, bool(self.attempt.theorem), self.may_be_vacuous)
+        question = Unconfirmed((self.problem,), NO_SOURCES)
+        point = question.answered(budget, afresh, budget.origin.skips == "searches", means).satisfiable
+        if point is not None and self.satisfiable is None:
+            with suppress(OutOfTime, Unsupported):
+                found = judge_by_proof(replace(self.problem, conclusion=TRUE), point, budget.renewed(allowance))
+                self.satisfiable = point if found.outcome == "holds" else None
 
     def _try_candidates(self, budget: Budget, is_thorough: bool) -> None:
         from verify.search.analysis import candidates

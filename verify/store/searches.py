@@ -52,6 +52,24 @@ class Refutable(Question[Catch]):
         return found if found.satisfiable is None or judge(premises, found.satisfiable).outcome == "holds" else None
 
 
+class Unconfirmed(Question[Catch]):
+    """A search among points that only a proof can judge, which found no failure. The caller must judge its point."""
+
+    ships_failures = True
+
+    def is_evidence(self, answer: Catch) -> bool:
+        return False
+
+    def written(self, answer: Catch) -> object:
+        if answer.point is not None:
+            raise TypeError("the proofs that confirm it are kept instead")
+        return None, Coverage(), answer.satisfiable
+
+    def read(self, value: Any, budget: Budget) -> Catch | None:
+        found = checked_call(_catch, value)
+        return Catch("none", satisfiable=found.satisfiable) if is_point(found.satisfiable or {}) else None
+
+
 def _catch(point: dict[Var, Term] | None, coverage: Coverage, satisfiable: dict[Var, Term] | None) -> Catch:
     return Catch("none", point, coverage, satisfiable)
 
