@@ -10,8 +10,8 @@ from verify.audits.edits import comparisons, whole
 from verify.budget import OutOfTime
 from verify.language.constants import weights
 from verify.language.definedness import defined
-from verify.language.logic import conj, forall, lt, ne
-from verify.language.sorts import is_integer
+from verify.language.logic import conj, eq, forall, lt, ne
+from verify.language.sorts import is_integer, is_random
 from verify.language.terms import (
     INT,
     ONE,
@@ -62,6 +62,8 @@ def _one_by_one(need: Term) -> Iterator[Term]:
             yield from (
                 forall(var, domain, each, condition) if var in each.free else each for each in _one_by_one(body)
             )
+        case App("eq", (App("P", (event,)), Num(1))):
+            yield from (eq(app("P", each), 1) if is_random(each) else each for each in _one_by_one(event))
         case App("or", (of_base, *_)) if is_call(of_base, "lt", "ne"):
             yield from _one_by_one(of_base)
         case App("lt" | "le" as op, (Num() as limit, term)) if term.free:

@@ -51,7 +51,7 @@ def _last_factor(body: Sequence[Item]) -> list[Item]:
 def _reach(body: Sequence[Item], names: Sequence[str]) -> int:
     r"""In `\sup_x f(x) \sup_x g(x)` the first ends where the second starts."""
     for place, item in enumerate(body):
-        if item.kind in BIG and _mentions(body[:place], names) and not has(body[:place], ("+", "-", *BIG)):
+        if item.kind in _EXTREMA and _mentions(body[:place], names) and not has(body[:place], ("+", "-", *BIG)):
             head = notation.take_symbol(list(reversed(body[place:])))
             free = [name for name in names if name not in notation.subjects(subscripts.below(head))]
             if len(head) > 1 and not _mentions(body[place:], free):
