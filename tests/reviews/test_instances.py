@@ -104,6 +104,11 @@ def test_a_bound_from_text_that_was_not_understood_is_no_slip():
     assert finding(step(r"a + c g^2 \le a + c G^2", before)).status != "suspect"
 
 
+def test_a_chain_goes_on_past_a_condition_at_the_end_of_a_row():
+    text = PREAMBLE + r"\begin{align} a &= b + b \quad \forall 0 \le j \le n \\ &= 2b \end{align} \end{document}"
+    assert list(links_of(read_paper("paper.tex", text)))[-1].latex == "b+b=2 b"
+
+
 def test_a_hypothesis_in_symbols_is_proved_or_listed_or_bars_the_lemma():
     bound = lemma(r"Let $x \ge 5$. Then $G(x) \le 7$.")
     assert finding(bound + step(r"G(y^2 + 6) \le 7", CITED)).status == "proved"
@@ -140,6 +145,7 @@ def test_a_hypothesis_in_symbols_is_proved_or_listed_or_bars_the_lemma():
         r"\begin{assumption} For each $t$ there is $G$ such that $|g_t| \le G$. \end{assumption}"
         + step(r"|g_s| \le G"),
         "The wrong answer is $D(x) = 2h(x)$." + step("D(u) = 2h(u)"),
+        step(r"g(u) \le 2", r"First, suppose $g(u) \le 1$. Then all is clear. On the other hand, fix $v$. Then"),
         # In another sense
         step(r"a \le 1", r"Approximately, with high probability, \[ a \le b. \] Since $b \le 1$,"),
     ],
