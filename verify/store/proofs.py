@@ -50,5 +50,6 @@ class Provable(Question[Attempt]):
 
 
 def proof_of(problem: Problem, sources: Sources) -> Provable:
-    asked = problem, sources.library, [(claim.name, claim.problem) for claim in sources.claims], len(sources.given)
+    cited = dict.fromkeys((claim.name, claim.problem) for claim in sources.claims)  # a worker has one for each citation
+    asked = problem, sources.library, list(cited), len(sources.given)
     return Provable(asked, sources, partial(is_proof, problem=problem, sources=sources))
