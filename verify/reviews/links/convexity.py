@@ -144,6 +144,7 @@ class _Laws:
             return [_Quality(text, said.span.place)]
         opposites = {"convex", "concave"} if quality.startswith("con") else {*_WORDS, *_WORDS.values()}
         is_contradicted = any(opposites & {*each.properties} for each in self.said)
+        is_contradicted |= self.hints.deny(quality, self.function.latex)
         return [_Quality(text, None)] if quality in self.hints.topics and not is_contradicted else []
 
     def _graded(self, quality: str) -> list[_Quality]:
@@ -249,6 +250,8 @@ class _Laws:
 
     def _minimum_laws(self, best: Point) -> None:
         if "minimiser" not in self.hints.topics or self.function.before or self.function.after:
+            return
+        if self.hints.deny("minimiser", spelling(best.quoted, {})):
             return
         least = _Quality(f"${spelling(best.quoted, {})}$ minimises ${self.function.latex}$", None)
         free = _Quality(f"{least.text} without constraints", None)

@@ -22,15 +22,35 @@ _TOPICS = {
     "decreasing": r"(?<!non )\bdecreasing|non ?increasing|monoton",
     "minimiser": r"minimi[sz]er|optimum|optimal (?:point|solution)|minimum",
 }
+# It is offered of no symbol that shares a sentence with one of these.
+_NOT = r"\b(?:non ?|not (?:\w+ ){0,2}|quasi ?|pseudo ?|weakly |log |piecewise |difference of )"
+_DENIALS = {
+    "symmetric": rf"(?:{_NOT}|skew ?|anti ?|\ba)(?:symmetric|hermitian)|rectangular",
+    "semidefinite": rf"\bindefinite|(?:{_NOT}|negative )(?:positive )?(?:semi ?)?definite",
+    "orthogonal": rf"{_NOT}(?:orthogonal|orthonormal|unitary)",
+    "convex": rf"{_NOT}convex",
+    "concave": rf"{_NOT}concave",
+    "increasing": r"\b(?:non ?|not (?:\w+ ){0,2})monoton",
+    "decreasing": r"\b(?:non ?|not (?:\w+ ){0,2})monoton",
+    "minimiser": r"\$ (?:be|is|denotes?) (?:an?|the) (?:\w+ )?(?:maximi[sz]er|maximum|saddle|stationary|critical)",
+    "identity": r"\$ (?:be|is|denotes?) (?:an?|the) (?:\w+ ){0,2}information|information (?:matrix )?\$",
+    "invertible": r"pseudo ?inverse|generali[sz]ed inverse|penrose",
+    "independent": r"\b(?:non ?|not (?:\w+ )?)independent|(?:be|are) (?:\w+ly )?(?:dependent|correlated)",
+}
 _CUSTOMS = {
     "symmetric": ("A", "H", "K", "L", r"\Sigma", r"\Lambda", r"\Pi"),
     "orthogonal": ("Q", "U", "V"),
     "idempotent": ("P", r"\Pi"),
 }
 _CAPITAL = re.compile(r"\\(?:Sigma|Lambda|Pi|Gamma|Phi|Psi|Omega|Theta)\b|(?<![\\a-z^])[A-Z]")
+_FIRST_LETTER = re.compile(r"(?:\\(?:math\w+|boldsymbol|hat|tilde|bar)\b[ {]*|\{)*(\\[a-zA-Z]+|[a-zA-Z])")
+_RECTANGULAR = re.compile(r"\\in[^=]*\^\{([^{}]+)\\times(?!\1\})")
 _GRADED = re.compile(r"\$ - (smooth|strongly (?:- )?convex|lipschitz(?: -)?(?: continuous)?(?: gradients?| smooth)?)\b")
 _IS = re.compile(r"(?:is|be|are)(?: an?)?(?: (?:[a-z]+|\$ - [a-z]+(?: convex)?)(?: ,)? (?:and|,))*")
 _IS_QUALIFIED = re.compile(r"respect to|\bw$|\bwrt\b|\bnorm\b|relative|\bnot\b|locally|lder\b|sense|coordinate|\bor\b")
+# Any other word after a property may change its sense, as in "$L$-smooth on average" and "$L$-Lipschitz in $\ell_1$".
+_ENDS_PLAINLY = re.compile(r"$| (?:[,;:()]|(?:and|functions?|for|with|where|then|convex|we)\b)")
+_OF_DERIVATIVE = re.compile(r"(?:hessian|jacobian|derivative)s?\b|lipschitz (?:continuously )?differentiable")
 _NO_INNER_PRODUCT = re.compile(
     r"(?:indefinite|lorentz\w*|minkowski|krein|symplectic|skew symmetric|alternating|bilinear|pseudo \w+) "
     r"(?:\w+ )?(?:forms?|products?|metric)"
@@ -50,9 +70,14 @@ class Modulus(NamedTuple):
 class Hints:
     topics: set[str] = field(default_factory=set)
     letters: dict[str, set[str]] = field(default_factory=lambda: defaultdict(set))  # the capitals, by topic
+    denied: dict[str, set[str]] = field(default_factory=lambda: defaultdict(set))  # first letters, by property
     moduli: dict[str, list[Modulus]] = field(default_factory=lambda: defaultdict(list))  # by quality
     complex: set[str] = field(default_factory=set)  # the letters of a sentence about complex numbers
     has_other_forms: bool = False  # angle brackets need not be an inner product
+
+    def deny(self, quality: str, symbol: str) -> bool:
+        """Whether the paper may say, anywhere, that a symbol with this letter lacks the property."""
+        return _first_letter(symbol) in self.denied[quality]
 
     def suggest(self, topic: str, pattern: str, is_loose: bool) -> bool:
         """Whether a matrix with this letter has the property by custom, or stands in a sentence on the topic."""
@@ -80,6 +105,11 @@ class Hints:
         for topic in (topic for topic, pattern in _TOPICS.items() if re.search(pattern, plain)):
             self.topics.add(topic)
             self.letters[topic].update(name for each in formulas for name in _CAPITAL.findall(each.latex))
+        for quality in (quality for quality, pattern in _DENIALS.items() if re.search(pattern, plain)):
+            meant = (each for each in formulas if quality != "invertible" or "-1" in each.latex)
+            self.denied[quality].update(_first_letter(each.latex) for each in meant)
+        shapes = (each.latex for each in formulas if _RECTANGULAR.search(each.latex.replace(" ", "")))
+        self.denied["square"].update(map(_first_letter, shapes))
         if form := _NO_INNER_PRODUCT.search(plain):
             self.has_other_forms |= any(r"\langle" in each.latex for each in formulas) or "product" in form[0]
         if re.search(r"roots? of unity|complex (?:number|scalar|root)", plain):
@@ -90,9 +120,17 @@ class Hints:
             is_smooth |= any(r"\nabla" in each.latex for place, each in places.items() if place < found.start())
             quality = "strongly convex" if "convex" in found[1] else "smooth" if is_smooth else "Lipschitz"
             is_plain = not _IS_QUALIFIED.search(words) and (quality != "smooth" or found[1] == "smooth")
+            is_plain &= bool(_ENDS_PLAINLY.match(words, found.end()))
+            if quality == "Lipschitz" and _OF_DERIVATIVE.search(plain):
+                continue
             if (constant := places.get(found.start())) and (value := read(constant)):
                 subject = _subject(found, words, places) if is_plain else None
                 self.moduli[quality].append(Modulus(value, constant.latex, subject))
+
+
+def _first_letter(latex: str) -> str:
+    found = _FIRST_LETTER.match(latex)
+    return found[1] if found else latex
 
 
 def _subject(found: re.Match[str], words: str, places: dict[int, Formula]) -> Span | None:

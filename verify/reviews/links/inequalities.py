@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import reduce
-from itertools import combinations, permutations, product
+from itertools import combinations, pairwise, permutations, product
 from operator import mul
 from typing import NamedTuple
 
@@ -28,6 +28,7 @@ from verify.reviews.links.atoms import (
 from verify.reviews.links.words import ANY_COORDINATE, Words, expanded, inner_products, over_coordinates
 
 _SUBMULTIPLICATIVE = r"$\|\cdot\|$ is submultiplicative"
+_USUAL = "the norms are the usual ones of %s"
 _PATTERNS = (r"\|□\|", r"\|□\|_{□}")
 _MOST_NORMS = 7  # among which triangles and products are looked for
 _OPERATOR = (r"\operatorname{op}", r"\mathrm{op}", "o p", "2")
@@ -121,7 +122,7 @@ class Inequalities:
         yield from (Offer(law, "the triangle inequality", ()) for law in triangles(self.norms))
         for whole, parts in self._products():
             law = le(whole.size, reduce(mul, (part.size for part in parts)))
-            yield Offer(law, "the norm of a product", () if whole.name else (_SUBMULTIPLICATIVE,))
+            yield Offer(law, "the norm of a product", self._product_conditions(whole, parts))
 
     def further(self, formula: Term) -> list[Offer]:
         for norm in self.norms:
@@ -142,8 +143,29 @@ class Inequalities:
             with suppress(Opaque):
                 element = unsigned(reduce(self.words.product, (part.element for part in parts)))
                 for whole in (whole for whole in wholes if whole not in parts and unsigned(whole.element) is element):
-                    if _is_consistent(whole, parts):
+                    if self._is_consistent(whole, parts):
                         yield whole, parts
+
+    def _is_consistent(self, whole: Norm, parts: Sequence[Norm]) -> bool:
+        """The norms of matrices are. Those of a pointwise product are not, nor is a dual norm of vectors."""
+        words, names = self.words, {part.name for part in parts}
+        if names == {whole.name} == {""}:
+            return True
+        if any(part.name == "2" and words.is_function(part.element) for part in parts[:-1]):
+            return False
+        if any(words.is_vector(a.element) and not words.is_row(b.element) for a, b in pairwise(parts)):
+            return False
+        if any(part.name == "*" and words.is_vector(part.element) for part in (whole, *parts)):
+            return False
+        return names <= {*AT_LEAST_OPERATOR} and whole.name in (*names, *_OPERATOR)
+
+    def _product_conditions(self, whole: Norm, parts: Sequence[Norm]) -> tuple[str, ...]:
+        """Two capitals of which nothing is said may be random variables in `L^2`."""
+        words = [word for part in parts for word in words_in(part.element)]
+        is_shown = any(self.words.is_vector(part.element) or part.name != "2" for part in parts) or any(
+            len(word) > 1 or not self.words.may_be_number(word) for word in words
+        )
+        return (_SUBMULTIPLICATIVE,) if not whole.name else () if is_shown else (_USUAL % "matrices",)
 
     def _size(self, like: Norm, element: Term) -> Term:
         """Of another element, in the same norm."""
@@ -164,7 +186,7 @@ class Inequalities:
                 return app("abs", scale) * bound(rest, met)
             if element is not norm.element and (parts := self._factors(norm, element, met)):
                 found.append(element)
-                conditions.extend([] if norm.name or len(parts) == 1 else [_SUBMULTIPLICATIVE])
+                conditions.extend(self._product_conditions(norm, parts) if len(parts) > 1 else ())
                 return reduce(mul, (part.size for part in parts))
             match element:
                 case App("add" | "sub", (left, right)):
@@ -190,7 +212,7 @@ class Inequalities:
         for pair in product(met, repeat=2) if any(len(word) > 1 for word in words_in(element)) else ():
             with suppress(Opaque):
                 if (
-                    _is_consistent(norm, pair)
+                    self._is_consistent(norm, pair)
                     and unsigned(self.words.product(pair[0].element, pair[1].element)) is whole
                 ):
                     return pair
@@ -222,11 +244,9 @@ class Inequalities:
         ladder = (r"\infty", "2", "1") if is_vector else AT_LEAST_OPERATOR
         if not {first.name, second.name} <= {*ladder} or unsigned(first.element) is not unsigned(second.element):
             return
-        if ladder.index(first.name) < ladder.index(second.name):
+        if ladder.index(first.name) < ladder.index(second.name) and not self.words.is_function(first.element):
             is_known = self.words.saying(first.element, "vector" if is_vector else "matrix")
-            conditions = (
-                () if is_known else (f"the norms are the usual ones of {'vectors' if is_vector else 'matrices'}",)
-            )
+            conditions = () if is_known else (_USUAL % ("vectors" if is_vector else "matrices"),)
             self._offer(le(first.size, second.size), "the order of norms", *conditions)
             roots = (part.args[0] for part in subterms(formula) if is_call(part, "sqrt") and is_vector)
             for size in (each for each in roots if parts_of(each)[0] and each.free <= formula.free):
@@ -269,11 +289,6 @@ class Inequalities:
 
     def _stripped(self, element: Term, start: int, end: int) -> Term:
         return linear(lambda word: entry(self.words.joined(word[start : len(word) - end])), element)
-
-
-def _is_consistent(whole: Norm, parts: Sequence[Norm]) -> bool:
-    names = {part.name for part in parts}
-    return (names <= {*AT_LEAST_OPERATOR} and whole.name in (*names, *_OPERATOR)) or names == {whole.name} == {""}
 
 
 def _are_paired(left: Term, right: Term, formula: Term) -> bool:

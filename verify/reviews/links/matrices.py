@@ -207,6 +207,8 @@ class Matrices:
         elif len(word) == 1 and self.words.may_have("symmetric", word[0]):
             name = "a semidefinite form is nonnegative"
             conditions = self._unless_said(matrix, "positive semidefinite", "definite", "semidefinite")
+            if conditions and self.words.is_denied("semidefinite", word[0]):
+                return
         else:
             return
         for vector in (each for each in places if each is not ANY_VECTOR or not conditions):
@@ -216,6 +218,8 @@ class Matrices:
         name = "the extreme eigenvalues bound a quadratic form"
         symmetric = self._unless_said(matrix, "symmetric", "symmetric", "definite", "semidefinite")
         definite = self._unless_said(matrix, "positive definite", "definite")
+        if symmetric and self.words.is_denied("symmetric", word_of(matrix)[0]):
+            return
         if len(ends) == 2:
             self.reader.offer(le(ends["min"], ends["max"]), name, *symmetric)
         for end, value in ends.items():

@@ -149,10 +149,21 @@ class Words:
         said = (each for each in self.kinds.said(self._pattern(word[0])) if "negative" not in each.properties)
         return next((each for each in said if {*qualities} & {each.kind, *each.properties}), None)
 
+    def is_denied(self, quality: str, letter: Term) -> bool:
+        return self.kinds.paper.hints.deny(quality, self._pattern(letter))
+
+    def is_function(self, element: Term) -> bool:
+        """Whether a letter of it is said to be a function or a random number, whose norms are integrals."""
+        patterns = [self._pattern(letter) for word in words_in(element) for letter in word]
+        has = self.kinds.has
+        return any(
+            has(each, "function", "measure", "random") and not has(each, "matrix", "vector") for each in patterns
+        )
+
     def may_have(self, topic: str, letter: Term, is_equation: bool = True) -> bool:
         """Too many inequalities would follow from an orthogonality that nobody meant."""
         pattern, arguments = parts_of(letter)
-        if self.kinds.has(self._pattern(letter), "negative"):
+        if self.kinds.has(self._pattern(letter), "negative") or self.is_denied(topic, letter):
             return False
         if pattern in (ROOT, INVERSE):
             return all(self.may_have(topic, each, is_equation) for each in word_of(arguments[0]))
@@ -164,7 +175,7 @@ class Words:
         return is_call(element, "index") and all(map(self._is_identity, word_of(element)))
 
     def _is_identity(self, letter: Term) -> bool:
-        return bool(_IDENTITY.fullmatch(self._pattern(letter)))
+        return bool(_IDENTITY.fullmatch(self._pattern(letter))) and not self.is_denied("identity", letter)
 
     def joined(self, *words: Sequence[Term]) -> list[Term]:
         letters = [letter for word in words for letter in word]
@@ -191,7 +202,7 @@ class Words:
 
     def inverse(self, element: Term) -> Term:
         """Of one word, as a whole: the factors of a square matrix need not be square."""
-        if not is_call(element, "index"):
+        if not is_call(element, "index") or any(self.is_denied("invertible", each) for each in word_of(element)):
             raise Opaque
         pattern, arguments = parts_of(code := _code(word_of(element)))
         return entry(word_of(arguments[0]) if pattern == INVERSE else [atom(INVERSE, code)])
@@ -203,7 +214,9 @@ class Words:
         pattern, arguments = parts_of(letter)
         if pattern == INVERSE:
             return atom(INVERSE, _code(self.flipped(word_of(arguments[0]))))
-        if self._is_identity(letter) or self.kinds.has(self._pattern(letter), "symmetric", "diagonal"):
+        qualities = ("symmetric",) if self.is_denied("square", letter) else ("symmetric", "diagonal")
+        is_symmetric = self.kinds.has(self._pattern(letter), *qualities)
+        if self._is_identity(letter) or (is_symmetric and not self.kinds.has(self._pattern(letter), "vector")):
             return letter
         return arguments[0] if pattern == TRANSPOSE else atom(TRANSPOSE, letter)
 
