@@ -7,6 +7,7 @@ import argparse
 import random
 import shutil
 import subprocess
+import sys
 from pathlib import Path
 from statistics import median
 from time import process_time
@@ -41,6 +42,7 @@ def main() -> None:
                 each = Explanation(remark=repr(error))
             seconds.append(process_time() - started)
             found.append(each)
+            print(f"{claim.name}: {seconds[-1]:.1f} s {each.remark}\n{each.block}", file=sys.stderr, flush=True)
             blocks.append(f"{claim.source.rstrip()}\n  " + (each.block or f"# {each.remark}").replace("\n", "\n  "))
             proofs += [proof_environment(result, each)] if each.block else []
 
