@@ -54,6 +54,16 @@ claim tail "50% of <b>X</b> & $y_{1}$"
   assume X >= 0 and c > 0 and E(X) <= mu
   show P(X >= c) <= mu/c
 
+claim roots
+  assume y > 0 and z > 0
+  show z/sqrt(y + 2*z) <= sqrt(y + 2*z) - sqrt(y)
+
+claim denied
+  let m: int
+  let w: seq(1..m)
+  assume m >= 1
+  show sum(w[h] for h in 1..m) <= sqrt(m)*sqrt(sum(w[h]^2 for h in 1..m))
+
 claim mine
   assume small: 0 < x < 1
   show x^3 < x
@@ -78,6 +88,7 @@ def explained(name):
         ("slope", ["vanishes at x == 0 and its derivative is x^2/(x + 1) >= 0"]),
         ("decay", ["induct on t from 0", "# by the inductive hypothesis"]),
         ("weighted", ["for h in 1..m", "worst*w[h]", "# summing over h"]),
+        ("roots", ["(sqrt(y) - sqrt(y + 2*z))^2"]),
         ("tail", ["have indicator(X >= c) <= X/c", "<= E(X)/c  # taking expectations"]),
     ],
 )
@@ -86,6 +97,12 @@ def test_a_block_has_the_idea_of_the_proof(name, parts):
     assert [part for part in parts if part not in found.block] == [], found.block
     assert not found.gaps
     assert found.block.count("\n") <= 8
+
+
+def test_a_proof_by_contradiction_is_not_told_as_cases_on_the_goal():
+    block = explained("denied").block
+    assert "Cauchy-Schwarz" in block
+    assert "case" not in block
 
 
 def test_a_block_checks_where_it_is_pasted():

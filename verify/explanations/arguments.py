@@ -75,7 +75,8 @@ def _of_one_formula(outer: Setting, goal: Term, trail: Trail, inside: bool, dept
     setting = outer.at(list(dict.fromkeys([*places_in(goal), *places_of(outer, found)])))
     if not inside and not depth and setting.is_linear(goal):
         return settled(setting, goal)
-    doubts = {formula: setting.grounds(formula) is None for each in found for formula in each.trail.assumed}
+    assumed = dict.fromkeys(formula for each in found for formula in each.trail.assumed)
+    doubts = {formula: setting.grounds(formula) is None and not _denies(setting, formula, goal) for formula in assumed}
     usable = [each for each in found if not any(map(doubts.get, each.trail.assumed))]
     setting = setting.granting(*_signs(setting, usable), plain(defined(goal)))
     offered = ingredients(setting, goal, usable)
@@ -99,6 +100,14 @@ def _of_one_formula(outer: Setting, goal: Term, trail: Trail, inside: bool, dept
     closing = settled(setting, goal, [lemma.formula for lemma in named if lemma.formula])
     steps = (step for lemma in named for step in _stated(lemma))
     return Argument((*steps, *closing.steps), closing.reason)
+
+
+def _denies(setting: Setting, formula: Term, goal: Term) -> bool:
+    """A proof by contradiction seldom needs that assumption for its lemmas, and it makes no case worth telling."""
+    with suppress(Unsupported):
+        key = setting.notation.key
+        return bool(comparison(formula)) and key(setting.notation.lifted(negate(formula))) == key(goal)
+    return False
 
 
 def _is_degenerate(setting: Setting, case: Term) -> bool:

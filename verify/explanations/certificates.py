@@ -32,9 +32,7 @@ def certificate(setting: Setting, goal: Term) -> Chained | None:
     gap = _with_last_terms(setting, notation.gap(small, large))
     if sympy.count_ops(gap) > _MOST_OPERATIONS:
         return None
-    roots = _roots(gap)
-    back = {root: sympy.sqrt(symbol) for symbol, root in roots.items()}
-    squared = {symbol: root**2 for symbol, root in roots.items()}
+    squared, back = _without_roots(gap)
     factors: list[Expr] = []
     hard: list[Expr] = []
     for factor in sympy.Mul.make_args(sympy.factor(sympy.together(gap.xreplace(squared)))):
@@ -82,14 +80,21 @@ def _with_last_terms(setting: Setting, gap: Expr) -> Expr:
     return gap
 
 
-def _roots(expr: Expr) -> dict[Expr, Expr]:
-    """A new symbol for the root of each symbol that occurs under one."""
-    bases = {
-        power.base
-        for power in expr.atoms(sympy.Pow)
-        if power.base.is_Symbol and power.exp.is_Rational and power.exp.q == 2
-    }
-    return {base: sympy.Symbol(f"root of {base}", positive=True) for base in sorted(bases, key=str)}
+def _without_roots(expr: Expr) -> tuple[dict[Expr, Expr], dict[Expr, Expr]]:
+    """A change of variables that makes each square root a symbol, and the change back."""
+    roots = (power for power in expr.atoms(sympy.Pow) if power.exp.is_Rational and power.exp.q == 2)
+    squared: dict[Expr, Expr] = {}
+    back: dict[Expr, Expr] = {}
+    for base in sorted({power.base for power in roots}, key=lambda base: (sympy.count_ops(base), str(base))):
+        radicand, root = base.xreplace(squared), sympy.Symbol(f"root of {base}", positive=True)
+        for term in sorted(sympy.Add.make_args(radicand), key=str):
+            c, symbol = term.as_coeff_Mul()
+            if symbol.is_Symbol and not (radicand - term).has(symbol):
+                change = {symbol: (root**2 - (radicand - term)) / c}
+                squared = {old: new.xreplace(change) for old, new in squared.items()} | change
+                back[root] = sympy.sqrt(base)
+                break
+    return squared, back
 
 
 def _is_nonnegative(setting: Setting, expr: Expr) -> bool:

@@ -10,7 +10,7 @@ from verify.explanations.setting import Setting
 from verify.explanations.steps import ASSUMED, COMBINED, LEAP, Argument, Reason
 from verify.kernel.lowering import plain
 from verify.language.logic import comparison, eq, le, negate
-from verify.language.terms import ZERO, App, Num, Term, app, substitute
+from verify.language.terms import ZERO, App, Num, Term, app, is_binder, is_call, substitute
 
 _MOST_SPLITS = 2  # one within another
 _LONGEST_QUOTE = 40  # characters of the hypotheses in a reason
@@ -24,7 +24,8 @@ def settled(
     `tersely` is for the link of a chain, where a routine step is better left as it is than given an identity.
     """
     if is_identity(setting, goal):
-        return Argument()
+        is_long = any(is_binder(part, "sum") or is_call(part, "E") for part in outer_terms(goal))
+        return Argument((), Reason("by expanding both sides" if is_long and not tersely else ""))
     reason = COMBINED if stated else _hypotheses_used(setting, goal)
     informed = setting.assuming(*stated)
     if informed.is_linear(goal) or getattr(goal, "op", "") == "eq" and informed.shows(goal):
@@ -73,6 +74,8 @@ def _by_cases(setting: Setting, goal: Term, stated: Sequence[Term], depth: int) 
     match comparison(goal):
         case "le", App("if", (_, Num(1), Num(0))), App("if", (_, Num(1), Num(0))):
             return Argument((), Reason("since the one event implies the other"))
+        case "le", App("if", (event, Num(1), Num(0))), bound if _counts_events(bound):
+            return Argument((), Reason("since the bound is at least 1 whenever {}", (event,)))
     split = next(((part, found) for part in outer_terms(goal) if (found := _branches(part))), None)
     if not split or depth >= _MOST_SPLITS:
         return None
@@ -89,6 +92,10 @@ def _by_cases(setting: Setting, goal: Term, stated: Sequence[Term], depth: int) 
     if any(case.steps for case in cases):
         return Argument(tuple(cases))
     return Argument((), Reason("whether or not {}", (cases[0].formula,)))
+
+
+def _counts_events(term: Term) -> bool:
+    return all(is_call(part, "add", "sub", "if") for part in outer_terms(term))
 
 
 def _squared(setting: Setting, case: Term) -> list[Term]:

@@ -19,7 +19,7 @@ from verify.kernel.lowering import plain
 from verify.language.abbreviations import abbreviated
 from verify.language.chance import throughout
 from verify.language.claims import Claim
-from verify.language.logic import body_at, comparison, negate
+from verify.language.logic import body_at, comparison, le, negate
 from verify.language.printing import show
 from verify.language.sorts import is_formula, is_number, is_random
 from verify.language.terms import (
@@ -55,7 +55,7 @@ class Notation:
         self.claim = claim
         self.written = list(subterms(claim.conclusion.formula, *claim.problem.hypotheses))
         self.bound = [part.var for part in self.written if is_binder(part, "sum", "prod")]
-        self.is_nonnegative: Callable[[Term], bool] = lambda _: False  # under the claim's hypotheses
+        self.holds: Callable[[Term], bool] = lambda _: False  # under the claim's hypotheses
         self._variables = {var.name: var for var in claim.variables}
         self._symbols: dict[Hashable, sympy.Symbol] = {}
         self._meanings: dict[str, Term] = {}
@@ -141,11 +141,13 @@ class Notation:
         match atom:
             case App("if", (test, then, _)) if test is TRUE:
                 return self.expr(then)
+            case App("if", (App("in") as test, _, otherwise)) if self.holds(negate(test)):
+                return self.expr(otherwise)
             case App("E", (App("if", (event, Num(1), Num(0))),)):
                 return self._symbol(app("P", event))
             case Bind("sum" | "prod" as op, _, App("range", (low, high))) if self.gap(low, high) == -1:
                 return sympy.Integer(op == "prod")
-            case Bind("sum", _, App("range", (low, high)), App("true"), Num(1)) if self.is_nonnegative(high - low + 1):
+            case Bind("sum", _, App("range", (low, high)), App("true"), Num(1)) if self.holds(le(low, high + 1)):
                 return self.gap(low, high) + 1
         key = self._shape(atom)
         if key not in self._symbols:
@@ -269,7 +271,7 @@ class Notation:
             for factor in sympy.Mul.make_args(product):
                 base, exponent = factor.as_base_exp()
                 is_difference = base.is_Add and any(term.could_extract_minus_sign() for term in base.args)
-                if is_difference and exponent.is_odd and self.is_nonnegative(self.term(-base)):
+                if is_difference and exponent.is_odd and self.holds(le(self.term(base), 0)):
                     sign, factor = -sign, (-base) ** exponent
                 factors.append(factor)
             return sympy.Mul(sign, *factors) if sign > 0 or len(factors) > 1 else product

@@ -18,7 +18,6 @@ from verify.kernel.statements import background
 from verify.kernel.theorems import Theorem, assume
 from verify.language.logic import admits, body_at, comparison, conj, conjuncts, le
 from verify.language.terms import REALS, Bind, Term, Unsupported, Var, is_binder, is_call, subterms
-from verify.language.unfolding import unfolded
 from verify.prover.context import Context, Session
 from verify.prover.rulebook import GENERAL
 
@@ -47,7 +46,7 @@ class Setting:
         setting = cls(notation, context, ()).assuming(*problem.hypotheses)
         chances = (part for part in notation.written if is_call(part, "P") and setting.has(part))
         setting = setting.granting(*(plain(each) for part in chances for each in (le(0, part), le(part, 1))))
-        notation.is_nonnegative = cache(lambda term: setting.has(term) and setting.shows(le(0, term)))
+        notation.holds = cache(lambda formula: setting.has(formula) and setting.shows(formula))
         return setting
 
     def assuming(self, *formulas: Term) -> Setting:
@@ -127,8 +126,8 @@ class Setting:
         return self.assuming(*found[:_MOST_INSTANCES])
 
     def _instances(self, fact: Term, places: Sequence[Term], guards: tuple[Term, ...] = ()) -> Iterator[Term]:
-        if is_call(fact, "in_simplex") and not guards:  # such as `p in simplex`
-            fact = unfolded(fact)
+        if is_call(fact, "in_simplex", "nonincreasing", "nondecreasing"):
+            fact = self.notation.lifted(plain(fact))
         for part in conjuncts(fact):
             if is_binder(part, "all"):
                 for place in places:

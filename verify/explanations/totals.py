@@ -74,6 +74,10 @@ def of_sum(setting: Setting, goal: Term, landmark: Landmark) -> Found:
     else:
         each = notation.comparing("le", notation.expansion(body), subjects)
         formula = rebuild(each, lambda side: notation.gathered(summed(side)))
+        ends = notation.expansion(summed(body))
+        if _sums_in(notation.term(ends)) < _sums_in(notation.term(notation.gap(*formula.parts))) - 1:
+            formula = notation.comparing("le", ends, subjects_in(goal))
+            reason = Reason("since the sum over {} telescopes", (var,))
     lowered = conj(le(0, total), plain(formula))
     if ZERO in each.parts and known.is_linear(each):
         yield Ingredient(None, lowered, rank=0)
@@ -85,6 +89,10 @@ def of_sum(setting: Setting, goal: Term, landmark: Landmark) -> Found:
             return [ForEach(var, domain, argued(inner, each, beneath).stating(each), condition)]
 
         yield Ingredient(formula, lowered, reason, preparation)
+
+
+def _sums_in(term: Term) -> int:
+    return sum(is_binder(part, "sum") for part in outer_terms(term))
 
 
 def _triangle(setting: Setting, goal: Term, body: Term, var: Var) -> tuple[Term, Term, Term] | None:
