@@ -47,7 +47,7 @@ def said(setting: Setting, formula: Term, subjects: Sequence[Term]) -> Term:
     if formula.size > LARGEST or not setting.has(formula := notation.lifted(formula)):
         raise Unsupported("it cannot be told here")
     match comparison(formula):
-        case ("le" | "lt") as op, small, large if ZERO in (small, large):
+        case ("le" | "lt" | "eq") as op, small, large if ZERO in (small, large):
             return notation.comparing(op, notation.gap(small, large), subjects)
         case op, small, large:
             return app(op, notation.tidy(small), notation.tidy(large))

@@ -10,7 +10,7 @@ from verify.explanations.setting import Setting
 from verify.explanations.steps import ASSUMED, COMBINED, LEAP, Argument, Reason
 from verify.kernel.lowering import plain
 from verify.language.logic import comparison, eq, le, negate
-from verify.language.terms import ZERO, App, Num, Term, app, is_binder, is_call, substitute
+from verify.language.terms import ZERO, App, Num, Term, app, is_binder, is_call, rebuild
 
 _MOST_SPLITS = 2  # one within another
 _LONGEST_QUOTE = 40  # characters of the hypotheses in a reason
@@ -86,12 +86,19 @@ def _by_cases(setting: Setting, goal: Term, stated: Sequence[Term], depth: int) 
         if inner.shows(eq(0, 1)):
             cases.append(Argument().in_case(case))
         else:
-            cases.append(settled(inner, substitute(goal, {part: value}), stated, True, depth + 1).in_case(case))
+            cases.append(settled(inner, _replaced(goal, part, value), stated, True, depth + 1).in_case(case))
     if any(case.reason == LEAP for case in cases):
         return None
     if any(case.steps for case in cases):
         return Argument(tuple(cases))
     return Argument((), Reason("whether or not {}", (cases[0].formula,)))
+
+
+def _replaced(term: Term, part: Term, value: Term) -> Term:
+    """A case is about one outcome, so it says nothing of what stands under a mean."""
+    if term is part:
+        return value
+    return term if is_call(term, "E", "P", "given") else rebuild(term, lambda each: _replaced(each, part, value))
 
 
 def _counts_events(term: Term) -> bool:
