@@ -8,12 +8,16 @@ from pathlib import Path
 import pytest
 
 import verify.prover
+from verify.budget import Budget
 from verify.checker import check
 from verify.checker.options import Options
 from verify.explanations.landmarks import METHODS
+from verify.explanations.leaves import settled
 from verify.explanations.notation import Notation
+from verify.explanations.setting import Setting
 from verify.explanations.steps import Reason, Stated
 from verify.explanations.telling import checked, explanation
+from verify.explanations.wording import Writer
 from verify.language.errors import InputError
 from verify.language.reading import read_expression, read_file, read_text, with_proof
 from verify.output.explanations import document, proof_environment
@@ -164,3 +168,12 @@ def test_the_report_typesets_it():
 def test_the_prover_still_says_the_words_that_methods_are_known_by():
     source = "".join(file.read_text(encoding="utf-8") for file in Path(verify.prover.__path__[0]).rglob("*.py"))
     assert [words for words in METHODS if words not in source] == []
+
+
+def test_a_case_on_a_random_sign_leaves_the_mean_alone():
+    claim = read_expression("2*E(abs(X))*abs(X) <= X^2 + E(abs(X))^2", let=["X: random real"])
+    notation = Notation(claim)
+    steps = settled(Setting.of(notation, Budget.of(8)), claim.conclusion.formula).steps
+    lines = [text for text, _ in Writer(notation, steps).block()]
+    assert any("E(abs(X))" in line for line in lines)
+    assert not any("E(X)" in line or "E(-X)" in line for line in lines)
