@@ -196,6 +196,8 @@ class ClauseParser:
             if FormulaShape(rest).subjects and (FormulaShape(rest).links < 2 or "," not in shape.text):
                 self._cue("all", index)
                 tokens, shape = rest, FormulaShape(rest)
+        if self._gives_range(index, shape):
+            self._cue("for", index)
         if self._words[index + 1 : index + 2] == ["-"]:  # as in "$L$-smooth"
             self.clauses.append(ProseClause(formula, shape, tokens, "doubt", Description(is_whole=False), False, False))
             self._word("unknown", index)
@@ -219,6 +221,13 @@ class ClauseParser:
             self._gap = ["of"]
             return index + 1
         return end
+
+    def _gives_range(self, index: int, shape: FormulaShape) -> bool:
+        """As the second formula of "let $g(x) = x$, $x \\le 1$" does."""
+        if self._words[max(index - 2, 0) : index] not in ([INLINE, ","], [INLINE, "("]) or self._side:
+            return False
+        last, names = self.clauses[-1], {symbol.name for symbol in shape.subjects}
+        return last.defines and shape.has_relation and bool(names) and names <= last.shape.parameters
 
     def _is_premise(self, index: int, shape: FormulaShape) -> bool:
         """As in "$x > 0$ implies that" before a display."""

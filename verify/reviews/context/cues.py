@@ -30,6 +30,7 @@ _STEP = r"((in)?equalit(y|ies)|lines?|steps?|identity|equations?)"
 # A cue sets the stance of what follows it. Of those that begin at one word, the first in this table counts.
 _CUES: list[tuple[Stance, str]] = [
     ("doubt", r"for (some|example|instance|which|no)|there (\w+ )?(exists?|is|are)|unless|whether|except"),
+    ("doubt", r"(not|never|without|nor|no longer|than|who|they|authors|works?) (\w+ ){0,2}(assum|suppos)(e|es|ed|ing)"),
     ("doubt", r"subject to|of the form|(is|are) (said|called)|we (say|call)|until|typically"),
     ("digression", r"e \. g \.|such as|not|never|cannot|neither|nor|no|either|instead|those|rather|versus"),
     ("digression", r"(set|class|family|collection|number|space) of|(event|probability|condition|case) that"),
@@ -97,7 +98,9 @@ NAMED_NEXT = rf"{NEXT}|((?!we|then|and)\w+ ){{1,2}}\$ ([,.]|and)"
 # After a formula, these say that it holds only at times.
 AT_TIMES = (
     r"(, |holds )?(with (\w+ )?probability|w \. (h \. )?p|otherwise|else\b|elsewhere|eventually|infinitely|initially"
-    r"|on\b)"
+    r"|(almost \w+ |a \. [se] \. )?on\b|(near|around|locally|outside|inside|along|modulo|mod|up to|asymptotically)\b"
+    r"|approximately|in (distribution|law|probability|expectation|mean|the (\w+ )?(sense|limit)|a neighbo)"
+    r"|as \$ (tends|goes|grows)|\( \$ (even|odd|large|small|prime)\b)"
 )
 STILL_HOLDS = r"(\w+ ){1,2}(holds|true|valid)"
 PURPOSE = r"(in order )?to [^,]*"  # as in "To prove this, ...", where the goal ends at the comma
@@ -152,10 +155,20 @@ EXISTS = r"there (\w+ )?(exists?|is|are)|for some"
 NAMES_CONSTANT = r"there (exists?|is|are) (an? |some )?((positive|finite|universal|absolute) )?(constants? )?\$"
 NAMES_FORMULA = r"(^|, )the [^$]*(is|are|given by|reads)( :)?$"  # "The risk is $R(f) = ...$"
 PROMISES = rf"{EXISTS}|(can|may|to|be) (choose|chosen|pick|take|fix)"  # in a theorem, a choice that is its conclusion
+ALTERNATIVES = r"are equivalent|tfae|(one|some|any) of the (\w+ )?following"
+UNSETTLED = r"conjecture|guess|heuristic"  # in the name of a statement
 STANDING = r"throughout|always|from now on|henceforth|in the (sequel|rest|remainder)|in what follows|standing"
+# What a proof has brought in so far may have been for another part of it.
+NEW_PART = (
+    r"converse(ly)?|(other|reverse|opposite) (direction|implication)|(only )?if (\S+ )?(part|direction)|general case"
+    r"|(for|prove|to) the (second|third|other|last|remaining) (claim|part|statement|assertion|item)"
+    r"|(without|drop\w*|remov\w+|relax\w*|lift\w*) (this|that|the) (\w+ )?(assumption|hypothesis|restriction)"
+)
+# A supposition may or may not go on after these.
+TURNS = r"on the other hand|alternatively|(in|by) contrast|^\( (ii|iii|iv|[b-d2-4]|\$) \)"
 NEW_CASE = (
-    r"^(\w+ )?case|otherwise|converse(ly)?|in general|(general|other|remaining|second|either|any|each) case|^step"
-    r"|(both|all|two|three|the) cases|other direction|it remains|by induction(?! hyp)|induct\w+ step|^finally"
+    r"^(\w+ )?case|otherwise|in general|(other|remaining|second|either|any|each) case|^step"
+    r"|(both|all|two|three|the) cases|it remains|by induction(?! hyp)|induct\w+ step|^finally"
     r"|on the other hand(?= (, )?(fix|let|suppose|assume|if|take|consider))"
 )
 NEW_SUPPOSITION = r"^(\w+ ){0,4}(, )?(suppose|assume|if|when|the case)|^on (the|this) (\w+ )?event"

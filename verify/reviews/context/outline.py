@@ -23,7 +23,7 @@ from verify.language.tex.document import (
 from verify.reviews.context import corrections, cues
 from verify.reviews.context.clauses import ClauseParser, ProseClause
 from verify.reviews.context.passage import Conclusion, Genre, Passage, StatedResult, Visit
-from verify.reviews.context.scope import PAPER, PARAGRAPH, PART, Entry, ProseScope
+from verify.reviews.context.scope import ARGUMENT, PAPER, PARAGRAPH, PART, Entry, ProseScope
 from verify.reviews.context.sentences import DISPLAY, LISTINGS, LISTS, Sentence, flattened, sentences
 from verify.reviews.context.setting import Mention, Said
 from verify.reviews.context.symbols import FormulaShape
@@ -128,6 +128,8 @@ class Contents:
             self._counts[heading.name] += 1
         elif title and title.has("case"):
             self._sentence(title, passage, False)
+        elif not (title and title.has("step")):
+            passage.scope.end(ARGUMENT, time=self._time + 1)
         return passage
 
     def _block(self, block: Block, passage: Passage) -> None:

@@ -11,7 +11,18 @@ from verify.language.tex.document import HEADINGS, Block, Formula, TexToken, lat
 from verify.reviews.context import cues
 from verify.reviews.context.clauses import CONDITIONS, HYPOTHESES, ClauseParser, ProseClause
 from verify.reviews.context.nouns import declared
-from verify.reviews.context.scope import CASE, CHAPTER, PAPER, PARAGRAPH, PART, SECTION, SUPPOSITION, Entry, ProseScope
+from verify.reviews.context.scope import (
+    ARGUMENT,
+    CASE,
+    CHAPTER,
+    PAPER,
+    PARAGRAPH,
+    PART,
+    SECTION,
+    SUPPOSITION,
+    Entry,
+    ProseScope,
+)
 from verify.reviews.context.sentences import CITATION, Sentence
 from verify.reviews.context.setting import Mention, Mood, Role, Said, Typed
 from verify.reviews.context.symbols import FormulaShape, spelt
@@ -176,8 +187,13 @@ class _SentenceReader:
     def _change_case(self) -> None:
         sentence, scope = self.sentence, self.scope
         is_further = sentence.has(cues.FURTHER) or (scope.supposed and "suppose" not in self.parse.stances)
-        if sentence.has(cues.NEW_CASE) or (sentence.has(cues.NEW_SUPPOSITION) and not is_further):
+        if sentence.has(cues.NEW_PART):
             scope.end_case(self.time)
+            scope.end(ARGUMENT, time=self.time)
+        elif sentence.has(cues.NEW_CASE) or (sentence.has(cues.NEW_SUPPOSITION) and not is_further):
+            scope.end_case(self.time)
+        elif sentence.has(cues.TURNS):
+            scope.end_paragraph(self.time)
         if sentence.has(cues.CHANGES) and (changed := self.parse.clauses[0].shape.symbols[:1]):
             scope.bind(changed, self.time)
         if sentence.has(r"induct\w*|contradict\w*") and (statement := self.passage.statement):
@@ -341,7 +357,9 @@ class _SentenceReader:
         if scope.supposed or scope.unended or scope.lingering:
             return CASE
         if passage.genre == "proof":
-            return PAPER
+            is_named = clause.defines and len(clause.shape.symbols) > 1
+            restricts = clause.shape.has_relation or clause.description.properties or clause.description.signs
+            return ARGUMENT if restricts and not is_named else PAPER
         if self._is_standing:
             return SECTION if self.sentence.has(r"(sub)?section") or not self.sentence.has(cues.STANDING) else CHAPTER
         if clause.stance in _ASSERTIONS or (clause.defines and len(clause.shape.symbols) == 1):

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import re
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from verify.language.source import Span
+from verify.reviews.context import cues
 from verify.reviews.context.outline import Contents
 from verify.reviews.context.passage import Conclusion, StatedResult, Visit
 from verify.reviews.context.scope import Entry, ProseScope
@@ -52,12 +54,12 @@ class Memory:
                 yield replace(_recalled(entry.content, "definition"), lapsed=_superseded(entry, visit))
 
     def _results_on(self, stem: str, visit: Visit) -> Iterator[StatedResult]:
-        """One whose proof is still to come may rest on this very step."""
+        """One whose proof is still to come may rest on this very step, and one with none may be restated here."""
         assert visit.statement
         results = self._results[stem]
         end = bisect_left(results, visit.statement.time, key=lambda result: result.time)
         latest = reversed(results[max(end - _MOST_RESULTS, 0) : end])
-        return (result for result in latest if result.proof_time < visit.time)
+        return (result for result in latest if 0 < result.proof_time < visit.time)
 
     def _definitions_of(self, stem: str, visit: Visit) -> Iterator[Entry]:
         """The latest of each symbol with this letter."""
@@ -129,6 +131,8 @@ def _may_rest_on(result: StatedResult, visit: Visit) -> bool:
 def _conclusions(
     result: StatedResult, visit: Visit, origin: Origin, only: Sequence[object] | None = None
 ) -> Iterator[Recalled]:
+    if not _is_asserted(result):
+        return
     own = visit.statement.conclusions if visit.statement and origin != "induction" else []
     # One with the same conclusion is a restatement, unless it has been proved already.
     being_proved = {
@@ -167,7 +171,16 @@ def is_whole_here(entry: Entry, result: StatedResult, visit: Visit) -> bool:
     has_numbers = all(
         not isinstance(other.content, Typed) or other.content.kind == "real" for other in result.hypotheses
     )
-    return result.is_plain and not _lists(result) and is_kept and not result.keys and has_numbers
+    borrowed = (name for name in entry.names if result.scope.bound.get(name, 0) < result.time)
+    is_kept &= all(visit.scope.bound.get(name, 0) <= result.end for name in borrowed)
+    is_plain = result.is_plain and _is_asserted(result) and not _lists(result)
+    return is_plain and is_kept and not result.keys and has_numbers
+
+
+def _is_asserted(result: StatedResult) -> bool:
+    """It is no conjecture, and no list of alternatives."""
+    has_alternatives = any(part.parse.sentence.has(cues.ALTERNATIVES) for part in result.conclusions)
+    return not has_alternatives and not re.search(cues.UNSETTLED, result.block.called.lower())
 
 
 def _lists(result: StatedResult) -> list[Span]:

@@ -14,7 +14,7 @@ from verify.reviews.context.symbols import FormulaShape, WrittenSymbol, spelt
 
 # A reach is the level of the heading that ends it, or one of these.
 PAPER, CHAPTER, SECTION = -1, HEADINGS.index("chapter"), HEADINGS.index("section")
-PARAGRAPH, CASE, SUPPOSITION, PART = range(len(HEADINGS), len(HEADINGS) + 4)
+PARAGRAPH, CASE, SUPPOSITION, PART, ARGUMENT = range(len(HEADINGS), len(HEADINGS) + 5)
 SCALARS = ("real", "integer", None)
 MOST_FACTS = 40  # for one display. The symbols of any further ones are unexplained
 _MOST_PER_SYMBOL = 24

@@ -220,6 +220,10 @@ def _instance(known: GeneralFact, values: dict[Term, Term], binders: Sequence[Bi
     outer = {var for term in (known.fact.formula, *known.laws) for var in term.free} - {*values}
     if any(binder.var in outer for binder in binders):  # it would be captured
         return []
+    means = (part for part in subterms(known.fact.formula) if is_call(part, "E", "P", "given"))
+    for mean in (mean for mean in means if not mean.free.isdisjoint(values)):
+        if any(not is_integer(var) and var in mean.free & outer for value in values.values() for var in value.free):
+            return []  # and so would what a mean is taken over
 
     ends = (end for part in subterms(known.fact.formula) if is_call(part, "range") for end in part.args)
     if binders and any(leaf not in values and leaf.free & {*values} for end in ends for leaf in weights(end)):

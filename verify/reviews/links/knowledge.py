@@ -258,6 +258,9 @@ class Knowledge:
             is_matrix |= len(value) == 1 and value[0].kind == r"\mathbf" and name_for(latex_of(value))[0].isupper()
             if is_matrix and name_for(key)[0].islower() and not around.kinds.has(key, "matrix"):
                 return False
+            averaged = letters_of(instance.source.right) - names - {*INDICES, *"KNT"}
+            if instance.is_definition and has_mean(instance.source.right) and letters_of(value) & averaged:
+                return False  # the mean would capture it
             is_fixed = name_for(key)[0].islower() and not around.kinds.has(key, "random")
             if is_fixed and has_mean(instance.source.items) and not letters_of(value) <= {*INDICES, *"KNT"}:
                 provisos.append(f"${latex_of(value)}$ is not random")
@@ -288,7 +291,9 @@ class Knowledge:
         is_applied = head.value.endswith((")", "]"))
         arguments = {part.value for part in head.parts[head.value.split("(")[0].count("□") :] if is_applied}
         used = {var for part, _ in letters_in(formula) if part is not term for var in part.free}
-        free = sorted(term.free & used, key=lambda var: var.name)
+        # Another symbol of it may hide one, as `y` does after "where $y = x^2$".
+        hidden = {name for var in used if var.name != head.value for name in depends.get(var.name, ())}
+        free = sorted((var for var in term.free & used if name_for(var.name) not in hidden), key=lambda var: var.name)
         return [var for var in free if var.name in arguments | INDICES and var.name not in depends and var is not term]
 
     def _ranges(self, parameters: set[Var]) -> list[Interpretation]:

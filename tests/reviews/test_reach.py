@@ -1,0 +1,54 @@
+"""How far what the prose says reaches. Each step is proved after one wording, and not after the other."""
+
+import pytest
+
+from tests.reviews.test_instances import CITED, finding, lemma, step
+
+SQUARE, CUBES = r"x \le x^2", r"a^3 \le b^3"
+BOUND = r"Let $x > 0$. Then $g(x) \le x$."
+ITEMS = r"\begin{enumerate} \item $g(1) \ge 1$. \item $h(1) \ge 1$. \end{enumerate}"
+# A paper, what may stand for its `@`, and what may not.
+WORDINGS = [
+    *(
+        (step(SQUARE, r"Suppose $x \ge 1$. Then all is clear. @"), "Hence", words)
+        for words in ("On the other hand,", "Alternatively,", "Without this assumption,", r"($\Leftarrow$) We have")
+    ),
+    *(
+        (step(SQUARE, r"Let $x \ge 1$. Then all is clear. @"), "On the other hand,", words)
+        for words in ("Conversely,", "For the second claim,", "In the general case,", r"\paragraph{The rest.} Now")
+    ),
+    *(
+        (step(CUBES, r"@ $a \le b$. We have"), "We assume", words)
+        for words in ("We do not assume", "Earlier works assume", "Never mind those who assume")
+    ),
+    *(
+        (step(CUBES, r"Let $a \le b$ @. We have"), "hold", words)
+        for words in ("up to constants", "in the weak sense", "modulo $p$", "almost surely on $A$")
+    ),
+    (step("g(2) = 2", r"Define $g(x) = x$, $x \in [0, @]$. We have"), "3", "1"),
+    (step("g(2) = 2", r"Define $g(x) = x$ @. We have"), "", "near the origin"),
+    (step("a_2 = 2", r"Define $a_n = n$ @. We have"), "", "($n$ odd)"),
+    (step("g(2) = 2 + y", r"Let $g(x) = x + y$, where $y = @^2$. We have"), "z", "x"),
+    (step(r"g(@) = \mathbb{P}(Z \le @)", r"Let $t > 0$ and $g(x) = \mathbb{P}(Z \le x)$. We have"), "2", "Z"),
+    (lemma(BOUND) + step(r"g(2) \le 2", "Let $@$ be any function. We have"), "h", "g"),
+    (rf"\begin{{lemma}} {BOUND} \end{{lemma}} @" + step(r"g(2) \le 2"), r"\begin{proof} Clear. \end{proof}", ""),
+    (
+        rf"\newtheorem{{aid}}{{@}} \begin{{aid}}\label{{aid}} {BOUND} \end{{aid}}" + step(r"g(2) \le 2", CITED),
+        "Proposition",
+        "Conjecture",
+    ),
+]
+
+
+@pytest.mark.parametrize(("paper", "plain", "other"), WORDINGS)
+def test_one_wording_proves_a_step_and_the_other_does_not(paper, plain, other):
+    assert finding(paper.replace("@", plain)).status == "proved"
+    assert finding(paper.replace("@", other)).status != "proved"
+
+
+@pytest.mark.parametrize(
+    ("lead_in", "is_settled"),
+    [("The following hold.", True), ("The following are equivalent.", False), ("One of the following holds:", False)],
+)
+def test_alternatives_are_not_asserted(lead_in, is_settled):
+    assert finding(lemma(f"{lead_in} {ITEMS}") + step(r"2 g(1) \ge 2", CITED)).is_settled == is_settled
