@@ -12,7 +12,8 @@ HEAD = r"""claim c
   let u, v: random vec(d)
   let D: random seq(1..T)
   let F: filtration(0..T)
-  let b, s, theta: real
+  let b, s, theta, sigma: real
+  let f: vec(d) -> real
 """
 
 
@@ -29,6 +30,10 @@ READINGS = {
     r"X \sim \text{Exp}(b), \quad Y \sim \mathrm{Bin}(T, b)": "X ~ exponential(b) and Y ~ binomial(T, b)",
     r"X \sim \mathrm{Rademacher}": "X ~ rademacher()",
     r"X \sim \operatorname{geometric}(b)": "X ~ geometric(b)",
+    r"X \sim \mathrm{Exp}(1/\theta)": "X ~ exponential(1/theta)",
+    r"X \sim N(\sigma, \sigma^2/T)": "X ~ normal(sigma, sigma^2/T)",
+    r"\nabla f(u) \perp F_t": "independent(grad(f, u), F[t])",
+    r"\nabla f(u) \perp X + Y": "independent(grad(f, u), X + Y)",
     r"X \perp Y": "independent(X, Y)",
     r"X \perp F_{t-1}": "independent(X, F[t - 1])",
     r"u \perp\!\!\!\perp v": "independent(u, v)",
@@ -53,7 +58,13 @@ REFUSED = {
     r"b \sim \mathcal{N}(0, 1)": "no exact relation",
     r"X \sim \mathrm{Geom}(b)": "from 0",
     r"X \sim \mathrm{Exp}(\theta)": "that mean",
+    r"X \sim \mathrm{Exp}(2\theta_1)": "that mean",
+    r"X \sim \mathcal{N}(0, \sigma)": "standard deviation",
+    r"X \sim \mathcal{N}(0, \frac{\sigma}{\sqrt{T}})": "standard deviation",
     r"u \perp v": "right angle",
+    r"u \perp \nabla f(u)": "right angle",
+    r"\mathbb{E}[v \mid X] \perp u": "right angle",
+    r"\boldsymbol{\Phi}(b) \le 1": "two ways",
     r"X \perp Y \mid D_1": "Conditional independence",
     r"X \in D_t": "",
 }
@@ -64,6 +75,15 @@ def test_what_has_no_one_meaning_is_refused(written, why):
     with pytest.raises(InputError) as refusal:
         read(f"${written}$")
     assert why in str(refusal.value)
+
+
+def test_the_full_name_takes_a_variance_whatever_its_letter():
+    assert read(r"$X \sim \operatorname{normal}(0, \sigma)$") is read("X ~ normal(0, sigma)")
+
+
+def test_the_note_on_a_law_says_how_it_was_read():
+    claim = read_text(HEAD + r"  show $X \sim \mathrm{Lap}(b)$").claims[0]
+    assert [reading for _, _, reading in claim.understood] == ["X ~ laplace(0, b)"]
 
 
 def test_a_declared_phi_wins():

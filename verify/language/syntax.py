@@ -11,6 +11,7 @@ _LEVELS = {
     "conditional": Level.IF, "equivalence": Level.IF, "implication": Level.IMPLIES, "disjunction": Level.OR,
     "conjunction": Level.AND, "negation": Level.NOT, "comparison": Level.RELATION, "span": Level.RANGE,
     "indices of": Level.RANGE, "sum": Level.SUM, "product": Level.PRODUCT, "signed": Level.SIGN, "power": Level.POWER,
+    "follows": Level.RELATION,
 }  # fmt: skip
 # Each operator's text, and the levels that its first and its other operands need.
 _INFIX = {
@@ -19,7 +20,7 @@ _INFIX = {
     "span": ("..", Level.SUM, Level.SUM), "power": ("^", Level.ATOM, Level.ATOM),
     "comparison": (" ", Level.RANGE, Level.RANGE), "sum": (" ", Level.SUM, Level.PRODUCT),
     "product": ("", Level.PRODUCT, Level.POWER), "generator": (" ", Level.IF, Level.IF),
-    "given": (" given ", Level.IF, Level.IF),
+    "given": (" given ", Level.IF, Level.IF), "follows": (" ~ ", Level.RANGE, Level.RANGE),
 }  # fmt: skip
 _PREFIX = {"negation": ("not ", Level.NOT), "domain": (" in ", Level.RANGE), "condition": (" if ", Level.IMPLIES)}
 

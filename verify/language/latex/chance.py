@@ -12,6 +12,7 @@ from verify.language.latex.items import Item, has, is_bracket, kinds, span_of, s
 from verify.language.latex.notation import RELATIONS, SCRIPTS
 from verify.language.latex.trees import citing, tree
 from verify.language.source import Node
+from verify.language.syntax import subtrees
 
 _ABBREVIATIONS = {
     "normal": "n ncal gaussian",
@@ -79,10 +80,17 @@ def _independence(left: list[Item], signs: list[Item], right: list[Item], contex
         remedy = "Put what belongs together in brackets. Conditional independence cannot be stated."
         raise doubt("extent", signs, f"{signs[0].quoted} is understood only between two terms", remedy)
     pair = [context.read(side, signs[0]) for side in (left, right)]
-    if len(signs) == 1 and all(arrays.axes(side, context) for side in pair):
+    has_time = any(_is_a_time(side, context) for side in (left, right))
+    if len(signs) == 1 and not has_time and all(_may_be_a_vector(side, context) for side in pair):
         remedy = "Write `\\perp\\!\\!\\!\\perp`, or that the inner product is 0."
         raise two_ways("convention", signs, "as independence", "as a right angle", remedy)
     return context.call("independent", signs[0], *pair)
+
+
+def _may_be_a_vector(side: Node, context: FormulaContext) -> bool:
+    """`axes` does not know what every function returns."""
+    is_opaque = any(part.kind in ("call", "list") for part in subtrees(side))
+    return bool(arrays.axes(side, context) or (context.vocabulary.sizes and is_opaque))
 
 
 def _law(items: list[Item], sign: Item, context: FormulaContext) -> Node:
@@ -97,9 +105,25 @@ def _law(items: list[Item], sign: Item, context: FormulaContext) -> Node:
     remedy = f"Write `\\operatorname{{{name}}}` for the first."
     if word != name == "geometric":
         raise two_ways("convention", items, "as counting from 1", "as counting from 0", remedy)
-    if word != name == "exponential" and any(each.value in _SCALES for each in parameters):
+    if word != name == "exponential" and any(_grows_with(each, _SCALES) for each in parameters):
         raise two_ways("convention", items, "with that rate", "with that mean", remedy)
+    if word != name == "normal" and any(_grows_with(each, ("sigma",)) for each in parameters[1:]):
+        raise two_ways("convention", items, "with that variance", "with that standard deviation", remedy)
     if word != name == "laplace" and len(parameters) == 1:
         parameters.insert(0, trees.number(0, span_of(items)))
     law = tree("call", trees.name(name, sign.span), *parameters)
     return citing(law, *head, *([bracket.shell, *split(bracket.parts, [","])[1]] if bracket else []))
+
+
+def _grows_with(parameter: Node, letters: Sequence[str]) -> bool:
+    """Whether it is in proportion to one of these, as `sigma_i` and `2*sigma/n` are, and `sigma^2` is not."""
+    parts = parameter.parts
+    match parameter.kind:
+        case "NAME":
+            return parameter.value.partition("_")[0] in letters
+        case "group" | "index":
+            return _grows_with(parts[0], letters)
+        case "product":
+            above = (factor for sign, factor in zip(parts[1::2], parts[2::2]) if sign.value != "/")
+            return any(_grows_with(factor, letters) for factor in (parts[0], *above))
+    return False

@@ -17,7 +17,7 @@ from verify.language.latex.items import Item, has, is_bracket, kinds, span_of, s
 from verify.language.latex.notation import ACCENTS, BARE_FUNCTIONS, BIG, CALLED, FONTS, SCRIPTS, SUPREMA
 from verify.language.latex.phrases import next_phrase
 from verify.language.latex.ranges import binding, finite_generator, set_of
-from verify.language.latex.symbols import STARTS, letters, name_of
+from verify.language.latex.symbols import STARTS, letters, name_of, symbol_of
 from verify.language.latex.trees import citing, infix, sign_of, tree
 from verify.language.source import Node
 from verify.language.syntax import printed
@@ -146,8 +146,9 @@ def _operator(pending: list[Item], context: FormulaContext) -> str | None:
     if item.kind in ("letter", r"\mathrm") and inside in ("E", "P") and is_bracket(pending[-2:-1]):
         return None if context.meaning(inside) else inside
     is_applied = context.role != "part" and is_bracket(pending[-2:-1], ["()"])
-    if is_applied and (letter := name_of([item])) in _SPECIAL and not context.is_operand(letter):
-        return _SPECIAL[letter]
+    symbol = symbol_of([item]) if is_applied else None
+    if symbol and symbol.name in _SPECIAL and not (symbol.is_bold or context.is_operand(symbol.name)):
+        return _SPECIAL[symbol.name]
     return CALLED.get(item.kind)
 
 
