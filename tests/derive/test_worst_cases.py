@@ -61,3 +61,9 @@ def test_its_range_names_no_variable():
 
 def test_the_word_is_still_a_name():
     assert not claim_of("derive least C such that C >= always").derivations[0].is_uniform
+
+
+def test_a_limit_in_the_claim_leaves_out_no_value():
+    lines = "let n: int", "assume n >= 1", "derive least C such that 1/n <= C always", "show C/n == o(1) as n -> oo"
+    found = resolve(read_text("\n  ".join(["claim sample", *lines])).claims[0], Budget.of(10))
+    assert found.certified and found.derived[0].term is Num(Fraction(1))

@@ -52,6 +52,7 @@ def _setting(claim: Claim) -> Problem:
     """What the first derivation may rest on: whatever names no derived value."""
     given = underived(claim)
     hypotheses = [each.formula for each in given.hypotheses]
-    if limit := claim.limit:  # a rate speaks only of values far enough out
+    # A rate speaks only of values far enough out. But the best number for all values would depend on the cut.
+    if (limit := claim.limit) and not claim.derivations[0].is_uniform:
         hypotheses += [le(3, limit.var)] if limit.target == "oo" else [lt(0, limit.var), le(limit.var, Fraction(1, 3))]
     return Problem(given.variables, tuple(hypotheses), TRUE)
