@@ -10,8 +10,11 @@ import pytest
 from verify import jobs
 from verify.audits.trials import Trials
 from verify.budget import Budget
-from verify.checker import check, decisions
+from verify.checker import check, decisions, steps
 from verify.checker.options import Options
+from verify.kernel.chance import positivity
+from verify.kernel.lowering import plain
+from verify.kernel.theorems import paid
 from verify.language.claims import Place
 from verify.language.reading import read_text
 from verify.language.terms import TRUE, Num, Var
@@ -23,6 +26,7 @@ from verify.reviews.links.link import Link, Reading
 from verify.search import Catch, stages
 from verify.store import folders, questions, searches
 from verify.store.folders import Folder, Store, using
+from verify.store.proofs import Provable
 from verify.store.replay import recorded
 
 PROVED = "assume h: x > 0; assume y > 1; show log(x) <= x - 1"
@@ -142,6 +146,41 @@ def test_forged_failures_leave_a_claim_open_and_let_none_pass(store, monkeypatch
     assert check(replace(claim_of(REFUTED), is_fact=True), Options()).verdict == "refuted"
     assert checked("assume x > 0 and x < 0; show x > 5").verdict == "vacuous"
     assert checked("assume x > 0 and x < 0; show integral(t for t in interval(0, x)) > 5").verdict == "vacuous"
+
+
+ON_A_FALSE_FACT = """
+fact small
+  show x^2 <= 1
+claim lemma
+  show y^2 <= 1
+  proof
+    have y^2 <= 1 by small(x = y)
+claim sample
+  show z^2 <= 1
+  proof
+    have z^2 <= 1 by lemma(y = z)
+"""
+
+
+def test_a_forged_failure_hides_no_counterexample_to_what_rests_on_a_fact(store, monkeypatch):
+    forge_failures(monkeypatch, store, None)
+    monkeypatch.setattr(steps, "probe", lambda *_: None)
+    assert [check(claim, Options()).verdict for claim in read_text(ON_A_FALSE_FACT).claims] == ["refuted"] * 3
+
+
+def test_a_stored_step_whose_debt_cannot_be_paid_is_proved_anew(store, monkeypatch):
+    lines = "let X: random real; assume X ~ pareto(1); assume b: y > 1; show y^2 > y; proof;   have y^2 > y by b"
+    owing, settle = positivity(plain(claim_of(lines).variables[0]) ** 2), Provable.written
+    with monkeypatch.context() as patch:
+        patch.setattr(Provable, "written", lambda own, found: settle(own, _with_debts_of(owing, found, own)))
+        first = checked(lines)
+    assert first.verdict == "proved" and "positivity" in json.dumps(entries(store.evidence))
+    assert checked(lines) == first and "positivity" not in json.dumps(entries(store.evidence))
+
+
+def _with_debts_of(owing, attempt, question):
+    forged = attempt.theorem and paid(attempt.theorem, owing)
+    return Attempt(forged) if forged and question.accepts(forged) else attempt
 
 
 def test_the_hypotheses_used_are_read_off_the_theorem(store):

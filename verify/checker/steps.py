@@ -38,6 +38,8 @@ class StepCheck:
     is_starved: bool = True  # whether more work might prove it
     uses: tuple[str, ...] = ()
     flaw: Flaw | None = None
+    has_stored_debts: bool = False  # its proof is from the store, and owes something
+    may_recall: bool = True
 
     @property
     def verdict(self) -> Verdict:
@@ -53,6 +55,10 @@ class StepCheck:
     def is_wrong(self) -> bool:
         return not self.is_open and self.verdict != "proved"
 
+    @property
+    def debts(self) -> list[Term]:
+        return sorted(self.attempt.theorem.debts, key=lambda debt: debt.order) if self.attempt.theorem else []
+
     def begin(self, budget: Budget) -> None:
         """The `glance`, unless the store has a proof of the step that leaves nothing owing."""
         attempt = self._question().recalled(budget) if self.is_open and self.options.only != "search" else None
@@ -60,6 +66,12 @@ class StepCheck:
             self.glance(budget)
         if attempt and self.is_open:
             self._take(attempt)
+            self.has_stored_debts = bool(self.debts)
+
+    def reopen(self) -> None:
+        """Sets the stored proof aside."""
+        self.attempt, self.uses, self.is_starved = Attempt(), (), True
+        self.has_stored_debts = self.may_recall = False
 
     def glance(self, budget: Budget) -> None:
         """A few cases, and a brief search if one of them casts doubt on the step."""
@@ -78,7 +90,7 @@ class StepCheck:
 
     def _question(self) -> Provable:
         asked = self.obligation.wanted, [each.given for each in self.obligation.near], self.library
-        return Provable(asked, Sources(library=self.library), self._accepts)
+        return Provable(asked, Sources(library=self.library), self._accepts, may_recall=self.may_recall)
 
     def _accepts(self, theorem: Theorem) -> bool:
         return self.obligation.is_shown_by(theorem, self._standing(self.obligation.known))

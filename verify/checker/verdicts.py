@@ -22,6 +22,7 @@ from verify.checker.written_proofs import ProofCheck, resolved_in_turns
 from verify.derive.closed_forms import underived
 from verify.evaluate.judgements import judge
 from verify.language.claims import Claim, Problem
+from verify.language.steps import cited_claims
 from verify.language.terms import TRUE
 from verify.results import Result
 
@@ -49,8 +50,23 @@ def _skippable(claim: Claim) -> Literal["nothing", "proofs", "searches"]:
     if claim.expected == "refuted":
         return "searches"
     if claim.expected == "proved" and not claim.is_fact:  # it takes a proof to show that a `counterexample` is none
-        return "nothing" if any(example.counter for example in claim.examples) else "searches"
+        if any(example.counter for example in claim.examples):
+            return "nothing"
+        return "proofs" if _rests_on_a_fact(claim) else "searches"
     return "proofs" if claim.expected == "flawed" else "nothing"
+
+
+def _rests_on_a_fact(claim: Claim) -> bool:
+    """Then it may be both proved and false."""
+    pending, seen = [claim], {claim.key}
+    while pending:
+        for cited in cited_claims(pending.pop()):
+            if cited.is_fact:
+                return True
+            if cited.key not in seen:
+                seen.add(cited.key)
+                pending.append(cited)
+    return False
 
 
 def _examine(claim: Claim, options: Options, budget: Budget) -> Iterator[Result]:

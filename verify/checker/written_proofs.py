@@ -54,7 +54,16 @@ class ProofCheck:
     def run(self, budget: Budget, briefly: bool = False) -> None:
         """Each step has its own allowance. Under a timeout, some time is kept for searching the conclusion."""
         self._glance(budget.sooner(0.4))
-        budget = budget.sooner(0.85)
+        self._prove(budget.sooner(0.85), briefly)
+        # Only the whole proof shows whether a step's debts can be paid, so a stored step may be of no use in this one.
+        if not self.attempt.theorem and self._has_every_step():
+            owing = [step for step in self._steps if step.has_stored_debts]
+            for step in owing:
+                step.reopen()
+            if owing:
+                self._prove(budget.sooner(0.85), briefly)
+
+    def _prove(self, budget: Budget, briefly: bool) -> None:
         for step in self._steps:
             step.prove(budget.at_most(_FIRST_WORK))
         for step in self._open_steps():
@@ -70,15 +79,18 @@ class ProofCheck:
             if turn < self._options.effort:
                 for step in self._open_steps():
                     step.seek(budget, FULL * GROWTH**turn)
-        if all(step.verdict == "proved" for step in self._steps):
+        if self._has_every_step():
             joining = budget.at_most(self._options.turns[1] * (len(self._steps) if self._claim.limit else 1))
-            stated = [step.obligation.goal for step in self._steps]
+            stated = [(step.obligation.goal, step.debts) for step in self._steps]
             joined = self._question().attempt(joining, lambda: self._joined(joining), stated)
             self.attempt = certified(joined, self._claim.problem, self._citable)
 
     @property
     def is_starved(self) -> bool:
         return bool(self.first_open and self.first_open.is_starved and self._options.only != "search")
+
+    def _has_every_step(self) -> bool:
+        return all(step.verdict == "proved" for step in self._steps)
 
     def _has_wrong_step(self) -> bool:
         return any(step.is_wrong for step in self._steps)

@@ -8,7 +8,7 @@ from __future__ import annotations
 import signal
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache, cached_property
 from hashlib import sha256
 from pathlib import Path
@@ -36,6 +36,7 @@ class Question(Generic[Answer]):
 
     asked: tuple[Any, ...]  # terms, problems and plain values; evidence is kept under these alone
     sources: Sources
+    may_recall: bool = field(default=True, kw_only=True)  # or else new evidence replaces what is stored
     ships_failures: ClassVar[bool] = False  # of the shipped claims, which the project's tests search afresh
 
     def is_evidence(self, answer: Answer) -> bool:
@@ -55,7 +56,7 @@ class Question(Generic[Answer]):
 
     def recalled(self, budget: Budget) -> Answer | None:
         """Evidence from the store, checked anew."""
-        store = current()
+        store = current() if self.may_recall else None
         return self._first(store, self._key, store.candidates(self._key), budget, True) if store and self._key else None
 
     def answered(self, budget: Budget, find: Callable[[], Answer], may_skip: bool, means: object = ()) -> Answer:
