@@ -75,6 +75,9 @@ def test_settled(found, formula, conditions):
         r"\sup_{i \ge 1} a_i = \max_{1 \le i \le n} a_i",
         r"\Gamma(4) = 24",
         r"\log_2 x = \ln x",
+        r"\sup_{x \in A} f(x) = \sup_{x \in B} f(x)",
+        r"a_1 - a_2 + a_3 + \dots + a_n = a_1 - a_2 + \sum_{i=3}^n a_i",
+        r"\frac{d}{dx} f(x) g(x) \le g(x) \frac{d}{dx} f(x)",
     ],
 )
 def test_never_settled(found, formula):

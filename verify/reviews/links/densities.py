@@ -17,11 +17,13 @@ from verify.language.terms import ONE, Term
 from verify.reviews.links.atoms import Opaque
 from verify.reviews.links.families import Family, Reader
 from verify.reviews.links.kinds import meant
+from verify.reviews.links.nearby import mentions
 from verify.reviews.links.phrases import written
 
 _WORD = r"(?:\\(?:operatorname|math\w+|text)\{ ?)?(?:%s) ?\}?"
 _OF_TWO = re.compile(r".*[(\[]□(?:,|;|\\parallel|\\mid\\mid)□[)\]]")
 _KL = re.compile(rf"(?:{_WORD % 'D'}_\{{)?{_WORD % 'KL|K L'}\}}?[(\[].*|D\(.*(?:\\parallel|\\mid\\mid).*")
+_OTHER_DIVERGENCE, _PAGE = re.compile(r"(?i)(?:Bregman|nyi|\$f\$|Hellinger)[-\s]+divergence"), 3000
 _TV = re.compile(rf"(?:[dD]_\{{)?{_WORD % 'TV|T V'}\}}?\(.*")
 _BINARY_KL = re.compile(rf"{_WORD % 'kl'}\(.*")
 _BINARY_ENTROPY = re.compile(r"[hH]_\{[2b]\}\(.*")
@@ -41,6 +43,12 @@ def _family(text: str) -> tuple[str, ...]:
 def _law_of(mean: Node) -> tuple[str, ...]:
     found = _LAW.fullmatch(written(mean.parts[1]))
     return _family(found[1]) if found else ()
+
+
+def _is_relative_entropy(node: Node) -> bool:
+    """A plain `D` is another divergence where the text names one."""
+    text = written(node)
+    return bool(_KL.fullmatch(text)) and not (text.startswith("D(") and mentions(node.span, _OTHER_DIVERGENCE, _PAGE))
 
 
 def _is_mean(node: Node) -> bool:
@@ -93,7 +101,7 @@ class Densities(Family):
             for density, rest in _weighted(integral):
                 self._offer_means(integral, density, rest, means, scope)
         pairs = [(node, scope) for node, scope in phrases if _OF_TWO.fullmatch(node.value)]
-        divergences = [(node, scope) for node, scope in pairs if _KL.fullmatch(written(node))]
+        divergences = [(node, scope) for node, scope in pairs if _is_relative_entropy(node)]
         for node, scope in divergences:
             self.reader.offer_reading(partial(self._nonnegative, node, scope), "Gibbs's inequality")
             for whole, _ in (*means, *integrals):

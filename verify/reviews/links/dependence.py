@@ -29,6 +29,8 @@ def may_be_independent(goal: Term, terms: Iterable[Term], reader: LinkElaborator
     """Too many inequalities would follow from an independence that nobody meant, so there the paper must say it."""
     patterns = {parts_of(letter)[0] for term in terms for letter in word_of(term)}
     is_equation = is_call(goal.body if is_binder(goal, "all") else goal, "eq")
+    if all(reader.kinds.paper.hints.deny("independent", pattern) for pattern in patterns):
+        return False
     is_said = all(reader.kinds.has(pattern, "independent", "iid") for pattern in patterns)
     return is_said or (is_equation and _speaks_of_independence(reader))
 
@@ -139,7 +141,8 @@ def independence_spares(goal: Interpretation, known: Sequence[GeneralFact], read
     pairs = dict.fromkeys(pair for atoms in means for pair in combinations(atoms, 2))
     for (first, outer), (second, inner) in list(pairs)[:_MOST_PAIRS]:
         letters = [{var for var in term.free if var.name != ENTRY and not is_integer(var)} for term in (first, second)]
-        is_apart = letters[0].isdisjoint(letters[1]) and not any({*word_of(first), *word_of(second)} <= s for s in tied)
+        kin = [{*word}.union(*(s for s in tied if {*word} <= s)) for word in map(word_of, (first, second))]
+        is_apart = letters[0].isdisjoint(letters[1]) and kin[0].isdisjoint(kin[1])
         if is_apart and outer == inner[: len(outer)] and may_be_independent(goal.formula, (first, second), reader):
             words = f"${_name(first, reader)}$ and ${_name(second, reader)}$ are independent"
             yield spare(reader, app("independent", information(first), information(second)), inner, words, words)

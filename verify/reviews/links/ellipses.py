@@ -28,7 +28,7 @@ def without_dots(items: Sequence[Item], bound: Sequence[str]) -> Sequence[Item]:
         return items
     first, last = ends
     if place > 1 and (earlier := _general_term(terms[place - 2], terms[place + 1], index)[1]):
-        if not _is_next(earlier[0], first):
+        if not _is_next(earlier[0], first) or has(signs[max(place - 3, 0) : place - 2], ["-"]):
             return items
     elif kinds(last) == ["digit"] and not _is_next(first, last) and kinds(first) != ["digit"]:
         first, last = last, first

@@ -111,10 +111,12 @@ class Extrema(Family):
         return whole
 
     def laws(self, formula: Term) -> Iterable[Term]:
+        equates_two = is_call(formula, "eq") and {*formula.parts} <= {each.whole for each in self._met}
         for each in self._met:
             if each.name in (r"\sup", r"\inf") and not passes_to_limits(formula):
                 self.reader.suppose(f"the ${each.name}$ is attained")
-            for values, binders in list(_members(each, formula))[:_MOST_MEMBERS]:
+            # That two ranges hold each other would be the link itself.
+            for values, binders in () if equates_two else list(_members(each, formula))[:_MOST_MEMBERS]:
                 with suppress(Unsupported):
                     self._offer_member(each, values, binders)
         return ()

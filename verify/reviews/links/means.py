@@ -23,6 +23,7 @@ from verify.reviews.links.kinds import meant
 from verify.reviews.links.phrases import written
 from verify.reviews.links.surroundings import TIME
 
+_CONTINUUM = re.compile(r"\\in ?(?:\\mathbb\{[RCS]\}|[\[(][^,]*,[^,]*[\])])")
 _HISTORY = re.compile(r"\\mathcal\{[FH]\}(?:[_^]\{[^{}]*\})*|\\sigma\(.*\)")
 
 
@@ -122,7 +123,7 @@ class Means(Family):
         """Finitely many stand for all only if they are counted, as the terms of a sum are."""
         op, _, is_counted = node.value.partition(" ")
         ranges = [written(part.parts[1]) for part in meant(node) if part.kind == "integral" and part.value == "sum"]
-        if not (is_counted or (ranges and ranges[0] in self.reader.around.summed)):
+        if not (is_counted or (ranges and ranges[0] in self.reader.around.summed and not _CONTINUUM.search(ranges[0]))):
             raise Opaque
 
         def quantified(count: Term) -> Term:

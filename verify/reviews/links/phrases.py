@@ -340,7 +340,8 @@ class Phraser:
         r"""`\nabla f(x)`, `\operatorname{tr} A`, `\frac{dy}{dx}`, a matrix."""
         item = pending[-1]
         if notation.is_derivative(item):
-            return self._phrase(notation.take_operand(pending))
+            is_operator = all(part.kind == "^" for part in item.parts[0].parts[1:])  # which is no factor
+            return self._phrase((notation.take_product if is_operator else notation.take_operand)(pending))
         if (item.kind == "table" and item.value not in ("cases", "dcases")) or plain_text(item) == "1":
             return self._phrase([pending.pop()], "element")
         if not (run := notation.take_prefixed(pending)):
