@@ -188,6 +188,15 @@ def test_a_step_is_settled_and_its_near_miss_is_not(last, prose, step, condition
         ("Let $x$ be a symmetric random vector.", r"x x^\top = x^\top x"),
         ("Let $I$ be the Fisher information matrix.", r"x^\top I x = \|x\|_2^2"),
         (MATRICES + " We write $A^{-1}$ for the pseudo-inverse.", r"A^{-1} A x = x"),
+        (r"Let $x \in \mathbb{C}^n$.", r"\|x\|_2^2 = x^\top x"),
+        (r"Let $x \in \mathbb{F}_2^n$.", r"\langle x, x \rangle \ge 0"),
+        (DEFINITE + " Let $A^{1/2}$ be its Cholesky factor.", r"A^{1/2} A^{1/2} = A"),
+        (
+            VECTORS + r" Let $A$ be symmetric, and $\lambda_{\min}(A)$ its least nonzero eigenvalue.",
+            r"x^\top A x \ge \lambda_{\min}(A) \|x\|_2^2",
+        ),
+        ("", r"\|2 A\|_{2,0} = 2 \|A\|_{2,0}"),
+        (r"Write $\|x\|$ for the distance from $x$ to the nearest integer.", r"\|2 x\| = 2 \|x\|"),
         # A paper that never names a property is not asked for it.
         (MATRICES, r"x^\top A y = y^\top A x"),
         (VECTORS, rf"f(y) \ge {TANGENT}"),

@@ -101,7 +101,7 @@ def test_proved(last, prose, formula):
             r"$\|\cdot\|$ is the norm of the inner product",
         ),
         (MATRICES, r"\|A B\| \le \|A\| \|B\|", r"$\|\cdot\|$ is submultiplicative"),
-        (r"Let $x, y \in \mathbb{C}^d$.", r"\langle x, y \rangle = \langle y, x \rangle", "the vectors are real"),
+        (r"Let $z \in \mathbb{C}$.", r"\langle x, y \rangle = \langle y, x \rangle", "the vectors are real"),
         (
             "Let $N$ be the number of pulls.",
             r"\mathbb{E}[\sum_{i=1}^N X_i] = \sum_{i=1}^N \mathbb{E}[X_i]",

@@ -30,6 +30,8 @@ WORDINGS = [
     (step("a_2 = 2", r"Define $a_n = n$ @. We have"), "", "($n$ odd)"),
     (step("g(2) = 2 + y", r"Let $g(x) = x + y$, where $y = @^2$. We have"), "z", "x"),
     (step(r"g(@) = \mathbb{P}(Z \le @)", r"Let $t > 0$ and $g(x) = \mathbb{P}(Z \le x)$. We have"), "2", "Z"),
+    (step(r"x^\top A_k y = y^\top A_k x", "@ $A_j$ is symmetric. We have"), "Suppose", "Fix $j$ such that"),
+    (step(r"\|A\|_F^2 = \operatorname{tr}(A^\top A)", r"Let $A \in \mathbb{@}^{n \times n}$. We have"), "R", "C"),
     (lemma(BOUND) + step(r"g(2) \le 2", "Let $@$ be any function. We have"), "h", "g"),
     (rf"\begin{{lemma}} {BOUND} \end{{lemma}} @" + step(r"g(2) \le 2"), r"\begin{proof} Clear. \end{proof}", ""),
     (

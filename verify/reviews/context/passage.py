@@ -410,7 +410,11 @@ class _SentenceReader:
                 typed = Typed(symbol.tokens, description.kind, description.properties, span)
                 entry = replace(base, content=typed, shape=FormulaShape(symbol.tokens))
                 bare = replace(entry, content=replace(typed, properties=()))
-                made += [entry] if is_sure and not given else [entry.in_doubt(), bare.in_doubt()]
+                # "Fix $j$ such that $A_j$ is definite" says nothing of `A_k`, which would be read as its like.
+                fixed = (each for each in self.parse.clauses if each.stance == "let" and each.introduces)
+                names = {subject.name for each in fixed for subject in each.shape.subjects}
+                is_chosen = not clause.introduces and any(index.name in names for index in entry.shape.symbols[1:])
+                made += [entry] if is_sure and not (given or is_chosen) else [entry.in_doubt(), bare.in_doubt()]
             for sign in description.signs:
                 tokens = (*symbol.tokens, TexToken(sign, span), TexToken("0", span))
                 text = latex_of(tokens)

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from verify.language.source import Node, Span
 from verify.language.tex.document import Formula, Paper, Text, walk
 
-# A property is offered as a condition only to a paper that has one of its words.
+# A property is offered as a condition only to a paper that has one of its words. The last two change what a sign means.
 _TOPICS = {
     "symmetric": r"(?<!skew )(?<!anti )\bsymmetric|hermitian|definite\b|self adjoint|covariance matri|hessian",
     "orthogonal": r"orthogonal|orthonormal|unitary|\bsvd\b|singular value decomposition",
@@ -21,6 +21,8 @@ _TOPICS = {
     "increasing": r"(?<!non )\bincreasing|non ?decreasing|monoton",
     "decreasing": r"(?<!non )\bdecreasing|non ?increasing|monoton",
     "minimiser": r"minimi[sz]er|optimum|optimal (?:point|solution)|minimum",
+    "Cholesky": r"cholesky",
+    "nearest integer": r"distance .*(?:nearest|closest) integer",
 }
 # It is offered of no symbol that shares a sentence with one of these.
 _NOT = r"\b(?:non ?|not (?:\w+ ){0,2}|quasi ?|pseudo ?|weakly |log |piecewise |difference of )"
@@ -35,6 +37,7 @@ _DENIALS = {
     "minimiser": r"\$ (?:be|is|denotes?) (?:an?|the) (?:\w+ )?(?:maximi[sz]er|maximum|saddle|stationary|critical)",
     "identity": r"\$ (?:be|is|denotes?) (?:an?|the) (?:\w+ ){0,2}information|information (?:matrix )?\$",
     "invertible": r"pseudo ?inverse|generali[sz]ed inverse|penrose",
+    "extreme": r"(?:non ?zero|(?:smallest|least|minim\w+) (?:strictly )?positive) eigenvalue",
     "independent": r"\b(?:non ?|not (?:\w+ )?)independent|(?:be|are) (?:\w+ly )?(?:dependent|correlated)",
 }
 _CUSTOMS = {

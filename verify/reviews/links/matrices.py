@@ -106,7 +106,8 @@ class Matrices:
             return None
         matrix = self._matrix(base, scope)
         if power != -1:
-            if not is_call(matrix, "index") or len(word_of(matrix)) > 1:
+            is_other = "Cholesky" in self.reader.kinds.paper.hints.topics
+            if is_other or not is_call(matrix, "index") or len(word_of(matrix)) > 1:
                 return None
             root = entry([atom(ROOT, *word_of(matrix))])
             return root if power > 0 else self.words.inverse(root)
@@ -133,7 +134,7 @@ class Matrices:
         return _det(matrix)
 
     def _eigenvalue(self, node: Node, end: str, scope: Scope) -> Term | None:
-        if node.parts[-2].kind != "phrase":
+        if node.parts[-2].kind != "phrase" or self.reader.kinds.paper.hints.deny("extreme", r"\lambda"):
             return None
         matrix, value = self._matrix(node.parts[-2], scope), self.reader.plain(node, scope)
         if not is_element(value):
@@ -245,8 +246,9 @@ class Matrices:
         words, offer, matrix = self.words, self.reader.offer, first.element
         traces = [part for part, _ in atoms_in(formula) if parts_of(part)[0] == TRACE and part.free <= formula.free]
         if traces and first.name == "F" and is_call(first.size, "sqrt"):
+            real = ["the matrices are real"] * self.reader.around.is_complex
             gram = words.product(words.transpose(matrix), matrix)
-            offer(eq(words.trace(gram), first.size.args[0]), "the Frobenius norm is a trace")
+            offer(eq(words.trace(gram), first.size.args[0]), "the Frobenius norm is a trace", *real)
         for second, left in product(norms, (matrix, words.transpose(matrix))) if traces else ():
             if (first.name, second.name) in _TRACE_DUALS and second is not first:
                 paired = words.trace(words.product(left, second.element))

@@ -322,6 +322,8 @@ class LinkElaborator(Elaborator):
             if not is_element(factor):
                 total = total / factor if sign == "/" else factor if total is ONE else total * factor
             elif row and self.words.is_vector(factor):
+                if self.words.is_of_other_field(row[0], factor):
+                    raise Opaque
                 self._suppose_real()
                 total = self._times(
                     total, self.words.inner(self.words.transpose(row[0]), self._times(*row[1:], factor))

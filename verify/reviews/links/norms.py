@@ -19,7 +19,9 @@ from verify.reviews.links.matrices import Matrices
 from verify.reviews.links.phrases import written
 from verify.reviews.links.words import over_coordinates
 
-_NO_NORM = re.compile(r"(?:^|[_^]\{)(?:0|1/|\\frac\{1\})|1,\\infty")  # it counts entries, or is not convex
+_NO_NORM = re.compile(
+    r"(?:^|[_^]\{)(?:0|1/|\\frac\{1\})|,(?:0|\\infty)|/\\mathbb"
+)  # it counts entries, or is not convex
 _ORDER = re.compile(r"^(?:(?:L|\\ell)[_^]\{)?([pqr])\b")
 _SPELLINGS = {
     "2": r"\ell_{2} \ell^{2}",
@@ -100,7 +102,7 @@ class Geometry(Family):
     def _inner(self, node: Node, left: Term, right: Term, scope: Scope) -> Term:
         """Another inner product is the usual one after a linear map."""
         name = _NAMES.get(node.value, node.value)
-        if self.kinds.paper.hints.has_other_forms:
+        if self.kinds.paper.hints.has_other_forms or self.words.is_of_other_field(left, right):
             raise Opaque
         if left is not right or name not in ("", "2", "F"):
             self._suppose_real()
@@ -114,7 +116,7 @@ class Geometry(Family):
 
     def _norm(self, node: Node, phrase: Node, scope: Scope) -> Term:
         whole, name = self._element(node.parts[0], scope), _NAMES.get(node.value, node.value)
-        if _NO_NORM.search(name):
+        if _NO_NORM.search(name) or (not name and "nearest integer" in self.kinds.paper.hints.topics):
             raise Opaque
         if name == "2" and self.words.is_row(whole) and not self.words.is_vector(whole):
             whole = self.words.transpose(whole)

@@ -160,6 +160,13 @@ class Words:
             has(each, "function", "measure", "random") and not has(each, "matrix", "vector") for each in patterns
         )
 
+    def is_of_other_field(self, *elements: Term) -> bool:
+        """Whether a vector among them is said to be complex, or over a finite field."""
+        letters = (self.unflipped(letter) for each in elements for word in words_in(each) for letter in word)
+        return any(
+            self._is_column(each) and self.kinds.has(self._pattern(each), "other", "complex") for each in letters
+        )
+
     def may_have(self, topic: str, letter: Term, is_equation: bool = True) -> bool:
         """Too many inequalities would follow from an orthogonality that nobody meant."""
         pattern, arguments = parts_of(letter)
