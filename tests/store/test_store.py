@@ -9,7 +9,7 @@ import pytest
 
 from verify import jobs
 from verify.audits.trials import Trials
-from verify.budget import Budget
+from verify.budget import Budget, spend
 from verify.checker import check, decisions, steps
 from verify.checker.options import Options
 from verify.kernel.chance import positivity
@@ -296,7 +296,20 @@ def link_of(formula, line=1):
 def test_only_an_open_link_is_remembered_and_wherever_it_has_moved(store, monkeypatch):
     first = [remembered.examine(*link_of(formula)) for formula in ("x^2 + y^2 >= 2*x*y", "x^2 + y^2 + 1 < x*y")]
     assert [finding.status for finding in first] == ["proved", "open"]
-    examined = watch(monkeypatch, statuses, "examine")
+    examined = watch(monkeypatch, statuses, "examine_within")
     again = [remembered.examine(*link_of(finding.latex, line=7)) for finding in first]
     assert again == [replace(finding, number=7, line=7) for finding in first]
     assert [link.latex for link, *_ in examined] == [first[0].latex]
+
+
+def test_a_link_that_the_clock_left_open_is_examined_again(store, monkeypatch):
+    def late(inquiry, *_):
+        spend(10**5)
+        inquiry.budget.sooner(0).check()
+
+    link = link_of("x^2 + y^2 >= 2*x*y")
+    with monkeypatch.context() as patch:
+        patch.setattr(statuses, "_examined", late)
+        patch.setattr(statuses, "_by_signs_alone", lambda *_: None)
+        assert remembered.examine(*link).status == "open"
+    assert remembered.examine(*link).status == "proved"

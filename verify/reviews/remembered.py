@@ -20,7 +20,8 @@ from verify.store.searches import NO_SOURCES
 def examine(link: Link, heading: Finding, own_chain: frozenset[int], seconds: float) -> Finding:
     """As `statuses.examine`."""
     question = _StaysOpen(_wherever(link, own_chain), NO_SOURCES, heading)
-    return question.answered(Budget.of(1, seconds), lambda: statuses.examine(link, heading, own_chain, seconds), True)
+    clock = Budget.of(1, seconds)  # shared, so that the store learns of any work that the clock cuts short
+    return question.answered(clock, lambda: statuses.examine_within(link, heading, own_chain, clock), True)
 
 
 def _wherever(link: Link, own_chain: frozenset[int]) -> Any:

@@ -61,8 +61,12 @@ _UNASSERTED = {
 
 
 def examine(link: Link, heading: Finding, own_chain: frozenset[int], seconds: float) -> Finding:
+    return examine_within(link, heading, own_chain, Budget.of(0, seconds))
+
+
+def examine_within(link: Link, heading: Finding, own_chain: frozenset[int], clock: Budget) -> Finding:
     """A link is settled if one of its readings is, and a suspect only if all are false."""
-    clock, found = Budget.of(0, seconds), []
+    found = []
     is_qualified = _is_calculation(link) or (link.mood == "asserted" and hides_constants(link.readings[0]))
     mood: Mood = "qualified" if is_qualified else link.mood
     for reading in link.readings:
