@@ -125,7 +125,7 @@ def _by_known_events(context: Context, term: Term, field: Term) -> Iterator[Theo
     """An event that is said to be known equals its conditional probability, which the kernel sees to be known."""
     if not (events := [part for part in closed_parts(term) if event_of(part) and varies(part)]):
         return
-    times = [field.domain.parts[1] - back for back in (0, 1)] if is_binder(field, "joined") else []
+    times = [field.domain.parts[1] + shift for shift in (0, 1, -1)] if is_binder(field, "joined") else []
     places = [*fixed_places(term), *(IndexUse(None, context.normal(time)) for time in times)]
     values: dict[Term, Term] = {}
     reasons = []
