@@ -40,7 +40,7 @@ READINGS = {
     r"D_t \in F_t": "known(D[t], F[t])",
     r"\operatorname{known}(X, Y)": "known(X, Y)",
     r"\operatorname{subgaussian}(X, s)": "subgaussian(X, s)",
-    r"\Pr(X \le b) = \Phi(b/s)": "P(X <= b) == normal_cdf(b/s)",
+    r"X \sim N(0, 1), \quad \Pr(X \le b) = \Phi(b)": "X ~ normal(0, 1) and P(X <= b) == normal_cdf(b)",
 }  # fmt: skip
 
 
@@ -64,6 +64,7 @@ REFUSED = {
     r"u \perp v": "right angle",
     r"u \perp \nabla f(u)": "right angle",
     r"\mathbb{E}[v \mid X] \perp u": "right angle",
+    r"\Phi(t) \le 1": "two ways",
     r"\boldsymbol{\Phi}(b) \le 1": "two ways",
     r"X \perp Y \mid D_1": "Conditional independence",
     r"X \in D_t": "",

@@ -24,6 +24,8 @@ from verify.language.syntax import links_of, printed, subtrees
 from verify.language.terms import Sort, Term, Var, app
 from verify.language.tex.marks import tokens_of
 
+_NORMAL_LAW = re.compile(r"\b(?:normal|normal_cdf|erf)\b|\\sim\s*(?:\\(?:math)?cal\s*\{?)?N\b")
+
 
 class Transcriber:
     def __init__(self, lines: Sequence[Node], understood: dict[tuple[Span, str], tuple[Place, str, str]]) -> None:
@@ -150,6 +152,7 @@ class Transcriber:
             parameters=self._parameters,
             sizes=self._sizes,
             filtrations=self._filtrations,
+            has_normal_law=any(_NORMAL_LAW.search(line.span.text) for line in self._lines),
             axes_of=axes_of,
         )
         translation = translate(self._display(node), node.span, vocabulary, role)

@@ -63,6 +63,7 @@ class Vocabulary:
     choices: Mapping[int, int] = field(default_factory=dict)  # the reading to take at each `Doubt.choice`
     sizes: Mapping[str, Node] = field(default_factory=dict)  # those of the claim's `vec` and `mat` types, by their text
     filtrations: Collection[str] = ()
+    has_normal_law: bool = False  # without which `\Phi` is as likely to be a potential
     axes_of: Callable[[str], int] = lambda _: 0  # of what a definition gives, once it has its arguments
     # Asked first at each factor. It takes what it knows off the end of the reversed list, as a declaration would.
     operand: Callable[[list[Item], FormulaContext], Node | None] = lambda *_: None

@@ -148,7 +148,7 @@ def _operator(pending: list[Item], context: FormulaContext) -> str | None:
     is_applied = context.role != "part" and is_bracket(pending[-2:-1], ["()"])
     symbol = symbol_of([item]) if is_applied else None
     if symbol and symbol.name in _SPECIAL and not (symbol.is_bold or context.is_operand(symbol.name)):
-        return _SPECIAL[symbol.name]
+        return _SPECIAL[symbol.name] if symbol.name != "Phi" or context.vocabulary.has_normal_law else None
     return CALLED.get(item.kind)
 
 
