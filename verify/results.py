@@ -146,7 +146,7 @@ class DisplayRow:
 
 
 @dataclass(frozen=True)
-class Passage:
+class ProofPassage:
     """Words, with LaTeX between dollars, and the display that ends their sentence."""
 
     text: str
@@ -159,6 +159,6 @@ class Explanation:
     """A proof for people. There is a `block` only if the checker has proved the claim by it."""
 
     block: str = ""
-    passages: tuple[Passage, ...] = ()
+    passages: tuple[ProofPassage, ...] = ()
     gaps: int = 0  # steps that are proved, but with no reason that a reader could follow
     remark: str = ""  # why there is no block

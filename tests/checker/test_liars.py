@@ -28,7 +28,7 @@ from verify.language.logic import eq, lt
 from verify.language.reading import read_expression, read_text
 from verify.language.terms import INT, INTS, ONE, TRUE, ZERO, Bind, IllSorted, Num, Var, app
 from verify.prover import Attempt, prove, rates
-from verify.prover.rates.guide import Guide
+from verify.prover.rates.guide import RateGuide
 from verify.results import Coverage
 from verify.search import Catch
 
@@ -137,7 +137,7 @@ def spoiling(binder, setting):
 )
 def test_a_guide_cannot_steer_the_expansion(lies):
     problem = read_expression("a*n == O(1) as n -> oo", ["sum(a*j/n for j in 1..n) > 1"], ["n: int"]).problem
-    guide = Guide(problem, Budget.of(60))
+    guide = RateGuide(problem, Budget.of(60))
     vars(guide).update(lies)
     assert rules.by_expansion(problem, guide)[0] is None
 

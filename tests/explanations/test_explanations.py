@@ -14,7 +14,7 @@ from verify.checker.options import Options
 from verify.explanations.landmarks import METHODS
 from verify.explanations.leaves import settled
 from verify.explanations.notation import Notation
-from verify.explanations.setting import Setting
+from verify.explanations.setting import Backdrop
 from verify.explanations.steps import Reason, Stated
 from verify.explanations.telling import checked, explanation
 from verify.explanations.wording import Writer
@@ -173,7 +173,7 @@ def test_the_prover_still_says_the_words_that_methods_are_known_by():
 def test_a_case_on_a_random_sign_leaves_the_mean_alone():
     claim = read_expression("2*E(abs(X))*abs(X) <= X^2 + E(abs(X))^2", let=["X: random real"])
     notation = Notation(claim)
-    steps = settled(Setting.of(notation, Budget.of(8)), claim.conclusion.formula).steps
+    steps = settled(Backdrop.of(notation, Budget.of(8)), claim.conclusion.formula).steps
     lines = [text for text, _ in Writer(notation, steps).block()]
     assert any("E(abs(X))" in line for line in lines)
     assert not any("E(X)" in line or "E(-X)" in line for line in lines)

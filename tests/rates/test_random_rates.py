@@ -15,7 +15,7 @@ from verify.language.logic import le, lt
 from verify.language.reading import read_expression
 from verify.language.sorts import is_finite
 from verify.language.terms import FALSE, ONE, REAL, Num, Sort, Var, app
-from verify.prover.rates.guide import Guide
+from verify.prover.rates.guide import RateGuide
 
 
 def verdict(shown, steps, assumed="True"):
@@ -48,7 +48,7 @@ def test_a_foreign_type_is_not_assumed():
     """No sequence ends at 1/2, so its type would prove anything."""
     problem = read_expression("n > 0 as n -> oo", [], []).problem
     entry = app("index", Var("a", Sort("seq", ONE, Num(1) / 2, REAL)), 1)
-    assert not Analysis(problem, Guide(problem, Budget.of(5))).is_theorem((), lt(entry, entry))
+    assert not Analysis(problem, RateGuide(problem, Budget.of(5))).is_theorem((), lt(entry, entry))
     with pytest.raises(Refused):
         weakened(problem, (le(entry, entry),))
 

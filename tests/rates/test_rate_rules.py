@@ -21,7 +21,7 @@ from verify.language.definedness import Unsupported
 from verify.language.logic import le
 from verify.language.reading import read_expression
 from verify.language.terms import INT, ONE, ZERO, Num, Sort, Var, app
-from verify.prover.rates.guide import Guide
+from verify.prover.rates.guide import RateGuide
 from verify.prover.rates.leading_terms import monomial_term
 
 N, K, Y = Var("n", INT), Var("k", INT), Var("y")
@@ -33,7 +33,7 @@ def problem(text, *given, uniform=""):
 
 
 def guide(claim, **lies):
-    made = Guide(claim, Budget.of(120))
+    made = RateGuide(claim, Budget.of(120))
     vars(made).update(lies)
     return made
 

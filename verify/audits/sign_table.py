@@ -21,7 +21,7 @@ _CASES, _MOST_ROUNDS = 300, 10
 
 
 @dataclass(frozen=True)
-class Signs:
+class SignPattern:
     """A row of the table, as the notes have it."""
 
     label: str
@@ -32,15 +32,15 @@ class Signs:
 
 
 ROWS = (
-    Signs("none", "grid_comparison"),
-    Signs("costs", "negative_costs", ("K < 1",), signed_costs=True),
-    Signs("risks", "negative_risks", ("K > 1",), signed_risks=True),
+    SignPattern("none", "grid_comparison"),
+    SignPattern("costs", "negative_costs", ("K < 1",), signed_costs=True),
+    SignPattern("risks", "negative_risks", ("K > 1",), signed_risks=True),
 )
 
 
 @dataclass(frozen=True)
-class Tally:
-    signs: Signs
+class SignCounts:
+    signs: SignPattern
     outcomes: Counter[tuple[str, str]]  # by the range of K, and what the evaluator found
     examples: dict[str, str]  # for each range of K that fails, the shortest values
 
@@ -50,7 +50,7 @@ class Tally:
         return set(self.outcomes) == expected
 
 
-def tallies(claims: dict[str, Claim]) -> list[Tally]:
+def tallies(claims: dict[str, Claim]) -> list[SignCounts]:
     """Hypothesis keeps notes on the code that is loaded. They must not be left in the user's folder."""
     from hypothesis.configuration import set_hypothesis_home_dir
 
@@ -62,9 +62,9 @@ def tallies(claims: dict[str, Claim]) -> list[Tally]:
             set_hypothesis_home_dir(None)
 
 
-def tally(signs: Signs, claim: Claim) -> Tally:
+def tally(signs: SignPattern, claim: Claim) -> SignCounts:
     """Failures are rare, so a range of K that is said to fail gets further rounds until one is drawn."""
-    found = Tally(signs, Counter(), {})
+    found = SignCounts(signs, Counter(), {})
     _draw(found, claim, "any", 0)
     for factor in signs.failing:
         for seed in range(1, _MOST_ROUNDS):
@@ -73,7 +73,7 @@ def tally(signs: Signs, claim: Claim) -> Tally:
     return found
 
 
-def _draw(found: Tally, claim: Claim, factor: Literal["any", "large", "small"], seed: int) -> None:
+def _draw(found: SignCounts, claim: Claim, factor: Literal["any", "large", "small"], seed: int) -> None:
     import hypothesis
 
     from strategies import covered_problems

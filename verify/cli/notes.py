@@ -8,7 +8,7 @@ from itertools import groupby
 from pathlib import Path
 
 from verify import shipped
-from verify.audits.sign_table import FACTORS, Tally
+from verify.audits.sign_table import FACTORS, SignCounts
 from verify.cli import FAILED
 from verify.cli.checks import Run
 from verify.output.account import summary
@@ -41,7 +41,7 @@ def _heading(text: str) -> list[Line]:
     return [[(text, "bold underline")], []]
 
 
-def _table(tallies: Sequence[Tally]) -> Iterator[Line]:
+def _table(tallies: Sequence[SignCounts]) -> Iterator[Line]:
     yield [("     " + "negative".ljust(12) + "".join(factor.ljust(20) for factor in FACTORS).rstrip(), "cyan")]
     for tally in tallies:
         mark = ("ok   ", "green") if tally.is_as_the_notes_say else ("FAIL ", "bold red")
@@ -53,7 +53,7 @@ def _table(tallies: Sequence[Tally]) -> Iterator[Line]:
             yield [(f"     With negative {tally.signs.label} and {factor} it fails at {values}", "")]
 
 
-def _cell(tally: Tally, factor: str) -> str:
+def _cell(tally: SignCounts, factor: str) -> str:
     failed, held = tally.outcomes[factor, "fails"], tally.outcomes[factor, "holds"]
     return f"fails in {failed} of {failed + held}" if failed else f"holds in all {held}"
 

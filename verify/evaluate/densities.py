@@ -39,7 +39,7 @@ MOST_POWER, MOST_COUNTED = 12, 300
 _COST = 40  # of one operation on forms
 
 
-class Piece(NamedTuple):
+class DensityPiece(NamedTuple):
     bounds: tuple[Bound, ...]
     form: Form  # a formula's is 1 or 0
 
@@ -136,17 +136,17 @@ class Integrator:
                 self._check_convergence(piece)
         return combine(add, [self._integral(piece, waiting) for piece in pieces], ZERO)
 
-    def _check_convergence(self, piece: Piece) -> None:
+    def _check_convergence(self, piece: DensityPiece) -> None:
         """Of each factor by itself, since an inner integral that comes to 0 would hide an outer one that diverges."""
         for factor in dict.fromkeys(factor for factors in piece.form for factor in factors):
             x = factor[0]
             own = tuple(bound for bound in piece.bounds if _slopes(bound[0]).keys() <= {x})
-            self._integral(Piece(own, {(factor,): ONE}), [x])
+            self._integral(DensityPiece(own, {(factor,): ONE}), [x])
 
-    def pieces(self, scope: Scope, term: Term) -> list[Piece]:
+    def pieces(self, scope: Scope, term: Term) -> list[DensityPiece]:
         if not scope.is_spread(term):
             value = scope.value(term)
-            return [Piece((), _constant(fmpq(int(bool(value))) if is_formula(term) else value))]
+            return [DensityPiece((), _constant(fmpq(int(bool(value))) if is_formula(term) else value))]
         if is_shorthand(term) and (definition := definition_of(term)):
             return self.pieces(scope, definition)
         match term:
@@ -157,7 +157,7 @@ class Integrator:
                     return self._folded(op, [self.pieces(inner, term.body) for inner in members])
             case App("pow", (base, power)) if not scope.is_spread(power):
                 if (count := as_integer(scope.value(power))) in range(MOST_POWER + 1):
-                    return [Piece(bounds, _power(form, count or 0)) for bounds, form in self.pieces(scope, base)]
+                    return [DensityPiece(bounds, _power(form, count or 0)) for bounds, form in self.pieces(scope, base)]
             case App(_, (first, _)) if (sides := comparison(term)) and not is_formula(first):
                 gaps = self.pieces(scope, sides[2] - sides[1])
                 return self._refined(gaps, lambda gap: _compared(sides[0], gap))
@@ -166,7 +166,7 @@ class Integrator:
                 return self._applied(op, parts) if op in ("if", "neg", "not", "abs", "exp") else self._folded(op, parts)
         raise Undecided(f"the mean of {term} under a named law is out of reach")
 
-    def _drawn(self, scope: Scope, term: Term) -> list[Piece] | None:
+    def _drawn(self, scope: Scope, term: Term) -> list[DensityPiece] | None:
         var = term if isinstance(term, Var) else term.parts[0]
         if not isinstance(var, Var) or not var.sort.chance or (var is not term and scope.is_spread(term.parts[1])):
             return None
@@ -176,28 +176,28 @@ class Integrator:
         if law.copies is not None and copy not in law.copies:
             return None
         self.laws[var.name, copy] = law.parameters[copy - law.copies.start] if law.copies and law.op == "list" else law
-        return [Piece((), _coordinate((var.name, copy)))]
+        return [DensityPiece((), _coordinate((var.name, copy)))]
 
-    def _refined(self, pieces: Iterable[Piece], cut: Callable[[Form], list[Piece]]) -> list[Piece]:
+    def _refined(self, pieces: Iterable[DensityPiece], cut: Callable[[Form], list[DensityPiece]]) -> list[DensityPiece]:
         found = []
         for bounds, form in pieces:
             for more, value in cut(form):
                 self.scope.run.spend(_COST * (1 + len(value)))
                 if (kept := _open(more)) is not None:
-                    found.append(Piece((*bounds, *kept), value))
+                    found.append(DensityPiece((*bounds, *kept), value))
         return found
 
-    def _applied(self, op: str, parts: list[list[Piece]]) -> list[Piece]:
+    def _applied(self, op: str, parts: list[list[DensityPiece]]) -> list[DensityPiece]:
         found = []
         for choice in product(*parts):
-            common = Piece(tuple(bound for piece in choice for bound in piece.bounds), {})
+            common = DensityPiece(tuple(bound for piece in choice for bound in piece.bounds), {})
             found += self._refined([common], lambda _: _OPERATIONS[op](*(piece.form for piece in choice)))  # noqa: B023
         return found
 
-    def _folded(self, op: str, parts: list[list[Piece]]) -> list[Piece]:
+    def _folded(self, op: str, parts: list[list[DensityPiece]]) -> list[DensityPiece]:
         return reduce(lambda a, b: self._applied(op, [a, b]), parts)
 
-    def _integral(self, piece: Piece, waiting: list[Coordinate]) -> Number:
+    def _integral(self, piece: DensityPiece, waiting: list[Coordinate]) -> Number:
         self.scope.run.spend(_COST * (1 + len(piece.form) + len(piece.bounds)))
         if (bounds := _open(piece.bounds)) is None or not piece.form:
             return ZERO
@@ -212,7 +212,7 @@ class Integrator:
         for support, weight in density:
             for others, low, high in _sections((*bounds, *support), x):
                 terms = (self._along(x, term, low, high) for term in _times(piece.form, weight).items())
-                parts.append(self._integral(Piece(others, reduce(_plus, terms, {})), rest))
+                parts.append(self._integral(DensityPiece(others, reduce(_plus, terms, {})), rest))
         return combine(add, parts, ZERO)
 
     def _along(self, x: Coordinate, term: tuple[Factors, Number], low: Bound | None, high: Bound | None) -> Form:
@@ -226,31 +226,31 @@ class Integrator:
         return _scaled(others, self.scope.value(value))
 
 
-def _whole(form: Form) -> Piece:
-    return Piece((), form)
+def _whole(form: Form) -> DensityPiece:
+    return DensityPiece((), form)
 
 
-def _either(gap: Form, then: Form, otherwise: Form) -> list[Piece]:
+def _either(gap: Form, then: Form, otherwise: Form) -> list[DensityPiece]:
     """The first where the gap is nonnegative."""
-    return [Piece(((gap, False),), then), Piece(((_scaled(gap, -ONE), True),), otherwise)]
+    return [DensityPiece(((gap, False),), then), DensityPiece(((_scaled(gap, -ONE), True),), otherwise)]
 
 
-def _compared(op: str, gap: Form) -> list[Piece]:
+def _compared(op: str, gap: Form) -> list[DensityPiece]:
     yes, opposite = _constant(ONE), _scaled(gap, -ONE)
     if op in ("le", "lt"):
         return _either(gap, yes, {}) if op == "le" else _either(opposite, {}, yes)
     equal, apart = (yes, {}) if op == "eq" else ({}, yes)
-    sides = [Piece(((side, True),), apart) for side in (gap, opposite)]
-    return [Piece(((gap, False), (opposite, False)), equal), *sides]
+    sides = [DensityPiece(((side, True),), apart) for side in (gap, opposite)]
+    return [DensityPiece(((gap, False), (opposite, False)), equal), *sides]
 
 
-def _quotient(a: Form, b: Form) -> list[Piece]:
+def _quotient(a: Form, b: Form) -> list[DensityPiece]:
     if not sign(_number(b)):
         raise Undecided("a divisor may be 0")
     return [_whole(_scaled(a, divide(ONE, _number(b))))]
 
 
-_OPERATIONS: dict[str, Callable[..., list[Piece]]] = {
+_OPERATIONS: dict[str, Callable[..., list[DensityPiece]]] = {
     **dict.fromkeys(("add", "sum"), lambda a, b: [_whole(_plus(a, b))]),
     **dict.fromkeys(("mul", "prod", "and", "chain", "all"), lambda a, b: [_whole(_times(a, b))]),
     **dict.fromkeys(("or", "any"), lambda a, b: [_whole(a or b)]),
@@ -305,21 +305,22 @@ def _primitive(power: int, rate: fmpq, end: Bound | None, direction: int) -> For
     return _times(reduce(_plus, terms), _exponential(_scaled(end[0], rate)))
 
 
-def _decaying(distance: Form, rate: Number, share: fmpq) -> Piece:
-    return Piece(((distance, False),), _scaled(_exponential(_scaled(distance, negative(rate))), multiply(share, rate)))
+def _decaying(distance: Form, rate: Number, share: fmpq) -> DensityPiece:
+    decay = _exponential(_scaled(distance, negative(rate)))
+    return DensityPiece(((distance, False),), _scaled(decay, multiply(share, rate)))
 
 
-def _uniform(x: Form, a: Number, b: Number) -> list[Piece]:
+def _uniform(x: Form, a: Number, b: Number) -> list[DensityPiece]:
     inside = (_minus(x, _constant(a)), False), (_minus(_constant(b), x), False)
-    return [Piece(inside, _constant(divide(ONE, arithmetic.subtract(b, a))))]
+    return [DensityPiece(inside, _constant(divide(ONE, arithmetic.subtract(b, a))))]
 
 
-def _laplace(x: Form, centre: Number, scale: Number) -> list[Piece]:
+def _laplace(x: Form, centre: Number, scale: Number) -> list[DensityPiece]:
     distances = _minus(x, _constant(centre)), _minus(_constant(centre), x)
     return [_decaying(distance, divide(ONE, scale), fmpq(1, 2)) for distance in distances]
 
 
-_DENSITIES: dict[str, Callable[..., list[Piece]]] = {
+_DENSITIES: dict[str, Callable[..., list[DensityPiece]]] = {
     "uniform law": _uniform,
     "exponential law": lambda x, rate: [_decaying(x, rate, ONE)],
     "laplace law": _laplace,

@@ -11,7 +11,7 @@ from verify.explanations.ingredients import Ingredient, lemma_of
 from verify.explanations.landmarks import Landmark, Trail, landmarks
 from verify.explanations.leaves import settled
 from verify.explanations.offers import ingredients, places_of
-from verify.explanations.setting import Setting, places_in
+from verify.explanations.setting import Backdrop, places_in
 from verify.explanations.steps import (
     COMBINED,
     LEAP,
@@ -34,7 +34,7 @@ _MOST_CASES = 3  # one within another
 _MOST_UNSIFTED = 4  # lemmas that are listed when it cannot be told which are needed
 
 
-def argued(setting: Setting, goal: Term, trail: Trail, inside: bool = False, depth: int = 0) -> Argument:
+def argued(setting: Backdrop, goal: Term, trail: Trail, inside: bool = False, depth: int = 0) -> Argument:
     """An argument for a goal that the derivation at the end of the trail shows on its way."""
     match goal:
         case App("and" | "chain"):
@@ -62,11 +62,11 @@ def argued(setting: Setting, goal: Term, trail: Trail, inside: bool = False, dep
     return _of_one_formula(setting, goal, trail, inside, depth)
 
 
-def _argued_within(setting: Setting, goal: Term, trail: Trail) -> Argument:
+def _argued_within(setting: Backdrop, goal: Term, trail: Trail) -> Argument:
     return argued(setting, goal, trail, inside=True)
 
 
-def _of_one_formula(outer: Setting, goal: Term, trail: Trail, inside: bool, depth: int) -> Argument:
+def _of_one_formula(outer: Backdrop, goal: Term, trail: Trail, inside: bool, depth: int) -> Argument:
     outer.notation.learn(goal)
     if inside and trail.theorem not in outer.telling:
         outer = replace(outer, telling=(*outer.telling, trail.theorem))
@@ -102,7 +102,7 @@ def _of_one_formula(outer: Setting, goal: Term, trail: Trail, inside: bool, dept
     return Argument((*steps, *closing.steps), closing.reason)
 
 
-def _denies(setting: Setting, formula: Term, goal: Term) -> bool:
+def _denies(setting: Backdrop, formula: Term, goal: Term) -> bool:
     """A proof by contradiction seldom needs that assumption for its lemmas, and it makes no case worth telling."""
     with suppress(Unsupported):
         key = setting.notation.key
@@ -110,14 +110,14 @@ def _denies(setting: Setting, formula: Term, goal: Term) -> bool:
     return False
 
 
-def _is_degenerate(setting: Setting, case: Term) -> bool:
+def _is_degenerate(setting: Backdrop, case: Term) -> bool:
     """Where a variable has one value, or a sum has no terms, a reader only has to put that in."""
     ranges = (part.args for part in setting.notation.written if is_call(part, "range"))
     has_value = is_call(case, "eq") and not case.args[1].free
     return has_value or any(setting.shows(lt(high, low), [plain(case)]) for low, high in ranges)
 
 
-def _signs(setting: Setting, found: Sequence[Landmark]) -> list[Term]:
+def _signs(setting: Backdrop, found: Sequence[Landmark]) -> list[Term]:
     signs = []
     for formula in dict.fromkeys(each.trail.formula for each in found if each.kind == "sign"):
         with suppress(Unsupported):
@@ -126,7 +126,7 @@ def _signs(setting: Setting, found: Sequence[Landmark]) -> list[Term]:
     return signs
 
 
-def _needed(setting: Setting, goal: Term, offered: Sequence[Ingredient]) -> list[Ingredient] | None:
+def _needed(setting: Backdrop, goal: Term, offered: Sequence[Ingredient]) -> list[Ingredient] | None:
     """Lemmas from which the goal follows by arithmetic, and none to spare."""
 
     def used(lemmas: Sequence[Ingredient]) -> bool:
@@ -143,7 +143,7 @@ def _needed(setting: Setting, goal: Term, offered: Sequence[Ingredient]) -> list
     return kept
 
 
-def _case(setting: Setting, goal: Term, found: Sequence[Landmark], doubts: dict[Term, bool]) -> Term | None:
+def _case(setting: Backdrop, goal: Term, found: Sequence[Landmark], doubts: dict[Term, bool]) -> Term | None:
     """The first distinction that the derivation makes and that is still open."""
     key = setting.notation.key
     made = {key(each) for fact in setting.facts if comparison(fact) for each in (fact, negate(fact))}
@@ -156,7 +156,7 @@ def _case(setting: Setting, goal: Term, found: Sequence[Landmark], doubts: dict[
     return None
 
 
-def _opposite(setting: Setting, test: Term) -> Term:
+def _opposite(setting: Backdrop, test: Term) -> Term:
     """`x > 0` for `x != 0`, where that is the same."""
     other = negate(test)
     strict = (App(op, other.parts) for op in ("gt", "lt") if is_call(other, "ne"))
@@ -168,7 +168,7 @@ def _stated(lemma: Ingredient) -> list[Move]:
     return [*steps, Stated(lemma.formula, lemma.reason)] if lemma.formula else steps
 
 
-def _joined(setting: Setting, goal: Term, needed: Sequence[Ingredient]) -> Argument:
+def _joined(setting: Backdrop, goal: Term, needed: Sequence[Ingredient]) -> Argument:
     lemmas = [lemma for lemma in needed if lemma.formula]
     setting = replace(setting, unsaid=tuple(lemma.lowered for lemma in needed if not lemma.formula))
     if not lemmas and (argument := settled(setting, goal)).reason != LEAP:
@@ -207,7 +207,7 @@ def _with_loops_merged(steps: Sequence[Move]) -> list[Move]:
     return merged
 
 
-def _is_same(setting: Setting, goal: Term, lemma: Ingredient) -> bool:
+def _is_same(setting: Backdrop, goal: Term, lemma: Ingredient) -> bool:
     """Whether the lemma is the goal, rearranged."""
     if not lemma.formula or not (sides := comparison(lemma.formula)) or not (own := comparison(goal)):
         return False
@@ -217,7 +217,7 @@ def _is_same(setting: Setting, goal: Term, lemma: Ingredient) -> bool:
     return lemma.is_reduction and setting.shows(lemma.formula, [plain(goal)])
 
 
-def _hypotheses(setting: Setting, goal: Term, lemmas: Sequence[Ingredient]) -> list[Ingredient]:
+def _hypotheses(setting: Backdrop, goal: Term, lemmas: Sequence[Ingredient]) -> list[Ingredient]:
     """Those that the goal rests on and that are worth a link: a sign, or the range of a variable, is not."""
     grounds = setting.grounds(plain(goal), [lemma.lowered for lemma in lemmas]) or frozenset()
     found = []

@@ -14,7 +14,7 @@ from scipy.optimize import linprog
 from sympy import Expr
 
 from verify.explanations.notation import MIRRORED
-from verify.explanations.setting import Setting
+from verify.explanations.setting import Backdrop
 from verify.explanations.steps import Chained, ChainLink, Reason
 from verify.language.logic import body_at, comparison, le
 from verify.language.terms import ZERO, App, Bind, Term, app, is_call
@@ -23,7 +23,7 @@ _MOST_UNKNOWNS, _HIGHEST_DEGREE, _MOST_OPERATIONS = 6, 6, 150
 _MOST_PRODUCTS, _MOST_FACTORS, _MOST_TERMS = 4000, 3, 7
 
 
-def certificate(setting: Setting, goal: Term) -> Chained | None:
+def certificate(setting: Backdrop, goal: Term) -> Chained | None:
     sides = comparison(goal)
     if not sides or sides[0] not in ("le", "lt"):
         return None
@@ -67,7 +67,7 @@ def certificate(setting: Setting, goal: Term) -> Chained | None:
     return Chained(difference, (ChainLink("eq", shown), ChainLink(MIRRORED[op], ZERO, why)))
 
 
-def _with_last_terms(setting: Setting, gap: Expr) -> Expr:
+def _with_last_terms(setting: Backdrop, gap: Expr) -> Expr:
     """`S(k) - S(k - 1)` for the last term of a sum S, where the gap has all three."""
     notation = setting.notation
     for total in (notation.term(symbol) for symbol in sorted(gap.free_symbols, key=str)):
@@ -97,7 +97,7 @@ def _without_roots(expr: Expr) -> tuple[dict[Expr, Expr], dict[Expr, Expr]]:
     return squared, back
 
 
-def _is_nonnegative(setting: Setting, expr: Expr) -> bool:
+def _is_nonnegative(setting: Backdrop, expr: Expr) -> bool:
     """At a glance: the standard of what is routine would also pass a square that is multiplied out."""
     if expr.is_number:
         return bool(expr >= 0)
@@ -110,7 +110,7 @@ def _is_nonnegative(setting: Setting, expr: Expr) -> bool:
     return setting.is_routine(formula) if len(terms) <= 2 else len(terms) <= 3 and setting.is_linear(formula)
 
 
-def _sum_of_products(setting: Setting, gap: Expr, squared: dict[Expr, Expr], back: dict[Expr, Expr]) -> Expr | None:
+def _sum_of_products(setting: Backdrop, gap: Expr, squared: dict[Expr, Expr], back: dict[Expr, Expr]) -> Expr | None:
     """The gap as a combination of squares times hypotheses, by a linear program that prefers few and short terms."""
     try:
         unknowns = sympy.Poly(gap).gens

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from verify.explanations.ingredients import Ingredient
 from verify.explanations.leaves import is_identity
 from verify.explanations.notation import expanded, outer_terms
-from verify.explanations.setting import Setting
+from verify.explanations.setting import Backdrop
 from verify.explanations.steps import ASSUMED, ChainLink, Reason
 from verify.language.logic import comparison, eq
 from verify.language.terms import App, Term, app, substitute
@@ -31,7 +31,7 @@ class ChainDraft:
     def rest(self) -> Term:
         return app(self.op, self.left, self.right)
 
-    def links(self, setting: Setting, reason: Reason) -> tuple[ChainLink, ...]:
+    def links(self, setting: Backdrop, reason: Reason) -> tuple[ChainLink, ...]:
         """All of them, given the reason for the rest. Neighbours with one reason become one."""
         before, length = list(self.before), setting.notation.length
         if not is_identity(setting, self.rest):
@@ -48,7 +48,7 @@ class ChainDraft:
         return tuple(links if links[1:] else (*before, *self.after))
 
 
-def chained(setting: Setting, goal: App, lemmas: Sequence[Ingredient], apart: Sequence[Term]) -> ChainDraft:
+def chained(setting: Backdrop, goal: App, lemmas: Sequence[Ingredient], apart: Sequence[Term]) -> ChainDraft:
     """Each link puts the bound that one lemma gives in place of a part, such that the rest still follows."""
     draft, waiting = ChainDraft(goal.op, goal.args[0], goal.args[1]), list(lemmas)
     while not is_identity(setting, draft.rest):
@@ -64,7 +64,7 @@ def chained(setting: Setting, goal: App, lemmas: Sequence[Ingredient], apart: Se
     return draft
 
 
-def _extended(setting: Setting, draft: ChainDraft, lemma: Ingredient, from_left: bool, others: Sequence[Term]) -> bool:
+def _extended(setting: Backdrop, draft: ChainDraft, lemma: Ingredient, from_left: bool, others: Sequence[Term]) -> bool:
     if not lemma.formula or not (sides := comparison(lemma.formula)) or sides[0] == "ne":
         return False
     weak = {"lt": "le", "gt": "ge"}.get(draft.op, draft.op)
@@ -88,7 +88,7 @@ def _extended(setting: Setting, draft: ChainDraft, lemma: Ingredient, from_left:
     return False
 
 
-def _rewritings(setting: Setting, term: Term, aim: Term, small: Term, large: Term) -> Iterator[Term]:
+def _rewritings(setting: Backdrop, term: Term, aim: Term, small: Term, large: Term) -> Iterator[Term]:
     notation, tried = setting.notation, 0
     gap, parts = notation.gap(small, large), list(outer_terms(term))
     stated = [

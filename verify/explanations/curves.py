@@ -10,7 +10,7 @@ from verify.explanations.certificates import certificate
 from verify.explanations.ingredients import Arguer, Found, Ingredient, lemma_of, said, silently, subjects_in
 from verify.explanations.landmarks import Landmark, Trail, landmarks
 from verify.explanations.notation import by_sign, outer_terms
-from verify.explanations.setting import Setting
+from verify.explanations.setting import Backdrop
 from verify.explanations.steps import LEAP, Move, Reason
 from verify.kernel.calculus import slope
 from verify.kernel.lowering import plain
@@ -32,7 +32,7 @@ _U = Var("u")
 # Exponentials and logarithms
 
 
-def of_law(setting: Setting, goal: Term, landmark: Landmark) -> Found:
+def of_law(setting: Backdrop, goal: Term, landmark: Landmark) -> Found:
     name, *arguments = landmark.trail.arguments
     if name not in ("log_tangent", "log_monotone"):
         yield from silently(setting, goal, landmark)
@@ -73,7 +73,7 @@ def of_law(setting: Setting, goal: Term, landmark: Landmark) -> Found:
     yield Ingredient(formula, conj(plain(formula), landmark.trail.formula), why, rank=1 if order else 3)
 
 
-def _usual_tangents(setting: Setting, goal: Term) -> Found:
+def _usual_tangents(setting: Backdrop, goal: Term) -> Found:
     """A reader expects these at the goal's own terms, so they are offered before those that the prover came upon."""
     for part in outer_terms(goal):
         match part:
@@ -84,17 +84,17 @@ def _usual_tangents(setting: Setting, goal: Term) -> Found:
                 yield _above_tangent(setting, part, u)
 
 
-def _below_tangent(setting: Setting, u: Term) -> Ingredient:
+def _below_tangent(setting: Backdrop, u: Term) -> Ingredient:
     return lemma_of(le(log(u), setting.notation.tidy(u - 1)), Reason("since {}", (le(log(_U), _U - 1),)))
 
 
-def _above_hyperbola(setting: Setting, u: Term) -> Ingredient:
+def _above_hyperbola(setting: Backdrop, u: Term) -> Ingredient:
     return lemma_of(
         app("ge", log(u), setting.notation.tidy(1 - 1 / u)), Reason("since {}", (app("ge", log(_U), 1 - 1 / _U),))
     )
 
 
-def _above_tangent(setting: Setting, power: Term, u: Term) -> Ingredient:
+def _above_tangent(setting: Backdrop, power: Term, u: Term) -> Ingredient:
     return lemma_of(app("ge", power, setting.notation.tidy(1 + u)), Reason("since {}", (app("ge", exp(_U), 1 + _U),)))
 
 
@@ -102,7 +102,7 @@ def _above_tangent(setting: Setting, power: Term, u: Term) -> Ingredient:
 
 
 def of_reduction(
-    inner: Callable[[Setting, Trail], Term], words: str, setting: Setting, goal: Term, landmark: Landmark
+    inner: Callable[[Backdrop, Trail], Term], words: str, setting: Backdrop, goal: Term, landmark: Landmark
 ) -> Found:
     def preparation(argued: Arguer) -> Sequence[Move]:
         simpler = inner(setting, landmark.trail)
@@ -112,7 +112,7 @@ def of_reduction(
     yield Ingredient(formula, landmark.trail.formula, Reason(words), preparation, is_reduction=True)
 
 
-def between_logarithms(setting: Setting, trail: Trail) -> Term:
+def between_logarithms(setting: Backdrop, trail: Trail) -> Term:
     notation = setting.notation
     law = next(
         each.trail
@@ -123,7 +123,7 @@ def between_logarithms(setting: Setting, trail: Trail) -> Term:
     return app("lt" if is_call(trail.formula, "lt") else "le", *map(notation.spelt, by_sign(large - small)))
 
 
-def between_squares(setting: Setting, trail: Trail) -> Term:
+def between_squares(setting: Backdrop, trail: Trail) -> Term:
     op, gap = "lt" if is_call(trail.formula, "lt") else "le", trail.formula.parts[1]
     large, small = (setting.notation.tidy(setting.notation.lifted(each)) for each in gap.parts)
     return app(op, small**2, large**2)
@@ -142,7 +142,7 @@ class _Passage(NamedTuple):
     op: str  # `ge` if the end is to the right of the anchor, or else `le`
 
 
-def _passages(setting: Setting, trail: Trail) -> Iterator[_Passage]:
+def _passages(setting: Backdrop, trail: Trail) -> Iterator[_Passage]:
     """Those whose curve is the theorem's own gap."""
     for each in landmarks(trail, setting.name_in, inside=True):
         if each.kind == "mean_value":
@@ -152,7 +152,7 @@ def _passages(setting: Setting, trail: Trail) -> Iterator[_Passage]:
                     yield _Passage(curve, var, end, anchor, op)
 
 
-def of_derivative(setting: Setting, goal: Term, landmark: Landmark) -> Found:
+def of_derivative(setting: Backdrop, goal: Term, landmark: Landmark) -> Found:
     notation, trail = setting.notation, landmark.trail
     if not (passages := list(_passages(setting, trail))):
         return
@@ -194,7 +194,7 @@ def of_derivative(setting: Setting, goal: Term, landmark: Landmark) -> Found:
     )
 
 
-def _as_subject(setting: Setting, goal: Term, gap: Term) -> tuple[str, Term]:
+def _as_subject(setting: Backdrop, goal: Term, gap: Term) -> tuple[str, Term]:
     """Words for the curve, if a multiple of it is the gap of the goal, and that multiple."""
     if sides := comparison(goal):
         _, small, large = sides
@@ -207,7 +207,7 @@ def _as_subject(setting: Setting, goal: Term, gap: Term) -> tuple[str, Term]:
     return "", ONE
 
 
-def of_concavity(setting: Setting, goal: Term, landmark: Landmark) -> Found:
+def of_concavity(setting: Backdrop, goal: Term, landmark: Landmark) -> Found:
     notation, trail = setting.notation, landmark.trail
     match list(_passages(setting, trail)):
         case _Passage(curve, var, x, low), _Passage(anchor=high):

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from verify.explanations.landmarks import Landmark, Trail
 from verify.explanations.notation import outer_terms
-from verify.explanations.setting import Setting
+from verify.explanations.setting import Backdrop
 from verify.explanations.steps import Argument, Move, Reason
 from verify.kernel.lowering import plain
 from verify.language.logic import comparison
@@ -18,7 +18,7 @@ from verify.language.terms import (
     app,
 )
 
-Arguer = Callable[[Setting, Term, Trail], Argument]  # for a goal that is shown within the theorem of the trail
+Arguer = Callable[[Backdrop, Term, Trail], Argument]  # for a goal that is shown within the theorem of the trail
 LARGEST = 400  # nodes in a formula that is worth telling
 
 
@@ -41,7 +41,7 @@ def lemma_of(formula: Term, reason: Reason, rank: int = 1) -> Ingredient:
     return Ingredient(formula, plain(formula), reason, rank=rank)
 
 
-def said(setting: Setting, formula: Term, subjects: Sequence[Term]) -> Term:
+def said(setting: Backdrop, formula: Term, subjects: Sequence[Term]) -> Term:
     """A formula of the kernel's, as a bound on one of the subjects if it is one."""
     notation = setting.notation
     if formula.size > LARGEST or not setting.has(formula := notation.lifted(formula)):
@@ -58,6 +58,6 @@ def subjects_in(goal: Term) -> list[Term]:
     return [part for side in goal.parts for part in outer_terms(side)]
 
 
-def silently(setting: Setting, goal: Term, landmark: Landmark) -> Found:
+def silently(setting: Backdrop, goal: Term, landmark: Landmark) -> Found:
     if landmark.kind != "sign" and landmark.trail.formula.size <= LARGEST:
         yield Ingredient(None, landmark.trail.formula, rank=0)

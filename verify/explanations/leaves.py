@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from verify.explanations.certificates import certificate
 from verify.explanations.notation import outer_terms
-from verify.explanations.setting import Setting
+from verify.explanations.setting import Backdrop
 from verify.explanations.steps import ASSUMED, COMBINED, LEAP, Argument, Reason
 from verify.kernel.lowering import plain
 from verify.language.logic import comparison, eq, le, negate
@@ -17,7 +17,7 @@ _LONGEST_QUOTE = 40  # characters of the hypotheses in a reason
 
 
 def settled(
-    setting: Setting, goal: Term, stated: Sequence[Term] = (), tersely: bool = False, depth: int = 0
+    setting: Backdrop, goal: Term, stated: Sequence[Term] = (), tersely: bool = False, depth: int = 0
 ) -> Argument:
     """For a goal that arithmetic gives from the facts and from what was just `stated`.
 
@@ -47,7 +47,7 @@ def settled(
     return _by_cases(setting, goal, stated, depth) or Argument((), LEAP)
 
 
-def is_identity(setting: Setting, goal: Term) -> bool:
+def is_identity(setting: Backdrop, goal: Term) -> bool:
     sides = comparison(goal)
     if not sides or sides[0] in ("lt", "ne"):
         return False
@@ -55,7 +55,7 @@ def is_identity(setting: Setting, goal: Term) -> bool:
     return gap == 0 or gap.together().as_numer_denom()[0].expand() == 0
 
 
-def _hypotheses_used(setting: Setting, goal: Term) -> Reason:
+def _hypotheses_used(setting: Backdrop, goal: Term) -> Reason:
     key = setting.notation.key
     if same := next((fact for fact in setting.facts if key(fact) == key(goal)), None):
         return setting.reason_for(same, quoting=False)
@@ -69,7 +69,7 @@ def _hypotheses_used(setting: Setting, goal: Term) -> Reason:
     return Reason("since " + " and ".join("{}" for _ in telling), tuple(telling)) if telling else Reason()
 
 
-def _by_cases(setting: Setting, goal: Term, stated: Sequence[Term], depth: int) -> Argument | None:
+def _by_cases(setting: Backdrop, goal: Term, stated: Sequence[Term], depth: int) -> Argument | None:
     """On the first indicator, absolute value, `min` or `max`."""
     match comparison(goal):
         case "le", App("if", (_, Num(1), Num(0))), App("if", (_, Num(1), Num(0))):
@@ -105,7 +105,7 @@ def _counts_events(term: Term) -> bool:
     return all(is_call(part, "add", "sub", "if") for part in outer_terms(term))
 
 
-def _squared(setting: Setting, case: Term) -> list[Term]:
+def _squared(setting: Backdrop, case: Term) -> list[Term]:
     """A bound on an absolute value is one on the square, too."""
     match case:
         case App(op, (App("abs", (inner,)), bound)) if setting.shows(le(0, bound)):

@@ -18,7 +18,7 @@ from verify.explanations.curves import (
 )
 from verify.explanations.ingredients import Found, Ingredient, lemma_of, said, silently, subjects_in
 from verify.explanations.landmarks import Landmark
-from verify.explanations.setting import Setting
+from verify.explanations.setting import Backdrop
 from verify.explanations.steps import Reason
 from verify.explanations.totals import of_induction, of_mean, of_sum
 from verify.kernel.lowering import plain
@@ -38,7 +38,7 @@ from verify.language.terms import (
 from verify.symbolic import Untranslatable
 
 
-def ingredients(setting: Setting, goal: Term, found: Sequence[Landmark]) -> list[Ingredient]:
+def ingredients(setting: Backdrop, goal: Term, found: Sequence[Landmark]) -> list[Ingredient]:
     offered: dict[Term, Ingredient] = {}
     for landmark in found:
         tell = _TELLERS.get(landmark.kind, _by_name if " " in landmark.kind else silently)
@@ -49,7 +49,7 @@ def ingredients(setting: Setting, goal: Term, found: Sequence[Landmark]) -> list
     return list(offered.values())
 
 
-def places_of(setting: Setting, found: Sequence[Landmark]) -> Iterator[Term]:
+def places_of(setting: Backdrop, found: Sequence[Landmark]) -> Iterator[Term]:
     """Where the derivation applies what is quantified."""
     for landmark in found:
         if landmark.kind == "instance" and is_number(place := landmark.trail.arguments[1]):
@@ -58,13 +58,13 @@ def places_of(setting: Setting, found: Sequence[Landmark]) -> Iterator[Term]:
                     yield setting.notation.tidy(place)
 
 
-def _by_name(setting: Setting, goal: Term, landmark: Landmark) -> Found:
+def _by_name(setting: Backdrop, goal: Term, landmark: Landmark) -> Found:
     for part in filter(comparison, conjuncts(landmark.trail.formula)):
         formula = said(setting, part, subjects_in(goal))
         yield Ingredient(formula, conj(part, plain(formula)), Reason(landmark.kind))
 
 
-def _equation(setting: Setting, goal: Term, landmark: Landmark) -> Found:
+def _equation(setting: Backdrop, goal: Term, landmark: Landmark) -> Found:
     """What the normal forms rest on. Linearity goes without saying, and a value that takes a hypothesis does not."""
     theorem = landmark.trail.theorem
     if any("extrema are attained" in line for line in theorem.account):
@@ -80,7 +80,7 @@ def _is_law(formula: Term) -> bool:
     return any(is_call(part, "eq") for part in subterms(*laws))
 
 
-def _citation(setting: Setting, goal: Term, landmark: Landmark) -> Found:
+def _citation(setting: Backdrop, goal: Term, landmark: Landmark) -> Found:
     key = landmark.trail.arguments[0]
     title = claim.title if (claim := library_claim(key)) else ""
     is_named = re.fullmatch(r"(?:The )?[A-Z][\w'-]*(?: \w+)? (?:inequality|bound|lemma|theorem|formula)", title)
@@ -89,7 +89,7 @@ def _citation(setting: Setting, goal: Term, landmark: Landmark) -> Found:
     yield Ingredient(said(setting, conclusion, subjects_in(goal)), conclusion, reason)
 
 
-def _extremum(setting: Setting, goal: Term, landmark: Landmark) -> Found:
+def _extremum(setting: Backdrop, goal: Term, landmark: Landmark) -> Found:
     """An extremum is attained, and bounds each value."""
     notation, (binder, *given) = setting.notation, landmark.trail.arguments
     if binder.op not in EXTREMA:
@@ -109,7 +109,7 @@ def _extremum(setting: Setting, goal: Term, landmark: Landmark) -> Found:
         yield lemma_of(app("le" if kind == "minimum" else "ge", best, body_at(whole, value)), why)
 
 
-_TELLERS: dict[str, Callable[[Setting, Term, Landmark], Found]] = {
+_TELLERS: dict[str, Callable[[Backdrop, Term, Landmark], Found]] = {
     "equation": _equation,
     "cited": _citation,
     "instance": _extremum,

@@ -28,7 +28,7 @@ _SHORT = 24  # characters of a hypothesis that is quoted as a reason
 
 
 @dataclass(frozen=True)
-class Setting:
+class Backdrop:
     notation: Notation
     context: Context
     facts: tuple[Term, ...]  # in the claim language
@@ -39,7 +39,7 @@ class Setting:
     inductive: tuple[Term, Term, Term] | None = None  # the hypothesis of an induction, its range, and the next index
 
     @classmethod
-    def of(cls, notation: Notation, budget: Budget) -> Setting:
+    def of(cls, notation: Notation, budget: Budget) -> Backdrop:
         problem = notation.claim.problem
         types = map(assume, background(problem))
         context = Context(Session(budget, False, set(problem.variables)), GENERAL, types)
@@ -49,15 +49,15 @@ class Setting:
         notation.holds = cache(lambda formula: setting.has(formula) and setting.shows(formula))
         return setting
 
-    def assuming(self, *formulas: Term) -> Setting:
+    def assuming(self, *formulas: Term) -> Backdrop:
         parts = conjuncts(conj(*formulas))
         return self if not parts else replace(self.granting(*map(plain, parts)), facts=(*self.facts, *parts))
 
-    def granting(self, *lowered: Term) -> Setting:
+    def granting(self, *lowered: Term) -> Backdrop:
         """With formulas of the kernel's that need no mention, such as signs."""
         return replace(self, context=self.context.assuming(*lowered))
 
-    def within(self, var: Var, domain: Term, condition: Term) -> Setting:
+    def within(self, var: Var, domain: Term, condition: Term) -> Backdrop:
         return replace(
             self.assuming(admits(Bind("all", var, domain, condition, condition), var)),
             indices=(*self.indices, (var, domain)),
@@ -120,7 +120,7 @@ class Setting:
             return here.shows(here.goal) or any(move(here) for move in moves)
         return False
 
-    def at(self, places: Sequence[Term]) -> Setting:
+    def at(self, places: Sequence[Term]) -> Backdrop:
         """With the quantified facts at these places."""
         found = [each for fact in self.facts for each in self._instances(fact, places) if each not in self.facts]
         return self.assuming(*found[:_MOST_INSTANCES])

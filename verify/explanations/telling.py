@@ -15,7 +15,7 @@ from verify.checker.written_proofs import resolved_in_turns
 from verify.explanations.arguments import argued
 from verify.explanations.landmarks import Trail
 from verify.explanations.notation import Notation
-from verify.explanations.setting import Setting
+from verify.explanations.setting import Backdrop
 from verify.explanations.steps import LEAP, Chained, Chosen, ForEach, Move, Stated, reasons
 from verify.explanations.wording import Writer
 from verify.explanations.written import as_written, has_own_proof
@@ -55,7 +55,7 @@ def explanation(claim: Claim, options: Options) -> Explanation:
 def told(notation: Notation, theorem: Theorem, budget: Budget) -> tuple[Move, ...]:
     goal = notation.claim.conclusion.formula
     with suppress(OutOfTime, Unsupported, Untranslatable, BasePolynomialError, RecursionError):
-        return argued(Setting.of(notation, budget), goal, Trail(theorem)).stating(goal)
+        return argued(Backdrop.of(notation, budget), goal, Trail(theorem)).stating(goal)
     return (Stated(goal, LEAP),)
 
 

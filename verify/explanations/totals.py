@@ -9,7 +9,7 @@ from verify.explanations.ingredients import LARGEST, Arguer, Found, Ingredient, 
 from verify.explanations.landmarks import Landmark, landmarks
 from verify.explanations.leaves import settled
 from verify.explanations.notation import outer_terms
-from verify.explanations.setting import Setting
+from verify.explanations.setting import Backdrop
 from verify.explanations.steps import LEAP, ByInduction, ForEach, Move, Reason, Stated
 from verify.kernel.lowering import plain
 from verify.kernel.outcomes import mean
@@ -34,7 +34,7 @@ from verify.language.terms import (
 )
 
 
-def of_sum(setting: Setting, goal: Term, landmark: Landmark) -> Found:
+def of_sum(setting: Backdrop, goal: Term, landmark: Landmark) -> Found:
     notation, (total,) = setting.notation, landmark.trail.arguments
     whole = notation.lifted(total)
     if not isinstance(whole, Bind) or not landmark.beneath or not setting.has(whole) or whole.size > LARGEST:
@@ -95,7 +95,7 @@ def _sums_in(term: Term) -> int:
     return sum(is_binder(part, "sum") for part in outer_terms(term))
 
 
-def _triangle(setting: Setting, goal: Term, body: Term, var: Var) -> tuple[Term, Term, Term] | None:
+def _triangle(setting: Backdrop, goal: Term, body: Term, var: Var) -> tuple[Term, Term, Term] | None:
     """For `bound - term*abs(S)/S`, which is how the prover bounds `abs(S)`: that, the term and the bound."""
     notation = setting.notation
     for size in (part for part in outer_terms(goal) if is_call(part, "abs") and var not in part.free):
@@ -107,7 +107,7 @@ def _triangle(setting: Setting, goal: Term, body: Term, var: Var) -> tuple[Term,
     return None
 
 
-def _telescoping(setting: Setting, body: Term, var: Var, domain: Term) -> tuple[Term, Term] | None:
+def _telescoping(setting: Backdrop, body: Term, var: Var, domain: Term) -> tuple[Term, Term] | None:
     """For `F(k + 1) - F(k) - term` or its opposite: the bound on the term, and on its sum."""
     notation = setting.notation
     match body, domain:
@@ -130,7 +130,7 @@ def _telescoping(setting: Setting, body: Term, var: Var, domain: Term) -> tuple[
     return None
 
 
-def of_mean(setting: Setting, goal: Term, landmark: Landmark) -> Found:
+def of_mean(setting: Backdrop, goal: Term, landmark: Landmark) -> Found:
     notation, (term, *field), beneath = setting.notation, landmark.trail.arguments, landmark.beneath
     body = notation.lifted(term)
     if not beneath or not setting.has(body) or body.size > LARGEST:
@@ -151,7 +151,7 @@ def of_mean(setting: Setting, goal: Term, landmark: Landmark) -> Found:
     yield Ingredient(formula, lowered, Reason(f"taking {'conditional ' if field else ''}expectations"), preparation)
 
 
-def of_induction(setting: Setting, goal: Term, landmark: Landmark) -> Found:
+def of_induction(setting: Backdrop, goal: Term, landmark: Landmark) -> Found:
     notation, trail = setting.notation, landmark.trail
     rule = next(each.trail for each in landmarks(trail, setting.name_in, inside=True) if each.kind == "induction")
     statement = notation.lifted(rule.arguments[0])

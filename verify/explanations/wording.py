@@ -26,7 +26,7 @@ from verify.language.terms import (
     subterms,
 )
 from verify.language.typesetting import latex
-from verify.results import DisplayRow, Passage
+from verify.results import DisplayRow, ProofPassage
 
 _INLINE = 34  # characters of a formula that stays in its sentence
 _BESIDE = 45  # characters of a reason that stands beside its line
@@ -105,11 +105,13 @@ class Writer:
 
     # The prose
 
-    def passages(self) -> list[Passage]:
-        opening = [Passage(f"Let ${latex(name)} = {latex(term)}$.", opens=True) for name, term in self._named]
+    def passages(self) -> list[ProofPassage]:
+        opening = [ProofPassage(f"Let ${latex(name)} = {latex(term)}$.", opens=True) for name, term in self._named]
         return [*opening, *self._passages(self._steps, (), is_whole=True)]
 
-    def _passages(self, steps: Sequence[Move], outer: tuple[Var, ...], is_whole: bool = False) -> Iterator[Passage]:
+    def _passages(
+        self, steps: Sequence[Move], outer: tuple[Var, ...], is_whole: bool = False
+    ) -> Iterator[ProofPassage]:
         def tex(term: Term) -> str:
             return latex(self._shown(term, outer))
 
@@ -120,11 +122,11 @@ class Writer:
                     body = formula.body if isinstance(formula, Bind) else formula
                     scope = f", for ${tex(member(var, formula.domain))}$," if isinstance(formula, Bind) else ""
                     yield self._sentence(f"We show by induction on ${tex(var)}${scope} that", body, (*outer, var))
-                    yield Passage(
+                    yield ProofPassage(
                         f"This holds for ${tex(var)} = {tex(start)}$. Suppose that it holds for ${tex(var)}$."
                     )
                     yield from self._passages(inner, (*outer, var))
-                    yield Passage("This completes the induction.")
+                    yield ProofPassage("This completes the induction.")
                 case Stated(formula, _, inner) if inner:
                     if not (is_whole and len(steps) == 1):
                         yield self._sentence("We claim that", formula, outer)
@@ -138,19 +140,19 @@ class Writer:
                     head, *rest = self._passages(inner, (*outer, var))
                     scope = f"${tex(member(var, domain))}${such}"
                     if rest:
-                        yield from (Passage(f"Fix {scope}."), head, *rest)
+                        yield from (ProofPassage(f"Fix {scope}."), head, *rest)
                     else:
                         yield replace(head, text=f"For each {scope}, {head.text[0].lower()}{head.text[1:]}")
                 case InCase(formula, (), reason):
                     verdict = f"the claim follows {self._words(reason, outer)}" if reason else "the claim is immediate"
-                    yield Passage(f"If ${tex(formula)}$, {verdict}.")
+                    yield ProofPassage(f"If ${tex(formula)}$, {verdict}.")
                 case InCase(formula, inner, reason):
-                    yield Passage(f"{'Now suppose' if at else 'Suppose'} that ${tex(formula)}$.", opens=True)
+                    yield ProofPassage(f"{'Now suppose' if at else 'Suppose'} that ${tex(formula)}$.", opens=True)
                     yield from self._passages(inner, outer)
                     if reason:
-                        yield Passage(f"The claim follows {self._words(reason, outer)}.")
+                        yield ProofPassage(f"The claim follows {self._words(reason, outer)}.")
                 case ByInduction(var, start, inner):
-                    yield Passage(f"We use induction on ${tex(var)}$ from ${tex(start)}$. For the inductive step:")
+                    yield ProofPassage(f"We use induction on ${tex(var)}$ from ${tex(start)}$. For the inductive step:")
                     yield from self._passages(inner, (*outer, var))
                 case Chosen(var, domain, formula):
                     yield self._sentence(f"Choose ${tex(member(var, domain))}$ such that", formula, outer)
@@ -166,22 +168,22 @@ class Writer:
             f"{words[0].upper()}{words[1:]},{' we have' if words.endswith('$') and words.startswith('since') else ''}"
         )
 
-    def _sentence(self, lead: str, formula: Term, outer: Sequence[Var]) -> Passage:
+    def _sentence(self, lead: str, formula: Term, outer: Sequence[Var]) -> ProofPassage:
         shown = self._shown(formula, outer)
         if len(show(shown)) <= _INLINE:
-            return Passage(f"{lead}{' we get' if lead.endswith('$,') else ''} ${latex(shown)}$.")
+            return ProofPassage(f"{lead}{' we get' if lead.endswith('$,') else ''} ${latex(shown)}$.")
         if isinstance(shown, App) and comparison(shown):
             left, right = map(latex, shown.args)
-            return Passage(lead, (DisplayRow(left, f"{OPERATORS[shown.op].latex.joint.strip()} {right}"),))
-        return Passage(lead, (DisplayRow(latex(shown), ""),))
+            return ProofPassage(lead, (DisplayRow(left, f"{OPERATORS[shown.op].latex.joint.strip()} {right}"),))
+        return ProofPassage(lead, (DisplayRow(latex(shown), ""),))
 
-    def _chain(self, chain: Chained, outer: Sequence[Var], lead: str) -> Iterator[Passage]:
+    def _chain(self, chain: Chained, outer: Sequence[Var], lead: str) -> Iterator[ProofPassage]:
         match chain.links:
             case ChainLink("eq", term, plain), ChainLink(op, Num(0), why) if not plain:
                 left, middle = (latex(self._shown(each, outer)) for each in (chain.first, term))
-                yield Passage(lead, (DisplayRow(left, f"= {middle}{OPERATORS[op].latex.joint}0"),))
+                yield ProofPassage(lead, (DisplayRow(left, f"= {middle}{OPERATORS[op].latex.joint}0"),))
                 if why:
-                    yield Passage(f"The last step holds {self._words(why, outer)}.")
+                    yield ProofPassage(f"The last step holds {self._words(why, outer)}.")
                 return
         rows, remarks = [], []
         for at, link in enumerate(chain.links):
@@ -192,8 +194,8 @@ class Writer:
                 remarks.append(f"Line {at + 1} holds {words}.")
                 words = ""
             rows.append(DisplayRow(left, right, words))
-        yield Passage(lead, tuple(rows))
-        yield from map(Passage, remarks)
+        yield ProofPassage(lead, tuple(rows))
+        yield from map(ProofPassage, remarks)
 
 
 def _terms(value: Any) -> Iterator[Term]:

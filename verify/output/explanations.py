@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from textwrap import indent
 
 from verify.output.text import harmless
-from verify.results import DisplayRow, Explanation, Passage, Result
+from verify.results import DisplayRow, Explanation, ProofPassage, Result
 
 PREAMBLE = "\\documentclass{article}\n\\usepackage{amsmath,amssymb,amsthm}\n\\allowdisplaybreaks\n"
 _WIDTH = 62  # of a line of a display, in the units of `_width`
@@ -56,7 +56,7 @@ def document(proofs: Sequence[str]) -> str:
     return PREAMBLE + "\\begin{document}\n\n" + "\n\n".join(proofs) + "\n\n\\end{document}\n"
 
 
-def _passage(passage: Passage, is_last: bool) -> Iterator[str]:
+def _passage(passage: ProofPassage, is_last: bool) -> Iterator[str]:
     yield _words(passage.text)
     if not passage.rows:
         return

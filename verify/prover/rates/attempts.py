@@ -26,7 +26,7 @@ from verify.language.printing import show
 from verify.language.sorts import is_number, is_random
 from verify.language.terms import FALSE, ONE, ZERO, Bind, Num, Term, app, subterms, variables
 from verify.prover.attempts import Attempt, closed_value
-from verify.prover.rates.guide import Guide
+from verify.prover.rates.guide import RateGuide
 from verify.prover.rates.leading_terms import behaviours
 from verify.prover.rates.monomial_bounds import constant_as_stated, constant_by_bounds
 from verify.search import BRIEF, search
@@ -48,14 +48,14 @@ def prove_rate(problem: Problem, budget: Budget, may_guess: bool = True) -> Atte
     """With the conclusion `False`, this proves that the hypotheses cannot hold far enough out."""
     remaining = problem.conclusion
     with suppress(OutOfTime, Unsupported, Refused):
-        theorem, leaves = by_expansion(problem, Guide(problem, budget.share(0.7)))
+        theorem, leaves = by_expansion(problem, RateGuide(problem, budget.share(0.7)))
         if theorem:
             return attempt_of(theorem, problem, _account(problem, leaves))
         remaining = implies(conj(*leaves[-1].conditions), problem.conclusion)
         if leaves[-1].outcome != "unsettled" or problem.conclusion is FALSE:
             return Attempt(remaining=remaining)
     with suppress(OutOfTime, Unsupported, Refused):
-        if attempt := may_guess and _with_constant(problem, Guide(problem, budget, library=True)):
+        if attempt := may_guess and _with_constant(problem, RateGuide(problem, budget, library=True)):
             return attempt
     return Attempt(remaining=remaining)
 
@@ -75,7 +75,7 @@ def _account(problem: Problem, leaves: list[Leaf]) -> list[str]:
     return [heading, *lines[:MOST_CASES_TOLD]]
 
 
-def _with_constant(problem: Problem, guide: Guide) -> Attempt | None:
+def _with_constant(problem: Problem, guide: RateGuide) -> Attempt | None:
     assert problem.limit is not None
     sizes = list(_sizes(problem, guide))
     tried = set()
@@ -107,7 +107,7 @@ def _seems_false(problem: Problem, budget: Budget) -> bool:
     return search(problem, budget.share(0.1), effort=2 * BRIEF).point is not None
 
 
-def _sizes(problem: Problem, guide: Guide) -> Iterator[Term]:
+def _sizes(problem: Problem, guide: RateGuide) -> Iterator[Term]:
     """Ever larger positive constants."""
     analysis = Analysis(problem, guide)
     steady = [var for var in fixed_variables(problem) if is_number(var) and not is_random(var)]
@@ -128,7 +128,7 @@ def _sizes(problem: Problem, guide: Guide) -> Iterator[Term]:
         yield from (4 * total, 4 * total**2, Num(4) ** total)
 
 
-def _thresholds(problem: Problem, sizes: list[Term], guide: Guide) -> Iterator[tuple[Term, ...]]:
+def _thresholds(problem: Problem, sizes: list[Term], guide: RateGuide) -> Iterator[tuple[Term, ...]]:
     """Sets of facts that hold far enough out."""
     assert problem.limit is not None
     if problem.limit.is_implicit:
@@ -142,7 +142,7 @@ def _thresholds(problem: Problem, sizes: list[Term], guide: Guide) -> Iterator[t
         yield (*start, far_out(problem.limit, sizes[2]), *facts)
 
 
-def _comparisons(problem: Problem, guide: Guide) -> Iterator[Term]:
+def _comparisons(problem: Problem, guide: RateGuide) -> Iterator[Term]:
     """How the largest parts of the conclusion that name no uniform variable compare, far enough out."""
     assert problem.limit is not None
     allowed = {*fixed_variables(problem), problem.limit.var}

@@ -43,7 +43,7 @@ def _memory(claim: Problem, origin: object) -> _Memory:
 
 
 @dataclass
-class Guide:
+class RateGuide:
     claim: Problem
     budget: Budget
     library: bool = False

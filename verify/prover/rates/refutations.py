@@ -24,7 +24,7 @@ from verify.language.orders import far_out, fixed_variables
 from verify.language.sorts import is_integer
 from verify.language.terms import FALSE, INT, App, Num, Term, Var, fresh, substitute, subterms
 from verify.prover.attempts import closed_value
-from verify.prover.rates.guide import Guide
+from verify.prover.rates.guide import RateGuide
 from verify.prover.rates.leading_terms import behaviours
 from verify.search import BRIEF, search
 
@@ -49,7 +49,7 @@ class Failure:
 
 def rate_failure(problem: Problem, budget: Budget, seed: int = 0, at: Point | None = None) -> Failure | None:
     """Fixed values at which the claim provably fails, or else has no value. `at` gives the only ones to try."""
-    guide, undefined, seen = Guide(problem, budget), None, []
+    guide, undefined, seen = RateGuide(problem, budget), None, []
     with suppress(OutOfTime, Unsupported, Refused):
         for values in _points(problem, guide, seed) if at is None else [at]:
             point = {var: values[var] for var in fixed_variables(problem) if var in values}
@@ -71,7 +71,7 @@ def rate_failure(problem: Problem, budget: Budget, seed: int = 0, at: Point | No
 
 def failure_along(problem: Problem, point: Point, path: Path, budget: Budget) -> Failure | None:
     """For values and a path that are known to have served."""
-    if not (found := failure(problem, point, path, Guide(problem, budget))):
+    if not (found := failure(problem, point, path, RateGuide(problem, budget))):
         return None
     return Failure(found[0], () if found[0].undefined else _remarks(*found))
 
@@ -88,7 +88,7 @@ def _in_closed_form(problem: Problem, point: Point, budget: Budget) -> Problem |
     return replace(problem, conclusion=closed) if closed else None
 
 
-def _points(problem: Problem, guide: Guide, seed: int) -> Iterator[Point]:
+def _points(problem: Problem, guide: RateGuide, seed: int) -> Iterator[Point]:
     """Simple values first; then some for each case of the fixed variables in which the claim does not hold."""
     fixed, analysis = tuple(fixed_variables(problem)), Analysis(problem, guide)
 

@@ -25,14 +25,14 @@ MOST_CORNERS = 4  # ways to put bounds for the unknown terms of a body
 
 
 @dataclass(frozen=True)
-class Line:
+class LinearForm:
     """`rest` and a combination of some binders."""
 
     weighted: tuple[tuple[Term, Bind], ...]
     rest: Term
 
 
-def line_of(work: Work, term: Term, binders: Sequence[Bind]) -> Line:
+def line_of(work: Work, term: Term, binders: Sequence[Bind]) -> LinearForm:
     names = {binder: Var(f"total {place}") for place, binder in enumerate(binders)}
     poly, weighted = work.context.algebra.value(substitute(term, names)), []
     for binder, name in names.items():
@@ -41,7 +41,7 @@ def line_of(work: Work, term: Term, binders: Sequence[Bind]) -> Line:
                 raise Refused(f"it is not linear in {binder}")
             weighted.append((parts[0].term, binder))
             poly = parts[1]
-    return Line(tuple(weighted), poly.term)
+    return LinearForm(tuple(weighted), poly.term)
 
 
 def totals_in(*terms: Term) -> list[Bind]:

@@ -100,11 +100,11 @@ class Work:
     def limit(self, formula: Term, n: Var) -> Theorem:
         """That a formula, which may have rates, holds as `n` grows."""
         from verify.kernel.rates.rules import by_expansion
-        from verify.prover.rates.guide import Guide  # whose side conditions are goals for these very rules
+        from verify.prover.rates.guide import RateGuide  # whose side conditions are goals for these very rules
 
         facts = tuple(fact for fact in self.scalar_facts if TOLERANCE not in fact.free)  # which a limit binds
         problem = Problem(tuple(variables(formula, *facts)), facts, formula, Limit(n, "oo"))
-        theorem = needed(by_expansion(problem, Guide(problem, self.context.budget))[0])
+        theorem = needed(by_expansion(problem, RateGuide(problem, self.context.budget))[0])
         if theorem.conclusion is not eventually(formula, n):
             raise Refused("it is of another limit")
         for assumed in sorted(theorem.hypotheses, key=lambda each: each.order):

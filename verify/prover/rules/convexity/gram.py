@@ -35,7 +35,7 @@ from verify.prover.abstraction import Abstraction
 from verify.prover.context import Context, parts
 from verify.prover.inference import detached, for_each, nonnegative_sum, specialised
 from verify.prover.numerical import cases
-from verify.prover.rules.convexity.multipliers import Certificate, Product, Row, Square, certificate
+from verify.prover.rules.convexity.multipliers import Certificate, GramEntry, Row, Square, certificate
 from verify.prover.schemas import by_schema
 
 DRAWN, MOST_SAMPLES = 1500, 3
@@ -181,7 +181,7 @@ def _square(square: Square) -> Theorem:
     return sum_of_squares(Bind("sum", i, square.space, TRUE, entry**2))
 
 
-def _product(atom: Term) -> Product | None:
+def _product(atom: Term) -> GramEntry | None:
     if not is_binder(atom, "sum") or not is_call(atom.body, "mul", "pow"):
         return None
     left, right = atom.body.args
@@ -190,27 +190,27 @@ def _product(atom: Term) -> Product | None:
     are_entries = all(
         is_call(e, "index") and e.args[1] is atom.var and atom.var not in e.args[0].free for e in (left, right)
     )
-    return Product(atom.domain, left.parts[0], right.parts[0]) if are_entries else None
+    return GramEntry(atom.domain, left.parts[0], right.parts[0]) if are_entries else None
 
 
 def _key(unknown: Monomial) -> object:
     match unknown:
         case ():
-            return Product(NUMBERS, NUMBERS, NUMBERS)
+            return GramEntry(NUMBERS, NUMBERS, NUMBERS)
         case ((atom, 1),):
             return _product(atom) or atom
         case ((atom, 2),):
-            return Product(NUMBERS, atom, atom)
+            return GramEntry(NUMBERS, atom, atom)
         case ((left, 1), (right, 1)):
-            return Product(NUMBERS, left, right)
+            return GramEntry(NUMBERS, left, right)
     return unknown
 
 
 def _with_numbers(rows: Sequence[Row]) -> list[Row]:
     """A number that occurs in a product may complete a square. Any other must cancel."""
-    squared = {v for row in rows for key in row if isinstance(key, Product) and key.space is NUMBERS for v in key[1:]}
+    squared = {v for row in rows for key in row if isinstance(key, GramEntry) and key.space is NUMBERS for v in key[1:]}
     return [
-        {Product(NUMBERS, NUMBERS, key) if key in squared else key: poly for key, poly in row.items()} for row in rows
+        {GramEntry(NUMBERS, NUMBERS, key) if key in squared else key: poly for key, poly in row.items()} for row in rows
     ]  # type: ignore[arg-type]
 
 

@@ -20,7 +20,7 @@ from verify.prover.rules.convexity.ratios import CONSTANT, Field, Form, Ratio, c
 from verify.prover.rules.convexity.semidefinite import Program, support
 
 
-class Product(NamedTuple):
+class GramEntry(NamedTuple):
     """An inner product of two vectors of a space, or a product of two numbers."""
 
     space: Term
@@ -53,7 +53,7 @@ def certificate(
     """Row 0 is the goal. Each sample has a value for every atom of the coefficients."""
     keys = list(dict.fromkeys(key for row in rows for key in row))
     bases: dict[Term, dict[Term, int]] = {}
-    for space, *pair in (key for key in keys if isinstance(key, Product)):
+    for space, *pair in (key for key in keys if isinstance(key, GramEntry)):
         for vector in pair:
             bases.setdefault(space, {}).setdefault(vector, len(bases.get(space, ())))
     scaled = [_program(rows, keys, bases, signed, sample) for sample in samples]
@@ -66,7 +66,7 @@ def certificate(
     for key in keys:
         form = {k: field.ratio(rows[k + 1][key]) for k in (CONSTANT, *kept) if key in rows[k + 1]}
         form = {k: ratio if k == CONSTANT else -ratio for k, ratio in form.items() if ratio}
-        if isinstance(key, Product) and form:
+        if isinstance(key, GramEntry) and form:
             share = field.one if key.left is key.right else field.one / (field.one + field.one)
             matrices[key.space][key.left, key.right] = matrices[key.space][key.right, key.left] = combined(
                 [(share, form)]
@@ -113,11 +113,11 @@ def _program(
     table /= scales
     blocks = {space: np.zeros((len(basis), len(basis), len(rows))) for space, basis in bases.items()}
     for key, entries in zip(keys, table):
-        if isinstance(key, Product):
+        if isinstance(key, GramEntry):
             left, right = bases[key.space][key.left], bases[key.space][key.right]
             blocks[key.space][left, right] += entries / 2
             blocks[key.space][right, left] += entries / 2
-    linear = table[[not isinstance(key, Product) for key in keys]] if keys else table
+    linear = table[[not isinstance(key, GramEntry) for key in keys]] if keys else table
     return Program(linear, list(blocks.values()), np.array(signed, bool)), scales
 
 

@@ -66,7 +66,7 @@ class Vector(NamedTuple):
         return Bind("seq", PLACE, self.span, TRUE, self.entry)
 
 
-class Form(NamedTuple):
+class MatrixForm(NamedTuple):
     span: Term | None  # of the vectors that it takes; None for any
     at: Callable[[Vector], Theorem]  # that it is nonnegative there
 
@@ -163,7 +163,7 @@ def _instances(
     at_hand = set(sums_in(*map(reducer.normal, (*wanted, *formulas))))
     totals = sums_in(*map(reducer.normal, wanted), *map(reducer.plain.normal, wanted), *map(reducer.normal, formulas))
     vectors = list(dict.fromkeys(vector for total in totals for vector in _halves(reducer, total)))[:MOST_VECTORS]
-    forms = [Form(None, _squared_norm), *_stated_forms(context, goal, facts), *_assumed_forms(context)]
+    forms = [MatrixForm(None, _squared_norm), *_stated_forms(context, goal, facts), *_assumed_forms(context)]
     units = _units(reducer.normal(goal), forms)
     vectors, entries = units + vectors, _symmetric_entries(context, reducer, goal) if units else []
     singles = [form.at(vector) for form in forms for vector in vectors if form.span in (None, vector.span)]
@@ -226,7 +226,7 @@ def _entries(goal: Term) -> list[Term]:
     return [part for part in outer_parts(goal) if len(lookup(part)[1]) > 1]
 
 
-def _units(goal: Term, forms: Sequence[Form]) -> list[Vector]:
+def _units(goal: Term, forms: Sequence[MatrixForm]) -> list[Vector]:
     """The basis vectors that pick out the entries which the goal names."""
     places = dict.fromkeys(place for entry in _entries(goal) for place in lookup(entry)[1][-2:])
     ranges = dict.fromkeys(form.span for form in forms if form.span)
@@ -258,7 +258,7 @@ def _squared_norm(vector: Vector) -> Theorem:
     return needed(_of_squares(Bind("sum", PLACE, vector.span, TRUE, vector.entry**2)))
 
 
-def _stated_forms(context: Context, goal: Term, facts: Sequence[Theorem]) -> Iterator[Form]:
+def _stated_forms(context: Context, goal: Term, facts: Sequence[Theorem]) -> Iterator[MatrixForm]:
     """Each matrix less its least eigenvalue times the identity; and the matrix itself, if it is semidefinite."""
     scalar = [fact for fact in facts if "rayleigh_min" in operators(fact.conclusion)]
     for least in calls(
@@ -268,12 +268,12 @@ def _stated_forms(context: Context, goal: Term, facts: Sequence[Theorem]) -> Ite
         span = spans(matrix)[0]
         stated = [context.normalised(fact) for fact in scalar if fact in context.facts or not sums_in(fact.conclusion)]
         nonnegative = context.deduce(le(0, least), law_at("rayleigh_empty", matrix), *stated)
-        yield Form(span, partial(_rayleigh, matrix))
+        yield MatrixForm(span, partial(_rayleigh, matrix))
         if nonnegative:
-            yield Form(span, partial(_semidefinite, context, matrix, nonnegative))
+            yield MatrixForm(span, partial(_semidefinite, context, matrix, nonnegative))
 
 
-def _assumed_forms(context: Context) -> Iterator[Form]:
+def _assumed_forms(context: Context) -> Iterator[MatrixForm]:
     """The comparisons that are known of every vector."""
 
     def at(fact: Theorem, vector: Vector) -> Theorem:
@@ -285,7 +285,7 @@ def _assumed_forms(context: Context) -> Iterator[Form]:
             sums = (total for total in subterms(every.body) if is_binder(total, "sum"))
             totals = [total for total in sums if app("index", every.var, total.var) in subterms(total.body)]
             if totals and comparison(conjuncts(every.body)[-1]):
-                yield Form(context.normal(totals[0].domain), partial(at, fact))
+                yield MatrixForm(context.normal(totals[0].domain), partial(at, fact))
 
 
 def _rayleigh(matrix: Term, vector: Vector) -> Theorem:

@@ -12,7 +12,7 @@ from verify.kernel.networks import Network, Symmetry, is_symmetric
 from verify.language.terms import INT, ONE, TRUE, Bind, Term, Var, is_call, substitute, subterms
 
 
-class Node(NamedTuple):
+class Vertex(NamedTuple):
     """A factor, as a shape with the indices that fill it."""
 
     shape: tuple[Term, int]
@@ -25,17 +25,17 @@ class Node(NamedTuple):
 
 
 @lru_cache(maxsize=1 << 13)
-def _node(factor: Term, indices: frozenset[Var]) -> Node:
+def _node(factor: Term, indices: frozenset[Var]) -> Vertex:
     last: list[Var] = []
     while is_call(factor, "index") and isinstance(index := factor.args[1], Var) and index in indices:
         last.insert(0, index)
         factor = factor.args[0]
     inner = [part for part in subterms(factor) if isinstance(part, Var) and part in indices & factor.free]
     holes = {index: Var(f"slot {place}", INT) for place, index in enumerate(inner)}
-    return Node((canonical(substitute(factor, holes)), len(last)), (*inner, *last))
+    return Vertex((canonical(substitute(factor, holes)), len(last)), (*inner, *last))
 
 
-def nodes(network: Network, symmetries: Collection[Symmetry] = (), outer: Collection[Var] = ()) -> list[Node]:
+def nodes(network: Network, symmetries: Collection[Symmetry] = (), outer: Collection[Var] = ()) -> list[Vertex]:
     indices = frozenset([*network.ranges, *outer])
     return [
         _node(factor, indices & factor.free)._replace(is_symmetric=is_symmetric(factor, network.ranges, symmetries))
@@ -87,7 +87,7 @@ def components(factors: Sequence[Term], links: Collection[Var]) -> list[list[Ter
 
 
 def embeddings(
-    pattern: Sequence[Node], graph: Sequence[Node], images: Mapping[Var, Var], used: tuple[int, ...] = ()
+    pattern: Sequence[Vertex], graph: Sequence[Vertex], images: Mapping[Var, Var], used: tuple[int, ...] = ()
 ) -> Iterator[tuple[Mapping[Var, Var], tuple[int, ...]]]:
     """An index of the graph for each of the pattern's, and the places of the nodes that the pattern then covers."""
     if not pattern:

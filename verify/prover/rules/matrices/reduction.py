@@ -26,7 +26,7 @@ from verify.prover import sign_oracle
 from verify.prover.context import Context
 from verify.prover.indices import is_opaque, outer_parts, sums_in
 from verify.prover.inference import consequence, detached
-from verify.prover.rules.matrices.graphs import Node, as_term, canonical_order, components, embeddings, nodes
+from verify.prover.rules.matrices.graphs import Vertex, as_term, canonical_order, components, embeddings, nodes
 from verify.prover.schemas import by_schema
 
 MOST_INDICES = 12
@@ -40,7 +40,7 @@ class Rewriting(NamedTuple):
     outer: dict[Var, Term]  # its indices, with their ranges
     lead: Term
     coefficient: Term
-    pattern: list[Node]
+    pattern: list[Vertex]
 
 
 def scalar_context(context: Context) -> Context:

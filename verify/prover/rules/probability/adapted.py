@@ -19,7 +19,7 @@ from verify.prover.rules.probability.knowledge import by_knowledge
 from verify.prover.rules.probability.random_terms import varies
 
 
-class Run(NamedTuple):
+class Iterates(NamedTuple):
     """A random sequence, of numbers or of vectors, that an equation gives from its earlier terms."""
 
     iterates: Term  # at `OUTCOME`
@@ -31,8 +31,8 @@ class Run(NamedTuple):
         return app("index", self.iterates, time)
 
 
-def runs_in(context: Context) -> list[Run]:
-    def find() -> Iterator[Run]:
+def runs_in(context: Context) -> list[Iterates]:
+    def find() -> Iterator[Iterates]:
         for fact in context.facts:
             match here(fact).conclusion:
                 case Bind("all", time, App("range", (low, high)), _, body) if varies(body):
@@ -42,7 +42,7 @@ def runs_in(context: Context) -> list[Run]:
     return context.recall(runs_in, lambda: list(dict.fromkeys(find())))
 
 
-def _run(context: Context, formula: Term, time: Var, low: Term, high: Term) -> Iterator[Run]:
+def _run(context: Context, formula: Term, time: Var, low: Term, high: Term) -> Iterator[Iterates]:
     entries = None
     if is_binder(formula, "all"):
         entries, formula = formula.domain, conjuncts(formula.body)[-1]
@@ -54,7 +54,7 @@ def _run(context: Context, formula: Term, time: Var, low: Term, high: Term) -> I
         return
     if isinstance(ahead := context.normal(indices[1] - time), Num):
         ends = context.normal(low + ahead - 1), context.normal(high + ahead)
-        yield Run(app("index", root, indices[0]), *ends, entries)
+        yield Iterates(app("index", root, indices[0]), *ends, entries)
 
 
 def some_past(context: Context) -> Bind | None:
@@ -76,7 +76,7 @@ def known_iterates(context: Context) -> Iterator[Theorem]:
                 yield explained(theorem, "the iterates are known in time, by induction")
 
 
-def _known(context: Context, run: Run, past: Bind, lag: int) -> Theorem | None:
+def _known(context: Context, run: Iterates, past: Bind, lag: int) -> Theorem | None:
     time, entry = context.fresh(Var("t", INT)), context.fresh(Var("i", INT))
     field = Bind("joined", past.var, app("range", past.domain.parts[0], time - lag), *past.parts[1:])
     formula = within(generated(app("index", run.at(time), entry) if run.entries else run.at(time)), field)

@@ -37,7 +37,7 @@ from verify.prover.rules.convexity.ground import Interpolation, entries_equation
 from verify.prover.rules.convexity.points import at_points
 from verify.prover.rules.convexity.runs import at_averages
 from verify.prover.rules.convexity.sizes import consequences
-from verify.prover.rules.probability.adapted import Run, runs_in
+from verify.prover.rules.probability.adapted import Iterates, runs_in
 from verify.prover.rules.probability.conditional_means import under_the_mean
 from verify.prover.rules.probability.curvature import at_an_outcome
 from verify.prover.rules.probability.expectation import averaged, here
@@ -140,7 +140,7 @@ def _by_the_average(plain: Context, goal: Term) -> Iterator[Theorem]:
 class _Rounds:
     """One run. `plain` has the facts about nothing random, and works out no mean."""
 
-    def __init__(self, context: Context, plain: Context, run: Run) -> None:
+    def __init__(self, context: Context, plain: Context, run: Iterates) -> None:
         self.context, self.plain, self.run = context, plain, run
         self.start, self.t = self._start(), context.fresh(Var("t", INT))
 

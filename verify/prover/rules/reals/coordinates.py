@@ -30,7 +30,7 @@ class Change:
 
 
 @dataclass(frozen=True)
-class Inequality:
+class AlgebraicGoal:
     """`0 <= gap`, in variables that stand for the claim's atoms and roots."""
 
     gap: Term
@@ -44,7 +44,9 @@ class Inequality:
     changes: tuple[Change, ...] = ()
     lemmas: tuple[Theorem, ...] = ()  # of conditions that arithmetic would not find
 
-    def changed(self, values: Mapping[Var, Term], meanings: Mapping[Var, Term], new: Sequence[Var] = ()) -> Inequality:
+    def changed(
+        self, values: Mapping[Var, Term], meanings: Mapping[Var, Term], new: Sequence[Var] = ()
+    ) -> AlgebraicGoal:
         """`new` are the new variables that are unknowns."""
 
         def each(terms: Iterable[Term]) -> tuple[Term, ...]:
@@ -62,7 +64,7 @@ class Inequality:
         )
 
 
-def inequality(context: Context, goal: Term) -> Inequality | None:
+def inequality(context: Context, goal: Term) -> AlgebraicGoal | None:
     names: dict[Term, Var] = {}
     roots: dict[Var, tuple[Term, int]] = {}
 
@@ -107,7 +109,7 @@ def inequality(context: Context, goal: Term) -> Inequality | None:
                 is_linear = above.total_degree() == 1 and below.is_constant()
                 (zeros if found[0] == "eq" else linear if is_linear else curved).append(side)
     meanings = {var: term for term, var in names.items() if var in own}
-    return Inequality(gap, meanings, unknowns, own_roots, tuple(linear), tuple(curved), tuple(zeros))
+    return AlgebraicGoal(gap, meanings, unknowns, own_roots, tuple(linear), tuple(curved), tuple(zeros))
 
 
 def _comparison(formula: Term) -> tuple[str, Term, Term] | None:
@@ -116,7 +118,7 @@ def _comparison(formula: Term) -> tuple[str, Term, Term] | None:
     return comparison(formula)
 
 
-def linear_changes(context: Context, problem: Inequality) -> Iterator[Inequality]:
+def linear_changes(context: Context, problem: AlgebraicGoal) -> Iterator[AlgebraicGoal]:
     """In the coordinates of cones or simplices that contain the domain, for each group of variables that facts link."""
     if not problem.linear:
         yield problem
@@ -162,7 +164,7 @@ def _combination(weights: Sequence[fmpq], terms: Sequence[Term]) -> Term:
     return reduce(add, (Num(values.fraction(weight)) * term for weight, term in zip(weights, terms) if weight))
 
 
-def units(context: Context, problem: Inequality) -> Iterator[Inequality]:
+def units(context: Context, problem: AlgebraicGoal) -> Iterator[AlgebraicGoal]:
     """Homogeneous, by one of the constraints or by a variable that stands for 1."""
     for zero in problem.zeros[:2]:
         if sides := _two_degrees(zero, problem.unknowns):
@@ -180,13 +182,13 @@ def units(context: Context, problem: Inequality) -> Iterator[Inequality]:
         yield reduce(lambda so_far, var: _with_one(context, so_far, var), problem.unknowns, problem)
 
 
-def _with_one(context: Context, problem: Inequality, *scaled: Var) -> Inequality:
+def _with_one(context: Context, problem: AlgebraicGoal, *scaled: Var) -> AlgebraicGoal:
     one = context.fresh(Var("h"))
     problem = problem.changed({}, {one: ONE}, [one])
     return replace(problem, units=(*problem.units, (one, (*scaled, one) if scaled else problem.unknowns)))
 
 
-def _of_product(context: Context, problem: Inequality, one: Term) -> Iterator[Inequality]:
+def _of_product(context: Context, problem: AlgebraicGoal, one: Term) -> Iterator[AlgebraicGoal]:
     """With `a*b*c == 1`, the cube roots of the variables bring every term to the same degree."""
     above, below = fraction(one, problem.unknowns)
     if above.coeffs() == below.coeffs() == [1] and (n := abs(int(above.total_degree() - below.total_degree()))) > 1:
@@ -208,7 +210,7 @@ def _two_degrees(term: Term, unknowns: Sequence[Var]) -> tuple[Term, Term] | Non
     return _polynomial(plus, unknowns), _polynomial(minus, unknowns)
 
 
-def _solved(context: Context, problem: Inequality, zero: Term) -> Iterator[Inequality]:
+def _solved(context: Context, problem: AlgebraicGoal, zero: Term) -> Iterator[AlgebraicGoal]:
     """As `c = 1/(a*b)`."""
     names = variables(zero)
     above, _ = fraction(zero, names)

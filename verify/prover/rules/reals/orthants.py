@@ -19,7 +19,7 @@ from verify.prover.inference import by_cases, cut, detached, needed
 from verify.prover.monomials import transcendentals
 from verify.prover.numerical import plausible
 from verify.prover.rules.reals import root_bounds
-from verify.prover.rules.reals.coordinates import Change, Inequality, inequality, linear_changes, units
+from verify.prover.rules.reals.coordinates import AlgebraicGoal, Change, inequality, linear_changes, units
 from verify.prover.rules.reals.subdivision import subdivision
 
 MOST_VARIABLES, MOST_SIGNS = 6, 3
@@ -59,13 +59,13 @@ def by_subdivision(context: Context, goal: Term, level: int) -> Theorem | None:
     return None
 
 
-def _on_orthants(context: Context, stated: Inequality) -> Iterator[Inequality]:
+def _on_orthants(context: Context, stated: AlgebraicGoal) -> Iterator[AlgebraicGoal]:
     for rational in root_bounds.without_roots(context, stated):
         for linear in linear_changes(context, rational):
             yield from units(context, linear)
 
 
-def _proved(context: Context, goal: Term, problem: Inequality) -> Theorem:
+def _proved(context: Context, goal: Term, problem: AlgebraicGoal) -> Theorem:
     names = variables(problem.gap, *(unit for unit, _ in problem.units))
     places = [place for place, var in enumerate(names) if var in problem.unknowns]
     steps = subdivision(sign_polynomial(problem.gap, problem.units), places, context.budget)
@@ -89,7 +89,7 @@ def _undone(theorem: Theorem, change: Change) -> Theorem:
     return tautology(change.formulas[0], congruence(change.formulas[0], pairs), theorem, *equal)
 
 
-def _without_conditions(context: Context, theorem: Theorem, problem: Inequality, goal: Term) -> Theorem:
+def _without_conditions(context: Context, theorem: Theorem, problem: AlgebraicGoal, goal: Term) -> Theorem:
     """Where a condition may fail, as on a boundary, the goal is proved anew."""
     for lemma in problem.lemmas:
         theorem = cut(theorem, instantiate(lemma, problem.names))

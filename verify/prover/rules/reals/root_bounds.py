@@ -20,7 +20,7 @@ from verify.language.logic import conj, eq, implies, le, lt
 from verify.language.terms import ONE, App, Num, Term, Var, rebuild, substitute
 from verify.prover.context import Context, parts
 from verify.prover.inference import detached
-from verify.prover.rules.reals.coordinates import Inequality
+from verify.prover.rules.reals.coordinates import AlgebraicGoal
 from verify.prover.schemas import by_schema
 
 MOST_ROOTS = 4
@@ -28,7 +28,7 @@ NUDGE = 1e-6  # for difference quotients
 PLANS = (("tangent", 1), ("mean", 1), ("constant", 1), ("tangent", 2), ("mean", 2))  # a guess, and so many steps
 
 
-def without_roots(context: Context, problem: Inequality) -> Iterator[Inequality]:
+def without_roots(context: Context, problem: AlgebraicGoal) -> Iterator[AlgebraicGoal]:
     if not problem.roots:
         yield problem
         return
@@ -47,7 +47,7 @@ def without_roots(context: Context, problem: Inequality) -> Iterator[Inequality]
             yield bounded
 
 
-def _of_monomials(context: Context, problem: Inequality) -> Inequality | None:
+def _of_monomials(context: Context, problem: AlgebraicGoal) -> AlgebraicGoal | None:
     """`sqrt(a*b)` is `x*y` for `a = x^2` and `b = y^2`. The signs of the variables must be their only linear facts."""
     names, rows = problem.unknowns, {}
     for root, (base, degree) in problem.roots.items():
@@ -66,7 +66,7 @@ def _of_monomials(context: Context, problem: Inequality) -> Inequality | None:
     return replace(problem.changed(values, meanings, new), linear=tuple(new))
 
 
-def _bounded(context: Context, problem: Inequality, kind: str, steps: int) -> tuple[Inequality, tuple[Term, ...]]:
+def _bounded(context: Context, problem: AlgebraicGoal, kind: str, steps: int) -> tuple[AlgebraicGoal, tuple[Term, ...]]:
     centre = _centre(problem)
     point = _with_roots(problem, dict.fromkeys(problem.unknowns, centre))
     is_tight = abs(_float(problem.gap, point)) < 1e-9
@@ -84,7 +84,7 @@ def _bounded(context: Context, problem: Inequality, kind: str, steps: int) -> tu
     return replace(problem, units=units, names={**problem.names, **names}), tuple(guesses)
 
 
-def _shape(problem: Inequality, root: Var, point: dict[Var, float], centre: Term, kind: str) -> Term:
+def _shape(problem: AlgebraicGoal, root: Var, point: dict[Var, float], centre: Term, kind: str) -> Term:
     """A power of a linear form that is 1 at the centre, and grows as the root does."""
 
     def elasticity(var: Var) -> Fraction:
@@ -108,8 +108,8 @@ def _power(base: Term, n: int) -> Term:
 
 
 def _replaced(
-    context: Context, problem: Inequality, root: Var, guess: Term, steps: int, from_below: bool
-) -> Inequality:
+    context: Context, problem: AlgebraicGoal, root: Var, guess: Term, steps: int, from_below: bool
+) -> AlgebraicGoal:
     """The root as its bound and a nonnegative slack."""
     (base, n), slack = problem.roots[root], context.fresh(Var("s"))
 
@@ -167,7 +167,7 @@ class _Constants:
         return self.names.setdefault((prime, degree), var)
 
 
-def _centre(problem: Inequality) -> float:
+def _centre(problem: AlgebraicGoal) -> float:
     """Where the variables are equal and the first equation holds."""
     for zero in problem.zeros:
         var = problem.unknowns[0]
@@ -180,7 +180,7 @@ def _centre(problem: Inequality) -> float:
     return 1.0
 
 
-def _with_roots(problem: Inequality, point: dict[Var, float]) -> dict[Var, float]:
+def _with_roots(problem: AlgebraicGoal, point: dict[Var, float]) -> dict[Var, float]:
     for root, (base, degree) in reversed([*problem.roots.items()]):
         if (value := _float(base, point)) <= 0:
             raise ValueError("Newton's iteration cannot start at 0")

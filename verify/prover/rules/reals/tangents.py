@@ -36,7 +36,7 @@ ROUNDS = {1: 6, 3: 10, 4: 25}
 CLOSE = 1e-9
 
 
-class Point(NamedTuple):
+class Contact(NamedTuple):
     term: Term
     size: float
     log: float
@@ -98,7 +98,7 @@ def _refined(
         if not isinstance(outcome, Countermodel):
             return outcome
         values = Values(context, outcome, lumped)
-        placed = [Point(term, values.of(term), values.of(log(term))) for term in points]
+        placed = [Contact(term, values.of(term), values.of(log(term))) for term in points]
         placed = [point for point in placed if point.size > 0 and math.isfinite(point.log)]
         tiers: list[Iterator[Theorem]] = [
             _misordered(placed, lambda a, b: (a, b) in ordered),
@@ -114,7 +114,7 @@ def _refined(
     return None
 
 
-def _broken_bounds(context: Context, points: Sequence[Point], values: Values) -> Iterator[Theorem]:
+def _broken_bounds(context: Context, points: Sequence[Contact], values: Values) -> Iterator[Theorem]:
     """The library's bounds on exp and log that a countermodel breaks at these points."""
     for point in points:
         if point.term.free:
@@ -137,7 +137,7 @@ def _always_ordered(context: Context, goal: Term, points: Sequence[Term]) -> set
     return {(a, b) for a, b in permutations(points, 2) if not numbers.several(sizes[a] > sizes[b] * (1 + CLOSE))}
 
 
-def _misordered(points: Sequence[Point], wanted: Callable[[Term, Term], bool]) -> Iterator[Theorem]:
+def _misordered(points: Sequence[Contact], wanted: Callable[[Term, Term], bool]) -> Iterator[Theorem]:
     for first, second in combinations(points, 2):
         if _side(first.size, second.size) != _side(first.log, second.log):
             larger, smaller = sorted((first, second), key=lambda point: (-point.size, -point.log))
@@ -145,14 +145,14 @@ def _misordered(points: Sequence[Point], wanted: Callable[[Term, Term], bool]) -
                 yield law("log_monotone", first.term, second.term)
 
 
-def _above_tangents(points: Sequence[Point]) -> Iterator[Theorem]:
+def _above_tangents(points: Sequence[Contact]) -> Iterator[Theorem]:
     for first, second in combinations(points, 2):
         for a, b in ((first, second), (second, first)):
             if _side(a.size, b.size) and _side(b.size * (1 + a.log - b.log), a.size) >= 0:
                 yield law("log_tangent", a.term, b.term)
 
 
-def _off_curve(points: Sequence[Point]) -> Iterator[Theorem]:
+def _off_curve(points: Sequence[Contact]) -> Iterator[Theorem]:
     """Tangents at the simplest ratio that parts a pair's ratio from what its logarithms make it."""
     found = []
     for a, b in combinations(points, 2):
