@@ -57,7 +57,7 @@ PAIRS = [
     (step(r"g(u) \le @", r"We get \[ g(u) \le 2, \quad h(x) = 0. \] Let $x > 0$. Then"), "2", "1"),
     (step(r"\sum_{k \in S} g(k) \le \sum_{k \in S} @", r"Note that $g(k) \le h(k)$. So"), "h(k)", "h(k + 1)"),
     (CHAIN + step(r"D(M \circ (p + q), M \circ r) \le @ D(p + q, r)", CITED), "2", "1"),
-    (CHAIN + step(r"D(M \circ p, M \circ q) \le 2 D(@)"), "p, q", "q, p"),
+    (CHAIN + step(r"D(M \circ p, M \circ q) \le 2 D(@)", CITED), "p, q", "q, p"),
     (CHAIN + step(r"D(M \circ p, @ \circ q) \le 2 D(p, q)", after=r"The last step uses Lemma \ref{aid}."), "M", "N"),
     (
         SMOOTH + step(r"f(u - g) \le f(u) - \langle \nabla f(u), g \rangle + @ \|g\|_2^2", "For vectors $u, g$,"),
@@ -86,12 +86,13 @@ def test_an_instance_settles_the_step_and_not_its_near_miss(paper, right, wrong)
 
 def test_hypotheses_in_words_are_listed_with_the_values():
     found = finding(CHAIN + step(r"D(K \circ p, K \circ \nu) \le 2 D(p, \nu)", CITED))
-    assert conditions(found) == [r"the hypotheses of the lemma at line 4 hold with $p$ for $\mu$"]
+    quoted = r'("let $\mu, \nu$ be measures and $K$ a kernel. then ...")'
+    assert conditions(found) == [rf"the hypotheses of the lemma at line 4 {quoted} hold with $p$ for $\mu$"]
 
 
 def test_a_list_of_hypotheses_is_not_taken_for_its_ends():
     found = finding(TERMS + step(r"F(\sum_{i=1}^n a_i) \le \sum_{i=1}^n F(a_i)", "Let $a_1 > 0$, $a_n > 0$. " + CITED))
-    assert "the hypotheses of the lemma at line 4 hold" in conditions(found)
+    assert any(r"let $a_1, \dots, a_n$ be positive" in each for each in conditions(found))
 
 
 def test_a_slip_in_an_equation_is_shown_by_a_recalled_definition():

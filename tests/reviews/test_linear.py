@@ -197,6 +197,8 @@ def test_a_step_is_settled_and_its_near_miss_is_not(last, prose, step, condition
         ),
         ("", r"\|2 A\|_{2,0} = 2 \|A\|_{2,0}"),
         (r"Write $\|x\|$ for the distance from $x$ to the nearest integer.", r"\|2 x\| = 2 \|x\|"),
+        (r"Let $U \in \mathbb{R}^{n \times k}$ have orthonormal columns.", r"U U^\top x = x"),
+        (r"Let $U \in \mathbb{R}^{n \times k}$ be orthonormal.", r"\|U^\top X\|_F = \|X\|_F"),
         # A paper that never names a property is not asked for it.
         (MATRICES, r"x^\top A y = y^\top A x"),
         (VECTORS, rf"f(y) \ge {TANGENT}"),

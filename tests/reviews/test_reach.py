@@ -32,6 +32,8 @@ WORDINGS = [
     (step(r"g(@) = \mathbb{P}(Z \le @)", r"Let $t > 0$ and $g(x) = \mathbb{P}(Z \le x)$. We have"), "2", "Z"),
     (step(r"x^\top A_k y = y^\top A_k x", "@ $A_j$ is symmetric. We have"), "Suppose", "Fix $j$ such that"),
     (step(r"\|A\|_F^2 = \operatorname{tr}(A^\top A)", r"Let $A \in \mathbb{@}^{n \times n}$. We have"), "R", "C"),
+    (step("y_{t+1} = x_{t+1}^2", r"Fix $t$ and set $y_t = x_t^2$, and let $@_s = 0$ for $s \ne t$. Then"), "z", "y"),
+    (step(SQUARE, r"Let $x \ge 1$. @ Hence"), "Small values are all clear to us; conversely so.", "Conversely."),
     (lemma(BOUND) + step(r"g(2) \le 2", "Let $@$ be any function. We have"), "h", "g"),
     (rf"\begin{{lemma}} {BOUND} \end{{lemma}} @" + step(r"g(2) \le 2"), r"\begin{proof} Clear. \end{proof}", ""),
     (
@@ -54,3 +56,16 @@ def test_one_wording_proves_a_step_and_the_other_does_not(paper, plain, other):
 )
 def test_alternatives_are_not_asserted(lead_in, is_settled):
     assert finding(lemma(f"{lead_in} {ITEMS}") + step(r"2 g(1) \ge 2", CITED)).is_settled == is_settled
+
+
+def test_hypotheses_in_words_are_quoted_and_only_of_a_cited_lemma():
+    stated = lemma(r"Let $x$ be a minimiser of $g$. Then $g(x) \le 0$.")
+    (condition,) = finding(stated + step(r"g(x) \le 1", CITED)).conditions
+    assert condition.text == 'the hypotheses of the lemma at line 4 ("let $x$ be a minimiser of $g$. then ...") hold'
+    assert not finding(stated + step(r"g(x) \le 1")).is_settled
+
+
+def test_a_lemma_about_one_value_is_not_moved_to_another():
+    stated = lemma(r"The step size satisfies $g(\eta) \le \eta$.")
+    assert finding(stated + step(r"2 g(\eta) \le 2 \eta", CITED)).is_settled
+    assert not finding(stated + step(r"g(2 \eta) \le 2 \eta", CITED)).is_settled

@@ -66,6 +66,8 @@ def _one_by_one(need: Term) -> Iterator[Term]:
             yield from (eq(app("P", each), 1) if is_random(each) else each for each in _one_by_one(event))
         case App("or", (of_base, *_)) if is_call(of_base, "lt", "ne"):
             yield from _one_by_one(of_base)
+        case App("le", (Num(0), Bind("sum", _, _, _, App("pow", (_, Num(2)))))):
+            return  # nobody asks that of a sum of squares
         case App("lt" | "le" as op, (Num() as limit, term)) if term.free:
             yield app("gt" if op == "lt" else "ge", term, limit)
         case App("ne", (App("sqrt", (inner,)), zero)):

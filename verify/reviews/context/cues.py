@@ -160,14 +160,14 @@ UNSETTLED = r"conjecture|guess|heuristic"  # in the name of a statement
 STANDING = r"throughout|always|from now on|henceforth|in the (sequel|rest|remainder)|in what follows|standing"
 # What a proof has brought in so far may have been for another part of it.
 NEW_PART = (
-    r"converse(ly)?|(other|reverse|opposite) (direction|implication)|(only )?if (\S+ )?(part|direction)|general case"
+    r"^(\S+ ){0,4}converse(ly)?|(other|reverse|opposite) (direction|implication)|(only )?if (\S+ )?(part|direction)|general case"
     r"|(for|prove|to) the (second|third|other|last|remaining) (claim|part|statement|assertion|item)"
     r"|(without|drop\w*|remov\w+|relax\w*|lift\w*) (this|that|the) (\w+ )?(assumption|hypothesis|restriction)"
 )
 # A supposition may or may not go on after these.
 TURNS = r"on the other hand|alternatively|(in|by) contrast|^\( (ii|iii|iv|[b-d2-4]|\$) \)"
 NEW_CASE = (
-    r"^(\w+ )?case|otherwise|in general|(other|remaining|second|either|any|each) case|^step"
+    r"^(\w+ )?case|otherwise|converse(ly)?|in general|(other|remaining|second|either|any|each) case|^step"
     r"|(both|all|two|three|the) cases|it remains|by induction(?! hyp)|induct\w+ step|^finally"
     r"|on the other hand(?= (, )?(fix|let|suppose|assume|if|take|consider))"
 )

@@ -23,7 +23,7 @@ from verify.reviews.context.scope import (
     Entry,
     ProseScope,
 )
-from verify.reviews.context.sentences import CITATION, Sentence
+from verify.reviews.context.sentences import CITATION, REFERENCE, Sentence
 from verify.reviews.context.setting import Mention, Mood, Role, Said, Typed
 from verify.reviews.context.symbols import FormulaShape, spelt
 
@@ -56,6 +56,7 @@ class StatedResult:
     conclusions: list[Conclusion] = field(default_factory=list)
     clauses: list[ProseClause] = field(default_factory=list)  # those of its hypotheses
     is_plain: bool = True  # every word of it is known
+    wording: list[str] = field(default_factory=list)  # its words and formulas, less those that it concludes
     proof_time: int = 0  # when its proof begins, if it has one
 
 
@@ -139,12 +140,20 @@ class _SentenceReader:
                 if clause.stance in HYPOTHESES or (clause.stance == "doubt" and not statement.conclusions)
             ]
             statement.is_plain &= parse.is_plain
+            statement.wording += self._wording()
             if passage.genre == "theorem" and ("claim" in parse.stances or parse.main in ("none", "if", "doubt")):
                 conditions = {clause: self._entries(clause) for clause in parse.conditions}
                 statement.conclusions.append(
                     Conclusion(parse, self.time, self.concluded, conditions, passage.is_in_list)
                 )
         return visits
+
+    def _wording(self) -> Iterator[str]:
+        concluded = {clause.formula for clause in self.parse.clauses if clause.stance == "goal"}
+        for place, word in enumerate(self.sentence.words):
+            formula = self.sentence.formulas[place][0] if place in self.sentence.formulas else None
+            is_left_out = formula in concluded or word in (CITATION, REFERENCE)
+            yield "..." if is_left_out else f"${formula.latex.strip()}$" if formula else word
 
     def explain(self, visits: Sequence[Visit]) -> None:
         """In "The last step uses ...", the reasons count for the display before."""
@@ -394,6 +403,8 @@ class _SentenceReader:
         role: Role = "derived" if is_assertion else "defined" if clause.defines and stance != "for" else "assumed"
         if role == "defined" and any(self._is_fixed(name, shape) for name in shape.parameters - general):
             role = "assumed"
+        if role == "defined" and self._has_rival(clause):
+            role = "assumed"
         if role == "defined":
             general |= shape.parameters
         base = Entry(Mention(clause.tokens, span), shape, self.time, self._reach(clause), frozenset(general))
@@ -460,6 +471,14 @@ class _SentenceReader:
         )
         given = tuple(dict.fromkeys((*scope.supposed, *scope.unended, *scope.lingering, *ranges)))
         return given if len(given) <= _MOST_CONDITIONS else (self._in_words(),)
+
+    def _has_rival(self, clause: ProseClause) -> bool:
+        """As `y_t` has in "set $y_t = x_t$, and $y_s = 0$ for the other $s$", which is then about one `t`."""
+        names, own = {symbol.name for symbol in clause.shape.defined}, clause.shape.parameters
+        others = (other.shape for other in self.parse.clauses if other.defines and not other.is_condition)
+        rivals = (shape for shape in others if names & {symbol.name for symbol in shape.defined})
+        is_free = not (clause.conditions or clause.shape.quantified)
+        return is_free and bool(own) and any(shape.parameters and shape.parameters.isdisjoint(own) for shape in rivals)
 
     def _is_defined_twice(self, clause: ProseClause) -> bool:
         def defined(clause: ProseClause) -> set[str]:

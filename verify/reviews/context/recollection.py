@@ -17,6 +17,7 @@ from verify.reviews.context.setting import Origin, Recalled, Said, Tokens, Typed
 from verify.reviews.context.symbols import WrittenSymbol, spelt
 
 _MOST_DEFINITIONS = 8  # of one letter
+_MOST_WORDS = 60  # that are quoted of a statement
 _MOST_RESULTS = 12  # about one letter
 
 
@@ -159,8 +160,12 @@ def _conclusions(
                 yield Recalled(replace(said, given=tuple(each for each in said.given if each.tokens)), origin)
                 continue
             is_whole = is_whole_here(entry, result, visit) and all(each.tokens for each in said.given)
-            proviso = "" if is_whole else f"the hypotheses of the {called} at line {line} hold"
-            others = _undefined(entry, result) if origin == "reason" else ()
+            if origin == "result" and not is_whole:  # nothing shows that its hypotheses are meant to hold
+                continue
+            proviso = "" if is_whole else f'the hypotheses of the {called} at line {line} ("{_quoted(result)}") hold'
+            # "The step size satisfies ..." is about one value.
+            is_general = origin == "reason" and (result.is_plain or bool(result.clauses or part.conditions))
+            others = _undefined(entry, result) if is_general else ()
             yield _recalled(said, origin, proviso, variables, others)
 
 
@@ -175,6 +180,11 @@ def is_whole_here(entry: Entry, result: StatedResult, visit: Visit) -> bool:
     is_kept &= all(visit.scope.bound.get(name, 0) <= result.end for name in borrowed)
     is_plain = result.is_plain and _is_asserted(result) and not _lists(result)
     return is_plain and is_kept and not result.keys and has_numbers
+
+
+def _quoted(result: StatedResult) -> str:
+    text = " ".join(result.wording[:_MOST_WORDS] + ["..."] * (len(result.wording) > _MOST_WORDS))
+    return re.sub(r" ([,;:)]|\.(?!\.))", r"\1", text).replace(" - ", "-").replace("( ", "(").replace("....", "...")
 
 
 def _is_asserted(result: StatedResult) -> bool:

@@ -30,8 +30,10 @@ _DENIALS = {
     "symmetric": rf"(?:{_NOT}|skew ?|anti ?|\ba)(?:symmetric|hermitian)|rectangular",
     "semidefinite": rf"\bindefinite|(?:{_NOT}|negative )(?:positive )?(?:semi ?)?definite",
     "orthogonal": rf"{_NOT}(?:orthogonal|orthonormal|unitary)",
-    "convex": rf"{_NOT}convex",
-    "concave": rf"{_NOT}concave",
+    "rows": r"orthonormal columns",  # if it is not square
+    "columns": r"orthonormal rows",
+    "convex": rf"(?:{_NOT}|schur )convex",
+    "concave": rf"(?:{_NOT}|schur )concave",
     "increasing": r"\b(?:non ?|not (?:\w+ ){0,2})monoton",
     "decreasing": r"\b(?:non ?|not (?:\w+ ){0,2})monoton",
     "minimiser": r"\$ (?:be|is|denotes?) (?:an?|the) (?:\w+ )?(?:maximi[sz]er|maximum|saddle|stationary|critical)",

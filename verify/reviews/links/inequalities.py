@@ -266,7 +266,9 @@ class Inequalities:
             outer = [self.words.unflipped(letter) for letter in ends.pop()]
             rest = self._stripped(first.element, start, end)
             if unsigned(rest) is unsigned(second.element) and all(
-                self.words.is_plain_matrix(each) and self.words.may_have("orthogonal", each, is_equation)
+                self.words.is_plain_matrix(each)
+                and not self.words.is_denied("square", each)
+                and self.words.may_have("orthogonal", each, is_equation)
                 for each in outer
             ):
                 conditions = [f"${spelling(letter, {})}$ is orthogonal" for letter in dict.fromkeys(outer)]

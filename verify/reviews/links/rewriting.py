@@ -129,6 +129,8 @@ def _candidates(product: Product, words: Words, is_equation: bool) -> Iterator[_
             found += [_Property("square", each) for each in list(_letters(word_of(arguments[0])))[:-1]]
     for each in found:
         topic = _PROPERTIES[each.name][1]
+        if words.is_denied("square", each.letter) and words.is_denied(each.name, each.letter):
+            continue
         if words.is_plain_matrix(each.letter) and (not topic or words.may_have(topic, each.letter, is_equation)):
             yield each
 
