@@ -34,6 +34,18 @@ WORDINGS = [
     (step(r"\|A\|_F^2 = \operatorname{tr}(A^\top A)", r"Let $A \in \mathbb{@}^{n \times n}$. We have"), "R", "C"),
     (step("y_{t+1} = x_{t+1}^2", r"Fix $t$ and set $y_t = x_t^2$, and let $@_s = 0$ for $s \ne t$. Then"), "z", "y"),
     (step(SQUARE, r"Let $x \ge 1$. @ Hence"), "Small values are all clear to us; conversely so.", "Conversely."),
+    *(
+        (step("a + c = b + c", r"We have \[ a = b \] @. So"), "too", words)
+        for words in ("in distribution", "modulo $p$", "up to sign", "to first order", "on the boundary")
+    ),
+    (step(r"a + 1 \le b + 1", r"@ \[ a \le b. \] Indeed,"), "We have", "We are done once"),
+    (lemma(BOUND, r"By Lemma \ref{@}.") + step(r"g(2) \le 2", CITED), "other", "main"),
+    (
+        rf"\begin{{lemma}}\label{{aid}} {BOUND} \end{{lemma}} \begin{{lemma}}[@] All is well. \end{{lemma}}"
+        + r"\begin{proof} By Lemma \ref{aid}, \[ \label{here} g(2) \le 2 \] \end{proof}",
+        "Another",
+        r"Lemma \ref{aid}, restated",
+    ),
     (lemma(BOUND) + step(r"g(2) \le 2", "Let $@$ be any function. We have"), "h", "g"),
     (rf"\begin{{lemma}} {BOUND} \end{{lemma}} @" + step(r"g(2) \le 2"), r"\begin{proof} Clear. \end{proof}", ""),
     (

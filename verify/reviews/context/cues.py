@@ -42,6 +42,7 @@ _CUES: list[tuple[Stance, str]] = [
     ("goal", r"show|showing|prove|proving|establish|verify|check|we (\w+ )?claim|claim (is|that|:)"),
     ("goal", r"suffices|(is|be) (enough|sufficient)|needs?|want|wish|remains|must|should|goal|aim|requires?|ensure"),
     ("goal", r"demand|hope|seek|to find|determine|solve|will (see|get|obtain|have|follow)|follows? (if|once)"),
+    ("goal", r"done (if|once)|(task|problem|proof|matter) (\w+ ){0,2}(reduce[sd]|boils down|amounts) to"),
     ("goal", r"(claim|result|lemma|theorem|statement|this) (\w+ )?follows from(?= \$| the (\w+ )?inequality)"),
     ("reason", r"where (\w+ ){0,5}(used?|uses|follows from|holds|is due to)|since|because|using|we used?|thanks to"),
     ("reason", r"due to|(recall|recalling|noting|remember|the fact) that|(?<=[,(] )as(?= \$ )|^(as|by|from)(?= \$ )"),
@@ -125,6 +126,8 @@ QUALIFIED = (
     r"|in (this|that) case|with equality|equality (holds|is)|(maxim|minim|optim)(i[sz]ed|um is|al for)"
     r"|(attained|achieved) (at|for|when|by)|unless|except|^else|^at (the|\$)|as \$ (tends|goes|grows)"
     r"|in the (?!general)(\w+ ){1,2}case|derivative (equal )?to (zero|\$)|equating"
+    r"|in (distribution|law)|modulo|up to (sign|scal\w+|permutation)s?|to (first|second|leading) (- )?order"
+    r"|(ignor|neglect|omitt|suppress)ing|\$\$ (on|at|near) the (?!other|one|right|left)\w+"
 )
 # Those of them that only say where or when something holds.
 CAVEAT = (
@@ -157,10 +160,12 @@ NAMES_FORMULA = r"(^|, )the [^$]*(is|are|given by|reads)( :)?$"  # "The risk is 
 PROMISES = rf"{EXISTS}|(can|may|to|be) (choose|chosen|pick|take|fix)"  # in a theorem, a choice that is its conclusion
 ALTERNATIVES = r"are equivalent|tfae|(one|some|any) of the (\w+ )?following"
 UNSETTLED = r"conjecture|guess|heuristic"  # in the name of a statement
+RESTS_ON = r"(by|from|using|appl\w+) (\w+ )?(\( )?@ref"
 STANDING = r"throughout|always|from now on|henceforth|in the (sequel|rest|remainder)|in what follows|standing"
 # What a proof has brought in so far may have been for another part of it.
 NEW_PART = (
-    r"^(\S+ ){0,4}converse(ly)?|(other|reverse|opposite) (direction|implication)|(only )?if (\S+ )?(part|direction)|general case"
+    r"^(\S+ ){0,4}converse(ly)?|(other|reverse|opposite) (direction|implication)|general case"
+    r"|(only )?if (\S+ )?(part|direction)"
     r"|(for|prove|to) the (second|third|other|last|remaining) (claim|part|statement|assertion|item)"
     r"|(without|drop\w*|remov\w+|relax\w*|lift\w*) (this|that|the) (\w+ )?(assumption|hypothesis|restriction)"
 )

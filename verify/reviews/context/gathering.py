@@ -33,6 +33,7 @@ def _setting(visit: Visit, outline: Contents, memory: Memory) -> Setting:
     if len(outline.listings) == 1 and visit.in_proof:
         sources += outline.listings
     reasons = {outline.labelled.get(key) for key in visit.keys}
+    reasons = {source for source in reasons if not outline.is_circular(source, visit)}
     cited = [entry for source in dict.fromkeys(sources) for entry in _cited(source, visit, source in reasons)]
     stems = [symbol.stem for shape in (visit.shape, *(entry.shape for entry in cited)) for symbol in shape.symbols]
     entries = sorted(scope.about(stems), key=lambda entry: (not entry.is_stated, -entry.time))

@@ -104,6 +104,21 @@ class Contents:
             if passage.genre == "text":
                 self._last = passage.statement
 
+    def is_circular(self, source: StatedResult | Visit | None, visit: Visit) -> bool:
+        """Whether it is proved from the statement that the visit is to prove, or is that one's first wording."""
+        own = visit.statement
+        if not (isinstance(source, StatedResult) and own and visit.in_proof) or source is own:
+            return False
+        title = _title(own.block.title)
+        if title and not source.proof_time and source in map(self.labelled.get, title.keys):
+            return source.genre == "theorem"
+        reached, waiting = {source}, [source]
+        while waiting:
+            grounds = {each for each in map(self.labelled.get, waiting.pop().grounds) if isinstance(each, StatedResult)}
+            waiting += grounds - reached
+            reached |= grounds
+        return own in reached
+
     def _end_paragraph(self, passage: Passage) -> None:
         follows_display = passage.lead_in and passage.lead_in.sentence.words[-1] == DISPLAY
         if passage.scope.supposed or not follows_display:

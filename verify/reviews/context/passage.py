@@ -56,6 +56,7 @@ class StatedResult:
     conclusions: list[Conclusion] = field(default_factory=list)
     clauses: list[ProseClause] = field(default_factory=list)  # those of its hypotheses
     is_plain: bool = True  # every word of it is known
+    grounds: list[str] = field(default_factory=list)  # the keys that its proof gives as reasons
     wording: list[str] = field(default_factory=list)  # its words and formulas, less those that it concludes
     proof_time: int = 0  # when its proof begins, if it has one
 
@@ -99,6 +100,8 @@ class Passage:
         self.shown = visits or self.shown
         if self.genre == "proof":
             self.keys = (*sentence.keys, *self.keys)[:_MOST_KEYS]
+            if self.statement and sentence.has(cues.RESTS_ON):
+                self.statement.grounds += sentence.keys
         self.lead_in = parse
         self.is_goal_open = any(clause.stance == "goal" and clause.shape.has_relation for clause in parse.clauses)
         return visits

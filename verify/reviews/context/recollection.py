@@ -41,10 +41,11 @@ class Memory:
         sources = (self.outline.labelled.get(key) for key in (*visit.keys, *visit.earlier_keys))
         cited = [source for source in dict.fromkeys(sources) if source and source is not visit]
         for source in cited:
-            yield from _cited(source, visit)
+            yield from () if self.outline.is_circular(source, visit) else _cited(source, visit)
         if visit.in_proof and visit.statement:
             for result in dict.fromkeys(result for stem in stems for result in self._results_on(stem, visit)):
-                yield from () if result in cited else _conclusions(result, visit, "result")
+                if result not in cited and not self.outline.is_circular(result, visit):
+                    yield from _conclusions(result, visit, "result")
         own = [each for part in visit.statement.conclusions for each in part.entries] if visit.statement else []
         for entry in dict.fromkeys(entry for stem in stems for entry in visit.scope.entries.get(stem, ())):
             if all(entry.shape.text != each.shape.text for each in own):
