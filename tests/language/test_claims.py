@@ -61,7 +61,7 @@ def test_a_forgotten_declaration_draws_a_warning():
 
 
 def test_a_faulty_definition_that_is_never_used_draws_a_warning():
-    assert "f -> f" in last("claim c\n define f(x) = f(x - 1)\n show y > y").warnings[0][1]
+    assert "in terms of itself" in last("claim c\n define f(x) = f(x - 1)\n show y > y").warnings[0][1]
     assert last("claim c\n let u: seq(1..2)\n define f(x) = norm(x)\n show f(u) >= 0").warnings == ()
 
 
