@@ -42,7 +42,7 @@ def parse(words: Sequence[str]) -> Namespace:
     _claims(report)
     report.add_argument("-o", "--output", default="report.html", metavar="FILE", help="default: report.html")
     report.add_argument("--audit", action="store_true", help="include what `verify audit` finds")
-    _notes(command("notes", "notes:notes", "check the shipped notes and library, and show their main results"))
+    _notes(command("notes", "notes:notes", "check the shipped notes, and show their main results"))
     explain = command("explain", "explain:explain", "write each proof that is found as a `proof` block, or as LaTeX")
     _claims(explain)
     explain.add_argument("--latex", action="store_true", help="print LaTeX in place of the blocks")

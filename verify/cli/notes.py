@@ -1,4 +1,4 @@
-"""`verify notes`: the shipped notes and library, checked and summed up."""
+"""`verify notes`: the shipped notes, with what they cite, checked and summed up."""
 
 from __future__ import annotations
 
@@ -20,7 +20,7 @@ _TALLIES = "verify.audits.sign_table:tallies"
 
 
 def notes(arguments: Namespace) -> int:
-    arguments.paths = [*sorted(shipped.folder().glob("[a-z]*.md")), shipped.folder() / "library"]
+    arguments.paths = sorted(shipped.folder().glob("[a-z]*.md"))
     with Run(arguments) as run:
         run.pool.warm_up(run.pool.size)
         claims = run.read().claims
@@ -59,9 +59,5 @@ def _cell(tally: SignCounts, factor: str) -> str:
 
 
 def _totals(results: Sequence[Result]) -> Iterator[Line]:
-    def part(result: Result) -> str:
-        file = Path(result.file).resolve()
-        return "library" if file.parent.name == "library" else file.name
-
-    for name, own in groupby(results, part):
+    for name, own in groupby(results, lambda result: Path(result.file).name):
         yield [(f"     {name:<16}", "cyan"), (summary(list(own)), "")]
