@@ -18,7 +18,7 @@ from verify.language.source import Node
 from verify.language.tex import document
 from verify.language.tex.document import Formula, Paper, Text, TexToken
 from verify.reviews.context.setting import Tokens, Typed
-from verify.reviews.links import notation
+from verify.reviews.links import iterates, notation
 from verify.reviews.links.events import states_events
 from verify.reviews.links.kinds import Uses
 from verify.reviews.links.operators import count_rates
@@ -55,6 +55,8 @@ class Lexicon:
         for words, inline in _sentences(paper):
             constants = (each.tokens for each in inline if _CHANGES.search(words) and re.match(r"[cCK]\b", each.latex))
             self.elastic.update(latex_of(symbol) for tokens in constants for symbol in self.symbols(tokens))
+            for row in (row for each in inline for row in self._rows(each.tokens)):
+                self.habits.iterated |= iterates.named_in(words, row)
             if _OTHER_BASE.search(words):
                 self.elastic.add(r"\log")
             if _LAPLACIAN.search(words) and any(r"\Delta" in each.latex for each in inline):
@@ -64,6 +66,7 @@ class Lexicon:
         self.is_complex = any(item.kind == r"\mathbb" and plain_text(item) == "C" for row in rows for item in walk(row))
         for row in rows:
             self.habits.note(row)
+            self.habits.iterated |= iterates.shown_in(row)
         for each in typed:
             for symbol in self.symbols(each.symbol)[:1]:
                 self._kinds[pattern_of(symbol)].add(each.kind)

@@ -59,6 +59,7 @@ class Habits:
     bracketed: Counter[str] = field(default_factory=Counter)  # how often they stand before any round brackets
     bare: set[str] = field(default_factory=set)  # seen in a calculation with no bracket after them
     counted: set[str] = field(default_factory=set)  # letters seen with the superscript 0 or 1, so that it is no power
+    iterated: set[str] = field(default_factory=set)  # letters on which an index, as in `x^k`, counts steps
 
     def note(self, items: Sequence[Item], is_calculation: bool = False) -> None:
         is_calculation = is_calculation or has(items, ("+", "-", *ORDERS, "digit", r"\frac"))
@@ -291,6 +292,7 @@ class Phraser:
         base, above = (run[:-1], run[-1]) if has(run[-1:], ["^"]) else (run, None)
         is_applied = is_bracket(pending) and self._is_applied(run, pending[-1], above)
         is_own = above and (notation.is_label(above) or latex_of(run[:1]) in self.habits.counted)
+        is_own = is_own or (above and has(above.parts, ["letter"]) and latex_of(run[:1]) in self.habits.iterated)
         if above and not is_applied and (not is_own or notation.is_transpose(base, above, pending)):
             pending.append(above)
             run = base
