@@ -33,3 +33,17 @@ def last(tmp_path):
 )
 def test_an_iterate_is_no_power(last, prose, is_power):
     assert last(f"{prose} Let $x > 0$.", "x^{k+1} = x x^k").is_settled == is_power
+
+
+@pytest.mark.parametrize(
+    ("prose", "holds"),
+    [
+        (r"Now let $y \to 0$.", True),
+        (r"Now let $x \to 0$.", False),
+        (r"Letting $y \to 0$ and $x \downarrow y$, we go on.", False),
+        ("Now decrease $x$.", False),
+        ("We let $x$ tend to zero.", False),
+    ],
+)
+def test_what_was_said_of_a_symbol_ends_when_it_moves(last, prose, holds):
+    assert (last(rf"Let $x \ge 1$. {prose}", r"x^2 \ge x").status == "proved") == holds

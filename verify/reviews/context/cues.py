@@ -113,6 +113,13 @@ SUBSTITUTION = r"(@ref|@cite|appl\w+( \w+){1,4})( \( | )(with|for|taking|setting
 # These bear on a whole sentence.
 # This one gives its first formula another value.
 CHANGES = r"^[^$]*((replac|rescal)\w+ \$ (by|with)|(optimi|minimi|maximi)[sz]\w+ (over|in|with respect to) \$)"
+# A symbol takes new values after the first of these, or before the second in a sentence with the third.
+MOVES = (
+    r"(?<!\ban )(?<!\bis )(?<!\bbe )\b(increas|decreas|doubl|halv|shrink|enlarg|reduc|rais|vary|increment|decrement)"
+    r"(e|ing)?( the \w+( \w+)?)?$"
+)
+MOVES_ON = r"(tends?|go(es)?|grows?|var(y|ies)|increases?|decreases?|shrinks?|approach(es)?)\b"
+SETS_MOVING = r"let(ting)?|tak(e|ing)|send(ing)?|pass(ing)?|mak(e|ing)"
 HYPOTHETICAL = (
     r"\?|would|could|might|(if|suppose) (\S+ ){1,3}(had|were)|(?<!@ref is )false|fails?|wrong|incorrect"
     r"|impossible|tempting"

@@ -25,12 +25,13 @@ from verify.reviews.context.scope import (
 )
 from verify.reviews.context.sentences import CITATION, REFERENCE, Sentence
 from verify.reviews.context.setting import Mention, Mood, Role, Said, Typed
-from verify.reviews.context.symbols import FormulaShape, spelt
+from verify.reviews.context.symbols import FormulaShape, WrittenSymbol, spelt
 
 Genre: TypeAlias = Literal["text", "theorem", "assumption", "definition", "proof", "listing"]
 _ASSERTIONS = ("none", "claim", "reason")
 _NO_SYMBOL = "a condition in words alone"
 _LIMIT = re.compile(r"\\?[a-zA-Z]+\\(?:to|\w*rightarrow|downarrow)[+-]?(?:0|\\infty)\S{0,2}")
+_ARROW = re.compile(r"[^:=]*?\\(?:to(?!p)|(?:long)?rightarrow|downarrow|uparrow|searrow|nearrow)")
 _MOST_CONDITIONS = 8
 _MOST_KEYS = 8
 
@@ -208,6 +209,7 @@ class _SentenceReader:
             scope.end_paragraph(self.time)
         if sentence.has(cues.CHANGES) and (changed := self.parse.clauses[0].shape.symbols[:1]):
             scope.bind(changed, self.time)
+        scope.bind(self._moved(), self.time, keeps_users=True)
         if sentence.has(r"induct\w*|contradict\w*") and (statement := self.passage.statement):
             for conclusion in statement.conclusions:
                 for entry in conclusion.entries:
@@ -217,6 +219,19 @@ class _SentenceReader:
         is_wordy = self.parse.has_wordy_hypothesis or not is_formula
         if opens and is_wordy and "grant" not in self.parse.stances and not self._is_standing:
             scope.supposed += (self._in_words(),)
+
+    def _moved(self) -> Iterator[WrittenSymbol]:
+        """As in "letting $x \\to 0$" and "now increase $t$"."""
+        words, is_set_moving = self.sentence.words, self.sentence.has(cues.SETS_MOVING)
+        for place, (formula, shape) in self.sentence.formulas.items():
+            if formula.is_display:
+                continue
+            arrow = _ARROW.match(shape.text)
+            tends = arrow or re.match(cues.MOVES_ON, " ".join(words[place + 1 :]))
+            if arrow and is_set_moving and "," in arrow[0]:
+                yield from shape.symbols
+            elif (tends and is_set_moving) or re.search(cues.MOVES, " ".join(words[:place])):
+                yield from shape.symbols[:1]
 
     def _in_words(self) -> Said:
         """Stands for a condition that has no formula."""
