@@ -47,3 +47,9 @@ def test_an_iterate_is_no_power(last, prose, is_power):
 )
 def test_what_was_said_of_a_symbol_ends_when_it_moves(last, prose, holds):
     assert (last(rf"Let $x \ge 1$. {prose}", r"x^2 \ge x").status == "proved") == holds
+
+
+@pytest.mark.parametrize(("limit", "holds"), [("0", True), (r"\infty", False)])
+def test_bounds_from_different_limits_do_not_combine(last, limit, holds):
+    prose = rf"We study $x \to 0$. We have $f(x) = O(x)$. We turn to $x \to {limit}$. We have $g(x) = O(x)$."
+    assert last(prose, "f(x) + g(x) = O(x)").is_settled == holds

@@ -23,6 +23,7 @@ from verify.reviews.links.lexicon import Lexicon, heads_in, symbols_in
 from verify.reviews.links.link import Fact
 from verify.reviews.links.meanings import Interpretation, LinkElaborator, Surroundings
 from verify.reviews.links.notation import INDICES
+from verify.reviews.links.operators import count_rates
 from verify.reviews.links.phrases import pattern_of, written
 from verify.reviews.links.premises import Premise, Rule, has_mean
 from verify.reviews.links.schemas import HOLE, Schema, Targets, bound_in, filled, key_of, letters_of
@@ -198,6 +199,8 @@ class Knowledge:
         relation = premise.relation
         given = [each for each in premise.given if not _only_gives_type(each)]
         provisos = list(premise.provisos)
+        if self._may_be_of_other_limit(premise.source or relation):
+            return None
         if premise.source:
             if not self._suits(premise, provisos):
                 return None
@@ -238,6 +241,12 @@ class Knowledge:
         laws = tuple(law for meaning in (stated, *guards) for law in meaning.laws)
         spoken_of = tuple(dict.fromkeys(part for part in heads if part.free & {*parameters} and part not in parameters))
         return GeneralFact(fact, laws, tuple(dict.fromkeys(parameters)), spoken_of, is_guarded=bool(given))
+
+    def _may_be_of_other_limit(self, relation: Relation) -> bool:
+        is_rate = count_rates(relation.items) or relation.sign.kind in (r"\lesssim", r"\gtrsim")
+        if not is_rate or relation in self.relations:
+            return False
+        return any(name_for(head) in self.lexicon.wandering for head in heads_in(relation.items))
 
     def _suits(self, instance: Premise, provisos: list[str]) -> bool:
         """Whether its values are of the kinds of its variables, and nothing else in it depends on those."""

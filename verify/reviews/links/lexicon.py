@@ -24,7 +24,7 @@ from verify.reviews.links.kinds import Uses
 from verify.reviews.links.operators import count_rates
 from verify.reviews.links.phrases import Habits, Phraser, Unchosen, pattern_of
 from verify.reviews.links.rates import as_rate, is_fully_read
-from verify.reviews.links.spelling import latex_of, plain_text
+from verify.reviews.links.spelling import latex_of, name_for, plain_text
 from verify.reviews.links.statements import Relation, relations_in
 
 _MOST_READINGS = 4
@@ -35,6 +35,11 @@ _CHANGES = re.compile(
 )
 _OTHER_BASE = re.compile(r"\blog(?:arithm)?s .*\bbase (?:2|two|10|ten)\b|\bbase (?:2|two|10|ten) log")
 _LAPLACIAN = re.compile(r"laplacian|laplace.* operator")
+_LIMIT = re.compile(
+    r"(?<![\\a-zA-Z])(?<!_\{)(?<!:)(\\[a-zA-Z]+|[a-zA-Z]) ?\\(?:to(?![a-z])|(?:long)?rightarrow"
+    r"|downarrow|uparrow|[sn]earrow) ?\+?(-?(?:\\[a-zA-Z]+|\w))"
+)
+_SIZES = {"small": "0", "large": r"\infty"}
 _LOEWNER = {r"\preceq": "<=", r"\preccurlyeq": "<=", r"\succeq": ">=", r"\succcurlyeq": ">="}
 _SIGNS = {"+": (">=", ">"), r"\ge0": (">=", ">="), ">0": (">", ">"), "++": (">", ">")}  # at most, and at least
 
@@ -63,6 +68,7 @@ class Lexicon:
                 self.elastic.add(r"\Delta")
         formulas = [item.tokens for item, _ in document.walk(paper.items) if isinstance(item, Formula)]
         rows = [row for tokens in formulas for row in self._rows(tokens)]
+        self.wandering = _with_several_limits(paper)  # an `O` of these may be meant in either
         self.is_complex = any(item.kind == r"\mathbb" and plain_text(item) == "C" for row in rows for item in walk(row))
         for row in rows:
             self.habits.note(row)
@@ -209,6 +215,19 @@ def symbols_in(items: Sequence[Item]) -> Iterator[list[Item]]:
 
 def heads_in(items: Sequence[Item]) -> set[str]:
     return set(map(pattern_of, symbols_in(items)))
+
+
+def _with_several_limits(paper: Paper) -> set[str]:
+    """The letters that tend to one thing here and to another there, or that are small here and large there."""
+    limits: dict[str, set[str]] = defaultdict(set)
+    word = ""
+    for item, _ in document.walk(paper.items):
+        if isinstance(item, Formula):
+            sized = [(item.latex.strip(), _SIZES[word])] if word in _SIZES else []
+            for letter, limit in (*_LIMIT.findall(item.latex), *sized):
+                limits[letter].add(limit)
+        word = item.text.lower() if isinstance(item, Text) else ""
+    return {name_for(letter) for letter, found in limits.items() if len(found) > 1}
 
 
 def _sentences(paper: Paper) -> Iterator[tuple[str, list[Formula]]]:
