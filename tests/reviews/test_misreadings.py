@@ -53,3 +53,17 @@ def test_what_was_said_of_a_symbol_ends_when_it_moves(last, prose, holds):
 def test_bounds_from_different_limits_do_not_combine(last, limit, holds):
     prose = rf"We study $x \to 0$. We have $f(x) = O(x)$. We turn to $x \to {limit}$. We have $g(x) = O(x)$."
     assert last(prose, "f(x) + g(x) = O(x)").is_settled == holds
+
+
+@pytest.mark.parametrize(
+    ("prose", "order", "holds"),
+    [
+        (r"Let $s \ge 1$.", "s", True),
+        ("Let $0 < s < 1$.", "s", False),
+        (r"Let $0 < \theta < 1$.", r"\theta", False),
+        (r"Let $p \ge 1$.", "p/2", False),
+        ("", "2/3", False),
+    ],
+)
+def test_the_triangle_inequality_needs_an_order_of_at_least_one(last, prose, order, holds):
+    assert last(prose, r"\|x + y\|_{@} \le \|x\|_{@} + \|y\|_{@}".replace("@", order)).is_settled == holds

@@ -22,7 +22,8 @@ from verify.reviews.links.words import over_coordinates
 _NO_NORM = re.compile(
     r"(?:^|[_^]\{)(?:0|1/|\\frac\{1\})|,(?:0|\\infty)|/\\mathbb"
 )  # it counts entries, or is not convex
-_ORDER = re.compile(r"^(?:(?:L|\\ell)[_^]\{)?([pqr])\b")
+_ORDER = re.compile(r"(?:(?:L|\\ell)[_^]\{)?(\\[a-z]+(?![a-z])|[a-z](?! ?[a-z])|[\d.]+)(.*)")  # and what follows it
+_ORDERS = ("p", "q", "r", "s")
 _SPELLINGS = {
     "2": r"\ell_{2} \ell^{2}",
     "1": r"\ell_{1} \ell^{1}",
@@ -140,14 +141,27 @@ class Geometry(Family):
             scale, element, size = ONE, whole, self.reader.number(phrase, scope)
         else:
             self.reader.state(le(0, size := unknown_norm(element, space)))
-        order = _ORDER.search(name)
-        guard = le(1, atom(order[1], sort=INT if self.kinds.is_integer(order[1]) else REAL)) if order else TRUE
-        if weight or not any(part.kind == "NAME" for script in scripts for part in subtrees(script)):
+        guard = TRUE if weight else self._guard(name)
+        is_bound = any(part.kind == "NAME" for script in scripts for part in subtrees(script))
+        if guard is not None and (weight or not is_bound):
             norm = Norm(name, element, size, guard, space, is_euclidean, weight)
             self.norms.append(norm)
             if scale is not ONE:
                 self.norms.append(norm._replace(element=whole, size=app("abs", scale) * size))
         return size if scale is ONE else app("abs", scale) * size
+
+    def _guard(self, name: str) -> Term | None:
+        """That its order is at least 1, if the subscript may be one. None for an order that is computed."""
+        if not (found := _ORDER.fullmatch(name)):
+            return TRUE
+        order, rest = found.groups()
+        is_integer = self.kinds.is_integer(order)
+        is_letter = order in _ORDERS or (self.kinds.of(order) == "number" and not is_integer)
+        if order in (r"\frac", r"\tfrac") or order[0] == "." or rest.startswith(("/", "-")):
+            return None
+        if is_letter and rest[:1] not in ("", "}", ","):
+            return None
+        return le(1, atom(order, sort=INT if is_integer else REAL)) if is_letter else TRUE
 
     def _is_euclidean(self, name: str, element: Term) -> bool:
         """A norm with no subscript is taken to be if it is squared or stands by an inner product, and has no dual."""
