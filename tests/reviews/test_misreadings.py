@@ -67,3 +67,8 @@ def test_bounds_from_different_limits_do_not_combine(last, limit, holds):
 )
 def test_the_triangle_inequality_needs_an_order_of_at_least_one(last, prose, order, holds):
     assert last(prose, r"\|x + y\|_{@} \le \|x\|_{@} + \|y\|_{@}".replace("@", order)).is_settled == holds
+
+
+@pytest.mark.parametrize(("letter", "holds"), [("P", True), ("Q", False)])
+def test_a_letter_is_a_probability_only_by_its_own_events(last, letter, holds):
+    assert last("", rf"P(A \cap B) {letter}(A) \le 1").is_settled == holds

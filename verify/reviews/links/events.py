@@ -117,7 +117,8 @@ class ChancePhraser:
             return None
         if is_measure and ahead[-1].value == "[]":
             return None if has(inside, SEPARATORS) else "measure"
-        brackets = (b for a, b in _neighbours(self.phraser.items) if plain_text(a) in (*_MEASURES, "P", "Q"))
+        alike = (*_MEASURES, "P", "Q") if is_measure else (letter,)
+        brackets = (b for a, b in _neighbours(self.phraser.items) if plain_text(a) in alike)
         is_seen = any(bracket.kind == "group" and is_event(bracket.parts) for bracket in brackets)
         return ("measure" if is_measure else "P") if is_seen and (_is_named(inside) or is_event(inside)) else None
 
