@@ -72,3 +72,9 @@ def test_the_triangle_inequality_needs_an_order_of_at_least_one(last, prose, ord
 @pytest.mark.parametrize(("letter", "holds"), [("P", True), ("Q", False)])
 def test_a_letter_is_a_probability_only_by_its_own_events(last, letter, holds):
     assert last("", rf"P(A \cap B) {letter}(A) \le 1").is_settled == holds
+
+
+def test_a_stated_symmetry_is_listed(last):
+    found = last("Let $A$ be a symmetric matrix, and let $x, y$ be vectors.", r"x^\top A y = y^\top A x")
+    assert found.status == "proved"
+    assert [(each.text, each.line) for each in found.assumptions] == [("$A$ is symmetric", 2)]

@@ -271,7 +271,7 @@ def _settled(reading: Reading, proof: Proof, start: Finding) -> Finding:
         start,
         status="conditional" if conditions else "proved",
         remark=f"it only repeats line {repeated[0].place.line}" if repeated else "",
-        assumptions=(*_assumptions(proof.facts), *laws),
+        assumptions=(*_assumptions((*proof.facts, *reading.absorbed)), *laws),
         conditions=conditions,
         problem=proof.problem,
     )

@@ -35,6 +35,7 @@ class Reading:
     vectors: frozenset[Var] = frozenset()  # sequences whose last index is a coordinate
     spellings: Mapping[str, str] = field(default_factory=dict)  # the author's LaTeX for each variable, by name
     laws: tuple[Term, ...] = ()  # true of the phrases by their nature: a norm is nonnegative, f(x) is f(y) if x is y
+    absorbed: tuple[Fact, ...] = ()  # stated, and used in writing its terms: `A^T` is `A` if that is symmetric
     has_integrals: bool = False  # or means or infinite sums, which are presupposed to be finite
     choice: str = ""  # where there are several readings, what tells this one from the others
 

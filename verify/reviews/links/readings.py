@@ -78,6 +78,9 @@ def readings_of(
         twins = {var for var in symbols if sum(patterns[other] == patterns[var] for other in symbols) > 1}
         tied = {var for var in used if any(form.head in loose for form in forms[var])}
         used.update(variables(*(fact.formula for fact in spares)))
+        letters = {part for var in used for part in windows.atoms[var].free}
+        symmetries = interpreter.words.symmetries
+        absorbed = (fact for letter, fact in symmetries.items() if letter.free & letters)
         reading = Reading(
             conclusion,
             (*kept, *spares),
@@ -88,6 +91,7 @@ def readings_of(
             loose=frozenset(used & (tied | {*variables(*(fact.formula for fact in left_out))})),
             spellings={var.name: windows.spellings[var.name] for var in used},
             laws=tuple(dict.fromkeys(laws)),
+            absorbed=tuple(dict.fromkeys(absorbed)),
             vectors=frozenset(var for var in used if patterns[var] in (ENTRY, *DEVICES)),
             has_integrals=any(patterns[var] in (POINTS.name, HORIZON.name, TERMS) for var in variables(conclusion))
             or any(is_call(part, "E", "given") for part in subterms(conclusion)),

@@ -31,6 +31,7 @@ from verify.language.terms import (
     subterms,
 )
 from verify.reviews.context.setting import Typed
+from verify.reviews.context.symbols import spelt
 from verify.reviews.links.atoms import (
     COORDINATE,
     DIMENSION,
@@ -50,6 +51,7 @@ from verify.reviews.links.atoms import (
     words_in,
 )
 from verify.reviews.links.kinds import Kinds
+from verify.reviews.links.link import Fact
 
 IDENTITY = atom("I")
 ANY_VECTOR = entry([atom(r"\mathrm{v}※any")])  # nothing is known of it, so what holds of it holds of every vector
@@ -99,6 +101,7 @@ class Product(NamedTuple):
 class Words:
     def __init__(self, kinds: Kinds) -> None:
         self.kinds = kinds
+        self.symmetries: dict[Term, Fact] = {}  # by letter, those stated that a transpose was dropped for
 
     def _pattern(self, letter: Term) -> str:
         pattern, arguments = parts_of(letter)
@@ -222,8 +225,12 @@ class Words:
         if pattern == INVERSE:
             return atom(INVERSE, _code(self.flipped(word_of(arguments[0]))))
         qualities = ("symmetric",) if self.is_denied("square", letter) else ("symmetric", "diagonal")
-        is_symmetric = self.kinds.has(self._pattern(letter), *qualities)
-        if self._is_identity(letter) or (is_symmetric and not self.kinds.has(self._pattern(letter), "vector")):
+        if self._is_identity(letter):
+            return letter
+        said = (each for each in self.kinds.said(self._pattern(letter)) if {*qualities} & {*each.properties})
+        if (typed := next(said, None)) and not self.kinds.has(self._pattern(letter), "vector"):
+            quality = next(each for each in qualities if each in typed.properties)
+            self.symmetries[letter] = Fact(TRUE, f"${spelt(typed.symbol)}$ is {quality}", typed.span.place)
             return letter
         return arguments[0] if pattern == TRANSPOSE else atom(TRANSPOSE, letter)
 
