@@ -78,3 +78,19 @@ def test_a_stated_symmetry_is_listed(last):
     found = last("Let $A$ be a symmetric matrix, and let $x, y$ be vectors.", r"x^\top A y = y^\top A x")
     assert found.status == "proved"
     assert [(each.text, each.line) for each in found.assumptions] == [("$A$ is symmetric", 2)]
+
+
+@pytest.mark.parametrize(
+    ("prose", "is_offered"),
+    [
+        (r"Fix $i$. We have $a_i \ge 1$.", True),
+        (r"Let $i = \arg\max_j a_j$. We have $a_i \ge 1$.", False),
+        (r"Let $i \in \arg\max_j a_j$. We have $a_i \ge 1$.", False),
+        (r"Let $i$ be the index of the largest entry. We have $a_i \ge 1$.", False),
+        (r"Choose $i$ such that $a_i \ge 1$.", False),
+    ],
+)
+def test_what_holds_of_a_chosen_index_is_not_supposed_of_all(last, prose, is_offered):
+    found = last(prose, r"\sum_{i=1}^n a_i \ge n")
+    assert found.status != "proved"
+    assert any("holds for each" in each.text for each in found.conditions) == is_offered

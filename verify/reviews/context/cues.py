@@ -161,6 +161,10 @@ RESTRICTED = (
     r"|equivalent|for (?!(\w+ ){0,3}(\$|\w+ - |term|inequalit|bound|step|part|claim|sum|factor|line|equality|side)"
     r"|simplicity|brevity|convenience|clarity|completeness|this|that)\w+"
 )
+SINGLES_OUT = (
+    r"such that|so that|s \. t|satisf\w+|(for|at|in) which|\$ (with|where)|(be|denotes?|is) the|(maxim|minim|optim)\w+"
+    r"|largest|smallest|first|last|best|worst|(attain|achiev)\w+"
+)
 EXISTS = r"there (\w+ )?(exists?|is|are)|for some"
 NAMES_CONSTANT = r"there (exists?|is|are) (an? |some )?((positive|finite|universal|absolute) )?(constants? )?\$"
 NAMES_FORMULA = r"(^|, )the [^$]*(is|are|given by|reads)( :)?$"  # "The risk is $R(f) = ...$"

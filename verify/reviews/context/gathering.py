@@ -70,7 +70,7 @@ def _setting(visit: Visit, outline: Contents, memory: Memory) -> Setting:
             unexplained.setdefault(spelt(content.tokens), content)
     block = statement.block if statement else None
     known = (*said.values(),), (*typed.values(),), (*unexplained.values(),)
-    return Setting(*known, visit.mood, block, visit.in_proof, (*recalled, *memory.recalled(visit)))
+    return Setting(*known, visit.mood, block, visit.in_proof, (*recalled, *memory.recalled(visit)), scope.chosen)
 
 
 def _assumptions_named(statement: StatedResult, outline: Contents) -> set[StatedResult]:

@@ -324,6 +324,14 @@ class _SentenceReader:
         elif stance in ("let", "for", "where") and (shape.has_relation or clause.is_described or stance == "let"):
             given = scope.definitions.keys() | scope.ranges.keys()
             scope.bind([symbol for symbol in shape.subjects if symbol.name in given], self.time)
+        if self._singles_out(clause):
+            scope.chosen |= {symbol.name for symbol in shape.defined or shape.subjects}
+
+    def _singles_out(self, clause: ProseClause) -> bool:
+        if clause.is_witness or (clause.stance in ("let", "where", "for") and "arg" in clause.shape.text):
+            return True
+        is_introduced = clause.stance in ("let", "where") and clause.introduces
+        return is_introduced and (clause.defines or self.sentence.has(cues.SINGLES_OUT))
 
     def _goes_on(self, clause: ProseClause) -> bool:
         """As in "For each $i \\le n$, ...", where `i` has no other meaning that the next sentence could use."""

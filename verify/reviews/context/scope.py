@@ -84,6 +84,7 @@ class ProseScope:
     declared: dict[str, int] = field(default_factory=dict)  # and when nothing was left of the old one
     definitions: dict[str, str] = field(default_factory=dict)  # the text of each that is in force
     stated: frozenset[str] = frozenset()  # the names that a `%:` line has declared or defined
+    chosen: frozenset[str] = frozenset()  # the names that stand for one special value, such as a maximiser
     ended: dict[int, int] = field(default_factory=dict)  # when each reach last ended
     supposed: tuple[Said, ...] = ()  # the case that surely goes on
     unended: tuple[Said, ...] = ()  # one whose paragraph is over, and that may go on
@@ -121,6 +122,7 @@ class ProseScope:
                 self.redefined[name] = time
             self.bound[name] = time
             self.ranges.pop(name, None)
+            self.chosen -= {name}
             if afresh:
                 self.declared[name] = time
 

@@ -71,3 +71,4 @@ class Setting:
     statement: Block | None = None  # that it stands in, or in the proof of
     in_proof: bool = False
     recalled: tuple[Recalled, ...] = ()
+    chosen: frozenset[str] = frozenset()  # the names that stand for one special value, such as a maximiser

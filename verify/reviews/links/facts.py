@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations
 
@@ -71,7 +71,9 @@ def instances(known: Sequence[GeneralFact], goals: Iterable[Interpretation], kin
     return [each for some in found.values() for each in some]
 
 
-def summed(known: Sequence[GeneralFact], goals: Sequence[Interpretation]) -> Iterator[GeneralFact]:
+def summed(
+    known: Sequence[GeneralFact], goals: Sequence[Interpretation], chosen: Collection[str]
+) -> Iterator[GeneralFact]:
     """Each fact, and one about `t` all through a sum or integral over `t`, on the condition that it holds there."""
     wanted = dict.fromkeys(place for goal in goals for place in letters_in(goal.formula) if place[1])
     for each in known:
@@ -79,7 +81,8 @@ def summed(known: Sequence[GeneralFact], goals: Sequence[Interpretation]) -> Ite
         formula, found = each.fact.formula, dict[GeneralFact, None]()
         for var in (var for var in variables(formula) if is_number(var) and each.fact.role != "law"):
             heads = [part for part, _ in letters_in(formula) if var in part.free and part is not var]
-            for target, binders in wanted if heads and var not in each.parameters else ():
+            is_arbitrary = var not in each.parameters and name_for(var.name) not in chosen
+            for target, binders in wanted if heads and is_arbitrary else ():
                 for binder, value in _bound_values(target, binders):
                     is_named = binder.var.name.partition("#")[0].rstrip("0123456789") == name_for(var.name)
                     is_index = var.name in INDICES and value is binder.var

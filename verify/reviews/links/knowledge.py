@@ -67,7 +67,8 @@ class Knowledge:
             for node in self.lexicon.nodes([premise.relation])
             if (head := self.defined(premise.relation, premise.role == "defined"))
         }
-        self.interpreter = LinkElaborator(Surroundings(kinds, own, depends, lexicon.is_complex, self.loose))
+        chosen = {*map(name_for, setting.chosen)}
+        self.interpreter = LinkElaborator(Surroundings(kinds, own, depends, lexicon.is_complex, self.loose, chosen))
         general = (each for each in self.premises if each.variables or each.is_definition)
         self._rules = [Rule(premise) for premise in (*general, *self.recalled)]
         self._known: dict[Premise, GeneralFact | None] = {}

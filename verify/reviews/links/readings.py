@@ -50,7 +50,8 @@ def readings_of(
     kinds = interpreter.kinds
     goals = [(replace(goal, formula=as_goal(goal.formula)), number) for goal, number in goals]
     meanings = [goal for goal, _ in goals]
-    known = list(multiplied(instances(list(summed(known, meanings)), meanings, kinds), meanings, interpreter.words))
+    known = list(summed(known, meanings, interpreter.around.chosen))
+    known = list(multiplied(instances(known, meanings, kinds), meanings, interpreter.words))
     equalities = {goal: list(congruences(goal.formula, kinds))[:_MOST_CONGRUENCES] for goal in meanings}
     formulas = [term for goal, _ in goals for term in (goal.formula, *goal.laws, *equalities[goal])]
     formulas += [term for each in known for term in (each.fact.formula, *each.laws)]

@@ -24,6 +24,7 @@ class Surroundings:
     depends: Mapping[str, Collection[str]]  # for the LaTeX of a symbol, the letters in its definition
     is_complex: bool  # the paper has complex numbers
     loose: Collection[str]  # the symbols that text which was not understood speaks of
+    chosen: Collection[str] = ()  # the names that stand for one special value
     spellings: dict[Term, str] = field(default_factory=dict)
     certain: set[Term] = field(default_factory=set)  # atoms that by their notation are not random
     arguments: dict[Term, Term] = field(default_factory=dict)  # what those of functions mean, by their phrases
