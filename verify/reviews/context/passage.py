@@ -31,7 +31,7 @@ Genre: TypeAlias = Literal["text", "theorem", "assumption", "definition", "proof
 _ASSERTIONS = ("none", "claim", "reason")
 _NO_SYMBOL = "a condition in words alone"
 _LIMIT = re.compile(r"\\?[a-zA-Z]+\\(?:to|\w*rightarrow|downarrow)[+-]?(?:0|\\infty)\S{0,2}")
-_ARROW = re.compile(r"[^:=]*?\\(?:to(?!p)|(?:long)?rightarrow|downarrow|uparrow|searrow|nearrow)")
+_ARROW = re.compile(r"(?!.*\\colon)[^:=]*?\\(?:to(?!p)|(?:long)?rightarrow|downarrow|uparrow|searrow|nearrow)")
 _MOST_CONDITIONS = 8
 _MOST_KEYS = 8
 

@@ -36,8 +36,8 @@ _CHANGES = re.compile(
 _OTHER_BASE = re.compile(r"\blog(?:arithm)?s .*\bbase (?:2|two|10|ten)\b|\bbase (?:2|two|10|ten) log")
 _LAPLACIAN = re.compile(r"laplacian|laplace.* operator")
 _LIMIT = re.compile(
-    r"(?<![\\a-zA-Z])(?<!_\{)(?<!:)(\\[a-zA-Z]+|[a-zA-Z]) ?\\(?:to(?![a-z])|(?:long)?rightarrow"
-    r"|downarrow|uparrow|[sn]earrow) ?\+?(-?(?:\\[a-zA-Z]+|\w))"
+    r"(?<![\\a-zA-Z:^])(?<!_\{)(\\[a-zA-Z]+|[a-zA-Z]) ?\\(?:to(?![a-z])|(?:long)?rightarrow"
+    r"|downarrow|uparrow|[sn]earrow) ?\+?(?!\\math)(-?(?:\\[a-zA-Z]+|\w))"
 )
 _SIZES = {"small": "0", "large": r"\infty"}
 _LOEWNER = {r"\preceq": "<=", r"\preccurlyeq": "<=", r"\succeq": ">=", r"\succcurlyeq": ">="}
