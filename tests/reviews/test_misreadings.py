@@ -94,3 +94,20 @@ def test_what_holds_of_a_chosen_index_is_not_supposed_of_all(last, prose, is_off
     found = last(prose, r"\sum_{i=1}^n a_i \ge n")
     assert found.status != "proved"
     assert any("holds for each" in each.text for each in found.conditions) == is_offered
+
+
+RESPACED = r"""\let\oldleft\left \let\oldright\right
+\renewcommand{\left}{\mathopen{}\mathclose\bgroup\oldleft} \renewcommand{\right}{\aftergroup\egroup\oldright}"""
+WRAPPED = r"""\makeatletter \let\plain@begin\begin \let\plain@end\end
+\def\begin#1{\@ifundefined{own@#1}{\plain@begin{#1}}{\csname own@#1\endcsname}}
+\def\end#1{\@ifundefined{own@#1}{\plain@end{#1}}{}} \makeatother"""
+
+
+@pytest.mark.parametrize(("preamble", "prose"), [(RESPACED, ""), (WRAPPED, ""), ("", r"It costs \$ 5, or \$\$.")])
+def test_layout_and_prices_cost_no_link(tmp_path, preamble, prose):
+    path = tmp_path / "paper.tex"
+    body = prose + r"Let $x > 0$. Then \begin{equation} 2\left(x + 1\right) = 2x + 2 \end{equation}"
+    head = r"\documentclass{article}\usepackage{unknown}" + preamble
+    path.write_text(rf"{head}\begin{{document}}{body}\end{{document}}")
+    (link,) = links_of(read_paper(str(path)))
+    assert examine(link, Finding(0, "paper.tex", 0, ""), frozenset(), 600).status == "proved"

@@ -293,7 +293,9 @@ def _has_definition(tex: Interpreter, token: TexToken) -> bool | None:
 @choice("@ifundefined ifundef ifcsundef")
 def _undefined(tex: Interpreter, token: TexToken) -> bool | None:
     name = spelt(tex.input.argument()) if token.text == r"\ifundef" else f"\\{tex.name()}"
-    return is_free(tex, name)
+    free = is_free(tex, name)
+    # A class that wraps `\begin` looks for a hook of its own, which no other package would have set.
+    return True if free is None and "@" in name and token.span.text.startswith((r"\begin", r"\end")) else free
 
 
 def is_free(tex: Interpreter, name: str) -> bool | None:

@@ -29,6 +29,7 @@ from verify.language.tex.tokens import MARK, Input, TexError, input_of, is_comma
 
 primitive = Primitives()
 _PLAIN, _BRACKETS = Parameter("plain"), ("[", "]")
+_RESPACING = (r"\mathopen", r"\mathclose", r"\bgroup", r"\egroup", r"\aftergroup", "{", "}", " ")
 _ALPHABETS: dict[str, tuple[str | int, ...]] = {
     "OMS/cmsy/m/n": (r"\mathcal", "{", 0, "}"),
     "OMS/cmsy/b/n": (r"\boldsymbol", "{", r"\mathcal", "{", 0, "}", "}"),
@@ -66,9 +67,19 @@ def _target(tex: Interpreter) -> str:
     return tokens[0].text
 
 
+def _only_respaces(tex: Interpreter, name: str, meaning: Meaning) -> bool:
+    """The well-known repair of the space around `\\left` and `\\right`, whose group spans both."""
+    if name not in (r"\left", r"\right") or not isinstance(meaning, Macro) or meaning.parameters:
+        return False
+    rest = [str(text) for text in meaning.body if text not in _RESPACING]
+    return len(rest) == 1 and tex.meaning(rest[0]) == tex.meaning(name)
+
+
 def _declare(tex: Interpreter, token: TexToken, name: str, meaning: Meaning) -> None:
     """Defines it, with the regard that the defining command has for an earlier definition."""
     old, how = tex.meaning(name), token.text.lower()
+    if _only_respaces(tex, name, meaning):
+        return
     if how.startswith(r"\provide"):
         if isinstance(old, Doubtful) and isinstance(guess(old), Builtin):
             tex.assign(name, Doubtful((meaning,), old.doubt))

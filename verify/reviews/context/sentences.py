@@ -34,7 +34,7 @@ class Sentence:
 
     def add(self, item: Text | Formula | Reference) -> None:
         if isinstance(item, Text):
-            self.words.append(item.text.lower())
+            self.words.append(item.text.lower().replace(INLINE, "dollar"))  # which would stand for a formula
         elif isinstance(item, Reference):
             self.words.append(CITATION if "cite" in item.command.lower() else REFERENCE)
             self.keys += item.keys
