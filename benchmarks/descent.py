@@ -18,20 +18,28 @@ from verify.prover import prove
 STEPS, RUNS = 20, 5
 CLAIMS = """
 let d, T: int
-let f: vec(d) -> real
+let f, g: vec(d) -> real
 let x, y: seq(0..T) of vec(d)
 let xs: vec(d)
-assume T >= 1 and L > 0 and convex(f) and all(f(xs) <= f(z) for z in vec(d))
+assume T >= 1 and L > 0 and convex(f)
 
 claim gradient_descent
+  assume all(f(xs) <= f(z) for z in vec(d))
   assume smooth(f, L) and all(x[t + 1] == x[t] - grad(f, x[t])/L for t in 0..T - 1)
   show f(x[T]) - f(xs) <= L*norm(x[0] - xs)^2/(2*T)
 
 claim proximal_point
+  assume all(f(xs) <= f(z) for z in vec(d))
   assume all(x[t + 1] == prox(f, x[t], 1/L) for t in 0..T - 1)
   show f(x[T]) - f(xs) <= L*norm(x[0] - xs)^2/(2*T)
 
+claim proximal_gradient
+  assume convex(g) and all(f(xs) + g(xs) <= f(z) + g(z) for z in vec(d))
+  assume smooth(f, L) and all(x[t + 1] == prox(g, x[t] - grad(f, x[t])/L, 1/L) for t in 0..T - 1)
+  show f(x[T]) + g(x[T]) - f(xs) - g(xs) <= L*norm(x[0] - xs)^2/(2*T)
+
 claim accelerated_gradient
+  assume all(f(xs) <= f(z) for z in vec(d))
   assume smooth(f, L) and y[0] == x[0]
   assume all(x[t + 1] == y[t] - grad(f, y[t])/L for t in 0..T - 1)
   assume all(y[t + 1] == x[t + 1] + t/(t + 3)*(x[t + 1] - x[t]) for t in 0..T - 1)
@@ -43,13 +51,16 @@ def worst_case(method: str) -> float:
     problem = PEP()
     is_proximal = method == "proximal_point"
     f = problem.declare_function(ConvexFunction) if is_proximal else problem.declare_function(SmoothConvexFunction, L=1)
-    best, x = f.stationary_point(), problem.set_initial_point()
+    g = problem.declare_function(ConvexFunction) if method == "proximal_gradient" else None
+    total = f if g is None else f + g
+    best, x = total.stationary_point(), problem.set_initial_point()
     problem.set_initial_condition((x - best) ** 2 <= 1)
     y = x
     for t in range(STEPS):
         before, x = x, proximal_step(x, f, 1)[0] if is_proximal else y - f.gradient(y)
+        x = x if g is None else proximal_step(x, g, 1)[0]
         y = x + t / (t + 3) * (x - before) if method == "accelerated_gradient" else x
-    problem.set_performance_metric(f(x) - f(best))
+    problem.set_performance_metric(total(x) - total(best))
     return problem.solve(verbose=0)
 
 
