@@ -37,7 +37,7 @@ from verify.language.terms import (
     substitute,
 )
 from verify.language.unfolding import definition_of
-from verify.search.families import Family, Measures, families, measures
+from verify.search.families import Measures, ShapeFamily, families, measures
 from verify.search.floats import TIE, Cell, Floats, gradient, nearest, whole
 
 _NUMBERS = np.array([1, 1, 1, 2, 2, 1 / 2, 1 / 2, 3, 4, 1 / 4, 3 / 2, 5, 3 / 4, 8, 1 / 8, 10, 20])
@@ -129,8 +129,8 @@ class Cells:
             self.measured[body] = found, Cell(scale, ()), [Cell(tilt, ()) for tilt in tilts]
         return body
 
-    def _family(self, var: Var, coordinates: int, is_number: bool) -> Family:
-        def fits(family: Family) -> bool:
+    def _family(self, var: Var, coordinates: int, is_number: bool) -> ShapeFamily:
+        def fits(family: ShapeFamily) -> bool:
             found = measures(family, coordinates, is_number)
             return all(_margin(op, found, _EASIEST.get(op, 0.0), 1.0, []) >= -TIE for op in self.wanted.get(var, ()))
 

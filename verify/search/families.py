@@ -31,7 +31,7 @@ _OF_TWO = (
 _PLANE_MAPS = (("u", "-s"), ("s + u", "u - s"), ("s", "0"), ("u", "s"), ("(3*s + 4*u)/5", "(3*u - 4*s)/5"), ("u", "0"))
 
 
-class Family(NamedTuple):
+class ShapeFamily(NamedTuple):
     """The entries of a value, in the first one or two coordinates. A function of one is applied to each in turn."""
 
     texts: tuple[str, ...]
@@ -67,16 +67,18 @@ def _read(text: str) -> Term:
     return read_term(text)
 
 
-def families(coordinates: int, is_number: bool) -> list[Family]:
-    alone = [Family((text,), 1) for text in _OF_ONE]
+def families(coordinates: int, is_number: bool) -> list[ShapeFamily]:
+    alone = [ShapeFamily((text,), 1) for text in _OF_ONE]
     if coordinates < 2:
         return alone if is_number else [alone[2], alone[6], *alone]
-    plane = [Family((text,), 2) for text in _OF_TWO] if is_number else [Family(texts, 2) for texts in _PLANE_MAPS]
+    plane = (
+        [ShapeFamily((text,), 2) for text in _OF_TWO] if is_number else [ShapeFamily(texts, 2) for texts in _PLANE_MAPS]
+    )
     return [*plane, *alone[:4], *alone[6:7]]
 
 
 @cache
-def measures(family: Family, coordinates: int, is_number: bool) -> Measures:
+def measures(family: ShapeFamily, coordinates: int, is_number: bool) -> Measures:
     """By differences along lines in several directions."""
     step, line = 2.0**-8, np.array([0, 0.5, 1, 1.5, 2, 3, 64, 4096])
     line = np.concatenate([line, -line[1:]])

@@ -8,7 +8,7 @@ from dataclasses import replace
 from verify.language.tex.document import Formula, Paper, walk
 from verify.reviews.context.outline import Contents
 from verify.reviews.context.passage import StatedResult, Visit
-from verify.reviews.context.recollection import Memory, carried_over, is_whole_here
+from verify.reviews.context.recollection import Recollection, carried_over, is_whole_here
 from verify.reviews.context.scope import CHAPTER, Entry
 from verify.reviews.context.setting import Mention, Recalled, Said, Setting, Typed
 from verify.reviews.context.symbols import spelt
@@ -17,7 +17,7 @@ from verify.reviews.context.symbols import spelt
 def settings(paper: Paper) -> Iterator[tuple[Formula, Setting]]:
     """For every display, in the order of the text. Raises `InputError` for a `%:` line that cannot be read."""
     outline = Contents(paper)
-    memory = Memory(outline)
+    memory = Recollection(outline)
     visits = {visit.formula: visit for visit in outline.visits}
     for item, _ in walk(paper.body):
         if isinstance(item, Formula) and item.is_display:
@@ -25,7 +25,7 @@ def settings(paper: Paper) -> Iterator[tuple[Formula, Setting]]:
             yield item, _setting(visits[item], outline, memory) if item in visits else Setting(mood="qualified")
 
 
-def _setting(visit: Visit, outline: Contents, memory: Memory) -> Setting:
+def _setting(visit: Visit, outline: Contents, memory: Recollection) -> Setting:
     scope, statement = visit.scope, visit.statement
     keys = [*visit.keys, *(statement.keys if statement else ())]
     sources = [outline.labelled[key] for key in dict.fromkeys(keys) if key in outline.labelled]

@@ -21,7 +21,7 @@ _MOST_WORDS = 60  # that are quoted of a statement
 _MOST_RESULTS = 12  # about one letter
 
 
-class Memory:
+class Recollection:
     def __init__(self, outline: Contents) -> None:
         self.outline = outline
         self._definitions: dict[str, list[Entry]] = defaultdict(list)

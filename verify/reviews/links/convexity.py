@@ -34,9 +34,9 @@ from verify.reviews.links.link import Fact
 from verify.reviews.links.meanings import Interpretation, LinkElaborator
 from verify.reviews.links.points import (
     SUBGRADIENT,
-    Function,
+    Callee,
+    CallSites,
     Point,
-    Samples,
     applied,
     as_vector,
     closed,
@@ -93,7 +93,7 @@ def _squares(vector: Term) -> Term:
 class _Laws:
     """Of one function."""
 
-    def __init__(self, function: Function, samples: Samples, goal: Term, facts: Sequence[Fact], reader: LinkElaborator):
+    def __init__(self, function: Callee, samples: CallSites, goal: Term, facts: Sequence[Fact], reader: LinkElaborator):
         self.function, self.goal, self.facts, self.reader, self.kinds = function, goal, facts, reader, reader.kinds
         self.hints, self.at = reader.kinds.paper.hints, function.at
         self.values = samples.values[: _MOST_POINTS + 1]
@@ -334,7 +334,7 @@ def _of_projections(goal: Term, facts: Sequence[Fact], reader: LinkElaborator) -
     """The angle at a projection is obtuse, seen from any point of the set."""
     kinds = reader.kinds
     own = [(letter, Point(letter, binders)) for letter, is_entry, binders in letters_with_binders(goal) if is_entry]
-    images: dict[Term, tuple[Function, Term, Point]] = {}
+    images: dict[Term, tuple[Callee, Term, Point]] = {}
     for formula in (
         goal,
         *(fact.formula for fact in facts if any(letter in {*subterms(fact.formula)} for letter, _ in own)),

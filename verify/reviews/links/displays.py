@@ -15,7 +15,7 @@ from verify.language.tex.document import Formula, Paper, Uncertainty
 from verify.reviews.context import settings
 from verify.reviews.context.setting import Setting
 from verify.reviews.links.atoms import DIMENSION
-from verify.reviews.links.knowledge import Knowledge, doubts_in
+from verify.reviews.links.knowledge import FactsAtHand, doubts_in
 from verify.reviews.links.lexicon import Lexicon, heads_in
 from verify.reviews.links.link import Link, Mood, Reading
 from verify.reviews.links.meanings import Interpretation
@@ -46,7 +46,7 @@ class _Display:
     def __init__(self, formula: Formula, setting: Setting, lexicon: Lexicon, numbers: dict[Relation, int]):
         self.setting, self.lexicon, self.numbers = setting, lexicon, numbers
         self.relations = lexicon.relations(formula.tokens)
-        self.known = Knowledge(formula, setting, lexicon, numbers)
+        self.known = FactsAtHand(formula, setting, lexicon, numbers)
         self.interpreter = self.known.interpreter
 
     def links(self, headings: dict[Relation, Link]) -> list[Link]:

@@ -45,7 +45,7 @@ Variables = frozenset[Term]
 Row = Mapping[Term, Fraction]
 
 
-class Law(NamedTuple):
+class EntropyLaw(NamedTuple):
     formula: Term
     name: str
     conditions: tuple[str, ...]
@@ -146,13 +146,13 @@ class _Entropies:
 
     def laws(
         self, facts: Sequence[Term], is_plausible: Callable[[set[Term]], bool], repeated: set[Variables]
-    ) -> Iterator[Law]:
+    ) -> Iterator[EntropyLaw]:
         for each in self.quantities:
             total = collected(sum((sign * self.entropy(some) for sign, some in each.joints), ZERO))
             if total is not each.term:
-                yield Law(eq(each.term, total), "the chain rule of entropy", ())
+                yield EntropyLaw(eq(each.term, total), "the chain rule of entropy", ())
         plain = list(self._submodular())
-        yield from (Law(law, "entropy is submodular", ()) for law in plain)
+        yield from (EntropyLaw(law, "entropy is submodular", ()) for law in plain)
         if self.may_be_discrete:
             yield from self._discrete(plain, facts)
         yield from self._independent(is_plausible, repeated)
@@ -170,19 +170,21 @@ class _Entropies:
                         total = self.entropy(fixed | {whole}) - self.entropy(fixed)
                         yield eq(Bind("sum", i, indices.domain, TRUE, step), total)
 
-    def _discrete(self, plain: Sequence[Term], facts: Sequence[Term]) -> Iterator[Law]:
+    def _discrete(self, plain: Sequence[Term], facts: Sequence[Term]) -> Iterator[EntropyLaw]:
         for some in self.sets:
-            yield Law(le(0, self.entropy(some)), "entropy is nonnegative", (DISCRETE,))
+            yield EntropyLaw(le(0, self.entropy(some)), "entropy is nonnegative", (DISCRETE,))
         symbols = {symbol for some in self.sets for term in some for symbol in _symbols(term)}
         zeros = {fact: zero for fact in facts if (zero := _zero(fact)) and {*weights(zero)} <= symbols}
         for small, large in permutations(self.sets, 2):
             if small <= self._determined(large.union(zeros.values())):
                 law = le(self.entropy(small), self.entropy(large))
                 law = law if small <= self._determined(large) else implies(conj(*zeros), law)
-                yield Law(law, "a function of random variables has no more entropy than they", self._needs(small))
+                yield EntropyLaw(
+                    law, "a function of random variables has no more entropy than they", self._needs(small)
+                )
         for law in self._submodular_in_functions():
             if law not in plain:
-                yield Law(law, "entropy is submodular, and no function adds to it", self._needs(*self.sets))
+                yield EntropyLaw(law, "entropy is submodular, and no function adds to it", self._needs(*self.sets))
 
     def _needs(self, *sets: Variables) -> tuple[str, ...]:
         patterns = (parts_of(part)[0] for some in sets for part in subterms(*some))
@@ -228,7 +230,7 @@ class _Entropies:
                 self._closures[given] = every & known
         return self._closures[given]
 
-    def _independent(self, is_plausible: Callable[[set[Term]], bool], repeated: set[Variables]) -> Iterator[Law]:
+    def _independent(self, is_plausible: Callable[[set[Term]], bool], repeated: set[Variables]) -> Iterator[EntropyLaw]:
         """Of variables that have no symbol in common."""
         for parts in self._families():
             symbols = [set().union(*map(_symbols, part)) for part in parts]
@@ -239,14 +241,16 @@ class _Entropies:
                 and is_plausible(set().union(*symbols))
             ):
                 words = " and ".join(f"${self._name(part)}$" for part in parts) + " are independent"
-                yield Law(eq(self.entropy(frozenset().union(*parts)), self._total(parts)), words, (words,))
+                yield EntropyLaw(eq(self.entropy(frozenset().union(*parts)), self._total(parts)), words, (words,))
         alone = [term for some in self.sets if len(some) == 1 for term in some]
         for part, whole in permutations(alone, 2):
             for rest in (collected(whole - part), collected(whole + part)):
                 is_apart = rest is not ZERO and _symbols(rest).isdisjoint(_symbols(part)) and not _has_sums(rest, part)
                 if is_apart and is_plausible(_symbols(whole) | _symbols(part)):
                     words = f"${self._name([part])}$ and ${self._name([rest])}$ are independent"
-                    yield Law(le(self.entropy(frozenset([part])), self.entropy(frozenset([whole]))), words, (words,))
+                    yield EntropyLaw(
+                        le(self.entropy(frozenset([part])), self.entropy(frozenset([whole]))), words, (words,)
+                    )
 
     def _name(self, variables: Iterable[Term]) -> str:
         names = sorted(spelling(each, self.spellings) for each in variables)

@@ -109,7 +109,7 @@ class Offer(NamedTuple):
     conditions: tuple[str, ...]
 
 
-class Inequalities:
+class NormLaws:
     def __init__(self, words: Words, norms: Sequence[Norm]) -> None:
         self.words, self.norms = words, norms[:_MOST_NORMS]
         self.offers: list[Offer] = []

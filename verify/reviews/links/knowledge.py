@@ -25,7 +25,7 @@ from verify.reviews.links.meanings import Interpretation, LinkElaborator, Surrou
 from verify.reviews.links.notation import INDICES
 from verify.reviews.links.operators import count_rates
 from verify.reviews.links.phrases import pattern_of, written
-from verify.reviews.links.premises import Premise, Rule, has_mean
+from verify.reviews.links.premises import Matchable, Premise, has_mean
 from verify.reviews.links.schemas import HOLE, Schema, Targets, bound_in, filled, key_of, letters_of
 from verify.reviews.links.spelling import latex_of, name_for
 from verify.reviews.links.statements import Relation, noted_in
@@ -35,7 +35,7 @@ _NEAR_LINES = 4
 _MODELLED = {"symmetric", "constant", "random", "measurable", "integrable", "continuous", "differentiable"}
 
 
-class Knowledge:
+class FactsAtHand:
     def __init__(self, formula: Formula, setting: Setting, lexicon: Lexicon, numbers: dict[Relation, int]):
         self.formula, self.setting, self.lexicon, self.numbers = formula, setting, lexicon, numbers
         self.relations = lexicon.relations(formula.tokens)
@@ -70,7 +70,7 @@ class Knowledge:
         chosen = {*map(name_for, setting.chosen)}
         self.interpreter = LinkElaborator(Surroundings(kinds, own, depends, lexicon.is_complex, self.loose, chosen))
         general = (each for each in self.premises if each.variables or each.is_definition)
-        self._rules = [Rule(premise) for premise in (*general, *self.recalled)]
+        self._rules = [Matchable(premise) for premise in (*general, *self.recalled)]
         self._known: dict[Premise, GeneralFact | None] = {}
 
     def facts_for(self, chain: Sequence[Relation]) -> list[GeneralFact]:

@@ -39,7 +39,7 @@ from verify.reviews.links.norms import Geometry
 from verify.reviews.links.phrases import written
 from verify.reviews.links.points import Arguments
 from verify.reviews.links.rates import Rates
-from verify.reviews.links.series import Series
+from verify.reviews.links.series import InfiniteSums
 from verify.reviews.links.surroundings import Surroundings
 from verify.reviews.links.words import IDENTITY, Words, over_coordinates
 
@@ -49,7 +49,7 @@ _FAMILIES: list[type[Family]] = [
     Densities,
     Integrals,
     Rates,
-    Series,
+    InfiniteSums,
     Extrema,
     Means,
     Geometry,

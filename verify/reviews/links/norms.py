@@ -14,7 +14,7 @@ from verify.language.syntax import subtrees
 from verify.language.terms import INT, ONE, REAL, TRUE, Term, Unsupported, app
 from verify.reviews.links.atoms import Opaque, atom, atoms_in, entry, is_element, words_in
 from verify.reviews.links.families import Family, Reader
-from verify.reviews.links.inequalities import Inequalities, Norm, norm_sign, scaled, unknown_norm
+from verify.reviews.links.inequalities import Norm, NormLaws, norm_sign, scaled, unknown_norm
 from verify.reviews.links.matrices import Matrices
 from verify.reviews.links.phrases import written
 from verify.reviews.links.words import over_coordinates
@@ -58,7 +58,7 @@ class Geometry(Family):
     def laws(self, formula: Term) -> Iterable[Term]:
         norms = list(dict.fromkeys(self.norms))
         self.matrices.offer_laws(formula, norms)
-        inequalities = Inequalities(self.words, norms)
+        inequalities = NormLaws(self.words, norms)
         for law, name, conditions in inequalities.further(formula):
             self.reader.offer(law, name, *conditions)
         for law, _, conditions in inequalities.plain():

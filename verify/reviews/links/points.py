@@ -37,7 +37,7 @@ SUBGRADIENT = r"\partial□◌"
 _HOLE = Var("#point")
 
 
-class Function(NamedTuple):
+class Callee(NamedTuple):
     """A phrase, as a function of the first argument in its brackets."""
 
     pattern: str
@@ -83,18 +83,18 @@ class Point(NamedTuple):
 
 
 @dataclass
-class Samples:
+class CallSites:
     values: list[Point] = field(default_factory=list)  # where the link itself has them
     gradients: dict[Point, Term] = field(default_factory=dict)  # there, or in its facts
     images: dict[Point, Term] = field(default_factory=dict)  # values that are vectors
 
 
-def applied(term: Term, kinds: Kinds) -> tuple[Function, Term] | None:
+def applied(term: Term, kinds: Kinds) -> tuple[Callee, Term] | None:
     pattern, arguments = parts_of(term)
     form, place = kinds.forms.get(pattern, Form()), pattern.partition("(")[0].count(SLOT)
     if not (form.is_applied and pattern.endswith(")") and pattern.count("(") == 1 and place < len(arguments)):
         return None
-    return Function(pattern, tuple(arguments[:place]), tuple(arguments[place + 1 :])), arguments[place]
+    return Callee(pattern, tuple(arguments[:place]), tuple(arguments[place + 1 :])), arguments[place]
 
 
 def letters_with_binders(formula: Term) -> Iterator[tuple[Term, bool, tuple[Bind, ...]]]:
@@ -111,8 +111,8 @@ def _words(fact: Term) -> list[Term]:
     return [letter for letter, is_entry, _ in letters_with_binders(fact) if is_entry]
 
 
-def sampled(goal: Term, facts: Iterable[Term], kinds: Kinds) -> dict[Function, Samples]:
-    found: dict[Function, Samples] = {}
+def sampled(goal: Term, facts: Iterable[Term], kinds: Kinds) -> dict[Callee, CallSites]:
+    found: dict[Callee, CallSites] = {}
     names = {letter for letter, _, _ in letters_with_binders(goal)}
     # A fact such as `g = grad f(x)` gives a gradient that the goal calls by another name.
     naming = [fact for fact in facts if (sides := _words(fact)) and len(sides) == 2 and not names.isdisjoint(sides)]
@@ -121,13 +121,13 @@ def sampled(goal: Term, facts: Iterable[Term], kinds: Kinds) -> dict[Function, S
             pattern, arguments = parts_of(letter)
             if is_entry and _GRADIENT.match(pattern) and (value := applied(arguments[0], kinds)):
                 if formula is goal or value[0] in found:
-                    samples = found.setdefault(value[0], Samples())
+                    samples = found.setdefault(value[0], CallSites())
                     if all(value[1] is not point.quoted for point in samples.gradients):
                         samples.gradients[Point(value[1], binders)] = entry([letter])
             elif formula is goal and is_entry and (value := applied(letter, kinds)):
-                found.setdefault(value[0], Samples()).images[Point(value[1], binders)] = entry([letter])
+                found.setdefault(value[0], CallSites()).images[Point(value[1], binders)] = entry([letter])
             elif formula is goal and not is_entry and (value := applied(letter, kinds)):
-                samples = found.setdefault(value[0], Samples())
+                samples = found.setdefault(value[0], CallSites())
                 if all(value[1] is not point.quoted for point in samples.values):
                     samples.values.append(Point(value[1], binders))
     return found

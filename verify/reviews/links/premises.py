@@ -55,7 +55,7 @@ class Premise:
         return relation.sign.kind == ":=" or (self.role == "defined" and relation.sign.kind == "=")
 
 
-class Rule:
+class Matchable:
     """A premise, made ready for matching."""
 
     def __init__(self, premise: Premise) -> None:

@@ -25,8 +25,8 @@ from verify.reviews.links.atoms import (
 )
 from verify.reviews.links.facts import GeneralFact
 from verify.reviews.links.inequalities import (
-    Inequalities,
     Norm,
+    NormLaws,
     Offer,
     scaled,
     unknown_norm,
@@ -178,13 +178,13 @@ def in_norms(goal: Interpretation, known: Sequence[GeneralFact], reader: LinkEla
     spoken_of = (norm for each in known if not each.parameters for norm in _norms_in(each.fact.formula, reader))
     norms = list(dict.fromkeys([*own, *spoken_of]))
     old = {*goal.laws, *(law for each in known for law in each.laws)}
-    for law, name, conditions in Inequalities(reader.words, norms).plain() if norms != own else ():
+    for law, name, conditions in NormLaws(reader.words, norms).plain() if norms != own else ():
         if law not in old:
             yield Fact(law, name, _place(reader), "law", typings=conditions, is_spare=True)
     moves = ((each.fact, norm, new) for each in known for norm in own for new in _moved(norm, each.fact.formula))
     for fact, norm, element in islice(moves, _MOST_FACTS):
         others = [each for each in own if each is not norm]
-        inequalities = Inequalities(reader.words, [norm._replace(element=element), *others])
+        inequalities = NormLaws(reader.words, [norm._replace(element=element), *others])
         offers = [*inequalities.plain(), *inequalities.further(TRUE)]
         if (
             any(unknown_norms(norm.size))

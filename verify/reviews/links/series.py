@@ -22,7 +22,7 @@ from verify.reviews.links.extrema import passes_to_limits
 from verify.reviews.links.families import Family
 
 
-class Series(Family):
+class InfiniteSums(Family):
     def read(self, node: Node, scope: Scope) -> Term | None:
         if node.kind == "phrase" and node.value == r"\Gamma(□)":
             self._offer_gamma(node, scope)

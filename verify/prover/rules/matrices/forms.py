@@ -140,17 +140,17 @@ def by_forms(context: Context, goal: Term, level: int) -> Theorem | None:
     return None
 
 
-class Witness(NamedTuple):
+class WitnessVector(NamedTuple):
     existence: Bind
     vector: Var
     property: Theorem
 
 
-def _witness(context: Context, matrix: Term) -> Witness:
+def _witness(context: Context, matrix: Term) -> WitnessVector:
     rule = law_at("rayleigh_attained", matrix)
     some = as_binder(consequence(rule))
     vector = context.fresh(some.var)
-    return Witness(some, vector, tautology(body_at(some, vector), rule, choose(some, vector)))
+    return WitnessVector(some, vector, tautology(body_at(some, vector), rule, choose(some, vector)))
 
 
 def _instances(
