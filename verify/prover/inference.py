@@ -159,19 +159,19 @@ def inducted(
     bases: Mapping[Term, Theorem],
     index: Var,
     step: Theorem,
-    lags: Iterable[int],
+    before: Sequence[Term],
     follows: Callable[[Term, Theorem], Theorem],
 ) -> Theorem:
     """An `all` over the integers from the first base on.
 
     Each base has the body at that value, if the value is in the domain. `step` is `guard implies ...`, and gives the
-    body at `index` from the bodies so many `lags` before. `follows` does arithmetic on the index.
+    body at `index` from the bodies at the indices `before` it. `follows` does arithmetic on the index.
     """
     start = next(iter(bases))
     rule = induction(statement, start)
     bounded, steps = as_binder(premise(rule)), as_binder(consequence(rule).parts[0])
     inside, earlier = assume(allowed(statement, index)), as_binder(body_at(steps, index).parts[0])
-    before, body = [index - lag for lag in lags], body_at(statement, index)
+    body = body_at(statement, index)
     at_a_base = [conj(eq(value, index), allowed(statement, value)) for value in bases]
     later = conj(premise(step), *(allowed(earlier, value) for value in before))
     reasons = [follows(disj(*at_a_base, later), inside), step, *bases.values()]

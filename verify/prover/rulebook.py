@@ -56,6 +56,7 @@ from verify.prover.rules.reals import (
 from verify.prover.rules.sequences import (
     auxiliaries,
     ground,
+    halving,
     induction,
     monotone,
     pairs,
@@ -95,6 +96,11 @@ def by_sums(context: Context, goal: Term, level: int) -> Theorem | None:
     return inner.knowing(*monotone.orderings(inner)).prove(goal, DEEPEST) if inner else None
 
 
+def by_halving(context: Context, goal: Term, level: int) -> Theorem | None:
+    inner = _abstracted(context, goal, 2)
+    return halving.by_strong_induction(inner, goal) if inner else None
+
+
 def _abstracted(context: Context, goal: Term, level: int) -> Context | None:
     """The context for the rules for sequences, if there is an element, a quantifier or a sum for them to work on."""
     formulas = [goal, *context.formulas]
@@ -124,6 +130,7 @@ GENERAL = Strategy(
         Rule(rounds.with_updates, (1,), 0.8, goal=("mean",)),
         Rule(named_laws.as_normal, (1,), 0.8, goal=("has_law",)),
         Rule(by_analysis, (1, 3), 0.9, anywhere=ANALYTIC),
+        Rule(by_halving, (1,), 0.9, goal=("index",), anywhere=("floor", "ceil")),
         Rule(by_means, (1,), 0.8, goal=("mean",), anywhere=OF_FUNCTIONS, reentrant=False),
         Rule(goals.by_laws, (1, 2), 0.6, anywhere=(*OF_FUNCTIONS, "convex_set")),
         Rule(goals.by_definition, (3,), 0.9, goal=PROPERTIES),

@@ -91,4 +91,4 @@ def by_steps(statement: Bind, start: Term, index: Var, base: Theorem, step: Theo
         congruence(template, {index: (previous + 1, now)}),
     )
     bases = {start: discharge(base, allowed(statement, start))}
-    return inducted(statement, bases, now, step, [1], lambda goal, fact: routine(goal, fact.conclusion))
+    return inducted(statement, bases, now, step, [now - 1], lambda goal, fact: routine(goal, fact.conclusion))

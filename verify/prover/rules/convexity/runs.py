@@ -185,7 +185,7 @@ def _invariant(
         statement = forall(t, app("range", low, last), formula)
         reached = allowed(statement, low)
         if base := at_points(context.assuming(reached), substitute(formula, {t: low}), level):
-            return inducted(statement, {low: discharge(base, reached)}, t, step, [1], scalars.follows)
+            return inducted(statement, {low: discharge(base, reached)}, t, step, [t - 1], scalars.follows)
     return None
 
 

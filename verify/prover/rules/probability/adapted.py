@@ -89,7 +89,7 @@ def _known(context: Context, run: Iterates, past: Bind, lag: int) -> Theorem | N
     if not (base := apart(context.assuming(reached), body_at(statement, run.first), by_knowledge)):
         return None
     step = discharge(discharge(step, before), later)
-    return inducted(statement, {run.first: discharge(base, reached)}, time, step, [1], context.follows)
+    return inducted(statement, {run.first: discharge(base, reached)}, time, step, [time - 1], context.follows)
 
 
 def by_adaptedness(context: Context, goal: Term, level: int) -> Theorem | None:

@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from itertools import islice
 
 from verify.kernel.algebra import allowed
 from verify.kernel.theorems import Theorem, assume, discharge, explained, tautology
-from verify.language.logic import conj, conjuncts, forall, implies, le, member
-from verify.language.terms import TRUE, Term, app, is_binder, is_call, substitute
+from verify.language.logic import body_at, conj, conjuncts, forall, implies, le, member
+from verify.language.terms import TRUE, Bind, Term, app, is_binder, is_call, substitute
 from verify.prover.context import Context
 from verify.prover.indices import END, FOLDS, binders, has_triangle, patterns, places, quantifiers_in, recurring
-from verify.prover.inference import by_cases, inducted, premise, specialised
+from verify.prover.inference import by_cases, inducted, needed, premise, specialised
 from verify.prover.rules.sequences.accounts import sides
 from verify.prover.rules.sequences.ground import directly, ground
 from verify.prover.rules.sequences.invariants import Invariant, invariants
@@ -66,15 +67,10 @@ def by_invariant(context: Context, goal: Term, invariant: Invariant, level: int)
         else directly(stepping(last), formula)
     ):
         return None
-    statement, cases = forall(index, app("range", start, length), formula), {}
-    for value in (context.normal(start + place) for place in range(bases)):
-        reached = le(value, length)
-        if not (base := context.assuming(reached).prove(substitute(formula, {index: value}), 1)):
-            return None
-        inside = context.follows(implies(allowed(statement, value), reached))
-        cases[value] = tautology(implies(premise(inside), base.conclusion), inside, discharge(base, reached))
+    statement = forall(index, app("range", start, length), formula)
+    cases = base_cases(context, statement, [context.normal(start + place) for place in range(bases)])
     step = discharge(discharge(step, before), member(index, app("range", context.normal(last + 1), length)))
-    every = inducted(statement, cases, index, step, lags, context.follows)
+    every = inducted(statement, cases, index, step, [index - lag for lag in lags], context.follows)
     reached = le(start, length)
 
     def prover(branch: Context, goal: Term) -> Theorem | None:
@@ -86,6 +82,17 @@ def by_invariant(context: Context, goal: Term, invariant: Invariant, level: int)
 
     theorem = by_cases(context, goal, [reached], prover)
     return theorem and explained(theorem, f"show {sides(stepping(last), formula)} by induction on {index} from {start}")
+
+
+def base_cases(context: Context, statement: Bind, values: Iterable[Term]) -> dict[Term, Theorem]:
+    """The body of an `all` over a range at each of its first values, if the range gets that far."""
+    cases = {}
+    for value in values:
+        reached = le(value, statement.domain.parts[1])
+        base = needed(context.assuming(reached).prove(body_at(statement, value), 1))
+        inside = context.follows(implies(allowed(statement, value), reached))
+        cases[value] = tautology(implies(premise(inside), base.conclusion), inside, discharge(base, reached))
+    return cases
 
 
 def _is_likely(context: Context, goal: Term, given: Term = TRUE) -> bool:
