@@ -113,6 +113,11 @@ def test_the_cause_is_named(lines, line, words):
 
 
 DOUBLING = "define f0(x) = x + 1\n" + "".join(f" define f{k + 1}(x) = f{k}(x) + f{k}(x + 1)\n" for k in range(60))
+MATRIX = "let A: mat(2, 2)\n show "
+
+
+def nested(form, core, times):
+    return nested(form, form.replace("#", core), times - 1) if times else core
 
 
 @pytest.mark.parametrize(
@@ -133,9 +138,33 @@ DOUBLING = "define f0(x) = x + 1\n" + "".join(f" define f{k + 1}(x) = f{k}(x) + 
         ("".join(f"define a{k} = a{k + 1}\n " for k in range(2_000)) + "show a0 > 0", "nested too deeply"),
         ("let A: seq(1..10^9)\n show A[1] > 0\n example A = [k for k in 1..10^9]", "parts"),
         ("show x > 0\n proof\n" + "".join(f"{' ' * k}have x > 0\n" for k in range(2, 40)), "nested more than"),
+        ("let x: vec(10^9)\n show norm(x) >= 0", "the size `10^9` is more than 1,000"),
+        ("show det(identity(1001)) > 0", "the size `1001`"),
+        (MATRIX + "trace(" + " @ ".join("A" * 25) + ") > 0", "more than 24 matrices"),
+        (MATRIX + "trace(" + nested("transpose(#)^6", "A", 9) + ") > 0", "more than 24 matrices"),
+        (MATRIX + nested("opnorm(#*A)", "1", 40) + " > 0", "sums and entries, this has more than 200,000 parts"),
+        (MATRIX + "trace(" + nested("inv(#)", "A", 90) + ") > 0", "sums and entries, this is nested more than 150"),
+        ("let X: random real\n show " + nested("Var(#*X)", "1", 7) + " > 0", "means and probabilities are nested"),
+        ("show " + nested("sup(#/t for t in interval(1, 2))", "1", 7) + " > 0", "are nested more than 6 deep"),
+        ("show " + nested("derivative(fun(t: #/t), 1, 8)", "1", 7) + " > 0", "are nested more than 6 deep"),
     ],
     ids=lambda text: text[:20],
 )
 def test_input_past_a_limit_is_refused(lines, words):
     error = refusal(f"claim c0\n {lines}\n")
     assert words in error.message and len(str(error)) < 600
+    assert error.place.file == "a.claims" and error.place.line > 0
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        "let x: vec(1000)\n show norm(x) >= 0",
+        MATRIX + "trace((A^6)^4) + trace(A^1000) > 0",
+        "let X: random real\n show " + nested("Var(#*X)", "1", 6) + " > 0",
+        "show " + nested("integral(#/t for t in interval(1, 2))", "1", 6) + " > 0",
+    ],
+    ids=lambda text: text[:20],
+)
+def test_input_at_a_limit_is_read(lines):
+    assert read_text(f"claim c0\n {lines}\n").claims

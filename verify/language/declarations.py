@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Literal
 
-from verify.language import function_calls, lookalikes
+from verify.language import function_calls, limits, lookalikes
 from verify.language.constants import small_constant
 from verify.language.convexity import convex_sets
 from verify.language.errors import suggestion
@@ -73,6 +73,8 @@ def size(term: Term, node: Node) -> Term:
     """The `d` of `vec(d)`."""
     if is_call(term, "range", "onward") or is_random(term):
         raise node.error(f"{node.quoted} is not a size", "Give one nonrandom integer, as in `vec(d)`.")
+    if (small_constant(term) or 0) > limits.DIMENSION:
+        raise node.error(f"the size {node.quoted} is more than {limits.DIMENSION:,}", "Make it a variable.")
     return range_end(term, node, "floor")
 
 

@@ -16,6 +16,7 @@ from verify.language.claims import Place
 from verify.language.constants import constant, literal
 from verify.language.declarations import SIZED, declared_sort, fitted
 from verify.language.errors import InputError, quoted
+from verify.language.extents import check_extent
 from verify.language.functions import FUNCTIONS, UNRESERVED
 from verify.language.kinds import kind_of, placeholder, range_end, require, require_alike
 from verify.language.logic import RATE_CALLS, RATES, comparison, conjuncts
@@ -70,10 +71,7 @@ class Elaborator:
         if self._expanded > limits.EXPANSION:
             raise node.error(f"the definitions take more than {limits.EXPANSION:,} steps to expand")
         term = self._read(node, scope)
-        if term.depth > limits.TERM_DEPTH:
-            raise node.error(f"with its definitions expanded, this is nested more than {limits.TERM_DEPTH} deep")
-        if term.size > limits.TERM_SIZE:
-            raise node.error(f"with its definitions expanded, this has more than {limits.TERM_SIZE:,} parts")
+        check_extent(term, node)
         return term
 
     def typed(self, node: Node, scope: Scope, sort: Sort) -> Term:
