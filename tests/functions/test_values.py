@@ -1,11 +1,14 @@
 """What the exact evaluator says of definite functions and sets."""
 
 import pytest
+from problems import problem
 
+from verify.budget import Budget
 from verify.evaluate.errors import Undecided, Undefined
 from verify.evaluate.exact import truth
 from verify.language.errors import InputError
 from verify.language.reading import read_expression, read_text
+from verify.search import search
 
 HUBER = "fun(s: s^2/2 if abs(s) <= 1 else abs(s) - 1/2)"
 TRUE = [
@@ -84,3 +87,14 @@ def test_bad_input_is_refused(lines, message):
     with pytest.raises(InputError) as error:
         read_text(f"claim c\n  let d, n: int\n  let f: vec(d) -> real\n  let x: vec(d)\n  let u: vec(n)\n  {lines}")
     assert message in error.value.message
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        "let f: vec(1000) -> real; assume convex(f); show f(zeros(1000)) >= 0",
+        "define a[0] = 1; define a[t + 1] = a[t]^2 + 1; show a[10^9] <= 0",
+    ],
+)
+def test_the_search_leaves_alone_what_is_too_long(lines):
+    assert search(problem(lines), Budget.of(0.1)).point is None

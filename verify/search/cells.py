@@ -40,6 +40,7 @@ from verify.language.unfolding import definition_of
 from verify.search.families import Measures, ShapeFamily, families, measures
 from verify.search.floats import TIE, Cell, Floats, gradient, nearest, whole
 
+_LONGEST = 100
 _NUMBERS = np.array([1, 1, 1, 2, 2, 1 / 2, 1 / 2, 3, 4, 1 / 4, 3 / 2, 5, 3 / 4, 8, 1 / 8, 10, 20])
 _SHARES = np.array([1, 1, 1, 1 / 2, 1 / 2, 3 / 4, 1 / 4, 9 / 10, 1 / 10, -1])  # of an upper bound
 
@@ -71,7 +72,10 @@ class Cells:
     def span(self, sort: Sort) -> range:
         if sort.high is None:
             raise Unsupported("an infinite sequence")
-        return self.root.value(app("range", *sort.bounds[:2]))  # type: ignore[no-any-return]
+        span: range = self.root.value(app("range", *sort.bounds[:2]))
+        if span[_LONGEST:]:
+            raise Unsupported("a long sequence")
+        return span
 
     def read(self, cell: Cell) -> Any:
         if cell in self.values:

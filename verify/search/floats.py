@@ -31,6 +31,7 @@ TIE, STEP = 1e-7, 2.0**-18
 _LINE = np.array([0, 1e-3, -1e-3, 0.125, -0.125, 0.5, -0.5, 1, -1, 2, -2, 3, -3, 10, -10, 100, -100])
 _PLANE = np.array([(a * r, b * r) for r in (0.01, 0.5, 4) for a in (0, 1, -1) for b in (0, 1, -1) if a or b or r == 4])
 _HALVINGS, _NODES = 32, 64
+_MOST_STEPS = 10_000  # of a recursion
 _NUMPY: dict[str, Callable[..., Any]] = {
     **{op: getattr(operator, op) for op in ("add", "sub", "mul", "neg")},
     **{name: getattr(np, function.numpy) for name, function in FUNCTIONS.items() if function.numpy},
@@ -177,6 +178,8 @@ class Floats:
                 return entrywise(lambda a, b: np.where(chosen, a, b), *map(self.value, args[1:]))
             case "index" if is_call(args[0], "recursion"):
                 count = whole(self.value(args[1] - args[0].args[1]))
+                if count > _MOST_STEPS:
+                    raise Unsupported("a term too far along a recursion")
                 return term_of(args[0], count, self._home(args[0]), Floats.inner) if count >= 0 else np.nan
             case "index":
                 sequence = self.value(args[0])
