@@ -69,7 +69,12 @@ class Poly(Immutable):
 
     @staticmethod
     def total(parts: Iterable[Poly]) -> Poly:
-        return Poly(term for part in parts for term in part.terms.items())
+        terms: list[tuple[Monomial, fmpq]] = []
+        for part in parts:
+            terms += part.terms.items()
+            if len(terms) > MOST_PRODUCTS:
+                raise Unsupported("a polynomial that is too large to expand")
+        return Poly(terms)
 
     def __add__(self, other: Poly) -> Poly:
         return Poly.total((self, other))
