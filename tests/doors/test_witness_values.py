@@ -4,6 +4,7 @@ import copy
 import pickle
 from fractions import Fraction
 
+import pytest
 import sympy
 
 import verify
@@ -23,6 +24,38 @@ def test_a_counterexample_can_be_put_back_in():
     assert Fraction(a.text) == a
     assert claim.subs(result.substitution(claim)) is sympy.false
     assert sympy.sympify("x**2 + delta**2 - 3*x*delta").subs(witness.values) < 0
+
+
+def test_subs_takes_the_witness_and_each_of_its_values():
+    x, y = sympy.Symbol("x", negative=True), sympy.Symbol(r"\delta", negative=True)
+    gap = x**2 + y**2 - 3 * x * y
+    witness = verify.check(gap >= 0).witness
+    a, b = witness["x"], witness[y]
+    assert gap.subs(witness) == gap.subs(x, a).subs(y, b) == a**2 + b**2 - 3 * a * b < 0
+    assert dict(witness) == dict(witness.items()) == {"x": a, "delta": b}
+    assert x in witness and "z" not in witness
+    assert gap.subs(pickle.loads(pickle.dumps(witness))) == gap.subs(witness)
+
+
+@pytest.mark.parametrize("assumed", [{}, {"real": True}, {"positive": True}, {"integer": True, "positive": True}])
+def test_subs_takes_the_witness_of_a_text(assumed):
+    n = sympy.Symbol("n", **assumed)
+    assert (2**n - n**2).subs(verify.check("2^n >= n^2", assume="n >= 1", let="n: int").witness) == -1
+
+
+@pytest.mark.parametrize("first", [-1, 0, 1, 3])
+def test_a_sequence_keeps_its_indices_in_sympy(first):
+    a, i = sympy.IndexedBase("a"), sympy.Symbol("i", integer=True)
+    total = sympy.Sum(i * a[i], (i, first, first + 2)) + a[first]
+    pinned = [sympy.Eq(a[first + place], 10**place) for place in range(3)]
+    result = verify.check(total < -1000, pinned, f"a: seq({first}..{first + 2})")
+    assert result.witness["a"] == (1, 10, 100)
+    assert total.subs(result.witness).doit() == total.subs(result.substitution(total)).doit() == 111 * first + 211
+
+
+def test_subs_passes_over_a_law():
+    witness = verify.check("E(X) <= c", let="X: random real").witness
+    assert sympy.Symbol("c").subs(witness) == witness["c"]
 
 
 def test_each_kind_of_value():

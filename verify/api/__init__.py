@@ -10,8 +10,9 @@ from typing import TYPE_CHECKING, Any, Literal
 from lemmacheck import ClaimWarning
 from verify import explainer, jobs, loading
 from verify.api.answers import Checked, ClosedForm, Explained, Results, Review
-from verify.api.questions import Formula, Formulas, Lines, as_claim, derivation_claim
+from verify.api.questions import Formula, Formulas, Lines, as_claim, derivation_claim, listed, symbols_in
 from verify.api.workers import borrowed_pool, run, shared_pool, warn
+from verify.checker.options import Options
 from verify.language.claims import Claim
 from verify.language.errors import InputError
 from verify.output.cautions import nothing_in
@@ -46,7 +47,7 @@ def check(
     `claim` is a formula, as text or in SymPy; the text of a whole claim; or a `Claim` from `load`. A formula takes
     its hypotheses from `assume` and from its symbols' assumptions, and its types from `let`, as in `"n: int"`.
     """
-    return run([as_claim(claim, assume, let)], options_from(timeout, effort, seed, only), jobs.CHECK_AND_REPAIR)[0]
+    return _checked(claim, assume, let, options_from(timeout, effort, seed, only), jobs.CHECK_AND_REPAIR)
 
 
 def audit(
@@ -59,7 +60,7 @@ def audit(
     seed: int = 0,
 ) -> Checked:
     """Like `check`, and the result's `audit` says which hypotheses the claim needs and how sharp it is."""
-    return run([as_claim(claim, assume, let)], options_from(timeout, effort, seed), jobs.AUDIT)[0]
+    return _checked(claim, assume, let, options_from(timeout, effort, seed), jobs.AUDIT)
 
 
 def explain(
@@ -67,10 +68,15 @@ def explain(
 ) -> Explained:
     """Checks one claim as `check` does, and writes its proof as a `proof` block and as LaTeX."""
     options = options_from(timeout, effort, 0)
-    (result,) = run([as_claim(claim, assume, let)], options, CHECK)
+    result = _checked(claim, assume, let, options, CHECK)
     with borrowed_pool() as pool:
         found = explainer.explanations(pool, [result.claim], [result], options)
     return Explained(result, found.get(result.claim) or Explanation(remark=why_none(result, None)))
+
+
+def _checked(claim: Claim | Formula, assume: Formulas, let: Lines, options: Options, job: str) -> Checked:
+    hypotheses = listed(assume)
+    return run([as_claim(claim, hypotheses, let)], options, job, symbols_in(claim, *hypotheses))[0]
 
 
 def load(path: str | PathLike[str]) -> dict[str, Claim]:

@@ -6,7 +6,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from verify.api.questions import name_of
+from verify.api.questions import symbols_in
+from verify.api.witness_values import PythonWitness
 from verify.language.claims import Claim
 from verify.language.terms import variables
 from verify.output.account import entry
@@ -25,15 +26,14 @@ class Checked(Result):
     """A claim's verdict, with all that backs it. It is true if the claim passed."""
 
     claim: Claim
+    witness: PythonWitness | None = None
 
     def __bool__(self) -> bool:
         return self.passed
 
     def substitution(self, expression: sympy.Basic) -> dict[sympy.Basic, Any]:
-        """The witness for `subs`, which would take a bare name for a symbol with no assumptions and miss any other."""
-        values = self.witness.values if self.witness else {}
-        named = {symbol: name_of(str(symbol)) for symbol in expression.free_symbols}
-        return {symbol: values[name] for symbol, name in named.items() if name in values}
+        """The witness for `subs`, by the expression's own symbols, whatever their assumptions."""
+        return self.witness.substitution(symbols_in(expression)) if self.witness else {}
 
     def __repr__(self) -> str:
         heading, *details = result_lines(self)

@@ -33,7 +33,7 @@ _SIGNS = str.maketrans({"+": " plus ", "-": " minus ", "*": " star ", "'": " pri
 def as_claim(given: Claim | Formula, assume: Formulas, let: Lines) -> Claim:
     from verify.language.reading import read_expression
 
-    hypotheses, declarations = _listed(assume), _listed(let)
+    hypotheses, declarations = listed(assume), listed(let)
     if isinstance(given, Claim) or (isinstance(given, str) and _WHOLE_CLAIM.search(given)):
         if hypotheses or declarations:
             raise refusal("`assume` and `let` go with a formula", "A whole claim has its own `assume` and `let` lines.")
@@ -43,6 +43,12 @@ def as_claim(given: Claim | Formula, assume: Formulas, let: Lines) -> Claim:
     if isinstance(given, str):
         return claim
     return replace(claim, warnings=(*claim.warnings, *((claim.place, text) for text in _doubts(given, hypotheses))))
+
+
+def symbols_in(*formulas: object) -> frozenset[sympy.Symbol]:
+    """Text has none. An `IndexedBase` counts by its label."""
+    free = (symbol for formula in formulas for symbol in getattr(formula, "free_symbols", ()))
+    return frozenset(symbol for symbol in free if symbol.is_Symbol and not symbol.is_Indexed)
 
 
 def _doubts(formula: sympy.Basic, hypotheses: list[Formula]) -> Iterator[str]:
@@ -65,8 +71,8 @@ def derivation_claim(
     unknown: Formula, kind: str, target: Formula, where: Formulas, assume: Formulas, let: Lines
 ) -> tuple[Claim, dict[str, sympy.Symbol]]:
     """A claim that only derives the unknown, and the user's symbols by name."""
-    sides, hypotheses = _listed(where), _listed(assume)
-    writer = _Writer([unknown, target, *sides, *hypotheses], _listed(let))
+    sides, hypotheses = listed(where), listed(assume)
+    writer = _Writer([unknown, target, *sides, *hypotheses], listed(let))
     name = plain_name(writer.text(unknown).strip())
     if kind in ("least", "greatest"):
         parts = [*writer.assumed(about=name), *map(writer.text, [*sides, target])]
@@ -100,7 +106,7 @@ def _last_claim(text: str) -> Claim:
     return read_text(text).claims[-1]
 
 
-def _listed(given: object) -> list:
+def listed(given: object) -> list:
     if isinstance(given, Mapping):
         raise refusal("formulas and declarations come in a list, not in a dictionary")
     return list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
@@ -130,8 +136,7 @@ class _Writer:
                 raise refusal(f"the formula is Python's {expression}", "In SymPy, write `Eq` and `Ne`, not == and !=.")
             if not isinstance(expression, sympy.Basic):
                 raise refusal(f"a formula is text or a SymPy expression, not {type(expression).__name__}")
-        free = {symbol for expression in expressions for symbol in expression.free_symbols}
-        for symbol in sympy.ordered(symbol for symbol in free if isinstance(symbol, sympy.Symbol)):
+        for symbol in sympy.ordered(symbols_in(*expressions)):
             name = name_of(symbol.name)
             if (other := self.symbols.setdefault(name, symbol)) != symbol:
                 both = f"{sympy.srepr(other)} and {sympy.srepr(symbol)}"

@@ -8,6 +8,7 @@ import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from threading import Lock
+from typing import Any
 
 from lemmacheck import ClaimWarning
 from verify.api.answers import Checked
@@ -49,9 +50,11 @@ def borrowed_pool() -> Iterator[Pool]:
         raise
 
 
-def run(claims: Sequence[Claim], options: Options, job: str) -> list[Checked]:
+def run(claims: Sequence[Claim], options: Options, job: str, symbols: frozenset[Any] = frozenset()) -> list[Checked]:
+    """`symbols` are SymPy's, in which the claims were given."""
     with borrowed_pool() as pool:
         results = list(Runner(pool, options, job).run(claims))
     for claim, result in zip(claims, results):
         warn(cautions(claim, result))
-    return [Checked(**vars(with_values(result)), claim=claim) for claim, result in zip(claims, results)]
+    converted = ((claim, with_values(result, claim.variables, symbols)) for claim, result in zip(claims, results))
+    return [Checked(**vars(result), claim=claim) for claim, result in converted]
