@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
@@ -25,7 +26,7 @@ from verify.reviews.findings import Finding
 from verify.reviews.links.link import Link, Reading
 from verify.search import Catch, stages
 from verify.store import folders, questions, searches
-from verify.store.folders import Folder, Store, using
+from verify.store.folders import Folder, PrivateFolder, Store, using
 from verify.store.proofs import Provable
 from verify.store.replay import recorded
 
@@ -47,7 +48,7 @@ KINDS = [
 
 @pytest.fixture
 def store(tmp_path):
-    with using(own := Store(Folder(tmp_path / "proofs"), Folder(tmp_path / "failures"))):
+    with using(own := Store(Folder(tmp_path / "proofs"), PrivateFolder(tmp_path / "failures"))):
         yield own
 
 
@@ -260,13 +261,13 @@ def test_the_environment_chooses_the_store(tmp_path, monkeypatch):
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
     monkeypatch.delenv("LEMMACHECK_STORE")
     cache = tmp_path / "lemmacheck"
-    assert folders.chosen() == Store(Folder(cache / "proofs"), Folder(cache / "failures"))
+    assert folders.chosen() == Store(Folder(cache / "proofs"), PrivateFolder(cache / "failures"))
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("LEMMACHECK_STORE", "mine")
-    assert folders.chosen() == Store(Folder(tmp_path / "mine"), Folder(cache / "failures"))
+    assert folders.chosen() == Store(Folder(tmp_path / "mine"), PrivateFolder(cache / "failures"))
     monkeypatch.setenv("XDG_CACHE_HOME", "relative")
     monkeypatch.setenv("HOME", str(tmp_path))
-    assert folders.chosen().failures == Folder(tmp_path / ".cache" / "lemmacheck" / "failures")
+    assert folders.chosen().failures == PrivateFolder(tmp_path / ".cache" / "lemmacheck" / "failures")
 
 
 def repaired(lines):
@@ -313,3 +314,25 @@ def test_a_link_that_the_clock_left_open_is_examined_again(store, monkeypatch):
         patch.setattr(statuses, "_by_signs_alone", lambda *_: None)
         assert remembered.examine(*link).status == "open"
     assert remembered.examine(*link).status == "proved"
+
+
+@pytest.mark.parametrize("way", ["written in", "copied whole", "signed with a secret that others can read"])
+def test_a_forged_failure_hides_no_suspect(store, tmp_path, monkeypatch, way):
+    link, heading, *rest = link_of("(x + 1)^2 == x^2 + 3*x + 1")
+    asked = replace(link, mood="asserted"), heading, *rest
+
+    def left_open(*_):
+        spend(10**5)
+        return replace(heading, status="open")
+
+    forger = Folder(store.failures.path) if way == "written in" else PrivateFolder(tmp_path / "elsewhere")
+    with using(Store(None, store.failures if "secret" in way else forger)), monkeypatch.context() as patch:
+        patch.setattr(statuses, "examine_within", left_open)
+        remembered.examine(*asked)
+        patch.undo()
+        assert remembered.examine(*asked).status == "open"
+    if way == "copied whole":
+        shutil.copytree(forger.path, store.failures.path)
+    elif "secret" in way:
+        (store.failures.path / "secret").chmod(0o644)
+    assert remembered.examine(*asked).status == "suspect"

@@ -5,15 +5,17 @@ This module is light, so that the command can import it at once.
 
 from __future__ import annotations
 
+import hmac
 import json
 import os
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from hashlib import sha256
 from pathlib import Path
+from stat import S_ISREG
 from typing import Any, TypeAlias
 
 Entry: TypeAlias = dict[str, Any]
@@ -24,6 +26,7 @@ SHIPPED = Path(__file__).parent / "recorded"
 KEY_LENGTH = 32
 # A folder has 256 drawers, by the first two digits of a key. A writer keeps its own drawer within bounds, with no lock.
 DRAWER_BYTES, DRAWER_ENTRIES = 1 << 20, 256
+_SECRET_BYTES = 32
 _OURS = re.compile(rf"[0-9a-f]{{{KEY_LENGTH}}}\.(json|[0-9a-f]+\.part)")
 
 
@@ -37,9 +40,12 @@ def digest(*values: object) -> str:
 
 @dataclass(frozen=True)
 class Folder:
-    """Each file has a checksum, against accidents. It is no defence against forgery, and none is needed."""
+    """Each file has a checksum, against accidents. Evidence needs no defence against forgery, since it is checked."""
 
     path: Path
+
+    def _checksum(self, key: str, entry: Entry) -> str:
+        return digest(key, entry)
 
     def _file(self, key: str) -> Path:
         return self.path / key[:2] / f"{key}.json"
@@ -50,7 +56,7 @@ class Folder:
             if not file.is_file() or file.stat().st_size > DRAWER_BYTES:
                 return None
             checksum, entry = json.loads(file.read_bytes())
-            if type(entry) is dict and checksum == digest(key, entry):
+            if type(entry) is dict and checksum == self._checksum(key, entry):
                 with suppress(OSError):
                     os.utime(file, follow_symlinks=False)  # what was used longest ago goes first
                 return entry
@@ -58,17 +64,49 @@ class Folder:
 
     def write(self, key: str, entry: Entry) -> None:
         file = self._file(key)
-        draft = file.with_suffix(f".{os.urandom(6).hex()}.part")
         with suppress(OSError, ValueError):
-            if len(text := as_json([digest(key, entry), entry]) + "\n") > DRAWER_BYTES:
+            if len(text := as_json([self._checksum(key, entry), entry]) + "\n") > DRAWER_BYTES:
                 return
-            file.parent.mkdir(parents=True, exist_ok=True)
-            try:
-                draft.write_text(text, encoding="ascii")
-                draft.replace(file)
-            finally:
-                draft.unlink(missing_ok=True)
+            _put(file, text.encode("ascii"))
             _trim(file)
+
+
+class PrivateFolder(Folder):
+    """For what cannot be checked. An entry counts only if it was signed here, with a secret of the user's own.
+
+    The signature covers the secret's inode and time of change, which no copy keeps. So a cache that was restored or
+    unpacked from elsewhere cannot bring a secret of its own.
+    """
+
+    def _checksum(self, key: str, entry: Entry) -> str:
+        file = self.path / "secret"
+        if not _is_private(file):
+            _put(file, os.urandom(_SECRET_BYTES), 0o600)
+        if not _is_private(file):
+            raise PermissionError(f"{file} cannot be kept from other users")
+        status = file.stat()
+        signed = as_json([status.st_ino, status.st_ctime_ns, key, entry])
+        return hmac.new(file.read_bytes(), signed.encode(), sha256).hexdigest()
+
+
+def _is_private(file: Path) -> bool:
+    with suppress(FileNotFoundError):
+        status = file.lstat()
+        is_own = os.name != "posix" or (status.st_uid == os.getuid() and not status.st_mode & 0o077)
+        return is_own and S_ISREG(status.st_mode) and status.st_size == _SECRET_BYTES
+    return False
+
+
+def _put(file: Path, content: bytes, mode: int = 0o666) -> None:
+    """Under another name first, so that nobody reads half of it."""
+    draft = file.with_suffix(f".{os.urandom(6).hex()}.part")
+    file.parent.mkdir(parents=True, exist_ok=True)
+    try:
+        with open(draft, "xb", opener=partial(os.open, mode=mode)) as opened:
+            opened.write(content)
+        draft.replace(file)
+    finally:
+        draft.unlink(missing_ok=True)
 
 
 def _trim(newest: Path) -> None:
@@ -125,7 +163,9 @@ def chosen() -> Store | None:
         return None
     home = os.environ.get("XDG_CACHE_HOME", "")
     cache = Path(home if os.path.isabs(home) else os.path.expanduser("~/.cache"), "lemmacheck")
-    own, failures = (Folder(cache / name) if cache.is_absolute() else None for name in ("proofs", "failures"))
+    own, failures = (
+        (Folder(cache / "proofs"), PrivateFolder(cache / "failures")) if cache.is_absolute() else (None, None)
+    )
     return Store(Folder(Path(os.path.abspath(os.path.expanduser(named)))) if named else own, failures)
 
 
