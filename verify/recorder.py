@@ -1,10 +1,11 @@
 """Records the proofs and witnesses of `proofs/` that ship in the wheel: `python -m verify.recorder [--jobs N]`.
 
-What still replays is kept word for word, so only new and changed claims cost a search, and only their lines change.
+What still replays is kept word for word, so only new and changed claims cost a search, and only their files change.
 """
 
 from __future__ import annotations
 
+import gzip
 import sys
 from argparse import ArgumentParser
 from collections.abc import Iterator
@@ -17,7 +18,7 @@ from verify.checker.options import Options
 from verify.language.claims import Claim
 from verify.loading import load
 from verify.runner.pool import Pool
-from verify.store.folders import SHIPPED, Entry, Store, as_json, using
+from verify.store.folders import SHIPPED, Entry, Store, as_json, unpacked, using
 
 _MOST_RUNS = 3
 
@@ -94,15 +95,17 @@ def main() -> int:
 
 def _file_for(claim: Claim) -> Path:
     source = Path(claim.place.file).relative_to(shipped.folder().resolve())
-    return SHIPPED / ("-".join(source.with_suffix("").parts) + ".jsonl")
+    return SHIPPED / ("-".join(source.with_suffix("").parts) + ".jsonl.gz")
 
 
 def _write(lines: list[tuple[Path, str]]) -> None:
     SHIPPED.mkdir(exist_ok=True)
     files = {file for file, _ in lines}
     for file in files:
-        file.write_text("".join(line for own, line in lines if own == file), encoding="ascii", newline="\n")
-    for file in set(SHIPPED.glob("*.jsonl")) - files:
+        text = "".join(line for own, line in lines if own == file)
+        if text != unpacked(file):  # another zlib may pack the same text in other bytes
+            file.write_bytes(gzip.compress(text.encode("ascii"), mtime=0))
+    for file in set(SHIPPED.iterdir()) - files:
         file.unlink()
 
 

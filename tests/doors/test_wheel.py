@@ -30,7 +30,7 @@ def test_the_wheel_has_the_library_the_exercises_and_the_templates(run, write, t
         "verify",
     }
 
-    assert (site / "verify" / "store" / "recorded" / "library-bounds.jsonl").is_file()
+    assert (site / "verify" / "store" / "recorded" / "library-bounds.jsonl.gz").is_file()
 
     def installed(*words):
         return run(sys.executable, site / "lemmacheck" / "launch.py", "verify.cli", *words)

@@ -28,7 +28,7 @@ from verify.search import Catch, stages
 from verify.store import folders, questions, searches
 from verify.store.folders import Folder, PrivateFolder, Store, using
 from verify.store.proofs import Provable
-from verify.store.replay import recorded
+from verify.store.replay import own_lines, parents_of, recorded
 
 PROVED = "assume h: x > 0; assume y > 1; show log(x) <= x - 1"
 REFUTED = "assume x > 0; show log(x) <= x - 2"
@@ -336,3 +336,18 @@ def test_a_forged_failure_hides_no_suspect(store, tmp_path, monkeypatch, way):
     elif "secret" in way:
         (store.failures.path / "secret").chmod(0o644)
     assert remembered.examine(*asked).status == "suspect"
+
+
+def test_a_stored_proof_keeps_each_method_at_its_own_step(store):
+    def methods():
+        decision = decisions.Decision(claim_of("assume x >= 0; show x - x^2/2 <= log(1 + x)").problem, Options())
+        decision.prove(Budget.of(5))
+        pending, found = [decision.attempt.theorem], set()
+        for theorem in pending:
+            found |= {(line, theorem.conclusion) for line in own_lines(theorem)}
+            pending += [parent for parent in parents_of(theorem) if parent not in pending]
+        return found
+
+    first = methods()
+    assert entries(store.evidence) and any("derivative" in line for line, _ in first)
+    assert methods() == first

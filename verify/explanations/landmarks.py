@@ -8,10 +8,10 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from verify.kernel.outcomes import OUTCOMES
-from verify.kernel.signs import Knowledge
 from verify.kernel.theorems import Theorem
 from verify.language.logic import comparison
 from verify.language.terms import Bind, Term, Var, is_call, substitute
+from verify.store.replay import knowledge_of, own_lines, parents_of
 
 # The methods that are a step by themselves, by words of their accounts. Of any other, the steps beneath it are told.
 METHODS = {
@@ -104,13 +104,8 @@ def landmarks(start: Trail, naming: Naming, inside: bool = False) -> list[Landma
 
 
 def _landmark(trail: Trail) -> Landmark | None:
-    theorem = trail.theorem
-    parents = _parents(theorem)
-    inherited = {line for parent in (*parents, *_knowledge(theorem)) for line in parent.account}
-    own = [
-        line for at, line in enumerate(theorem.account) if line not in inherited or line in theorem.account[at + 1 :]
-    ]
-    if kind := _method(own):
+    parents = parents_of(trail.theorem)
+    if kind := _method(own_lines(trail.theorem)):
         return Landmark(kind, trail)
     if trail.rule == "tautology":
         for parent in parents:
@@ -127,19 +122,8 @@ def _method(account: Sequence[str]) -> str | None:
     return next((kind for line in account for words, kind in METHODS.items() if words in line), None)
 
 
-def _parents(theorem: Theorem) -> list[Theorem]:
-    found: list[Any] = []
-    for argument in theorem.inference.arguments:
-        found += argument if type(argument) in (tuple, list) else [argument]
-    return [each for each in found if isinstance(each, Theorem)]
-
-
-def _knowledge(theorem: Theorem) -> list[Theorem]:
-    return [each for part in theorem.inference.arguments if isinstance(part, Knowledge) for each in part.theorems]
-
-
 def _premises(trail: Trail, naming: Naming) -> Iterator[Trail | Landmark]:
-    arguments, parents = trail.theorem.inference.arguments, _parents(trail.theorem)
+    arguments, parents = trail.theorem.inference.arguments, parents_of(trail.theorem)
     match trail.rule:
         case "paid":  # that the means are finite goes without saying
             parents = parents[:1]
@@ -159,7 +143,7 @@ def _premises(trail: Trail, naming: Naming) -> Iterator[Trail | Landmark]:
         case "tautology" if any(parent.inference.rule in ("instantiate", "discharge") for parent in parents):
             beside = (replace(trail, theorem=parent) for parent in parents)
             trail = replace(trail, lemmas={**{each.formula: each for each in beside}, **trail.lemmas})
-    for known in _knowledge(trail.theorem):
+    for known in knowledge_of(trail.theorem):
         here = replace(trail, theorem=known)
         yield Landmark(_method(known.account) or "equation" if is_call(known.conclusion, "eq") else "sign", here)
     yield from (replace(trail, theorem=parent) for parent in parents)

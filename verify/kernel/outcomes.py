@@ -99,7 +99,7 @@ def surely(formula: Term) -> Term:
 
 def copies(sample: Var) -> Var:
     """The indices at which an iid variable has its common law. At any other it is a constant."""
-    return Var(f"Ω of {sample.name}", Sort("set", item=INT, chance="random", infinite=True))
+    return Var(f"indices({sample.name})", Sort("set", item=INT, chance="random", infinite=True))
 
 
 @lru_cache(maxsize=1 << 15)

@@ -5,10 +5,12 @@ This module is light, so that the command can import it at once.
 
 from __future__ import annotations
 
+import gzip
 import hmac
 import json
 import os
 import re
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -20,7 +22,7 @@ from typing import Any, TypeAlias
 
 Entry: TypeAlias = dict[str, Any]
 
-FORMAT = 2  # part of every key, so that an entry of another format is never found, and in the end is dropped
+FORMAT = 3  # part of every key, so that an entry of another format is never found, and in the end is dropped
 VARIABLE, OFF = "LEMMACHECK_STORE", "off"
 SHIPPED = Path(__file__).parent / "recorded"
 KEY_LENGTH = 32
@@ -124,10 +126,16 @@ def _trim(newest: Path) -> None:
                 os.unlink(path)
 
 
+def unpacked(file: Path) -> str:
+    with suppress(OSError, EOFError, zlib.error):
+        return gzip.decompress(file.read_bytes()).decode("ascii", errors="replace")
+    return ""
+
+
 @cache
 def shipped_lines() -> dict[str, str]:
     """By their keys. Each is `[key, the name of a claim, entry]`, and is parsed only when it is wanted."""
-    texts = (file.read_text(encoding="ascii", errors="replace") for file in sorted(SHIPPED.glob("*.jsonl")))
+    texts = map(unpacked, sorted(SHIPPED.glob("*.jsonl.gz")))
     return {line[2 : 2 + KEY_LENGTH]: line for text in texts for line in text.splitlines()}
 
 

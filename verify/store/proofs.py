@@ -8,7 +8,7 @@ from functools import partial
 from typing import Any
 
 from verify.budget import Budget
-from verify.kernel.theorems import Theorem, explained
+from verify.kernel.theorems import Theorem
 from verify.language.claims import Problem
 from verify.language.sorts import is_formula
 from verify.language.terms import Term
@@ -31,7 +31,7 @@ class Provable(Question[Attempt]):
             return (answer.remaining,)
         if not self.accepts(answer.theorem):
             raise TypeError("it would not be accepted when it is read")
-        return answer.theorem, *answer.theorem.account
+        return (answer.theorem,)
 
     def read(self, value: Any, budget: Budget) -> Attempt | None:
         match value:
@@ -39,9 +39,7 @@ class Provable(Question[Attempt]):
                 return Attempt()
             case [Term() as remaining] if is_formula(remaining):
                 return Attempt(remaining=remaining)
-            case [Theorem() as theorem, *account] if self.accepts(theorem):
-                for line in reversed(account):
-                    theorem = explained(theorem, str(line))
+            case [Theorem() as theorem] if self.accepts(theorem):
                 return Attempt(theorem)
         return None
 

@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, fields
 from fractions import Fraction
-from functools import cache, partial
+from functools import cache, partial, reduce
 from importlib import import_module
 from pathlib import PurePath
 from pkgutil import walk_packages
@@ -28,7 +28,7 @@ from verify.kernel.rates.constants import Split
 from verify.kernel.rates.sums import Piece
 from verify.kernel.signs import Knowledge, inferred_sign
 from verify.kernel.statements import cite
-from verify.kernel.theorems import RULES, Refused, Theorem
+from verify.kernel.theorems import RULES, Inference, Refused, Theorem, explained
 from verify.language.claims import Claim, Limit, Problem
 from verify.language.library import library_claim
 from verify.language.terms import App, Bind, Num, Sort, Term, Var, variables
@@ -87,10 +87,13 @@ def _taken_apart(value: Any) -> tuple[Any, ...]:
             return "Num", number.numerator, number.denominator
         case Term():
             return type(value).__name__, *(getattr(value, name) for name in value.__match_args__)
-        case Theorem(inference=("cited", ((file, name), _, values))):  # with no path, so that it serves on any machine
-            return "cited", PurePath(file).name, name, values
         case Theorem():
-            return value.inference.rule, *value.inference.arguments
+            lines = own_lines(value)
+            return ("explained", value.inference, *lines) if lines else _taken_apart(value.inference)
+        case Inference("cited", ((file, name), _, values)):  # with no path, so that it serves on any machine
+            return "cited", PurePath(file).name, name, values
+        case Inference(rule, arguments):
+            return rule, *arguments
         case Knowledge(parts) | rates.Answers(parts):
             return type(value).__name__, *parts
         case Fraction():
@@ -104,6 +107,27 @@ def _taken_apart(value: Any) -> tuple[Any, ...]:
         case _ if isinstance(value, _STRUCTURES):
             return type(value).__name__, *(getattr(value, field.name) for field in fields(value) if field.compare)
     raise TypeError(f"a record cannot hold a {type(value).__name__}")
+
+
+def parents_of(theorem: Theorem) -> list[Theorem]:
+    found: list[Any] = []
+    for argument in theorem.inference.arguments:
+        found += argument if type(argument) in (tuple, list) else [argument]
+    return [each for each in found if isinstance(each, Theorem)]
+
+
+def knowledge_of(theorem: Theorem) -> list[Theorem]:
+    """The signs and equations that its normal forms rest on."""
+    return [each for part in theorem.inference.arguments if isinstance(part, Knowledge) for each in part.theorems]
+
+
+def own_lines(theorem: Theorem) -> list[str]:
+    """Those of its account that it does not merely inherit."""
+    if not (account := theorem.account):
+        return []
+    inherited = {line for parent in (*parents_of(theorem), *knowledge_of(theorem)) for line in parent.account}
+    last = {line: at for at, line in enumerate(account)}
+    return [line for at, line in enumerate(account) if line not in inherited or at < last[line]]
 
 
 @dataclass(frozen=True)
@@ -169,6 +193,7 @@ def makers() -> dict[str, Callable[..., Any]]:
     return {
         **RULES,
         **{each.__name__: each for each in others},
+        "explained": _explained,
         "Num": _number,
         "Var": _variable,
         "Bind": _binder,
@@ -177,6 +202,10 @@ def makers() -> dict[str, Callable[..., Any]]:
         "Knowledge": _knowledge,
         "Answers": _answers,
     }
+
+
+def _explained(theorem: Theorem, *lines: str) -> Theorem:
+    return reduce(explained, reversed(lines), theorem)
 
 
 def _fraction(top: int, bottom: int) -> Fraction:
