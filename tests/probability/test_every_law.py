@@ -11,9 +11,9 @@ from verify.kernel.arithmetic import evident
 from verify.kernel.binders import choose, release
 from verify.kernel.chance import exchange, independence, independent_product, null_mean, positivity
 from verify.kernel.finite_laws import finite_laws_suffice
-from verify.kernel.integrability import composed, dominated, is_measurable
+from verify.kernel.integrability import composed, dominated, is_measurable, weighs
 from verify.kernel.lowering import plain
-from verify.kernel.outcomes import OUTCOME, OUTCOMES, indicator, integrable, mean
+from verify.kernel.outcomes import OUTCOME, OUTCOMES, copies, indicator, integrable, mean
 from verify.kernel.statements import certifies, cite
 from verify.kernel.theorems import Refused, assume, discharge, instantiate, paid, tautology
 from verify.language.logic import conjuncts, eq, forall, le
@@ -200,3 +200,12 @@ def test_a_mean_at_a_random_real_parameter_is_not_taken_to_be_measurable():
         instantiate(assume(le(0, mean(X * var))), {var: value}) for var, value in [(c, X), (k, term("N"))]
     )
     assert not is_measurable(at_real.conclusion) and is_measurable(at_integer.conclusion)
+
+
+def test_a_debt_is_shown_in_the_claims_notation():
+    assert [str(weighs(X, Fraction(weight))) for weight in ("1", "1/2", "0")] == [
+        "E(abs(X)) < oo",
+        "E(abs(X)^2) < oo",
+        "bounded(X)",
+    ]
+    assert str(app("in", ONE, copies(Var("Z")))) == "1 in indices(Z)"

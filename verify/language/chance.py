@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from verify.language.sorts import OF_THE_LAW, is_formula, is_random, is_sequence, sort_of
 from verify.language.terms import (
+    BOOL,
     TRUE,
     App,
     Bind,
@@ -66,6 +67,12 @@ def in_expectations(term: Term) -> Term:
             return app("history", throughout(row), throughout(last))
         case App("has_law", (Bind(body=value), law)):
             return app("follows", throughout(value), throughout(law))
+        case Bind("finite_mean"):
+            size = throughout(term.body)
+            is_size = is_call(size.args[0] if is_call(size, "pow") else size, "abs")
+            return app("lt", app("E", size if is_size else app("abs", size)), Var("oo"))
+        case Bind("bounded"):
+            return app("named", Var("bounded", BOOL), throughout(term.body))
         case Bind("mean"):
             match body := throughout(term.body):
                 case App("if", (event, Num(1), Num(0))):
