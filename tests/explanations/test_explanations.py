@@ -89,7 +89,7 @@ def explained(name):
     [
         ("squares", ["(a - b)^2", "# since each factor is nonnegative"]),
         ("tangent", ["# since log(u) >= 1 - 1/u"]),
-        ("slope", ["vanishes at x == 0 and its derivative is x^2/(x + 1) >= 0"]),
+        ("slope", ["f'(x) == x^2/(x + 1)", "since f(0) == 0 and f'(x) >= 0 for x >= 0"]),
         ("decay", ["induct on t from 0", "# by the inductive hypothesis"]),
         ("weighted", ["for h in 1..m", "worst*w[h]", "# summing over h"]),
         ("roots", ["(sqrt(y) - sqrt(y + 2*z))^2"]),

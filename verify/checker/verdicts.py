@@ -82,9 +82,13 @@ def _examine(claim: Claim, options: Options, budget: Budget) -> Iterator[Result]
         yield as_far_as_certified(result, resolved)
 
 
+def may_use_library(claim: Claim) -> bool:
+    """The library's own claims cite by name alone, so that they cannot go in a circle."""
+    return not Path(claim.place.file).resolve().is_relative_to(shipped.folder() / "library")
+
+
 def _verdicts(claim: Claim, heading: Result, options: Options, budget: Budget) -> Iterator[Result]:
-    # The library's own claims cite by name alone, so that they cannot go in a circle.
-    library = not Path(claim.place.file).resolve().is_relative_to(shipped.folder() / "library")
+    library = may_use_library(claim)
     decision, written = Decision(claim.problem, options, library), None
     tried = try_examples(claim, decision, budget.at_most(options.turns[1]))
     heading = replace(heading, notes=(*heading.notes, *tried.notes))

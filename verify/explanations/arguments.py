@@ -7,6 +7,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from verify.explanations.chains import chained
+from verify.explanations.curves import is_straight, usual_tangents
 from verify.explanations.ingredients import Ingredient, lemma_of
 from verify.explanations.landmarks import Landmark, Trail, landmarks
 from verify.explanations.leaves import settled
@@ -22,13 +23,16 @@ from verify.explanations.steps import (
     InCase,
     Move,
     Stated,
+    gaps,
 )
 from verify.kernel.lowering import plain
 from verify.language.definedness import defined
 from verify.language.logic import body_at, comparison, conjuncts, eq, forall, lt, negate
 from verify.language.sorts import is_random
 from verify.language.terms import TRUE, ZERO, App, Bind, Term, Unsupported, Var, is_call, substitute
+from verify.symbolic import Untranslatable
 
+_CURVED = ("law", "logarithms", "derivative", "concavity", "cited")
 _DEEPEST = 5  # lemmas, each within the proof of the last
 _MOST_CASES = 3  # one within another
 _MOST_UNSIFTED = 4  # lemmas that are listed when it cannot be told which are needed
@@ -71,6 +75,8 @@ def _of_one_formula(outer: Backdrop, goal: Term, trail: Trail, inside: bool, dep
     if inside and trail.theorem not in outer.telling:
         outer = replace(outer, telling=(*outer.telling, trail.theorem))
     found = landmarks(trail, outer.name_in, inside) if len(outer.telling) <= _DEEPEST else []
+    for straight in [each for each in found if is_straight(outer, each)]:
+        found = [*(each for each in found if each is not straight), *landmarks(straight.trail, outer.name_in, True)]
     found = [each for each in found if (each.beneath or each.trail).theorem not in outer.telling]
     setting = outer.at(list(dict.fromkeys([*places_in(goal), *places_of(outer, found)])))
     if not inside and not depth and setting.is_linear(goal):
@@ -79,6 +85,8 @@ def _of_one_formula(outer: Backdrop, goal: Term, trail: Trail, inside: bool, dep
     doubts = {formula: setting.grounds(formula) is None and not _denies(setting, formula, goal) for formula in assumed}
     usable = [each for each in found if not any(map(doubts.get, each.trail.assumed))]
     setting = setting.granting(*_signs(setting, usable), plain(defined(goal)))
+    if any(each.kind in _CURVED for each in found) and (usual := _by_tangents(setting, goal)):
+        return usual
     offered = ingredients(setting, goal, usable)
     if (needed := _needed(setting, goal, offered)) is not None:
         return _joined(setting, goal, needed)
@@ -95,11 +103,20 @@ def _of_one_formula(outer: Backdrop, goal: Term, trail: Trail, inside: bool, dep
         if arguments[0] == arguments[1]:
             return arguments[0]
         branches = [argument.in_case(case) for argument, case in zip(arguments, cases)]
-        return Argument(tuple(sorted(branches, key=lambda branch: len(branch.steps))))
+        if gaps(branches) <= 1:
+            return Argument(tuple(sorted(branches, key=lambda branch: len(branch.steps))))
     named = [lemma for lemma in offered if lemma.formula and lemma.rank < 2][:_MOST_UNSIFTED]
     closing = settled(setting, goal, [lemma.formula for lemma in named if lemma.formula])
     steps = (step for lemma in named for step in _stated(lemma))
     return Argument((*steps, *closing.steps), closing.reason)
+
+
+def _by_tangents(setting: Backdrop, goal: Term) -> Argument | None:
+    with suppress(Unsupported, Untranslatable):
+        if needed := _needed(setting, goal, list(usual_tangents(setting, goal))):
+            argument = _joined(setting, goal, needed)
+            return None if gaps(argument.stating(goal)) else argument
+    return None
 
 
 def _denies(setting: Backdrop, formula: Term, goal: Term) -> bool:

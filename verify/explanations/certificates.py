@@ -8,13 +8,11 @@ from itertools import combinations, combinations_with_replacement, islice
 from math import prod
 from typing import Any
 
-import numpy as np
 import sympy
-from scipy.optimize import linprog
 from sympy import Expr
 
 from verify.explanations.notation import MIRRORED
-from verify.explanations.setting import Backdrop
+from verify.explanations.setting import Backdrop, weights
 from verify.explanations.steps import Chained, ChainLink, Reason
 from verify.language.logic import body_at, comparison, le
 from verify.language.terms import ZERO, App, Bind, Term, app, is_call
@@ -133,24 +131,17 @@ def _sum_of_products(setting: Backdrop, gap: Expr, squared: dict[Expr, Expr], ba
         return None
     products = list(islice(_products(ring, signed, target), _MOST_PRODUCTS))
     values = [prod(factors, start=root**2) for root, factors in products]
-    rows = {
-        powers: at for at, powers in enumerate(dict.fromkeys(powers for each in (target, *values) for powers in each))
-    }
-    matrix = np.zeros((len(rows), len(values) + 1))
-    for column, value in enumerate([*values, target]):
-        for powers, c in value.items():
-            matrix[rows[powers], column] = float(c)
     costs = [1 + 0.1 * sum(map(len, factors)) for _, factors in products]
-    if not products or (found := linprog(costs, A_eq=matrix[:, :-1], b_eq=matrix[:, -1], method="highs-ds")).status:
+    if not products or (found := weights(target, *values, costs=costs)) is None:
         return None
-    weights = {at: Fraction(weight).limit_denominator(1000) for at, weight in enumerate(found.x) if weight > 1e-9}
+    chosen = {at: Fraction(weight).limit_denominator(1000) for at, weight in enumerate(found) if weight > 1e-9}
     terms = []
-    for at, weight in weights.items():
+    for at, weight in chosen.items():
         root, factors = products[at]
         parts = [*(factor.as_expr() for factor in factors), root.as_expr() ** 2]
         terms.append(_product(sympy.Rational(weight), [part.xreplace(back) for part in parts]))
     is_exact = (
-        sum((values[at] * sympy.QQ(weight.numerator, weight.denominator) for at, weight in weights.items()), ring.zero)
+        sum((values[at] * sympy.QQ(weight.numerator, weight.denominator) for at, weight in chosen.items()), ring.zero)
         == target
     )
     return sympy.Add(*terms, evaluate=False) if is_exact and len(terms) <= _MOST_TERMS else None

@@ -35,7 +35,8 @@ class ChainDraft:
         """All of them, given the reason for the rest. Neighbours with one reason become one."""
         before, length = list(self.before), setting.notation.length
         if not is_identity(setting, self.rest):
-            before.append(ChainLink(self.op, self.right, reason))
+            is_equal = self.op in ("le", "ge") and setting.shows(eq(self.left, self.right))
+            before.append(ChainLink("eq" if is_equal else self.op, self.right, reason))
         elif before and length(self.left) <= 1.2 * length(self.right) + 3:
             before[-1] = replace(before[-1], term=self.right)
         elif self.left is not self.right and (before or length(self.right) > 1.3 * length(self.left)):

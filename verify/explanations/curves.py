@@ -3,29 +3,34 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple
+
+import sympy
 
 from verify.explanations.certificates import certificate
 from verify.explanations.ingredients import Arguer, Found, Ingredient, lemma_of, said, silently, subjects_in
 from verify.explanations.landmarks import Landmark, Trail, landmarks
-from verify.explanations.notation import by_sign, outer_terms
+from verify.explanations.notation import expanded, outer_terms
 from verify.explanations.setting import Backdrop
-from verify.explanations.steps import LEAP, Move, Reason
+from verify.explanations.steps import Curve, Move, Reason
 from verify.kernel.calculus import slope
 from verify.kernel.lowering import plain
 from verify.language.functions import exp, log
-from verify.language.logic import comparison, conj, eq, implies, le
+from verify.language.logic import comparison, conj, disj, eq, implies, le, lt
 from verify.language.terms import (
     ONE,
     ZERO,
     App,
     Term,
+    Unsupported,
     Var,
     app,
     is_call,
     substitute,
 )
+from verify.symbolic import Untranslatable
 
 _U = Var("u")
 
@@ -42,7 +47,7 @@ def of_law(setting: Backdrop, goal: Term, landmark: Landmark) -> Found:
     if not setting.has(a + b):
         return
     if name == "log_tangent":
-        yield from _usual_tangents(setting, goal)
+        yield from usual_tangents(setting, goal)
         ratio, inverse = notation.tidy(a / b), notation.tidy(b / a)
         if is_call(ratio, "exp") or is_call(ratio, "pow") and ratio.args[1].free:
             u = notation.shortest(notation.expansion(log(ratio)))
@@ -73,15 +78,39 @@ def of_law(setting: Backdrop, goal: Term, landmark: Landmark) -> Found:
     yield Ingredient(formula, conj(plain(formula), landmark.trail.formula), why, rank=1 if order else 3)
 
 
-def _usual_tangents(setting: Backdrop, goal: Term) -> Found:
-    """A reader expects these at the goal's own terms, so they are offered before those that the prover came upon."""
-    for part in outer_terms(goal):
+def usual_tangents(setting: Backdrop, goal: Term) -> Found:
+    """A reader expects these at the goal's own terms, so they are tried before the way that the prover came upon."""
+    parts = list(outer_terms(goal))
+    for part in parts:
         match part:
             case App("log", (u,)):
                 yield _below_tangent(setting, u)
                 yield _above_hyperbola(setting, u)
             case App("exp", (u,)):
                 yield _above_tangent(setting, part, u)
+                if setting.shows(lt(u, 1)):
+                    bound = setting.notation.tidy(1 / (1 - u))
+                    yield lemma_of(le(part, bound), Reason("since {} for {}", (le(exp(_U), 1 / (1 - _U)), lt(_U, 1))))
+            case App("pow", (base, power)) if power.free and base.free:
+                others = (each.args[0] for each in parts if is_call(each, "pow") and each.args[1].free)
+                for anchor in dict.fromkeys([ONE, *others]):
+                    yield from _tangent_of_power(setting, base, power, anchor)
+
+
+def _tangent_of_power(setting: Backdrop, base: Term, power: Term, anchor: Term) -> Found:
+    if anchor is base or not setting.shows(conj(le(0, base), lt(0, anchor))):
+        return
+    is_convex = setting.shows(disj(le(1, power), conj(le(power, 0), lt(0, base))))
+    if not is_convex and not setting.shows(conj(le(0, power), le(power, 1))):
+        return
+    tidy = setting.notation.tidy
+    if anchor is ONE:
+        line, reason = tidy(1 + power * tidy(base - 1)), Reason("by Bernoulli's inequality")
+    else:
+        line = anchor**power + tidy(power * tidy(base - anchor) * anchor ** tidy(power - 1))
+        side = "convex and lies above" if is_convex else "concave and lies below"
+        reason = Reason(f"since {{}} is {side} its tangent at {{}}", (_U**power, eq(_U, anchor)))
+    yield lemma_of(app("ge" if is_convex else "le", base**power, line), reason)
 
 
 def _below_tangent(setting: Backdrop, u: Term) -> Ingredient:
@@ -119,14 +148,15 @@ def between_logarithms(setting: Backdrop, trail: Trail) -> Term:
         for each in landmarks(trail, setting.name_in, inside=True)
         if each.kind == "law" and each.trail.arguments[0] == "log_monotone"
     )
-    large, small = (notation.expansion(log(notation.lifted(each))) for each in law.arguments[1:])
-    return app("lt" if is_call(trail.formula, "lt") else "le", *map(notation.spelt, by_sign(large - small)))
+    large, small = (notation.expansion(notation.lifted(each)) for each in law.arguments[1:])
+    gap = expanded(sympy.log(sympy.factor(large / small)))
+    return app("lt" if is_call(trail.formula, "lt") else "le", *notation.sides(gap))
 
 
 def between_squares(setting: Backdrop, trail: Trail) -> Term:
-    op, gap = "lt" if is_call(trail.formula, "lt") else "le", trail.formula.parts[1]
-    large, small = (setting.notation.tidy(setting.notation.lifted(each)) for each in gap.parts)
-    return app(op, small**2, large**2)
+    notation, op = setting.notation, "lt" if is_call(trail.formula, "lt") else "le"
+    large, small = (notation.tidy(notation.lifted(each)) for each in trail.formula.parts[1].parts)
+    return app(op, *(notation.shortest(notation.expr(side) ** 2) for side in (small, large)))
 
 
 # Calculus
@@ -162,49 +192,58 @@ def of_derivative(setting: Backdrop, goal: Term, landmark: Landmark) -> Found:
         notation.lifted(trail.read(substitute(term, {var: at})))
         for term, at in ((curve, end), (curve, first), (slope(curve, var).derivative, end))
     ]
-    subject, scale = _as_subject(setting, goal, values[0])
+    scale = _scale(setting, goal, values[0])
     gap, start, rate = (notation.tidy(scale * value) for value in values)
-    factored = certificate(setting, le(0, rate))
-    if factored and notation.length(factored.links[0].term) <= notation.length(rate):
+    ops = list(dict.fromkeys(passage.op for passage in passages))
+    ops = next(([op] for op in ops if setting.shows(app(op, x, anchor))), ops if ops[1:] else [])
+    if not ops:  # the other side of the anchor is shown in another way
+        return
+    beyond = [app({"ge": "gt", "le": "lt"}[op], x, anchor) for op in ops]
+    factored = certificate(setting.assuming(beyond[0]), app(ops[0], rate, 0))
+    if factored and notation.length(factored.links[0].term) <= 1.3 * notation.length(rate):
         rate = factored.links[0].term
-
-    signs: list[Term] = []
-    for op in (passage.op for passage in passages):
-        if setting.shows(app(op, x, anchor)):
-            signs.append(app(op, rate, 0))
-        elif passages[1:]:
-            signs.append(implies(app({"ge": "gt", "le": "lt"}[op], x, anchor), app(op, rate, 0)))
-        else:  # the other side of the anchor is shown in another way
-            return
+    named = Curve(x, gap, rate)
 
     def preparation(argued: Arguer) -> Sequence[Move]:
-        steps: list[Move] = []
-        for sign in [*signs, app("ge", start, 0)] if start.free else signs:
-            argument = argued(replace(setting, point=x), sign, trail)
-            if argument.steps or argument.reason == LEAP or not setting.is_routine(sign):
-                steps += argument.stating(sign)
+        steps: list[Move] = [named]
+        inner = replace(setting, point=x)
+        for op, side in zip(ops, beyond):
+            sign: Term = app(op, rate, 0)
+            if not (factored and rate is factored.links[0].term or inner.assuming(side).is_routine(sign)):
+                sign = implies(side, sign) if ops[1:] else sign
+                steps += argued(inner, sign, trail).stating(sign)
+        if start.free and not setting.is_linear(sign := app("ge", start, 0)):
+            steps += argued(inner, sign, trail).stating(sign)
         return steps
 
-    value = "vanishes" if start is ZERO else "is nonnegative"
-    course, slopes = ("{} has the sign of {}", [rate, notation.tidy(x - anchor)]) if signs[1:] else ("is {}", signs)
-    terms = [eq(x, anchor), *slopes] if subject else [gap, eq(x, anchor), *slopes]
-    reason = Reason(f"since {subject or '{}'} {value} at {{}} and its derivative {course}", tuple(terms))
+    value = eq(named.at(anchor), 0) if start is ZERO else app("ge", named.at(anchor), 0)
+    if ops[1:]:
+        reason = Reason("since {} and {} has the sign of {}", (value, named.at(x, "'"), notation.tidy(x - anchor)))
+    else:
+        reason = Reason("since {} and {} for {}", (value, app(ops[0], named.at(x, "'"), 0), app(ops[0], x, anchor)))
     yield Ingredient(
         said(setting, trail.formula, subjects_in(goal)), trail.formula, reason, preparation, is_reduction=True
     )
 
 
-def _as_subject(setting: Backdrop, goal: Term, gap: Term) -> tuple[str, Term]:
-    """Words for the curve, if a multiple of it is the gap of the goal, and that multiple."""
+def is_straight(setting: Backdrop, landmark: Landmark) -> bool:
+    """Nobody differentiates a linear function. What is needed at its anchor is told instead."""
+    if landmark.kind != "derivative":
+        return False
+    with suppress(Unsupported, Untranslatable):
+        for curve, var, *_ in _passages(setting, landmark.trail):
+            rate = setting.notation.tidy(setting.notation.lifted(slope(curve, var).derivative))
+            return var.name not in {each.name for each in rate.free}
+    return False
+
+
+def _scale(setting: Backdrop, goal: Term, curve: Term) -> Term:
+    """What makes it the gap of the goal, if a number does."""
     if sides := comparison(goal):
-        _, small, large = sides
-        words = "the left side" if small is ZERO and goal.parts[1] is ZERO else "the larger side less the smaller"
-        ratio = (setting.notation.gap(small, large) / setting.notation.expansion(gap)).factor()
+        ratio = (setting.notation.gap(*sides[1:]) / setting.notation.expansion(curve)).factor()
         if ratio.is_Rational and ratio > 0:
-            return words, setting.notation.term(ratio)
-        if setting.shows(eq(large - small, gap)):
-            return words, ONE
-    return "", ONE
+            return setting.notation.term(ratio)
+    return ONE
 
 
 def of_concavity(setting: Backdrop, goal: Term, landmark: Landmark) -> Found:
@@ -217,5 +256,6 @@ def of_concavity(setting: Backdrop, goal: Term, landmark: Landmark) -> Found:
             shape = "is concave in {}"
             if setting.grounds(le(bend, 0)) is None:
                 shape = "has no interior minimum in {}, by the sign of its derivative,"
+            formula = said(setting, trail.formula, subjects_in(goal))
             reason = Reason(f"since {{}} {shape} and is nonnegative at {{}} and at {{}}", shown)
-            yield Ingredient(said(setting, trail.formula, subjects_in(goal)), trail.formula, reason, is_reduction=True)
+            yield Ingredient(formula, trail.formula, reason, is_reduction=True)

@@ -28,13 +28,24 @@ def settled(
         return Argument((), Reason("by expanding both sides" if is_long and not tersely else ""))
     reason = COMBINED if stated else _hypotheses_used(setting, goal)
     informed = setting.assuming(*stated)
-    if informed.is_linear(goal) or getattr(goal, "op", "") == "eq" and informed.shows(goal):
+    if (
+        informed.is_linear(goal)
+        or informed.is_combination(goal)
+        or getattr(goal, "op", "") == "eq"
+        and informed.shows(goal)
+    ):
         return Argument((), reason)
     is_routine = informed.is_routine(goal)
     if is_routine and (tersely or stated):
         return Argument((), reason)
     if identity := certificate(informed, goal):
         length = setting.notation.length
+        signed = [part for part in outer_terms(identity.links[0].term) if is_call(part, "add", "sub")]
+        if not any(is_call(part, "pow") and part.args[0] in signed for part in outer_terms(identity.links[0].term)):
+            if is_routine and reason:  # with no square in it, the identity only multiplies a hypothesis
+                return Argument((), reason)
+            if tersely and not signed:
+                return Argument((), reason)
         if length(identity.links[0].term) < 1.3 * length(goal) or not is_routine:
             is_plain = length(identity.links[0].term) >= length(identity.first) and ZERO in goal.parts and is_routine
             return (

@@ -250,8 +250,29 @@ class Notation:
                 forms += [sympy.factor_terms(forms[1]), sympy.factor(expr)]
         if len(forms[1].atoms(sympy.log)) > 1:
             forms.append(_with_one_logarithm(forms[1]))
+        if (regrouped := self._regrouped(forms[1])) is not None:
+            return min(regrouped, *(self.spelt(sympy.powsimp(form, combine="exp")) for form in forms), key=self.length)
         merged = (sympy.powsimp(form, combine="exp") for form in forms)
         return min((self.spelt(form) for form in dict.fromkeys(merged)), key=self.length)
+
+    def _regrouped(self, total: Expr) -> Term | None:
+        """As a multiple of a long term that the author wrote, and the rest."""
+        own = total.as_coefficients_dict()
+        for key, part in sorted(self._spelt.items(), key=lambda pair: -pair[1].size) if len(own) > 3 else ():
+            if isinstance(key, sympy.Add) and 2 < len(key.args) < len(own):
+                ratios = {own.get(product, 0) / c for product, c in key.as_coefficients_dict().items() if product != 1}
+                if len(ratios) == 1 and (c := ratios.pop()):
+                    scaled = part if abs(c) == 1 else self.term(abs(c)) * part
+                    rest = expanded(total - c * key)
+                    if c < 0:
+                        return self.shortest(rest) - scaled
+                    less, more = self.shortest(-rest), self.shortest(rest)
+                    return (
+                        scaled - less
+                        if show(more).startswith("-") or self.length(less) < self.length(more)
+                        else scaled + more
+                    )
+        return None
 
     def spelt(self, expr: Expr) -> Term:
         """In just this form, but for the parts that the author has written."""

@@ -37,6 +37,10 @@ from verify.language.terms import (
 )
 from verify.symbolic import Untranslatable
 
+_NAMED = re.compile(
+    r"(?:The|\S+'s?) (?:\S+ ){0,2}(?:inequality|bound|lemma|theorem|formula|test|method)(?: of .*)?(?=$|,)"
+)
+
 
 def ingredients(setting: Backdrop, goal: Term, found: Sequence[Landmark]) -> list[Ingredient]:
     offered: dict[Term, Ingredient] = {}
@@ -83,8 +87,10 @@ def _is_law(formula: Term) -> bool:
 def _citation(setting: Backdrop, goal: Term, landmark: Landmark) -> Found:
     key = landmark.trail.arguments[0]
     title = claim.title if (claim := library_claim(key)) else ""
-    is_named = re.fullmatch(r"(?:The )?[A-Z][\w'-]*(?: \w+)? (?:inequality|bound|lemma|theorem|formula)", title)
-    reason = Reason(f"by {title.replace('The ', 'the ')}" if is_named else f"by the lemma {key[1]} of the library")
+    if named := _NAMED.match(title):
+        reason = Reason.quoting(f"by {named[0].replace('The ', 'the ')}")
+    else:
+        reason = Reason.quoting(f"by a known result ({title or key[1]})")
     *_, conclusion = conjuncts(landmark.trail.formula.parts[1])
     yield Ingredient(said(setting, conclusion, subjects_in(goal)), conclusion, reason)
 

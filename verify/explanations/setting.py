@@ -2,10 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
+from typing import Any
+
+import numpy as np
+import sympy
+from scipy.optimize import linprog
 
 from verify.budget import Budget, spend
 from verify.explanations.notation import Notation
@@ -104,6 +109,21 @@ class Backdrop:
         """Whether it is a sum of multiples of the facts."""
         return self._graded(formula, ())
 
+    def is_combination(self, formula: Term) -> bool:
+        """Or is so once sums and means are opened, and what an equation gives is put in."""
+        if not (wanted := comparison(formula)) or wanted[0] not in ("le", "lt"):
+            return False
+        spend(_GRADING_TICKS)
+        facts = [(op, self.notation.gap(a, b)) for op, a, b in filter(None, map(comparison, self.facts)) if op != "ne"]
+        gaps = [self.notation.gap(*wanted[1:]), sympy.S.One, *(gap for _, gap in facts)]
+        for equation in (gap for op, gap in facts if op == "eq"):
+            match equation.as_coeff_Add():
+                case constant, rest if (unknown := rest.as_coeff_Mul()[1]).is_Symbol:
+                    gaps = [gap.xreplace({unknown: -constant / rest.as_coeff_Mul()[0]}) for gap in gaps]
+                case _:
+                    gaps.append(-equation)
+        return weights(*(gap.as_coefficients_dict() for gap in gaps)) is not None and self.shows(formula)
+
     def is_routine(self, formula: Term) -> bool:
         """Or is so after one move, such as multiplying both sides, by the standard that exercises are graded by."""
         return self._graded(formula, MOVES)
@@ -138,6 +158,17 @@ class Backdrop:
                         yield from self._instances(body_at(part, place), places, (*guards, admits(part, place)))
             elif not guards or self.shows(conj(*guards)):
                 yield part
+
+
+def weights(target: Mapping[Any, Any], *parts: Mapping[Any, Any], costs: Sequence[float] = ()) -> list[float] | None:
+    """The cheapest nonnegative ones with which the parts add up to the target. Each is given by its coefficients."""
+    rows = {key: at for at, key in enumerate(dict.fromkeys(key for each in (target, *parts) for key in each))}
+    matrix = np.zeros((len(rows), len(parts) + 1))
+    for column, part in enumerate([*parts, target]):
+        for key, c in part.items():
+            matrix[rows[key], column] = float(c)
+    found = linprog(costs or [1] * len(parts), A_eq=matrix[:, :-1], b_eq=matrix[:, -1], method="highs-ds")
+    return None if found.status else list(found.x)
 
 
 def places_in(*terms: Term) -> list[Term]:

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import TypeAlias
 
-from verify.language.terms import TRUE, Term, Var
+from verify.language.terms import TRUE, Term, Var, app
 
 
 @dataclass(frozen=True)
@@ -80,7 +80,20 @@ class Chosen:
     formula: Term
 
 
-Move: TypeAlias = Stated | Chained | ForEach | InCase | ByInduction | Chosen
+@dataclass(frozen=True)
+class Curve:
+    """Names a function for the reasons that follow. In a block it is a comment."""
+
+    var: Term
+    value: Term
+    slope: Term
+
+    def at(self, point: Term, primes: str = "") -> Term:
+        """Under a name that no author has. The writer gives it a letter."""
+        return app("named", Var(f"curve {self.value}{primes}"), point)
+
+
+Move: TypeAlias = Stated | Chained | ForEach | InCase | ByInduction | Chosen | Curve
 
 
 @dataclass(frozen=True)
@@ -107,7 +120,11 @@ def each_move(steps: Sequence[Move]) -> Iterator[Move]:
         yield from each_move(getattr(step, "steps", ()))
 
 
-def reasons(steps: Sequence[Move]) -> Iterator[Reason]:
+def gaps(steps: Sequence[Move]) -> int:
+    return sum(reason == LEAP for reason in _reasons(steps))
+
+
+def _reasons(steps: Sequence[Move]) -> Iterator[Reason]:
     for step in each_move(steps):
         if isinstance(step, Chained):
             yield from (link.reason for link in step.links)

@@ -7,9 +7,21 @@ from dataclasses import fields, is_dataclass, replace
 from typing import Any
 
 from verify.explanations.notation import Notation
-from verify.explanations.steps import ByInduction, Chained, ChainLink, Chosen, ForEach, InCase, Move, Reason, Stated
+from verify.explanations.steps import (
+    ByInduction,
+    Chained,
+    ChainLink,
+    Chosen,
+    Curve,
+    ForEach,
+    InCase,
+    Move,
+    Reason,
+    Stated,
+    each_move,
+)
 from verify.language.abbreviations import abbreviated
-from verify.language.logic import body_at, comparison, member
+from verify.language.logic import body_at, comparison, eq, member
 from verify.language.printing import RELATIONS, show
 from verify.language.signature import OPERATORS
 from verify.language.terms import (
@@ -38,6 +50,7 @@ class Writer:
         self._definitions = list(notation.claim.definitions)
         self._own = {var.name for var in names_in(*notation.written)}
         self._named: list[tuple[Var, Term]] = []
+        self._letters: dict[Term, Term] = {}
         terms = list(_terms(steps))
         self._taken = {var.name for var in names_in(*terms, *notation.written)} | {
             head for head, _ in self._definitions
@@ -51,6 +64,13 @@ class Writer:
                     self._named.append((Var(name), self._shown(part)))
                     self._definitions.append((name, part))
                     self._taken.add(name)
+        curves = dict.fromkeys(step for step in each_move(steps) if isinstance(step, Curve))
+        letters = (name for name in (*"fgh", "phi", "psi", *(f"f{n}" for n in range(99))) if name not in self._taken)
+        self._letters = {
+            curve.at(curve.var, primes).parts[0]: Var(letter + primes)
+            for curve, letter in zip(curves, letters)
+            for primes in ("", "'")
+        }
 
     def _shown(self, term: Term, outer: Sequence[Var] = ()) -> Term:
         """With the author's definitions, and no bound variable that hides another."""
@@ -66,7 +86,7 @@ class Writer:
                 term.op, var, unshadowed(term.domain, outer), *(unshadowed(part, [*outer, var]) for part in parts)
             )
 
-        return unshadowed(abbreviated(term, tuple(self._definitions)), list(outer))
+        return unshadowed(abbreviated(substitute(term, self._letters), tuple(self._definitions)), list(outer))
 
     # The block
 
@@ -89,8 +109,12 @@ class Writer:
             return f"{words}  # {reason.words.format(*map(text, reason.terms))}" if reason else words
 
         match step:
+            case Stated(App("o", (App("sub", (term, size)), same)), reason) if same is size:
+                yield line(f"have {text(term)} == {text(size)} + o({text(size)})", reason)
             case Stated(formula, reason):
                 yield line(f"have {text(formula)}", reason)
+            case Curve():
+                yield line("", _introduction(step)).lstrip()
             case Chained(first, links):
                 yield f"calc {text(first)}"
                 yield from (line(f"  {RELATIONS[link.op]} {text(link.term)}", link.reason) for link in links)
@@ -107,6 +131,9 @@ class Writer:
 
     def passages(self) -> list[ProofPassage]:
         opening = [ProofPassage(f"Let ${latex(name)} = {latex(term)}$.", opens=True) for name, term in self._named]
+        if (limit := self._notation.claim.limit) and not limit.is_implicit:
+            target = r"\infty" if limit.target == "oo" else "0^+"
+            opening.insert(0, ProofPassage(rf"Let ${latex(limit.var)} \to {target}$.", opens=True))
         return [*opening, *self._passages(self._steps, (), is_whole=True)]
 
     def _passages(
@@ -133,6 +160,9 @@ class Writer:
                     yield from self._passages(inner, outer)
                 case Stated(formula, reason):
                     yield self._sentence(self._lead(reason, outer, is_last, at), formula, outer)
+                case Curve(var, value, slope):
+                    yield self._sentence("Let", eq(step.at(var), value), outer)
+                    yield self._sentence("Then", eq(step.at(var, "'"), slope), outer)
                 case Chained():
                     yield from self._chain(step, outer, "Therefore" if is_last else "Moreover," if at else "We have")
                 case ForEach(var, domain, inner, condition):
@@ -169,13 +199,19 @@ class Writer:
         )
 
     def _sentence(self, lead: str, formula: Term, outer: Sequence[Var]) -> ProofPassage:
-        shown = self._shown(formula, outer)
-        if len(show(shown)) <= _INLINE:
-            return ProofPassage(f"{lead}{' we get' if lead.endswith('$,') else ''} ${latex(shown)}$.")
-        if isinstance(shown, App) and comparison(shown):
-            left, right = map(latex, shown.args)
-            return ProofPassage(lead, (DisplayRow(left, f"{OPERATORS[shown.op].latex.joint.strip()} {right}"),))
-        return ProofPassage(lead, (DisplayRow(latex(shown), ""),))
+        match shown := self._shown(formula, outer):
+            case App("o", (App("sub", (term, size)), same)) if same is size:
+                row, length = DisplayRow(latex(term), rf"\sim {latex(size)}"), len(show(term - size))
+            case App("o", (term, Num(1))):
+                row, length = DisplayRow(latex(term), r"\to 0"), len(show(term))
+            case App(op, (left, right)) if comparison(shown):
+                row = DisplayRow(latex(left), f"{OPERATORS[op].latex.joint.strip()} {latex(right)}")
+                length = len(show(shown))
+            case _:
+                row, length = DisplayRow(latex(shown), ""), len(show(shown))
+        if length > _INLINE:
+            return ProofPassage(lead, (row,))
+        return ProofPassage(f"{lead}{' we get' if lead.endswith('$,') else ''} ${f'{row.left} {row.right}'.strip()}$.")
 
     def _chain(self, chain: Chained, outer: Sequence[Var], lead: str) -> Iterator[ProofPassage]:
         match chain.links:
@@ -196,6 +232,12 @@ class Writer:
             rows.append(DisplayRow(left, right, words))
         yield ProofPassage(lead, tuple(rows))
         yield from map(ProofPassage, remarks)
+
+
+def _introduction(curve: Curve) -> Reason:
+    return Reason(
+        "let {}, so that {}", (eq(curve.at(curve.var), curve.value), eq(curve.at(curve.var, "'"), curve.slope))
+    )
 
 
 def _terms(value: Any) -> Iterator[Term]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import reduce
+from typing import Literal
 
 from verify.kernel.rates.constants import Constant, Split, Unsettled
 from verify.kernel.rates.expansion import Expansion, NoValue
@@ -12,7 +13,7 @@ from verify.kernel.rates.series import Monomial, logarithm
 from verify.language.functions import exp, log, sqrt
 from verify.language.logic import RATES, comparison, conjuncts
 from verify.language.printing import show
-from verify.language.terms import ONE, App, Num, Term
+from verify.language.terms import ONE, ZERO, App, Num, Term
 
 _HALF = Num(ONE.value / 2)
 
@@ -82,17 +83,23 @@ def _as_fraction(*factors: Term) -> Term:
     return times(*above) / times(*below) if below else times(*above)
 
 
-def _behaviour(term: Term, expansion: Expansion) -> str:
+def leading(term: Term, expansion: Expansion) -> tuple[Literal["~", "Theta", "O"], Term]:
+    """The most that is known of how the term behaves."""
     series, known = expansion.scale.stripped(expansion.series(term))
     if series.top is None:
-        return "is 0"
+        return "~", ZERO
     size = monomial_term(expansion.scale.stripped(logarithm(series.top))[0], expansion)
     if not known:
-        return f"is O({show(_as_fraction(size))})"
+        return "O", _as_fraction(size)
     constant = expansion.case.term(series.terms[0][0])
     if not constant.free <= expansion.case.fixed:
-        return f"is Theta({show(_as_fraction(size))})"
-    return f"~ {show(_as_fraction(constant, size))}"
+        return "Theta", _as_fraction(size)
+    return "~", _as_fraction(constant, size)
+
+
+def _behaviour(term: Term, expansion: Expansion) -> str:
+    order, size = leading(term, expansion)
+    return "is 0" if size is ZERO else f"~ {show(size)}" if order == "~" else f"is {order}({show(size)})"
 
 
 def behaviours(formula: Term, expansion: Expansion) -> Iterator[str]:
