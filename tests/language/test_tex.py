@@ -123,6 +123,12 @@ def test_a_claim_whose_formula_cannot_be_told_is_refused(text, words):
         r"\def\k{2} \begin{figure} \input{absent} \end{figure}",
         r"\input{absent} \def\k{2}",
         r"\def\k{3} \def\s{\def\k{2}} {\aftergroup\s}",
+        r"\newcount\n \n=1 \advance\n by 4 {\n=0} \ifnum\n=5 \def\k{2} \else \def\k{3} \fi",
+        r"\newcount\n \loop \advance\n 1 \edef\k{\the\n} \ifnum\n<2 \repeat",
+        r"\makeatletter \@tfor\j:=3{4}2\do{\let\k\j} \makeatother",
+        r"\makeatletter \@for\j:=3,2\do{\let\k\j} \makeatother",
+        r"\ifcat\noexpand\alpha\relax \ifcat a1 \def\k{3} \else \def\k{2} \fi \else \def\k{3} \fi",
+        r"\def\k{2} \catcode`\>=12 \catcode`\^^M=5 ",
     ],
 )
 def test_a_macro_has_the_meaning_that_tex_gives_it_there(setup):
@@ -152,6 +158,11 @@ def test_a_macro_has_the_meaning_that_tex_gives_it_there(setup):
         (r"\def\k{2} \input{absent}", r"\k", "`absent`"),
         (r"\input{absent}", r"\log 2", "`absent`"),
         (r"\usepackage{physics}", r"\log[2](x)", "physics"),
+        (r"\newcount\n \ifmystery \n=1 \fi \ifnum\n=0 \def\k{2} \fi", r"\k", "conditional"),
+        (r"\newcount\n \mystery\n \ifnum\n=0 \def\k{2} \fi", r"\k", "conditional"),
+        (r"\newcount\n \multiply\n 2 \ifnum\n=2 \def\k{2} \fi", r"\k", "conditional"),
+        (r"\newcounter{n} \ifnum\value{n}=0 \def\k{2} \fi", r"\k", "conditional"),
+        (r"\def\k{1} \loop \edef\k{\k+1} \ifmystery \repeat", r"\k", "conditional"),
         (r"\catcode`\+=13", "1 + 1", "catcode"),
         ("", "1 \ufffd", "UTF-8"),
     ],
@@ -172,11 +183,56 @@ def test_what_depends_on_something_unknown_is_refused_and_the_rest_is_kept(setup
         (r"\def\n{\ensuremath{n}}", r"\n\text{ if \n}", r"n\text { if $n$}"),
         (r"\usepackage{refstyle} \newref{lem}{}", r"\eqlabel{a}\lemref{b}", r"\label {eq:a}\ref {lem:b}"),
         (r"\usepackage{stackengine}", r"\ensurestackMath{\stackon[1pt]{=}{a}}", r"\overset {a}{=}"),
+        (r"\NewDocumentCommand\f{e{^_} g}{#1#2\IfValueT{#3}{(#3)}}", r"\f_a^{b}{c} \f^d_e", "ba(c) de"),
+        (r"\def\t{\mathpalette\u a} \def\u#1#2{#1#2}", r"\t\mathchoice bcde", r"{\displaystyle a}{b}"),
+        (r"\let\\\mystery", r"a\\b", r"a\\b"),
+        (r"\usepackage{commath}", r"\sbr[2]{a}", r"\left [a\right ]"),
+        (r"\usepackage{physics}", r"\qty(a)\qty{b}", r"(a)\left \{b\right \}"),
+        (r"\newcommand\f{a} \newcommand\f{b}", r"\f \refstepcounter{equation}", "a"),
         (r"\renewmathcommand{\c}[1]{\mathcal #1}", r"\c X", r"\mathcal X"),
     ],
 )
 def test_expansions(preamble, formula, expanded):
     assert [each.latex for each in formulas(rf"{preamble}\[{formula}\]")] == [expanded]
+
+
+@pytest.mark.parametrize(
+    "loop",
+    [
+        r"\foreach \x in {A,...,C,Z} {\make\x}",
+        r"\usepackage{forloop} \newcounter{n} \forLoop{1}{26}{n}{\make{\Alph{n}}}",
+        r"\usepackage{forloop} \newcounter{n} \forloop{n}{1}{\value{n}<27}{\make{\Alph{n}}}",
+    ],
+)
+def test_a_loop_defines_a_macro_for_each_letter(loop):
+    make = r"\def\make#1{\expandafter\xdef\csname set#1\endcsname{\noexpand\mathcal{#1}}}"
+    (formula,) = formulas(document(make + loop, r"\[\setB\setZ\]"))
+    assert (formula.latex, formula.doubts) == (r"\mathcal {B}\mathcal {Z}", [])
+
+
+@pytest.mark.parametrize("name", ["house.cls", "house.sty"])
+@pytest.mark.parametrize(
+    "code",
+    [
+        r"\def\small{\@setsize\small{9pt}\ixpt\@ixpt}",
+        r"\DeclareOldFontCommand{\rm}{\normalfont}{\mathrm} \def\rm{\house@warn\house@rm}",
+        r"\ifmystery \renewenvironment{equation}{\house@open}{\house@close} \fi",
+        r"\gdef\endequation{\eqno\hbox{\@eqnnum}$$}",
+        r"\cspreto{equation}{\linenomath} \everymath{\displaystyle}",
+    ],
+)
+def test_a_house_style_leaves_formulas_as_they_are(write, name, code):
+    write(name, code)
+    body = r"\small \begin{equation}\displaystyle{\rm a}\text{\small b}\end{equation}"
+    text = document(r"\usepackage{house}", body).replace("article", "house")
+    (formula,) = (item for item, _ in walk(read_paper(write("main.tex", text)).items) if isinstance(item, Formula))
+    assert (formula.latex, formula.doubts) == (r"\displaystyle {\rm a}\text {\small b}", [])
+
+
+def test_an_input_after_the_end_of_the_document_is_switched_off(write):
+    proofs, _ = write("proofs.tex", ""), write("draft.tex", "")
+    paper = read_paper(write("main.tex", document("", "") + "\\input{proofs}\n% \\input{draft}"))
+    assert paper.left_out == [str(proofs)]
 
 
 @pytest.mark.parametrize(
@@ -190,6 +246,7 @@ def test_expansions(preamble, formula, expanded):
         r"\def\s{\ifnum\s} \s",
         r"\def\s{\ifmystery\s\fi} \s",
         r"\def\s#1\stop{} \s",
+        r"\loop \iftrue \repeat",
         "$x\n\n",
         r"\[ x",
         r"} \fi \end{lemma} \] \newcommand",

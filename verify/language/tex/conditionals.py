@@ -9,19 +9,18 @@ from dataclasses import replace
 from typing import TypeAlias
 
 from verify.language.errors import quoted
-from verify.language.tex import vocabulary
+from verify.language.tex import counters, vocabulary
 from verify.language.tex.document import TexToken, Uncertainty
 from verify.language.tex.expander import STOP
 from verify.language.tex.interpreter import Interpreter
 from verify.language.tex.meanings import NO_VALUE, Builtin, Macro, Meaning, Primitive, Primitives, guess
 from verify.language.tex.state import Conditional
-from verify.language.tex.tokens import TexError, input_of, is_command, placed, spelt
+from verify.language.tex.tokens import Input, TexError, input_of, is_command, placed, spelt
 
 Test: TypeAlias = Callable[[Interpreter, TexToken], bool | None]  # None if the outcome is not known
 primitive = Primitives()
 _ORDERS = {"<": operator.lt, "=": operator.eq, ">": operator.gt}
 _LONGEST_PATH = 300
-_LONGEST_NUMBER = 10  # digits, as in TeX
 
 
 def _doubt(tex: Interpreter, token: TexToken) -> Uncertainty:
@@ -139,7 +138,7 @@ def _unless(tex: Interpreter, token: TexToken) -> None:
 
 @primitive("ifcase", "conditional")
 def _case(tex: Interpreter, token: TexToken) -> None:
-    opened, number = _open(tex, token, lambda: _number(tex))
+    opened, number = _open(tex, token, lambda: counters.number(tex))
     while number and _skip(tex, opened, r"\or", r"\else") == r"\or":
         number -= 1
 
@@ -149,7 +148,7 @@ def _constant(tex: Interpreter, token: TexToken) -> bool:
     return token.text == r"\iftrue"
 
 
-@conditional("ifdim ifhmode ifvmode ifinner ifvoid ifhbox ifvbox ifeof ifcat iffontchar @ifunknown")
+@conditional("ifdim ifhmode ifvmode ifvoid ifhbox ifvbox ifeof iffontchar @ifunknown")
 def _unknown(tex: Interpreter, token: TexToken) -> None:
     return None
 
@@ -157,6 +156,12 @@ def _unknown(tex: Interpreter, token: TexToken) -> None:
 @conditional("ifmmode")
 def _in_math(tex: Interpreter, token: TexToken) -> bool:
     return tex.group.is_math
+
+
+@conditional("ifinner")
+def _is_inner(tex: Interpreter, token: TexToken) -> bool | None:
+    """In a formula it only chooses sizes."""
+    return not tex.group.formula.is_display if tex.group.formula else None
 
 
 @conditional("ifdefined")
@@ -204,33 +209,37 @@ def _same_character(tex: Interpreter, token: TexToken) -> bool | None:
     return first == second or not (_is_character(first) or _is_character(second))
 
 
+@conditional("ifcat")
+def _same_category(tex: Interpreter, token: TexToken) -> bool | None:
+    """Macros ask this to tell a Latin letter from a Greek one."""
+    kinds: list[str | None] = []
+    for _ in range(2):
+        text = tex.next_expanded().text
+        is_held = text == r"\noexpand"
+        meaning = guess(tex.meaning(tex.input.take().text if is_held else text))
+        if isinstance(meaning, Builtin) and not is_command(meaning.text):
+            kinds.append(
+                "letter" if meaning.text.isalpha() else meaning.text if meaning.text in "{}$&#^_ " else "other"
+            )
+        else:
+            kinds.append("command" if is_held or not isinstance(meaning, Builtin) else None)
+    return None if None in kinds else kinds[0] == kinds[1]
+
+
 @conditional("ifnum")
 def _compare(tex: Interpreter, token: TexToken) -> bool | None:
-    if (left := _number(tex)) is None:
+    if (left := counters.number(tex)) is None:
         return None
     while (sign := tex.next_expanded().text) == " ":
         pass
-    right = _number(tex)
+    right = counters.number(tex)
     return None if right is None or sign not in _ORDERS else _ORDERS[sign](left, right)
 
 
 @conditional("ifodd")
 def _odd(tex: Interpreter, token: TexToken) -> bool | None:
-    number = _number(tex)
+    number = counters.number(tex)
     return None if number is None else number % 2 == 1
-
-
-def _number(tex: Interpreter) -> int | None:
-    """One that is written in digits. Registers are not followed."""
-    sign, digits = 1, ""
-    while (token := tex.next_expanded()).text in ("+", "-", " "):
-        sign = -sign if token.text == "-" else sign
-    while token.text.isdecimal() and len(digits) < _LONGEST_NUMBER:
-        digits += token.text
-        token = tex.next_expanded()
-    if token.text != " ":
-        tex.input.push([token])
-    return sign * int(digits) if digits else None
 
 
 # Those that take their branches as arguments
@@ -277,6 +286,16 @@ def _blank(tex: Interpreter, token: TexToken) -> bool:
 @choice("ifstrequal")
 def _same_text(tex: Interpreter, token: TexToken) -> bool:
     return [text for text, _ in tex.input.argument()] == [text for text, _ in tex.input.argument()]
+
+
+@choice("IfStrEq")
+def _same_expansion(tex: Interpreter, token: TexToken) -> bool | None:
+    return _expand_alike(tex, tex.input)
+
+
+def _expand_alike(tex: Interpreter, source: Input) -> bool | None:
+    first, second = ([text for text, _ in tex.expanded(source.argument())] for _ in range(2))
+    return None if any(text.startswith(vocabulary.COMPUTED) for text in (*first, *second)) else first == second
 
 
 @choice("ifbool iftoggle")
@@ -327,9 +346,7 @@ def _if_then_else(tex: Interpreter, token: TexToken) -> bool | None:
     elif test.skip(r"\isempty"):
         outcome = not test.argument()
     elif test.skip(r"\equal"):
-        first, second = ([text for text, _ in tex.expanded(test.argument())] for _ in range(2))
-        is_plain = not any(text.startswith(vocabulary.COMPUTED) for text in (*first, *second))
-        outcome = first == second if is_plain else None
+        outcome = _expand_alike(tex, test)
     elif r"\or" not in (text for text, _ in test.pending):
         written = spelt(tex.expanded(test.pending[::-1])).replace(" ", "")
         test.pending.clear()

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from verify.language.errors import quoted
 from verify.language.tex.conditionals import leave_doubtful_branch
+from verify.language.tex.counters import number
 from verify.language.tex.document import Block, TexToken, Uncertainty
 from verify.language.tex.interpreter import Interpreter
 from verify.language.tex.meanings import Builtin, Primitives, guess
@@ -11,6 +12,7 @@ from verify.language.tex.tokens import MARK, TexError, placed, spelt
 from verify.language.tex.vocabulary import is_defined, may_define
 
 primitive = Primitives()
+_CATEGORIES = {"\\": 0, "{": 1, "}": 2, "$": 3, "&": 4, "#": 6, "^": 7, "_": 8, "~": 13, "%": 14}
 
 
 @primitive("relax protect noexpand ignorespaces ignorespacesafterend unskip leavevmode")
@@ -117,6 +119,9 @@ def _character_code(tex: Interpreter, token: TexToken) -> None:
     source = tex.input
     if source.skip("`"):
         character = source.take().text[-1]
+        if character == "^" and source.skip("^"):  # a control character, as in `\^^M`
+            source.take()
+            return
     else:
         digits = ""
         while source.peek().isdecimal() and len(digits) < 3:
@@ -125,10 +130,16 @@ def _character_code(tex: Interpreter, token: TexToken) -> None:
     source.skip("=")
     if character == "@":
         source.at_is_letter = source.skip("1") and source.skip("1")
-    elif character.isprintable():
+    elif character.isprintable() and character != " " and not _keeps_category(tex, token, character):
         tex.doubt_meaning(
             character, Uncertainty(token.span, f"{quoted(token.text)} changes what {quoted(character)} means")
         )
+
+
+def _keeps_category(tex: Interpreter, token: TexToken, character: str) -> bool:
+    """Packages begin by making sure of the usual ones."""
+    usual = _CATEGORIES.get(character, 11 if character.isalpha() else 12)
+    return token.text == r"\catcode" and number(tex) == usual
 
 
 @primitive("ExplSyntaxOn")

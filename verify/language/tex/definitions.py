@@ -88,7 +88,8 @@ def _declare(tex: Interpreter, token: TexToken, name: str, meaning: Meaning) -> 
             return
     elif how.startswith(r"\new") and isinstance(old, Macro) and old.is_long and old != meaning:
         cause = f"{quoted(name)} is defined twice, which LaTeX refuses"
-        tex.doubts.append(Uncertainty(token.span, cause, r"Use \renewcommand, or remove one definition."))
+        doubt = Uncertainty(token.span, cause, r"Use \renewcommand, or remove one definition.", is_remote=True)
+        meaning = Doubtful((old,), doubt)  # run past the error, as online editors do, it keeps the first
     tex.define(name, meaning, token.span)
 
 
@@ -164,7 +165,7 @@ def _alphabet(tex: Interpreter, token: TexToken) -> None:
         tex.define(name, meaning, token.span)
 
 
-@primitive("newlength newcount newdimen newskip newtoks newbox newsavebox")
+@primitive("newlength newdimen newskip newtoks newbox newsavebox")
 def _register(tex: Interpreter, token: TexToken) -> None:
     register = r"\toks" if token.text == r"\newtoks" else r"\count"
     tex.define(_target(tex), Builtin(register), token.span, is_global=True)
@@ -240,8 +241,12 @@ def _specified_parameters(specification: Input) -> list[Parameter] | None:
             parameters.append(_PLAIN if letter == "m" else Parameter("body"))
         elif letter in ("s", "t"):
             parameters.append(Parameter("flag", ("*",) if letter == "s" else _texts(specification.argument())))
-        elif letter in list("oOdDrR"):
-            brackets = _BRACKETS if letter in "oO" else _texts([*specification.argument(), *specification.argument()])
+        elif letter == "e":
+            signs = tuple(text for text in _texts(specification.argument()) if text != " ")
+            parameters += [Parameter("script", (sign, *signs), (NO_VALUE,)) for sign in signs]
+        elif letter in list("oOgGdDrR"):
+            brackets: tuple[str, ...] | None = {"o": _BRACKETS, "g": ("{", "}")}.get(letter.lower())
+            brackets = brackets or _texts([*specification.argument(), *specification.argument()])
             default = _texts(specification.argument()) if letter.isupper() else (NO_VALUE,)
             if "#" in default or len(brackets) != 2:
                 return None

@@ -68,7 +68,7 @@ class Uncertainty(Element):
     remedy: str = "Write the formula out in a `show` line."
     is_remote: bool = False  # nothing speaks against the reading, but a missing file could change it
     is_lasting: bool = False  # of code that is kept, and may undo a later definition too
-    token: int = 0  # in a formula, how many of its tokens come before
+    token: int = -1  # in a formula, how many of its tokens come before, unless it bears on all
 
     def error(self, at: Span) -> InputError:
         place = self.span.place

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 
 from verify.language.errors import quoted
+from verify.language.source import Span
 from verify.language.tex import vocabulary
 from verify.language.tex.document import Block, Label, Reference, TexToken, Uncertainty
 from verify.language.tex.interpreter import Interpreter
@@ -13,6 +14,7 @@ from verify.language.tex.tokens import TexError, placed, spelt
 
 primitive = Primitives()
 _DISPLAYS = "equation align alignat xalignat flalign gather multline eqnarray displaymath dmath IEEEeqnarray empheq"
+_INPUT = re.compile(r"%.*|\\(?:input|include|subfile)\s*\{([^{}]+)\}")
 _STARRED = " ".join(f"{name} {name}*" for name in _DISPLAYS.split())
 
 
@@ -97,6 +99,14 @@ def _document(tex: Interpreter, token: TexToken) -> None:
     tex.preamble_meanings = dict(tex.meanings)
 
 
+def _note_later_inputs(tex: Interpreter) -> None:
+    """Authors end the document early to submit it without its appendix."""
+    file = tex.input.files[-1]
+    for found in _INPUT.finditer(file.text, file.position, file.end):
+        if found[1]:
+            tex.leave_out(found[1], Span(file.source, *found.span()))
+
+
 def _stop(tex: Interpreter) -> None:
     tex.input.pending.clear()
     for file in reversed(tex.input.files):
@@ -113,6 +123,7 @@ def _end(tex: Interpreter, token: TexToken) -> None:
         if doubt := tex.doubt_at(token.span):
             tex.doubt_rest_of_file(doubt)
         else:
+            _note_later_inputs(tex)
             _stop(tex)
         return
     tex.input.push(_braced(r"\@close", name, token))

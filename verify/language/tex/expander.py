@@ -41,6 +41,8 @@ class Expander(State):
             self.charge(span, 0)
             meaning.run(self, TexToken(meaning.name, span))
             return True
+        if isinstance(meaning, Primitive) and meaning.kind == "computed":
+            return bool(meaning.run(self, TexToken(meaning.name, span)))
         return isinstance(meaning, Macro)
 
     def next_expanded(self) -> TexToken:

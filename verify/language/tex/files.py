@@ -201,7 +201,7 @@ def _load(tex: Interpreter, token: TexToken, name: str, options: list[str]) -> N
         tex.input.push(placed([rf"\@package@{name[:-4]}"], token.span))
     elif vocabulary.OWN_PACKAGE.fullmatch(name):
         _missing(tex, token, name, "is missing")
-    elif name.endswith(".cls") and name not in vocabulary.CLASSES:
+    elif name.endswith(".cls") and not path and name not in vocabulary.CLASSES:
         tex.paper.warnings.append(token.span.error(f"the class {quoted(name)} is not beside the paper, so is not read"))
 
 

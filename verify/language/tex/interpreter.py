@@ -60,7 +60,8 @@ class Interpreter(Expander):
             if self.expand(token):
                 return
             meaning = guess(self.meanings[token.text])
-            if isinstance(meaning, Primitive) and not (meaning.kind == "structure" and self.group.formula):
+            left_alone = ("computed", "structure") if self.group.formula else ("computed",)
+            if isinstance(meaning, Primitive) and meaning.kind not in left_alone:
                 meaning.run(self, TexToken(meaning.name, token.span))
                 return
             if isinstance(meaning, Builtin | Primitive):
@@ -87,6 +88,8 @@ class Interpreter(Expander):
                 formula.doubts.append(doubt)
         group = self.open("$", span)
         group.formula, group.is_math = formula, True
+        if formula.is_display and self.meaning("\\\\") is not self._original["\\\\"]:  # alignments give it their own
+            self.assign("\\\\", self._original["\\\\"])
 
     def close_formula(self, span: Span) -> None:
         if not self.close("$"):
@@ -162,6 +165,8 @@ class Interpreter(Expander):
             self.add(
                 Uncertainty(token.span, "this formula is not UTF-8 text", "Save the file with the encoding UTF-8.")
             )
+        if (self.conditionals or self.doubtful_uses) and formula.doubts and (doubt := self.doubt_at(token.span)):
+            self.add(doubt)  # so that it is known how far the doubt reaches
         formula.tokens.append(token)
 
     def end_cell(self, token: TexToken) -> None:
@@ -213,7 +218,10 @@ class Interpreter(Expander):
             return
         if "@" in target and target not in self.meanings:
             return  # it stays an unknown command, which spoils only its own part of a formula
-        if vocabulary.may_define(definer) or not isinstance(self.meaning(target), Primitive):
+        old = self.meaning(target)
+        if isinstance(old, Primitive) and old.kind in ("display", "structure") and definer.endswith(("preto", "appto")):
+            return  # as for numbering lines
+        if vocabulary.may_define(definer) or not (isinstance(old, Primitive) or target in vocabulary.LAYOUT):
             cause = f"the definition of {quoted(target)} by {quoted(definer)} is not understood"
             self.doubt_meaning(
                 target, Uncertainty(span, cause, r"Define it with \newcommand."), definer.startswith(r"\g")

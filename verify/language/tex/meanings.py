@@ -17,7 +17,7 @@ NO_VALUE = "-NoValue-"
 class Parameter(NamedTuple):
     """`prefix` (text that must be there) and `size` (of a paired delimiter) give no argument."""
 
-    kind: Literal["plain", "delimited", "optional", "filled", "bracketed", "flag", "body", "prefix", "size"]
+    kind: Literal["plain", "delimited", "optional", "filled", "bracketed", "script", "flag", "body", "prefix", "size"]
     delimiters: tuple[str, ...] = ()
     default: tuple[str, ...] = ()
 
@@ -33,6 +33,15 @@ class Parameter(NamedTuple):
             case "optional" | "bracketed":  # the second is xparse's, in which brackets nest
                 opener, closer = self.delimiters
                 given = source.optional(opener, closer, nests=self.kind == "bracketed")
+                return placed(self.default, span) if given is None else given
+            case "script":  # xparse's embellishments come in any order, so the others are put back
+                scripts = {}
+                while source.peek() in self.delimiters and source.peek() not in scripts:
+                    sign = source.take_visible().text
+                    scripts[sign] = source.argument()
+                given = scripts.pop(self.delimiters[0], None)
+                for sign, tokens in scripts.items():
+                    source.push([*placed([sign, "{"], span), *tokens, TexToken("}", span)])
                 return placed(self.default, span) if given is None else given
             case "filled":  # empty brackets stand for the default too
                 return source.optional() or placed(self.default, span)
@@ -103,11 +112,11 @@ class TheoremEnvironment:
 
 @dataclass(frozen=True)
 class Primitive:
-    """A command that the interpreter obeys itself."""
+    """A command that the interpreter obeys itself. A `computed` one expands only if it returns True."""
 
     name: str
-    run: Callable[[Any, TexToken], None]  # of the interpreter, and the token under its own name
-    kind: Literal["command", "expandable", "conditional", "structure", "display"]
+    run: Callable[[Any, TexToken], bool | None]  # of the interpreter, and the token under its own name
+    kind: Literal["command", "expandable", "computed", "conditional", "structure", "display"]
 
 
 @dataclass(frozen=True)

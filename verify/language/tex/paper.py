@@ -10,7 +10,7 @@ from pathlib import Path
 
 from verify.language.embedding import load
 from verify.language.source import Span
-from verify.language.tex import conditionals, control, definitions, environments, files, prose, vocabulary
+from verify.language.tex import conditionals, control, counters, definitions, environments, files, prose, vocabulary
 from verify.language.tex.document import Formula, Paper, TexToken, Uncertainty
 from verify.language.tex.interpreter import Interpreter
 from verify.language.tex.meanings import Meaning
@@ -54,7 +54,7 @@ def read_formula(span: Span, meanings: Mapping[str, Meaning] | None = None) -> F
 
 @cache
 def _prelude() -> Mapping[str, Meaning]:
-    modules = (conditionals, definitions, environments, control, files, prose)
+    modules = (conditionals, definitions, environments, control, counters, files, prose)
     primitives = {name: meaning for module in modules for name, meaning in module.primitive.items()}
     tex = Interpreter(files.file_of("", Path(__file__).with_name("prelude.sty").read_text("utf-8"), ()), primitives)
     tex.input.at_is_letter = True

@@ -17,13 +17,13 @@ _ACCENTS = dict(
 # The arguments, none of them prose, that a command takes after a star: `o` is an optional one.
 _SETTINGS = {
     "m": "vspace hspace vphantom hphantom phantom pagestyle thispagestyle pagenumbering bibliography bibliographystyle"
-    " theoremstyle stepcounter refstepcounter hypersetup graphicspath geometry tikzset usetikzlibrary pgfplotsset"
+    " theoremstyle hypersetup graphicspath geometry tikzset usetikzlibrary pgfplotsset"
     " lstset index nocite typeout message NeedsTeXFormat cline markright linespread AtEndDocument uses lean proves",
     "om": "scalebox color textcolor colorbox captionsetup"
     " bibitem author date setlist addbibresource pagecolor lstinputlisting",
     "oom": "includegraphics",
-    "mo": "newcounter ProvidesPackage ProvidesClass",
-    "mm": "resizebox setlength addtolength setcounter addtocounter markboth fontsize PackageWarning ClassWarning",
+    "mo": "ProvidesPackage ProvidesClass",
+    "mm": "resizebox settowidth setlength addtolength markboth fontsize PackageWarning ClassWarning",
     "omm": "numberwithin rule",
     "mmm": "definecolor addcontentsline crefname Crefname PackageError ClassError",
     "o": "\\ linebreak pagebreak nopagebreak allowdisplaybreaks hyperref footnotemark",

@@ -90,10 +90,8 @@ class State:
     def define(self, name: str, meaning: Meaning, at: Span, is_global: bool = False) -> None:
         is_global = is_global or r"\global" in self.prefixes
         self.prefixes.clear()
-        old, file = self.meaning(name), self.input.files[-1].source.file
-        # A class says how headings and equations look, in terms too low to follow. They stay what they are.
-        kind = old.kind if isinstance(old, Primitive) and not _ACCENT.fullmatch(old.name) else None
-        if (kind == "structure" and file.endswith((".sty", ".cls"))) or (kind == "display" and file.endswith(".cls")):
+        old = self.meaning(name)
+        if self._only_restyles(name, meaning, at):
             return
         if name.isascii() and name != "~" and not is_command(name):
             is_global = False  # a character is a macro only while it is active
@@ -102,6 +100,16 @@ class State:
             doubt = next((group.doubt for group in self.groups if group.doubt), None)
         self.doubts.clear()
         self.assign(name, _either(old, meaning, doubt) if doubt else meaning, is_global)
+
+    def _only_restyles(self, name: str, new: Meaning | None, at: Span) -> bool:
+        """A class says how headings, equations and fonts look, in terms too low to follow. They stay what they are."""
+        old, files = self.meaning(name), (at.source.file, self.input.files[-1].source.file)
+        kind = old.kind if isinstance(old, Primitive) and not _ACCENT.fullmatch(old.name) else None
+        if kind not in ("structure", "display") and name not in vocabulary.LAYOUT:
+            return False
+        is_plain = isinstance(new, Macro) and not any("@" in str(piece) for piece in new.body)
+        is_own = kind != "structure" and is_plain and not self.doubt_at(at)  # an author's package may mean it
+        return any(file.endswith(".cls") or (file.endswith(".sty") and not is_own) for file in files)
 
     def assign(self, name: str, meaning: Meaning, is_global: bool = False) -> None:
         if is_global:
@@ -113,6 +121,8 @@ class State:
 
     def doubt_meaning(self, name: str, doubt: Uncertainty, is_global: bool = False) -> None:
         old = self.meaning(name)
+        if self._only_restyles(name, None, doubt.span):
+            return
         if not isinstance(old, Doubtful):
             self.assign(name, Doubtful((old,), doubt), is_global)
         elif not old.doubt.is_lasting:

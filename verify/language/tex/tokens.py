@@ -153,6 +153,8 @@ class Input:
     def optional(self, opener: str = "[", closer: str = "]", nests: bool = False) -> list[TexToken] | None:
         if not self.skip(opener):
             return None
+        if opener == "{":
+            return self.until("}")
         return unbraced(self.until(closer, opener=opener if nests and opener != closer else ""))
 
     def until(self, *closer: str, opener: str = "") -> list[TexToken]:

@@ -28,6 +28,9 @@ _LISTED = {*CLASSES, *_each("{}.sty", "amsmath amssymb amsfonts amsthm mathtools
 KNOWN_PACKAGES = _LISTED.union(
     _each("{}.sty", "algorithm algorithmic algorithmicx algpseudocode algorithm2e natbib fancyhdr hyperref cleveref"),
     _each("{}.sty", "comment environ etoolbox ifthen xparse physics subfiles import thmtools thm-restate url"),
+    _each("{}.sty", "ntheorem lineno commath braket xstring xifthen forloop pgffor bm cancel"),
+    _each("{}.sty", "amstext amsopn graphics graphicx epsfig color xcolor ifpdf mathpazo eucal varioref showkeys"),
+    _each("{}.cls", "amsart amsbook amsproc"),
 )
 # A package with such a name is the author's own, so it is missing if it is not beside the paper.
 OWN_PACKAGE = re.compile(
@@ -35,10 +38,19 @@ OWN_PACKAGE = re.compile(
 )
 INSTALLED_INPUTS = ("glyphtounicode", "epsf", "xy", "xypic", "amssym", "amssym.def", "pdfcolor", "pictex")
 PICTURES = (".tikz", ".pgf", ".pdf_tex", ".pdf_t", ".pstex_t", ".eps_tex", ".bbl")
+# Besides headings and displays, these are what a class redefines without changing what a formula says.
+LAYOUT = _commands(
+    """tiny scriptsize footnotesize small normalsize large Large LARGE huge Huge normalfont rm bf it sf tt sc sl cal mit
+    displaystyle textstyle text begin end newtheorem array endarray cases endcases split endsplit setcounter
+    addtocounter stepcounter refstepcounter"""
+)
 OPERATORS = _commands("log ln lg exp Pr min max sup inf det")  # which papers do redefine
-COMPUTED = _commands("the number arabic roman Roman alph Alph value jobname meaning today")  # how such names begin
+COMPUTED = _commands(
+    "the number @alph @Alph arabic roman Roman alph Alph value jobname meaning today"
+)  # how such names begin
 TEXT_BOXES = _commands(
     "text textrm textit textbf textup textsf texttt textnormal mbox hbox fbox intertext shortintertext tag"
+    " textsc emph footnote marginpar noalign"
 )
 REFERENCES = _commands(
     "ref eqref cref Cref autoref Autoref pageref nameref vref labelcref prettyref"
@@ -65,7 +77,8 @@ _BY_ARITY = (
     """abstract itemize enumerate description center flushleft flushright quote quotation verse figure figure* table
     table* subequations dgroup dgroup* algorithm algorithm* algorithmic algorithm2e appendix appendices titlepage tiny
     scriptsize footnotesize small normalsize large Large em it bf sloppypar samepage trivlist framed mdframed leftbar
-    shaded tcolorbox landscape widetext keywords restatable restatable* compactitem compactenum frame centering""",
+    shaded tcolorbox landscape widetext keywords restatable restatable* compactitem compactenum frame centering
+    linenomath linenomath*""",
     "minipage tabular longtable subfigure multicols spacing thebibliography",
     "list tabularx tabular* wrapfigure adjustwidth",
 )

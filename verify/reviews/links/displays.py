@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby
+from math import inf
 
 from verify.language.errors import quoted
 from verify.language.latex.doubts import unknown
@@ -34,7 +35,9 @@ def links_of(paper: Paper) -> Iterator[Link]:
     for place, (formula, setting) in enumerate(displays):
         own = lexicon.relations(formula.tokens)
         doubts = doubts_in(formula, lexicon.display(formula.tokens))
-        headings = {relation: _heading(relation, place, doubts, setting, numbers) for relation in own}
+        if doubts and setting.mood == "asserted":  # what is in doubt may be a condition on all rows
+            setting = replace(setting, mood="qualified")
+        headings = {each: _heading(each, place, _bearing_on(each, own, doubts), setting, numbers) for each in own}
         try:
             yield from _Display(formula, setting, lexicon, numbers).links(headings) if own else ()
         except Exception as error:  # one display must not cost the others their review
@@ -94,6 +97,13 @@ class _Display:
         if head := self.known.defined(relation, self.setting.mood == "defined" and not relation.is_condition):
             return written(head)
         return latex_of(relation.left) if relation.sign.kind == ":=" else ""
+
+
+def _bearing_on(relation: Relation, own: Sequence[Relation], doubts: Sequence[Uncertainty]) -> list[Uncertainty]:
+    """The doubts about the whole display, and those between the signs before and after it or one that it rests on."""
+    signs = [-1, *(each.sign.tokens[0] for each in own), inf]
+    places = [own.index(each) for each in (relation, *relation.given) if each in own]
+    return [doubt for doubt in doubts if doubt.token < 0 or any(signs[n] < doubt.token <= signs[n + 2] for n in places)]
 
 
 def _heading(
