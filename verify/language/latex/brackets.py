@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from verify.language import limits
 from verify.language.errors import InputError
-from verify.language.latex.items import Item, ends_operand, fault, has
+from verify.language.latex.items import Item, are_adjacent, ends_operand, fault, has, merged
 from verify.language.latex.notation import BRACKETS, LINKS
 from verify.language.latex.spacing import tidy
 from verify.language.source import Span
@@ -26,9 +26,17 @@ def paired(items: Sequence[Item]) -> list[Item]:
     def is_after_plain_bar() -> bool:
         return bool(openers) and openers[-1].kind in _BARS and openers[-1].value != "open"
 
+    def is_one_sided(opener: Item) -> bool:
+        r"""Authors condition with `\lvert` and `\left|` too, but only inside brackets."""
+        return opener.kind in _BARS and (opener.value != "open" or (opener.kind == "|" and has(openers, ("(", "["))))
+
     def abandon() -> None:
         opener, inside = openers.pop(), levels.pop()
-        if opener.kind in _BARS and opener.value != "open" and (ends_operand(levels[-1]) or (openers and levels[-1])):
+        if opener.kind == "|" and is_after_plain_bar() and not levels[-1] and are_adjacent(openers[-1], opener):
+            levels.pop()  # `KL(p || q)`
+            opener = merged(r"\|", [openers.pop(), opener])
+        is_between = ends_operand(levels[-1]) or (openers and levels[-1]) or opener.value == r"\parallel"
+        if is_one_sided(opener) and is_between:
             lone = opener._replace(kind=r"\mid" if opener.kind == "|" else r"\parallel")  # `P(A | B)`, `KL(p \| q)`
         else:
             remedy = "Write `\\lvert` and `\\rvert`." if opener.kind == "|" else ""
@@ -63,7 +71,9 @@ def paired(items: Sequence[Item]) -> list[Item]:
             if len(levels) > limits.LATEX_NESTING:
                 raise too_deep(item.span)
             continue
-        while is_after_plain_bar() and (item.kind in LINKS or item.kind in BRACKETS.values()):
+        while is_after_plain_bar() and item.kind in LINKS:
+            abandon()
+        while openers and is_one_sided(openers[-1]) and item.kind in BRACKETS.values():
             abandon()
         if item.kind in BRACKETS.values():
             close(item)

@@ -27,8 +27,14 @@ _JOINED = {("<", "="): "<=", (">", "="): ">=", (":", "="): ":=", ("=", ":"): ":=
 _JOINED |= {("thin", "thin"): "gap", (".", "."): "..", ("..", "."): "...", (r"\not", "="): "!="}
 _JOINED |= {(r"\not", "in"): "not in", (r"\arg", r"\min"): r"\argmin", (r"\arg", r"\max"): r"\argmax"}
 _LENGTH = re.compile(r" ?-?[0-9.]+ ?[a-z]{2}")
+_NAMED_LENGTH = r"[-0-9.]*\\(?:jot|[a-z]+skip(?:amount)?)"
 _LONGEST_LENGTH = 13  # in tokens
+# Blackboard letters from before there was a font: `I\!R`, `1\kern-.3em l`.
+_BACKSPACE = r" ?(?:(?:\\! ?)+|\\(?:m?kern|[mh]skip) ?-[0-9.]+[a-z]{2} ?|\\hspace\{-[0-9.]+[a-z]{2}\} ?)"
+_OVERPRINTED = re.compile(rf"I{_BACKSPACE}[ENPR]|1{_BACKSPACE}[1lI]")
+_ANGLES = {"<": r"\langle", ">": r"\rangle"}
 _HALF_OPEN = "half-open array"  # after `\left\{`, it is `cases`
+_MORE_LETTERS = {"ell", "varpi", "varkappa", *(f"var{name}" if name[0].isupper() else f"up{name}" for name in GREEK)}
 _GREEK_VARIANTS = {"ϵ": "epsilon", "ε": "varepsilon", "ϕ": "phi", "φ": "varphi", "ϑ": "vartheta", "ς": "varsigma"}
 
 
@@ -93,15 +99,37 @@ class _Reader:
 
     def _items(self, token: NumberedToken) -> list[Item]:
         kind, span = token.kind, token.span
+        for letter in notation.SETTINGS.get(token.text, ""):
+            if letter == "m":
+                self._setting(token)
+            elif self.pending and self.pending[-1].text == "[":
+                self.sheet.settings.update(_numbers(self._optional(token)))
         match kind:
-            case _ if kind == " " or kind in notation.UNPRINTED:
+            case _ if kind == " " or kind in notation.UNPRINTED or kind in notation.SETTINGS:
+                if kind.startswith((r"\big", r"\Big")) and self._peek() in _ANGLES:
+                    self.pending[-1] = self.pending[-1]._replace(text=_ANGLES[self._peek()])
                 return []
-            case _ if kind in notation.UNPRINTED_WITH_ARGUMENT:
+            case "I" | "1" if found := _OVERPRINTED.match(_text([token, *self.pending[: -_LONGEST_LENGTH - 4 : -1]])):
+                run = [token]
+                while len(_text(run)) < found.end():
+                    run.append(self.pending.pop())
+                face = _plain(run[-1] if kind == "I" else token)._replace(tokens=_numbers(run))
+                return [Item(r"\mathbb", (face,), span.to(run[-1].span), r"\mathbb")]
+            case r"\raisebox":  # which may make a script of anything but a sign that is one already
                 self._setting(token)
-                return []
-            case r"\addtocounter":
-                self._setting(token)
-                self._setting(token)
+                items = self._prose(token)
+                return (
+                    items
+                    if kinds(items) == [r"\top"]
+                    else [self._command(token, [Item("argument", tuple(items), span)])]
+                )
+            case r"\vcenter":
+                if _text(boxes := self._raw(token)).count(".}") == 2:  # the colon of `:=`, set on the axis
+                    return [Item(":", (), span, ":", _numbers(boxes))]
+                return self._flat(boxes, token)
+            case r"\eqno":
+                number, self.pending = self.pending[::-1], []
+                self.sheet.notes.append(Note("tag", tuple(tidy(paired(self._flat(number, token)))), token.number))
                 return []
             case r"\Set":
                 inside = self._nested(self._raw(token), token)
@@ -129,13 +157,15 @@ class _Reader:
                 raise span.error("this `}` closes nothing")
             case "row":
                 self._skip("*")
-                if re.match(rf"\[{_LENGTH.pattern}\]", _text(self.pending[:-_LONGEST_LENGTH:-1])):
+                if re.match(rf"\[(?:{_LENGTH.pattern}|{_NAMED_LENGTH}) ?\]", _text(self.pending[:-_LONGEST_LENGTH:-1])):
                     self.sheet.settings.update(_numbers(self._optional(token)))
             case r"\frac" | r"\binom":
                 return [self._command(token, [self._argument(token), self._argument(token)])]
             case r"\sqrt":
                 degree = self._optional(token) if self._peek() == "[" else []
                 degrees = [self._nested(degree[1:-1], token)._replace(tokens=_numbers(degree))] if degree else []
+                if degrees and not degrees[0].parts:
+                    self.sheet.settings.update(degrees.pop().tokens)
                 return [self._command(token, [self._argument(token), *degrees])]
             case r"\mathrm":
                 self._skip("*")
@@ -150,7 +180,7 @@ class _Reader:
                 return self._stacked(token)
             case r"\underbrace":
                 items = self._flat(self._raw(token), token)
-                if self._peek() == ("_" if token.text == kind else "^"):
+                if self._peek() == ("_" if "under" in token.text else "^"):
                     script = self.pending.pop()
                     self.sheet.settings.add(script.number)
                     words = self._nested(self._raw(script), token).parts
@@ -279,8 +309,8 @@ class _Reader:
 
     def _upright(self, token: NumberedToken) -> list[Item]:
         tokens = self._raw(token)
-        word = _text([part for part in tokens if part.kind not in ("thin", r"\!", " ", "{", "}")])
-        if not (word.isascii() and word.isalpha()):
+        word = _text([part for part in tokens if part.kind not in ("thin", " ", "{", "}", *notation.UNPRINTED)])
+        if not (word.isascii() and word.isalpha()) or _OVERPRINTED.match(_text(tokens)):
             return self._flat(tokens, token)
         return [_word(word, token, token.span.to(self.last.span), _numbers(tokens))]
 
@@ -288,23 +318,31 @@ class _Reader:
         r"""`\text{...}`, which may have `$` formulas in it."""
         items: list[Item] = []
         runs: list[list[NumberedToken]] = [[]]
+        depth = start = 0
         for part in self._raw(token):
-            if part.text == "$":
+            depth += (part.text == "{") - (part.text == "}")
+            if part.text == "$" and (len(runs) % 2 or depth == start):  # a deeper one belongs to an inner text
                 runs.append([])
+                start = depth
             else:
                 runs[-1].append(part)
         span = token.span.to(self.last.span)
         for number, run in enumerate(runs):
-            text = " ".join("".join(" " if part.kind in ("thin", "gap") else part.text for part in run).split())
+            printed = _unstyled(run)
+            text = " ".join("".join(map(_as_prose, printed)).split())
             if number % 2:
                 items += self._flat(run, token)
             elif phrase := notation.PHRASES.get(text.lower().strip(",. ").replace(" ", "_") or text):
                 items.append(Item(phrase, (), span, text, _numbers(run), is_apart=text.startswith(",")))
-            elif text.isascii() and text.isalpha() and len(text) == len(run):
+            elif text.isascii() and text.isalpha() and len(text) == len(printed):
                 items.append(_word(text, token, span, _numbers(run)))
             else:
                 items.append(Item("remark" if text else "thin", (), span, text, _numbers(run)))
-        return [item for item in items if item.value or item.kind != "thin" or len(runs) == 1]
+        if len(runs) > 1:
+            self.sheet.settings.update(number for item in items if not item.value for number in item.tokens)
+            items = [item for item in items if item.value or item.kind != "thin"]
+        is_bold = any(part.kind in notation.BOLD for part in runs[0]) and not has(items, ("remark", "thin", *LINKS))
+        return [Item(r"\mathbf", tuple(tidy(paired(items))), span, r"\mathbf")] if is_bold and items else items
 
     def _environment(self, token: NumberedToken) -> list[Item]:
         name = self._setting(token).rstrip("*")
@@ -333,10 +371,22 @@ class _Reader:
 
     def _sized(self, token: NumberedToken, side: str) -> list[Item]:
         bracket, *rest = self._raw(token) or [token]
-        kind = BARS.get(bracket.text) or {"<": r"\langle", ">": r"\rangle"}.get(bracket.text, bracket.kind)
+        kind = BARS.get(bracket.text) or _ANGLES.get(bracket.text, bracket.kind)
         if rest or kind not in (".", "/", "|", r"\|", *BRACKETS, *BRACKETS.values()):
             raise token.span.error(f"{quoted(token.text)} needs a bracket after it")
         return [] if kind == "." else [Item(kind, (), token.span.to(bracket.span), side, (bracket.number,))]
+
+
+def _unstyled(text: Sequence[NumberedToken]) -> list[NumberedToken]:
+    """Less sizes and fonts, and the braces that hold them."""
+    styles = (*notation.UNPRINTED, *notation.SWITCHES, *notation.TEXT_STYLES, *notation.BOLD, r"\text")
+    kept = [part for part in text if part.kind not in styles]
+    has_command = any(len(part.text) > 1 and part.kind not in ("thin", "gap") for part in kept)
+    return kept if has_command else [part for part in kept if part.text not in "{}"]
+
+
+def _as_prose(token: NumberedToken) -> str:
+    return " " if token.kind in ("thin", "gap") else token.text + " " * (len(token.text) > 2)
 
 
 def _joined(before: list[Item], item: Item) -> Item:
@@ -388,7 +438,7 @@ def _plain(token: NumberedToken) -> Item:
         return item._replace(kind="digit")
     if form.startswith("<super>") and unicodedata.digit(kind[0], None) is not None:
         return item._replace(kind="^", parts=(item._replace(kind="digit", value=str(unicodedata.digit(kind))),))
-    if kind != name and (name in GREEK or name in VARIANTS or name in ("ell", "varpi")):
+    if kind != name and (name in GREEK or name in VARIANTS or name in _MORE_LETTERS):
         return item._replace(kind="letter", value=name)
     is_letter = len(kind) == 1 and kind.isalpha() and plain_name(kind).isascii()
     if is_letter and not form.startswith(("<super>", "<sub>")) and not is_styled(kind):

@@ -16,7 +16,7 @@ _SIGNS = {
     "<=": r"\le", ">=": r"\ge", "!=": r"\ne", "in": r"\in", "not in": r"\notin", "oo": r"\infty", "...": r"\dots",
     "->": r"\to", "and": r"\land", "or": r"\lor", "not": r"\lnot", "implies": r"\implies", "iff": r"\iff",
     "forall": r"\forall", "exists": r"\exists", "if": r"\text{ if }", "otherwise": r"\text{otherwise}",
-    "as": r"\text{ as }", "fault": "?", "reference": "", "..": r"\dots",
+    "as": r"\text{ as }", "fault": "?", "..": r"\dots",
     r"\argmin": r"\arg\min", r"\argmax": r"\arg\max",
 }  # fmt: skip
 _BRACKET = re.compile(r"\\(?:l[a-z]+?(?=\\)|[{|])|.")
@@ -49,8 +49,8 @@ def spelt(item: Item, inner: Callable[[Sequence[Item]], str]) -> str:
             return value
         case "word":
             return rf"\operatorname{{{value}}}"
-        case "remark":
-            return r"\text{ " + re.sub(r"\\[a-zA-Z]*|[{}$&#%^_]", "", value) + " }"
+        case "remark" | "reference":
+            return r"\text{ " + " ".join(re.sub(r"[\\{}$&#%^_]", " ", value).split()) + " }"
         case "*":
             return {r"\ast": "*", "": "*"}.get(value, value)
         case "group":
