@@ -13,10 +13,13 @@ from pathlib import Path
 import pytest
 
 from verify import kernel
-from verify.budget import Budget
+from verify.kernel.algebra import Algebra
+from verify.kernel.derivations import Escape, obligations, uniform_obligations
+from verify.kernel.encoding import Encoding
 from verify.kernel.lowering import plain
 from verify.kernel.outcomes import OUTCOMES
-from verify.kernel.theorems import RULES, Refused, Theorem
+from verify.kernel.signs import sign_formulas
+from verify.kernel.theorems import RULES, Refused, Theorem, assume
 from verify.language import logic, terms
 from verify.language.reading import read_text
 
@@ -57,21 +60,52 @@ def stated(*lines):
     return claim(*lines).problem
 
 
+def lowered(text):
+    return plain(written(text))
+
+
+def under(*signs):
+    """An algebra that is told these signs when it asks."""
+    return Algebra(lambda atom: next((assume(sign) for sign in signs if sign in sign_formulas(atom).values()), None))
+
+
+def encoded(formula, *signs, integers=True, lumped=()):
+    """What Z3 is told."""
+    encoding = Encoding(under(*signs), integers, lumped)
+    encoding.require(formula)
+    return " ".join([*encoding.declarations, *(constraint.text for constraint in encoding.constraints)])
+
+
+def owed(derivation, value, *escape):
+    c = claim(f"derive {derivation}", "show x == x")
+    return both(obligations(c.problem, c.derivations[0], written(value), Escape(tuple(map(written, escape)))))
+
+
+def owed_always(derivation, value):
+    c = claim(f"derive {derivation}", "show x == x")
+    return both(uniform_obligations(c.problem, c.derivations[0], written(value)))
+
+
+def both(owed):
+    problems = owed.qualifies, owed.unrivalled
+    return "; ".join(str(logic.implies(logic.conj(*each.hypotheses), each.conclusion)) for each in problems)
+
+
 @cache
 def namespace(topic):
     """All that the kernel defines. Where two modules share a name, the topic's own has it."""
     found = pkgutil.walk_packages(kernel.__path__, "verify.kernel.")
     modules = [importlib.import_module(each.name) for each in sorted(found, key=lambda m: m.name.endswith(topic))]
     names = {name: value for module in (terms, logic, *modules) for name, value in vars(module).items()}
-    own = {"written": written, "stated": stated, "lowered": lambda text: plain(written(text)), "Budget": Budget}
-    return names | RULES | own
+    helpers = claim, written, stated, lowered, under, encoded, owed, owed_always
+    return names | RULES | {each.__name__: each for each in helpers}
 
 
 def outcome(topic, call):
     try:
         return shown(eval(re.sub("`(.*?)`", r'lowered("\1")', call), namespace(topic)))
-    except (Refused, terms.Unsupported):
-        return "refused"
+    except (Refused, terms.Unsupported) as refusal:
+        return f"refused: {refusal}"
 
 
 def shown(made):
@@ -101,5 +135,5 @@ def test_a_call_gives_what_is_written_under_it(topic, call, expected):
 
 def test_every_rule_is_written_out():
     namespace("")
-    applied = {name for entry in ENTRIES if entry.values[2] != "refused" for name in re.findall(r"(\w+)\(", entry.id)}
-    assert set(RULES) - applied == set()
+    granted = " ".join(entry.id for entry in ENTRIES if not entry.values[2].startswith("refused"))
+    assert set(RULES).difference(re.findall(r"(\w+)\(", granted)) == set()
