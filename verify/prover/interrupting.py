@@ -5,6 +5,8 @@ from __future__ import annotations
 import sys
 from collections.abc import Iterator
 from contextlib import suppress
+from inspect import CO_GENERATOR
+from types import FrameType
 from typing import TypeVar
 
 from verify.budget import TICKS, Budget, OutOfTime, spend
@@ -39,12 +41,14 @@ def within(items: Iterator[Item], budget: Budget) -> Iterator[Item]:
 
 
 def _next(items: Iterator[Item], budget: Budget) -> Item:
-    calls, most, previous = 0, budget.left * TICKS / _CALL_TICKS, sys.gettrace()
+    calls, most, is_over, previous = 0, budget.left * TICKS / _CALL_TICKS, False, sys.gettrace()
 
-    def count(*_: object) -> None:
-        nonlocal calls
+    def count(frame: FrameType, *_: object) -> None:
+        nonlocal calls, is_over
         calls += 1
-        if calls % _CALLS_A_LOOK == 0 and (calls > most or budget.is_late):
+        if calls % _CALLS_A_LOOK == 0:
+            is_over = calls > most or budget.is_late
+        if is_over and not _may_be_finaliser(frame):
             raise _Interrupt
 
     sys.settrace(count)
@@ -52,3 +56,9 @@ def _next(items: Iterator[Item], budget: Budget) -> Item:
         return next(items)
     finally:
         sys.settrace(previous)
+
+
+def _may_be_finaliser(frame: FrameType) -> bool:
+    """Python drops what a finaliser raises, and nothing would count the calls after that."""
+    code = frame.f_code
+    return bool(code.co_flags & CO_GENERATOR) or code.co_name == "__del__" or code.co_filename.endswith("weakref.py")
