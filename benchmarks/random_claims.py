@@ -1,7 +1,7 @@
 """Random claims, as text. Most are true or nearly so: a familiar law about random terms, with its conditions left out.
 
 In a production, `@kind` stands for a random phrase of that kind. The laws speak of the names in `PARTS`, which each
-claim defines at random.
+claim defines at random. A law may list its hypotheses before it, each with a semicolon, and a claim keeps most of them.
 """
 
 import re
@@ -67,6 +67,64 @@ GRAMMAR = {
     ),
     "rate": ("O | O | o | Omega | Theta", ""),
     "sign": ("> 0 | > 0 | >= 0 | >= 0 | >= 1 | > 1 | != 0 | < 0 | <= 1 | == 0 | > -1", ""),
+    "matrix": (
+        "M | M | M | N | N | identity(d)",
+        """@matrix + @matrix | @matrix - @matrix | @matrix @ @matrix | transpose(@matrix) | inv(@matrix)
+        @level*@matrix | outer(@vector, @vector) | diag(@vector) | @matrix^@power | transpose(M) @ M | W @ transpose(W)
+        M + outer(r, r)""",
+    ),
+    "vector": ("r | r | s | s | ones(d)", "@vector + @vector | @vector - @vector | @level*@vector | @matrix @ @vector"),
+    "power": ("2 | 2 | 3 | 0 | -1 | k", ""),
+    "definite": ("psd | psd | pd | pd | symmetric", ""),
+    "size": ("opnorm | opnorm | frobenius | eig_max | eig_min | rayleigh_min | trace | det", ""),
+    "curved": ("convex | convex | convex | concave | differentiable | continuous", ""),
+    "point": (
+        "r | r | s | s | zeros(d)",
+        """@point + @point | @level*@point | r - grad(phi, r)/y | proj(K, @point) | prox(phi, @point, @level)
+        (r + s)/2""",
+    ),
+    "region": ("reals | interval(0, 1) | interval(0, oo) | interval(x, y) | interval(-1, 1)", ""),
+    "told": ("Y | Y | X | [X, Y] | Y^2 | indicator(Y > 0) | X + Y | Y > 0 | Z[1] | J[0] | J[k]", ""),
+    "drawn": (
+        "X | X | X | Y | R[1] | R[k] | Z[1] | x",
+        """@drawn + @drawn | @drawn*@drawn | @drawn^2 | abs(@drawn) | exp(@drawn) | indicator(@drawn > @level)
+        E(@drawn given @told) | max(@drawn, @drawn)""",
+    ),
+    "parameter": ("x | y | 1 | 1 | 2 | 1/2 | 1/3 | 3 | 0", ""),
+    "law": (
+        """normal(@level, @parameter) | normal(0, 1) | uniform(@level, @parameter) | exponential(@parameter)
+        rademacher() | laplace(@level, @parameter) | pareto(@parameter) | bernoulli(@parameter)
+        binomial(@end, @parameter) | poisson(@parameter) | geometric(@parameter)""",
+        "",
+    ),
+    "statistic": (
+        "X | X | X^2 | X^3 | exp(@level*X) | abs(X) | indicator(X @relation @level) | max(X, @level) | exp(@level*X^2)",
+        "@statistic + @statistic | @statistic*@statistic | @statistic*Y | @level*@statistic",
+    ),
+    "integrand": (
+        "t | t | t | t^@exponent | exp(-t) | exp(@level*t) | 1/(1 + t^2) | @level | psi(t)",
+        """@integrand + @integrand | @integrand - @integrand | @integrand*@integrand | @integrand/@integrand
+        @function(@integrand) | @integrand^@exponent | min(@integrand, @integrand) | indicator(t @relation @level)
+        @integrand if t @relation @level else @integrand""",
+    ),
+    "span": (
+        """interval(0, 1) | interval(0, 1) | interval(-1, 1) | interval(0, oo) | interval(1, oo) | interval(0, x)
+        reals | interval(x, y) | interval(1, 2) | interval(-oo, @level)""",
+        "",
+    ),
+    "tail": (
+        "1/j | 1/j^2 | j^@level | @level^j | 1/2^j | 1/(j*(j + 1)) | (-1)^j | Q[j] | Q[j] | 1/factorial(j) | j",
+        "@tail + @tail | @tail - @tail | @tail*@tail | @tail/@tail | @function(@tail) | min(@tail, @tail)",
+    ),
+    "anywhere": ("reals | interval(0, 1) | interval(0, oo) | reals if t > 0 | reals if 0 < t < x | 1..oo | ints", ""),
+    "amount": (
+        "x | x | x | y | y | z | 1 | 2",
+        """@amount + @amount | @amount*@amount | @amount/@amount | @amount^@exponent | sqrt(@amount) | log(1 + @amount)
+        min(@amount, @amount) | max(@amount, @amount) | @function(@amount) | @amount - @amount""",
+    ),
+    "positive": ("1 | 1 | 2 | 3 | 5 | 3/2 | pi", ""),
+    "share": ("1/2 | 1/3 | 2/3 | 9/10", ""),
+    "order": ("lesssim | lesssim | gtrsim | asymp", ""),
 }
 
 PARTS = {
@@ -77,13 +135,30 @@ PARTS = {
     **dict.fromkeys("uv", "@growth"),
     **dict.fromkeys(["f(j)", "g(j)"], "@summand"),
     "h(j)": "@copy",
+    **dict.fromkeys("CD", "@matrix"),
+    **dict.fromkeys(["r1", "r2"], "@vector"),
+    **dict.fromkeys(["p1", "p2"], "@point"),
+    **dict.fromkeys(["U1", "U2"], "@drawn"),
+    "S": "@statistic",
+    **dict.fromkeys(["f1(t)", "f2(t)"], "@integrand"),
+    **dict.fromkeys(["a1(j)", "a2(j)"], "@tail"),
+    **dict.fromkeys(["u1", "u2"], "@amount"),
 }
 TYPES = {
-    **dict.fromkeys("mk", "int"),
+    **dict.fromkeys("mkd", "int"),
     **dict.fromkeys("AB", "seq(1..m)"),
     **dict.fromkeys("XY", "random real"),
     "G": "set(1..m)",
     "Z": "iid(1..m) of real",
+    **dict.fromkeys("MN", "mat(d, d)"),
+    **dict.fromkeys("rs", "vec(d)"),
+    "W": "mat(d, m)",
+    "K": "convex_set(d)",
+    "phi": "vec(d) -> real",
+    "psi": "real -> real",
+    "J": "filtration(0..m)",
+    "R": "random seq(1..m)",
+    "Q": "seq(0..oo)",
 }
 
 # For each area, its laws and the hypotheses that they may need. `@domain1` is the same phrase wherever it stands.
@@ -169,8 +244,147 @@ AREAS = {
         u + v == @rate(max(u, v)) | floor(u) == @rate(u) | u @relation @level""",
         "x @sign | y @sign | 0 < x < 1 | 0 <= x <= 1 | 1 <= x <= 2 | x <= y | 1 <= x <= n | 1/n <= x <= 1",
     ),
+    "matrices": (
+        """C @ D == D @ C | transpose(C @ D) == transpose(D) @ transpose(C) | trace(C @ D) == trace(D @ C)
+        trace(C @ D) == trace(transpose(C) @ D) | dot(r1, C @ r2) == dot(C @ r1, r2) | C @ inv(C) == identity(d)
+        symmetric(C); dot(r1, C @ r2) == dot(r2, C @ r1) | det(C) != 0; det(D) != 0; inv(C @ D) == inv(D) @ inv(C)
+        det(C @ D) == det(C)*det(D) | det(x*C) == x^d*det(C) | det(C) != 0; det(inv(C)) == 1/det(C) | @definite(C)
+        @definite(C); @size(C) @sign | @definite(C); @definite(D); @definite(C + D) | @definite(C); @definite(inv(C))
+        @definite(C); @definite(D); trace(C @ D) @sign | @definite(C); @definite(transpose(D) @ C @ D)
+        @definite(C); dot(r1, C @ r1) @sign | @definite(C); dot(r1, C @ r2)^2 <= dot(r1, C @ r1)*dot(r2, C @ r2)
+        @definite(C); d >= 1; @size(C)*norm(r1)^2 @relation dot(r1, C @ r1) | norm(C @ r1) <= @size(C)*norm(r1)
+        @size1(C @ D) <= @size1(C)*@size1(D) | @size1(C + D) <= @size1(C) + @size1(D) | @size(C) <= @size(C)
+        @definite(C); d >= 1; @size(C) <= @size(C) | @size1(x*C) == abs(x)*@size1(C) | @size1(transpose(C)) == @size1(C)
+        @definite(C); psd(D - C); @size1(C) <= @size1(D) | @definite(C); psd(D - C); psd(inv(C) - inv(D))
+        @definite(C); det(C + outer(r1, r1)) == det(C)*(1 + dot(r1, inv(C) @ r1)) | k >= 0; C^(k + 1) == C^k @ C
+        k >= 0; opnorm(C^k) <= opnorm(C)^k | C @ r1 == C @ r2; det(C) != 0; r1 == r2
+        C @ D == identity(d); D @ C == C^0 | @definite(C); dot(r1, r2)^2 <= dot(r1, C @ r1)*dot(r2, inv(C) @ r2)
+        trace(x*identity(d)) == x*d | norm(r1 + r2) <= norm(r1) + norm(r2)
+        norm(r1, @parameter) <= norm(r1, @parameter) | norm(r1, oo) <= norm(r1)
+        abs(dot(r1, r2)) <= norm(r1, 1)*norm(r2, oo) | trace(W @ transpose(W)) == trace(transpose(W) @ W)
+        r in simplex; s in simplex; kl(r, s) @relation @constant*tv(r, s)^2 | r in simplex; entropy(r) <= log(d)""",
+        "d @sign | d >= 1 | d == 2 | x @sign | @definite(M) | @definite(N) | det(M) != 0 | norm(r) <= 1",
+    ),
+    "functions": (
+        """@curved(phi); phi(p2) >= phi(p1) + dot(grad(phi, p1), p2 - p1) | @curved(phi); @curved(phi)
+        @curved(phi); differentiable(phi); dot(grad(phi, p1) - grad(phi, p2), p1 - p2) @sign | smooth(phi, y); y @sign
+        @curved(phi); 0 <= x <= 1; phi(x*p1 + (1 - x)*p2) <= x*phi(p1) + (1 - x)*phi(p2) | lipschitz(phi, y); y @sign
+        @curved(phi, K); p1 in K; p2 in K; phi((p1 + p2)/2) <= (phi(p1) + phi(p2))/2 | smooth(phi, y); @curved(phi)
+        smooth(phi, y); phi(p2) <= phi(p1) + dot(grad(phi, p1), p2 - p1) + y*norm(p2 - p1)^2/2
+        smooth(phi, y, K); p1 in K; p2 in K; phi(p2) <= phi(p1) + dot(grad(phi, p1), p2 - p1) + y*norm(p2 - p1)^2/2
+        smooth(phi, y); y > 0; phi(r - grad(phi, r)/y) <= phi(r) - norm(grad(phi, r))^2/(2*y)
+        smooth(phi, y); @curved(phi); norm(grad(phi, r) - grad(phi, s))^2 <= y*dot(grad(phi, r) - grad(phi, s), r - s)
+        strongly_convex(phi, x); smooth(phi, y); x <= y | strongly_convex(phi, x); x @sign; @curved(phi)
+        strongly_convex(phi, x); all(phi(r) <= phi(w) for w in vec(d)); phi(s) >= phi(r) + x*norm(s - r)^2/2
+        strongly_convex(phi, 2, K); r in K; s in K; all(phi(r) <= phi(w) for w in K); phi(s) >= phi(r) + norm(s - r)^2
+        all(phi(r) <= phi(w) for w in K); r in K; s in K; differentiable(phi); dot(grad(phi, r), s - r) @sign
+        all(phi(r) <= phi(w) for w in vec(d)); differentiable(phi); grad(phi, r) == zeros(d)
+        lipschitz(phi, y); differentiable(phi); norm(grad(phi, p1)) <= y
+        lipschitz(phi, y); s in subgrad(phi, r); norm(s) <= y
+        lipschitz(phi, y, K); p1 in K; p2 in K; phi(p1) - phi(p2) <= y*norm(p1 - p2)
+        s in subgrad(phi, r); s == grad(phi, r) | norm(proj(K, p1) - proj(K, p2)) <= norm(p1 - p2)
+        p2 in K; dot(p1 - proj(K, p1), p2 - proj(K, p1)) <= 0 | p1 in K; proj(K, p1) == p1
+        p1 in K; p2 in K; 0 <= x <= 1; x*p1 + (1 - x)*p2 in K | p1 in K
+        @curved(phi); x @sign; norm(prox(phi, r, x) - prox(phi, s, x)) <= norm(r - s)
+        @curved(phi); x @sign; phi(prox(phi, r, x)) <= phi(r)
+        @curved(phi); x @sign; @curved(fun(w: x*phi(w) + dot(r, w))) | @curved(psi, @region); @curved(psi, @region)
+        @curved(psi, @region); psi((x + y)/2) <= (psi(x) + psi(y))/2""",
+        "d @sign | d >= 1 | x @sign | y @sign | convex(phi) | smooth(phi, y) | r in K",
+    ),
+    "derivatives": (
+        """derivative(f1, @level) @relation @level | derivative(f1, x) @sign | derivative(f1, x, 2) @sign
+        derivative(fun(t: f1(t)*f2(t)), x) == derivative(f1, x)*f2(x) + f1(x)*derivative(f2, x) | @curved(f1, @region)
+        derivative(f1, x) == derivative(f1, x) | nondecreasing(f1, @region) | lipschitz(f1, @parameter, @region)
+        smooth(f1, @parameter, @region) | strongly_convex(f1, @level, @region) | prox(f1, x, 1) @relation x
+        differentiable(psi); all(derivative(psi, w) @sign for w in reals); x < y; psi(x) @relation psi(y)
+        nondecreasing(psi); differentiable(psi); derivative(psi, x) @sign | @level in subgrad(f1, @level)
+        @curved(psi); psi(y) >= psi(x) + derivative(psi, x)*(y - x)""",
+        "x @sign | y @sign | 0 < x < 1 | differentiable(psi) | convex(psi)",
+    ),
+    "conditioning": (
+        """E(E(U1 given @told)) == E(U1) | E(U1 given @told) == E(U1) | E(U1 given @told) == U1 | known(U1, @told)
+        known(U1, @told1); E(U1*U2 given @told1) == U1*E(U2 given @told1) | E(U1 given @told)^2 <= E(U1^2 given @told)
+        independent(U1, @told1); E(U1 given @told1) == E(U1) | E(E(U1 given @told1) given @told2) == E(U1 given @told2)
+        E(E(U1 given @told1) given @told2) == E(U1 given @told1) | E(U1 given @told1)^2 <= E(U1^2 given @told1)
+        Var(U1) == E(Var(U1 given @told1)) + Var(E(U1 given @told1)) | U1 @sign; E(U1 given @told) @sign
+        E(U1 + U2 given @told1) == E(U1 given @told1) + E(U2 given @told1) | independent(U1, U2)
+        independent(X, Y); E(U1*U2) == E(U1)*E(U2) | independent(X, Y); independent(U1, U2)
+        E(U1 given @told) == 0; E(U1) == 0 | independent(X, Y); independent(X, R[1]); independent(X, Y + R[1])
+        independent(X, Y); Var(X + Y) == Var(X) + Var(Y) | E(X given Y) == 0; E(X*U1) == 0
+        E(X given Y) == E(X); independent(X, Y) | E(X given Y) == Y; E(Y given X) == X; X == Y
+        known(X, J[k]); 0 <= k < m; known(X, J[k + @start]) | known(X, J[k]); 1 <= k <= m; known(X, J[k - 1])
+        0 <= k <= m; E(E(U1 given J[m]) given J[k]) == E(U1 given J[k]) | E((U1 - E(U1 given Y))^2) <= E((U1 - U2)^2)
+        all(known(R[j], J[j]) and E(R[j] given J[j - @start]) == 0 for j in 1..m); E(sum(R)^2) == E(norm(R)^2)
+        all(E(R[j] given J[j - 1]) @sign for j in 1..m); E(sum(R)) @sign | P(X > 0 given Y > 0)*P(Y > 0) <= P(X > 0)""",
+        "m >= 1 | m >= 2 | 1 <= k <= m | X @sign | Y @sign | P(Y > 0) > 0 | independent(X, Y) | known(X, Y)",
+    ),
+    "laws": (
+        """X ~ @law; E(S) @relation @constant | X ~ @law; E(S) @relation E(@statistic)
+        X ~ @law; Var(X) @relation @parameter | X ~ @law; P(X @relation @level) @relation @parameter | X ~ @law; X @sign
+        X ~ @law; subgaussian(X, @parameter) | X ~ @law; E(S) == E(S) | X ~ @law; @level*X + @level ~ @law
+        X ~ @law1; Y ~ @law1; E(X*Y) == E(X)^2 | X ~ normal(x, y); @level1*X ~ normal(@level1*x, @level1^2*y)
+        X ~ @law; P(X == @level) == 0 | X ~ normal(0, x); Y ~ normal(0, y); independent(X, Y); X + Y ~ normal(0, x + y)
+        X ~ @law; Y ~ @law; independent(X, Y); E(S*Y) == E(S)*E(Y) | X ~ @law; x > 0; P(X >= x) <= exp(-x^2/2)
+        Z[1] ~ @law; m >= 2; P(Z[1] @relation Z[2]) @relation 1/2 | Z[1] ~ @law; m >= 1; E(sum(Z)^2) @relation m
+        subgaussian(X, y); Var(X) <= y^2
+        subgaussian(X, y); subgaussian(Y, y); independent(X, Y); subgaussian(X + Y, 2*y)
+        subgaussian(X, y); x > 0; y > 0; P(X - E(X) >= x) <= exp(-x^2/(2*y^2))
+        0 <= X <= 1; subgaussian(X, @parameter)""",
+        "x @sign | y @sign | y > 0 | 0 < x < 1",
+    ),
+    "integrals": (
+        """integral(f1(t) for t in @span) @relation @constant | integral(f1(t) for t in @span) @sign
+        integral(f1(t) for t in @span1) == integral(f1(t) for t in @span1) | integral(f1(t)^2 for t in @span) >= 0
+        integral(f1(t) for t in @span1) <= integral(f2(t) for t in @span1)
+        integral(1 for t in interval(x, y)) == y - x | integral(f1(t) for t in @span) <= integral(f1(t) for t in @span)
+        abs(integral(f1(t) for t in @span1)) <= integral(abs(f1(t)) for t in @span1)
+        integral(f1(t) + f2(t) for t in @span1) == integral(f1(t) for t in @span1) + integral(f2(t) for t in @span1)
+        integral(f1(t) for t in @span) + integral(f1(t) for t in @span) == integral(f1(t) for t in @span)
+        integral(derivative(f1, t) for t in interval(x, y)) == f1(y) - f1(x)
+        x > 0; integral(t^(x - 1) for t in interval(0, 1)) == 1/x
+        x > 0; integral(exp(-x*t) for t in interval(y, oo)) <= 1/x
+        m >= 1; integral(f1(t) for t in interval(1, m + 1)) @relation sum(f1(j) for j in 1..m)
+        @curved(psi); all(psi(w) <= x for w in @span1); integral(psi(t) for t in @span1) <= x""",
+        """x @sign | y @sign | x <= y | 0 < x < 1 | continuous(psi) | nondecreasing(psi)
+        all(psi(w) >= 0 for w in reals)""",
+    ),
+    "series": (
+        """sum(a1(j) for j in @start..oo) @relation @constant | sum(a1(j) for j in 1..oo) @sign
+        sum(a1(j) for j in 1..oo) == sum(a1(j) for j in 1..oo) | sum(a1(j) for j in 1..oo) <= sum(a2(j) for j in 1..oo)
+        sum(a1(j) - a1(j + 1) for j in 1..oo) == a1(1) | sum(a1(j) for j in 1..m) <= sum(a1(j) for j in 1..oo)
+        sum(a1(j) for j in 1..oo) == a1(1) + sum(a1(j + @start) for j in 1..oo)
+        abs(x) < 1; sum(x^j for j in 0..oo) == 1/(1 - x)
+        sum(a1(j) for j in 1..oo) <= x; sum(a1(j)^2 for j in 1..oo) <= x^2
+        sum(x^j/factorial(j) for j in @start..oo) == exp(x)
+        sum(a1(j) for j in 1..oo) == x; sum(abs(a1(j)) for j in 1..oo) >= x | sum(a1(j) for j in 1..oo) == x; a1(1) <= x
+        all(abs(Q[j]) <= a1(j) for j in 1..oo); sum(Q[j] for j in 1..oo) <= sum(a1(j) for j in 1..oo)""",
+        "x @sign | 0 < x < 1 | m >= 1 | all(Q[j] @sign for j in 0..oo) | all(0 <= Q[j] <= 1 for j in 0..oo)",
+    ),
+    "suprema": (
+        """sup(f1(t) for t in @anywhere) @relation @constant | inf(f1(t) for t in @anywhere) @relation @level
+        sup(f1(t) for t in @anywhere) >= f1(@level) | inf(f1(t) for t in @anywhere1) <= sup(f1(t) for t in @anywhere1)
+        sup(f1(t) + f2(t) for t in @anywhere1) <= sup(f1(t) for t in @anywhere1) + sup(f2(t) for t in @anywhere1)
+        sup(x*f1(t) for t in @anywhere1) == x*sup(f1(t) for t in @anywhere1)
+        y > 0; sup(x*t - y*t^2 for t in @anywhere) == x^2/(4*y)
+        all(f1(t) < x for t in @anywhere1); sup(f1(t) for t in @anywhere1) @relation x
+        sup(f1(t) for t in @anywhere1) == x; any(f1(t) >= x for t in @anywhere1)
+        sup(Q[j] for j in 0..oo) <= x; Q[k] <= x""",
+        "x @sign | y @sign | k >= 0 | all(0 <= psi(w) <= 1 for w in reals)",
+    ),
+    "constants": (
+        """u1 @order u2 | u1 + u2 @order max(u1, u2) | @function1(u1 + u2) @order @function1(u1) + @function1(u2)
+        @function(u1) @order u1 | u1 @order 1 | (u1 + u2)^@exponent1 @order u1^@exponent1 + u2^@exponent1
+        y*u1 @order u1 | u1*u2 @order u1^2 + u2^2 | u1 @order u2; u1^2 @order u2^2 | x lesssim y; u1 @order u2""",
+        """x > 0 and y > 0 and z > 0 | x >= 1 and y >= 1 and z >= 1 | x @sign | y @sign | 0 < x < 1 | 1 <= x <= 2
+        x <= y""",
+    ),
 }
-LIMITS = choices("as n -> oo | as n -> oo | as n -> oo | as n -> 0+ | as n -> oo uniformly in x")
+ENDINGS = {
+    "rates": choices("as n -> oo | as n -> oo | as n -> oo | as n -> 0+ | as n -> oo uniformly in x"),
+    "constants": ["", "", "depending on y"],
+}
+# These take no brackets.
+BARE = choices("relation | domain | sign | region | told | law | span | anywhere | definite | size | function | curved")
 
 
 def filled(text: str, depth: int, chance: Random) -> str:
@@ -182,7 +396,7 @@ def filled(text: str, depth: int, chance: Random) -> str:
             ends, branches = map(choices, GRAMMAR[kind])
             going_on = branches and depth > 0 and chance.random() < 0.8
             inner = filled(chance.choice(branches if going_on else ends), depth - 1, chance)
-            bare = inner.isalnum() or kind in ("relation", "domain", "sign")
+            bare = inner.isalnum() or kind in BARE
             chosen[hole[0]] = inner if bare else f"({inner})"
         return chosen[hole[0]]
 
@@ -190,16 +404,24 @@ def filled(text: str, depth: int, chance: Random) -> str:
 
 
 def random_claim(area: str, chance: Random) -> str:
-    def names(lines: list[str]) -> set[str]:
-        return set(re.findall(r"\w+", " ".join(lines)))
-
     laws, conditions = map(choices, AREAS[area])
-    show = f"show {filled(chance.choice(laws), 1, chance)} {chance.choice(LIMITS) if area == 'rates' else ''}"
-    lines = [*(f"assume {filled(each, 1, chance)}" for each in chance.sample(conditions, chance.randint(0, 3))), show]
-    parts = [part for part in PARTS if part[0] in names(lines)]
+    *own, shown = filled(chance.choice(laws), 1, chance).split(";")
+    others = [filled(each, 1, chance) for each in chance.sample(conditions, chance.randint(0, 1 if own else 3))]
+    lines = [f"assume {each}" for each in (*others, *(each for each in own if chance.random() < 0.85))]
+    lines.append(f"show {shown} {chance.choice(ENDINGS.get(area, ['']))}")
+    return declared(lines, chance)
+
+
+def declared(lines: list[str], chance: Random) -> str:
+    """The claim of these lines, with a random definition for each part that they name, and the types."""
+
+    def names(*texts: str) -> set[str]:
+        return set(re.findall(r"\w+", " ".join(texts)))
+
+    parts = [part for part in PARTS if part.partition("(")[0] in names(*lines)]
     lines[:0] = [f"define {part} = {filled(PARTS[part], chance.choice([0, 0, 1, 1, 2]), chance)}" for part in parts]
-    used = names(lines) | {"m"} if names(lines) & set("ABGZ") else names(lines)
+    used = names(*lines, *(TYPES[name] for name in names(*lines) & TYPES.keys()))
     lets = [f"let {name}: {sort}" for name, sort in TYPES.items() if name in used]
-    if "-> oo" in show and chance.random() < 0.5:
+    if "-> oo" in lines[-1] and chance.random() < 0.5:
         lets.append("let n: int")
     return "\n  ".join(["claim sample", *lets, *lines])

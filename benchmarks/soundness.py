@@ -10,8 +10,9 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import nullcontext, suppress
 from dataclasses import replace
-from fractions import Fraction
-from itertools import product
+from functools import cache
+from itertools import islice
+from pathlib import Path
 from random import Random
 from unittest.mock import patch
 
@@ -19,29 +20,38 @@ import numpy as np
 
 from benchmarks.mutants import mutants
 from benchmarks.random_claims import AREAS, random_claim
+from benchmarks.random_points import CORNERS, random_points
 from verify.budget import Budget, OutOfTime
+from verify.checker.confirming import judge_by_proof
 from verify.evaluate.batch import TIE, TooLarge
-from verify.evaluate.errors import Undecided
+from verify.evaluate.errors import Undecided, Undefined
 from verify.evaluate.exact import truth
 from verify.evaluate.judgements import judge
 from verify.evaluate.witnesses import witness
+from verify.kernel.certificates import proves
+from verify.language.analysis import at_values, is_endless, needs_analysis
 from verify.language.claims import Point, Problem
+from verify.language.conditioning import conditions_on, names_a_law
 from verify.language.definedness import Unsupported, defined
 from verify.language.errors import InputError
 from verify.language.logic import comparison, le
-from verify.language.orders import fixed_variables
+from verify.language.orders import fixed_variables, written_out
 from verify.language.reading import read_text
-from verify.language.terms import INTS, REALS, TRUE, App, Bind, Num, Term, app, substitute, subterms
+from verify.language.sorts import sort_of
+from verify.language.terms import REAL, TRUE, App, Num, Term, app, is_call, substitute, subterms
+from verify.loading import load
 from verify.prover import prove
 from verify.prover.numerical import TrialPoints
 from verify.prover.rates import prove_rate, rate_failure
 from verify.search import BRIEF, search
+from verify.search.analysis import candidates, estimate
 from verify.search.constructors import arrays
 from verify.search.hunt import Hunt
 from verify.search.sizes import Shapeless
 from verify.search.sweeps import Sweeper
 
-CORNERS = [Num(Fraction(text)) for text in ("0", "1", "-1", "2", "-2", "3", "1/2", "-1/2", "3/2")]
+ALL_AREAS = [*AREAS, "mutants"]
+TRUE_CLAIMS = ["proofs/library", "benchmarks/lemmas", "tests/functions/textbook.claims"]
 NEAR, FAR = Num(10**9), Num(10**900)  # log(n) grows a hundredfold between them
 
 
@@ -50,20 +60,20 @@ class Disagreement(Exception):
 
 
 def corners(problem: Problem, chance: Random, most: int) -> list[Point]:
-    """Simple values of scalar variables, chosen without the search."""
-    names = fixed_variables(problem) if problem.limit else problem.variables
-    if len(names) > 4 or any(var.sort.bounds or var.sort.chance for var in names):
-        return []
-    points = list(product(*(CORNERS[:6] if var.sort.kind == "int" else CORNERS for var in names)))
-    return [dict(zip(names, values)) for values in chance.sample(points, min(most, len(points)))]
+    return random_points(fixed_variables(problem) if problem.limit else list(problem.variables), chance, most)
 
 
 def float_verdicts(problem: Problem, seed: int) -> Iterator[tuple[Point, str]]:
-    """Small cases of which NumPy is sure. It only samples a binder over all numbers."""
-    if any(isinstance(part, Bind) and part.domain in (REALS, INTS) for part in subterms(problem.conclusion)):
+    """Small cases of which NumPy is sure. It has no functions or conditions, and only samples infinite domains."""
+    bare = replace(problem, hypotheses=())
+    if conditions_on(bare) or names_a_law(bare):
         return
+    for part in subterms(*problem.variables, problem.conclusion):
+        is_infinite = sort_of(part).infinite or sort_of(part).argument or is_endless(sort_of(part))
+        if is_infinite or is_call(part, "subgaussian"):
+            return
     with np.errstate(all="ignore"), suppress(Shapeless, TooLarge, OutOfTime):
-        hunt = Hunt(replace(problem, hypotheses=()), Budget.of(60), seed, 1)
+        hunt = Hunt(bare, Budget.of(60), seed, 1)
         sweeper = Sweeper(hunt)
         for shape in filter(None, (sweeper.even_shape(length, max(length, 2), 4) for length in (1, 3))):
             draws = hunt.builder.draws(shape, 8, arrays.SIMPLE_STYLES - 1)
@@ -81,8 +91,9 @@ def compare_evaluators(problem: Problem, chance: Random, counts: Counter) -> Non
         counts["float verdicts"] += 1
     for point in corners(problem, chance, 8):
         outcome = judge(bare, point).outcome
-        with suppress(Undecided, Unsupported):
-            if outcome != "undecided" and truth(defined(problem.conclusion), point) == (outcome == "undefined"):
+        with suppress(Undecided, Undefined, Unsupported):
+            is_judged = outcome not in ("undecided", "excluded")
+            if is_judged and truth(defined(problem.conclusion), point) == (outcome == "undefined"):
                 raise Disagreement(f"the condition for a value does not fit the outcome `{outcome}` at {point}")
 
 
@@ -96,12 +107,50 @@ def compare_verdicts(problem: Problem, chance: Random, seconds: float) -> str:
         if judge(problem, point).outcome not in ("fails", "undefined"):
             raise Disagreement(f"the search reports {point}, which exact arithmetic does not confirm")
         witness(problem, point)
+    if attempt.theorem and not proves(attempt.theorem, problem):
+        raise Disagreement(f"the proof {attempt.method} is not one of this problem")
+    if point is None and needs_analysis(problem) and fails_by_proof(problem, bool(attempt.theorem), seconds):
+        return "refuted"
     if not attempt.theorem:
         return "open" if point is None else "refuted"
-    for each in corners(problem, chance, 60) if point is None else [point]:
+    for each in corners(problem, chance, 40) if point is None else [point]:
         if (outcome := judge(problem, each).outcome) in ("fails", "undefined"):
             raise Disagreement(f"PROVED {attempt.method}, yet the outcome is `{outcome}` at {each}")
     return "proved"
+
+
+def fails_by_proof(problem: Problem, is_proved: bool, seconds: float) -> bool:
+    """What is beyond the evaluator sets the kernel against itself, and against NumPy's estimates."""
+    budget = Budget.of(4 * seconds)
+    with suppress(OutOfTime, Unsupported):
+        for divergent in (False, True):
+            for point in islice(candidates(problem, budget, divergent), 2):
+                outcome = judge_by_proof(problem, dict(point), budget.share(0.6)).outcome
+                if outcome == "holds" and not divergent and is_far_off(problem, point):
+                    raise Disagreement(f"NumPy says `fails` and the kernel `holds` at {point}")
+                if outcome in ("fails", "undefined"):
+                    if is_proved:
+                        raise Disagreement(f"PROVED, yet the kernel finds the outcome `{outcome}` at {point}")
+                    return True
+    return False
+
+
+def is_far_off(problem: Problem, point: Point) -> bool:
+    """Whether NumPy's sides differ by more than its estimates do at moderate values."""
+    sizes = [abs(part.value) for part in subterms(*point.values()) if isinstance(part, Num) and part.value]
+    if not (sides := comparison(at_values(problem.conclusion, point))) or not all(0.2 < size < 20 for size in sizes):
+        return False
+    a, b = map(estimate, sides[1:])
+    return None not in (a, b) and 10 * abs(a - b) > 1 + abs(a) + abs(b)
+
+
+def outgrows_constants(problem: Problem, fixed: Point, chance: Random) -> bool:
+    """Whether exact values belie `a lesssim b`: at some extreme sizes even a huge constant is too small."""
+    names = [var for var in problem.limit.uniform if var.sort == REAL]
+    sizes = [*CORNERS, FAR, 1 / FAR, -FAR, 1 - 1 / FAR, 1 + 1 / FAR]
+    bounded = Problem(problem.variables, problem.hypotheses, written_out(problem.conclusion, problem.limit, NEAR, NEAR))
+    points = (fixed | {var: chance.choice(sizes) for var in (*names, problem.limit.var)} for _ in range(20))
+    return any(judge(bounded, point).outcome in ("fails", "undefined") for point in points)
 
 
 def fails_far_out(problem: Problem, point: Point) -> bool:
@@ -137,7 +186,9 @@ def compare_rates(problem: Problem, chance: Random, seconds: float) -> str:
     if failure:
         raise Disagreement(f"PROVED {attempt.method}, yet {failure.refutation} at {failure.point}")
     for point in corners(problem, chance, 6):
-        if rate_failure(problem, Budget.of(seconds / 10), at=point) or fails_far_out(problem, point):
+        is_implicit = problem.limit.is_implicit
+        is_belied = outgrows_constants(problem, point, chance) if is_implicit else fails_far_out(problem, point)
+        if is_belied or rate_failure(problem, Budget.of(seconds / 10), at=point):
             raise Disagreement(f"PROVED {attempt.method}, yet it fails far out at {point}")
     return "proved"
 
@@ -155,15 +206,26 @@ def where_defined(problem: Problem) -> Problem:
     return problem
 
 
+@cache
+def true_claims() -> list[Problem]:
+    """The project's own, whose mutants are near misses."""
+    claims = load([Path(__file__).parent.parent / path for path in TRUE_CLAIMS]).claims
+    return [each.problem for each in claims if each.expected == "proved" and not (each.limit or each.derivations)]
+
+
 def trial(name: str, area: str, seconds: float, counts: Counter) -> Iterator[str]:
     """The faults that one random claim shows, and some mutants of it if it is proved."""
     chance = Random(name)
-    try:
-        problem = read_text(random_claim(area, chance)).claims[0].problem
-    except InputError:
-        counts["refused as input"] += 1
-        return
-    pending = [where_defined(problem) if chance.random() < 0.7 else problem]
+    if area == "mutants":
+        changed = list(mutants(chance.choice(true_claims())))
+        pending = chance.sample(changed, min(1, len(changed)))
+    else:
+        try:
+            problem = read_text(random_claim(area, chance)).claims[0].problem
+        except InputError:
+            counts[f"{area} refused as input"] += 1
+            return
+        pending = [where_defined(problem) if chance.random() < 0.6 else problem]
     for number, problem in enumerate(pending):
         try:
             if not problem.limit:
@@ -191,7 +253,7 @@ def main() -> bool:
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--first", type=int, default=0, help="the number of the first claim")
     parser.add_argument("--count", type=int, default=10**9, help="the most claims to try")
-    parser.add_argument("--areas", nargs="+", choices=AREAS, default=list(AREAS))
+    parser.add_argument("--areas", nargs="+", choices=ALL_AREAS, default=ALL_AREAS)
     parser.add_argument("--proving", type=float, default=0.4, help="seconds for each proof")
     options = parser.parse_args()
     budget, counts = Budget.of(options.seconds), Counter()

@@ -27,6 +27,7 @@ def test_the_parts_agree_on_random_claims(area):
 @pytest.mark.parametrize(("area", "prover"), [("integers", "prove"), ("sequences", "prove"), ("rates", "prove_rate")])
 def test_a_prover_that_proves_everything_is_caught(area, prover, monkeypatch):
     monkeypatch.setattr(soundness, prover, lambda *_: SimpleNamespace(theorem=True, method=()))
+    monkeypatch.setattr(soundness, "proves", lambda *_: True)
     assert "PROVED" in next(faults(area, 100, Counter()))
 
 
