@@ -47,6 +47,7 @@ TERMS = lemma(r"Let $a_1, \dots, a_n$ be positive. Then $F(\sum_{i=1}^n a_i) \le
 PAIRS = [
     (BOUNDED + step(r"g_s^2 \le G^@"), "2", "3"),
     (TERMS + step(r"F(\sum_{t=1}^T \|g_t\|^2) \le \sum_{t=1}^T F(\|g_@\|^2)", CITED), "t", "1"),
+    (TERMS + step(r"F(\sum_{t=1}^T \|g_{t-1}\|) \le \sum_{t=1}^T F(\|g_{t@}\|)", CITED), "-1", "+1"),
     ("The gap is $D(x, y) = h(x) - 2h(y)$." + step(r"D(u, v) + D(v, u) = -h(u) @ h(v)"), "-", "+"),
     (step(r"\underbrace{g(u)}_{\le 2} + v \le @ + v"), "2", "1"),
     (step(r"T_1 \le @", r"We have \[ y = \underbrace{g(u)}_{=: T_1} + v \] and \[ g(u) \le 3. \] So"), "3", "2"),

@@ -228,10 +228,6 @@ def _instance(known: GeneralFact, values: dict[Term, Term], binders: Sequence[Bi
         if any(not is_integer(var) and var in mean.free & outer for value in values.values() for var in value.free):
             return []  # and so would what a mean is taken over
 
-    ends = (end for part in subterms(known.fact.formula) if is_call(part, "range") for end in part.args)
-    if binders and any(leaf not in values and leaf.free & {*values} for end in ends for leaf in weights(end)):
-        return []  # no window could be given to the sequences in such a sum
-
     def at(formula: Term) -> Term:
         formula = substitute(formula, values)
         for binder in reversed(binders):

@@ -21,7 +21,7 @@ from verify.reviews.links.phrases import Form
 from verify.reviews.links.randomness import with_chance
 from verify.reviews.links.rates import as_goal
 from verify.reviews.links.rewriting import at_vectors, by_properties, in_norms
-from verify.reviews.links.windows import Windows
+from verify.reviews.links.windows import Windows, has_windows
 
 _MOST_CONGRUENCES = 4
 # Each gives facts that are marked `is_spare`, for one goal.
@@ -52,6 +52,7 @@ def readings_of(
     meanings = [goal for goal, _ in goals]
     known = list(summed(known, meanings, interpreter.around.chosen))
     known = list(multiplied(instances(known, meanings, kinds), meanings, interpreter.words))
+    known = [each for each in known if has_windows(each.fact.formula, *each.laws)]
     equalities = {goal: list(congruences(goal.formula, kinds))[:_MOST_CONGRUENCES] for goal in meanings}
     formulas = [term for goal, _ in goals for term in (goal.formula, *goal.laws, *equalities[goal])]
     formulas += [term for each in known for term in (each.fact.formula, *each.laws)]

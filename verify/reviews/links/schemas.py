@@ -145,7 +145,7 @@ def holes(items: Run) -> set[str]:
 
 
 def filled(items: Run, values: Values) -> list[Item]:
-    if _is_shift(items) and items[0].value in values:
+    if _is_shift(items) and values.get(items[0].value):
         return _shifted(placed(values[items[0].value], (), items[1:]), _offset(items))
     done: list[Item] = []
     for place, item in enumerate(items):

@@ -82,6 +82,17 @@ class Windows:
         return self._variables[family]
 
 
+def has_windows(*formulas: Term) -> bool:
+    """Not if a range ends at something like `n[t]`, whose extremes over a bound `t` cannot be told."""
+    return all(
+        _extreme(index, binders, side).free.isdisjoint(binder.var for binder in binders)
+        for formula in formulas
+        for _, indices, binders in _occurrences(formula, ())
+        for index in (indices if binders else ())
+        for side in (0, 1)
+    )
+
+
 def _occurrences(term: Term, outer: tuple[Bind, ...]) -> Iterator[tuple[Term, list[Term], tuple[Bind, ...]]]:
     for part, binders in atoms_in(term, outer):
         shape, indices = _split(part, {binder.var for binder in binders})
