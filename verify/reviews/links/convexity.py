@@ -14,6 +14,7 @@ from itertools import combinations, permutations, product
 from typing import NamedTuple
 
 from verify.language.claims import Place
+from verify.language.errors import InputError
 from verify.language.logic import conj, eq, forall, implies, le, lt
 from verify.language.terms import ONE, ZERO, App, Bind, Term, Unsupported, app, is_call, subterms
 from verify.reviews.links.atoms import (
@@ -144,7 +145,7 @@ class _Laws:
             return [_Quality(text, said.span.place)]
         opposites = {"convex", "concave"} if quality.startswith("con") else {*_WORDS, *_WORDS.values()}
         is_contradicted = any(opposites & {*each.properties} for each in self.said)
-        is_contradicted |= self.hints.deny(quality, self.function.latex)
+        is_contradicted |= self.hints.deny_at(self.reader.around.formulas[0].span, quality, self.function.latex)
         return [_Quality(text, None)] if quality in self.hints.topics and not is_contradicted else []
 
     def _graded(self, quality: str) -> list[_Quality]:
@@ -156,7 +157,7 @@ class _Laws:
             seen = seen.difference(*(smooth.modulus.free for smooth in self._graded("smooth")))
         found: dict[Term, _Quality] = {}
         for modulus in self.hints.moduli[quality]:
-            with suppress(Opaque, Unsupported):
+            with suppress(Opaque, InputError, Unsupported):  # as for "O(1)-Lipschitz"
                 value = self.reader.quoted(modulus.value, {})
                 text = f"${self.function.latex}$ is ${modulus.latex}$-{quality}"
                 is_indexed = any("□" in var.name for var in value.free) and bool(self.function.before)

@@ -76,6 +76,8 @@ class Hints:
     topics: set[str] = field(default_factory=set)
     letters: dict[str, set[str]] = field(default_factory=lambda: defaultdict(set))  # the capitals, by topic
     denied: dict[str, set[str]] = field(default_factory=lambda: defaultdict(set))  # first letters, by property
+    # By property and first letter: each formula in a sentence on that property, and whether the sentence denies it.
+    mentions: dict[tuple[str, str], dict[Span, bool]] = field(default_factory=lambda: defaultdict(dict))
     moduli: dict[str, list[Modulus]] = field(default_factory=lambda: defaultdict(list))  # by quality
     complex: set[str] = field(default_factory=set)  # the letters of a sentence about complex numbers
     has_other_forms: bool = False  # angle brackets need not be an inner product
@@ -83,6 +85,14 @@ class Hints:
     def deny(self, quality: str, symbol: str) -> bool:
         """Whether the paper may say, anywhere, that a symbol with this letter lacks the property."""
         return _first_letter(symbol) in self.denied[quality]
+
+    def deny_at(self, here: Span, quality: str, symbol: str) -> bool:
+        """A course may treat both convex and nonconvex `f`. Then most sentences, and the nearest, must grant it."""
+        mentions = self.mentions[quality, _first_letter(symbol)]
+        nearby = (span for span in mentions if span.source is here.source)
+        nearest = min(nearby, key=lambda span: abs(span.start - here.start), default=None)
+        is_granted = nearest and not mentions[nearest] and 2 * sum(mentions.values()) < len(mentions)
+        return self.deny(quality, symbol) and not is_granted
 
     def suggest(self, topic: str, pattern: str, is_loose: bool) -> bool:
         """Whether a matrix with this letter has the property by custom, or stands in a sentence on the topic."""
@@ -110,6 +120,8 @@ class Hints:
         for topic in (topic for topic, pattern in _TOPICS.items() if re.search(pattern, plain)):
             self.topics.add(topic)
             self.letters[topic].update(name for each in formulas for name in _CAPITAL.findall(each.latex))
+            for each in formulas if topic in _DENIALS else ():
+                self.mentions[topic, _first_letter(each.latex)][each.span] = bool(re.search(_DENIALS[topic], plain))
         for quality in (quality for quality, pattern in _DENIALS.items() if re.search(pattern, plain)):
             meant = (each for each in formulas if quality != "invertible" or "-1" in each.latex)
             self.denied[quality].update(_first_letter(each.latex) for each in meant)
