@@ -223,7 +223,8 @@ def take_integral(head: Sequence[Item], pending: list[Item]) -> Integral | None:
         elif differential[-1].kind == "group" and len(differential) > 1:
             letters = subjects(differential[-1].parts)
         else:
-            letters = subjects(differential) if _is_point(differential) else []
+            runs_between = has(head, ["^"]) and has_free(body, subjects(differential)) and len(differential) == 1
+            letters = subjects(differential) if _is_point(differential) or runs_between else []
         pending[:] = ahead
         return Integral([*head, *body, item, *differential], letters, body, differential)
     return None

@@ -58,7 +58,8 @@ class Habits:
     curried: set[str] = field(default_factory=set)  # seen with two such brackets, as in `T(f)(x)`
     bracketed: Counter[str] = field(default_factory=Counter)  # how often they stand before any round brackets
     bare: set[str] = field(default_factory=set)  # seen in a calculation with no bracket after them
-    counted: set[str] = field(default_factory=set)  # letters seen with the superscript 0 or 1, so that it is no power
+    counted: dict[str, list[Span]] = field(default_factory=dict)  # where letters have the superscript 0 or 1
+    raised: set[str] = field(default_factory=set)  # letters seen with a superscript that is no numeral
     iterated: set[str] = field(default_factory=set)  # letters on which an index, as in `x^k`, counts steps
 
     def note(self, items: Sequence[Item], is_calculation: bool = False) -> None:
@@ -74,15 +75,21 @@ class Habits:
                         self.curried.add(pattern_of(run))
                 elif is_calculation and not is_bracket(pending):
                     self.bare.add(pattern_of(run))
-                if any(item.kind == "^" and values(item.parts) in (["0"], ["1"]) for item in run):
-                    self.counted.add(latex_of(run[:1]))
+                for above in (item for item in run if item.kind == "^"):
+                    if values(above.parts) in (["0"], ["1"]):
+                        self.counted.setdefault(latex_of(run[:1]), []).append(run[0].span)
+                    elif kinds(above.parts) != ["digit"]:
+                        self.raised.add(latex_of(run[:1]))
             for item in run:
                 if item.kind not in (*ACCENTS, *FONTS, "_"):
                     self.note(item.parts, item.kind == "argument")
 
     def is_applied_near(self, head: str, here: Span) -> bool:
-        spans = self.applied.get(head, ())
-        return any(span.source is here.source and abs(span.start - here.start) < _NEAR for span in spans)
+        return _is_near(self.applied.get(head, ()), here)
+
+
+def _is_near(spans: Sequence[Span], here: Span) -> bool:
+    return any(span.source is here.source and abs(span.start - here.start) < _NEAR for span in spans)
 
 
 def pattern_of(symbol: Sequence[Item]) -> str:
@@ -291,8 +298,7 @@ class Phraser:
         run = notation.take_symbol(pending)
         base, above = (run[:-1], run[-1]) if has(run[-1:], ["^"]) else (run, None)
         is_applied = is_bracket(pending) and self._is_applied(run, pending[-1], above)
-        is_own = above and (notation.is_label(above) or latex_of(run[:1]) in self.habits.counted)
-        is_own = is_own or (above and has(above.parts, ["letter"]) and latex_of(run[:1]) in self.habits.iterated)
+        is_own = above and (notation.is_label(above) or self._counts_steps(latex_of(run[:1]), above))
         if above and not is_applied and (not is_own or notation.is_transpose(base, above, pending)):
             pending.append(above)
             run = base
@@ -309,6 +315,13 @@ class Phraser:
             with suppress(Doubt, Unchosen):
                 return node if self.quoting else trees.tree("applied", self._read(run[-1].parts), node)
         return node
+
+    def _counts_steps(self, letter: str, above: Item) -> bool:
+        """After `x^0`, `x^k` is no power anywhere. A lone `x^2` is one again a page later."""
+        counted = self.habits.counted.get(letter, [])
+        if kinds(above.parts) == ["digit"] and letter not in self.own.raised:
+            return _is_near(counted, above.span)
+        return bool(counted) or (has(above.parts, ["letter"]) and letter in self.habits.iterated)
 
     def _is_applied(self, symbol: Sequence[Item], bracket: Item, above: Item | None) -> bool:
         """`f(x)` is applied. `a(b + c)` is a product unless the paper applies `a`, and has two readings if in doubt."""
