@@ -9,7 +9,7 @@ from verify.language.tex.document import Formula, Paper, walk
 from verify.reviews.context.outline import Contents
 from verify.reviews.context.passage import StatedResult, Visit
 from verify.reviews.context.recollection import Recollection, carried_over, is_whole_here
-from verify.reviews.context.scope import CHAPTER, Entry
+from verify.reviews.context.scope import CHAPTER, SECTION, Entry
 from verify.reviews.context.setting import Mention, Recalled, Said, Setting, Typed
 from verify.reviews.context.symbols import spelt
 
@@ -64,7 +64,9 @@ def _setting(visit: Visit, outline: Contents, memory: Recollection) -> Setting:
         if isinstance(content, Typed):
             if content.kind and kinds.setdefault(entry.names, entry.time) > entry.time and not content.properties:
                 continue
-            content = replace(content, is_distant=entry.time < scope.ended.get(CHAPTER, 0) and not scope.holds(entry))
+            is_distant = entry.time < scope.ended.get(CHAPTER, 0) and not scope.holds(entry)
+            is_earlier = entry.time < scope.ended.get(SECTION, 0) and not entry.is_stated
+            content = replace(content, is_distant=is_distant, is_of_other_section=is_earlier)
             typed.setdefault(f"{entry.shape.text} {content.kind} {content.properties}", content)
         else:
             unexplained.setdefault(spelt(content.tokens), content)

@@ -50,6 +50,7 @@ class Typed:
     properties: tuple[str, ...]  # in lower case: "convex", "symmetric", "even", "independent", "constant"
     span: Span
     is_distant: bool = False  # it was said in an earlier chapter
+    is_of_other_section: bool = False
 
 
 @dataclass(frozen=True, eq=False)

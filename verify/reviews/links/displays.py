@@ -50,7 +50,21 @@ class _Display:
         self.setting, self.lexicon, self.numbers = setting, lexicon, numbers
         self.relations = lexicon.relations(formula.tokens)
         self.known = FactsAtHand(formula, setting, lexicon, numbers)
+        if (reused := self.known.interpreter.kinds.seem_reused()) and self._is_strained():
+            afresh = FactsAtHand(formula, setting, lexicon, numbers, reused)
+            if self._meanings(afresh).keys() >= self._meanings(self.known).keys():
+                self.known = afresh
         self.interpreter = self.known.interpreter
+
+    def _meanings(self, known: FactsAtHand) -> dict[Relation, Interpretation]:
+        parses = ((relation, parse) for relation in self.relations for parse in self.lexicon.parses(relation)[:1])
+        return {relation: meaning for relation, parse in parses if (meaning := known.interpreter.meaning(parse.node))}
+
+    def _is_strained(self) -> bool:
+        """Whether the kinds of the symbols leave a link no meaning, or one only if something is a number after all."""
+        meanings = self._meanings(self.known)
+        is_lost = any(self.lexicon.parses(relation) and relation not in meanings for relation in self.relations)
+        return is_lost or any(words.endswith("real number") for each in meanings.values() for words in each.typings)
 
     def links(self, headings: dict[Relation, Link]) -> list[Link]:
         links = {

@@ -7,7 +7,7 @@ not commute. Nothing can be done with an `other`, such as a set. A symbol of no 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from verify.language.latex.notation import ORDERS
@@ -227,8 +227,17 @@ def _is_plainly_number(node: Node) -> bool:
 class Kinds:
     """Of the symbols of one display. Its own use of a symbol counts most, then its facts', then the whole paper's."""
 
-    def __init__(self, own: Sequence[Node], facts: Sequence[Node], typed: Mapping[str, list[Typed]], paper: Uses):
-        self.forms, self.typed, self.paper = paper.forms, typed, paper
+    def __init__(
+        self,
+        own: Sequence[Node],
+        facts: Sequence[Node],
+        typed: Mapping[str, list[Typed]],
+        paper: Uses,
+        reused: Collection[str] = (),
+    ):
+        self.forms, self.paper, self.reused = paper.forms, paper, reused
+        heads = {self.forms[pattern].head for pattern in reused}
+        self.typed = {head: said for head, said in typed.items() if head not in heads}
         self.here, self.near = Uses(self.forms).learn(own), Uses(self.forms).learn(facts)
         self._inferred: set[str] = set()
         nodes = [node for formula in (*own, *facts) for node in meant(formula)]
@@ -257,6 +266,16 @@ class Kinds:
             return self.typed.get(form.head or pattern, [])
         values = [each for each in self.typed.get(pattern, []) if each.kind not in ("function", "measure")]
         return values + [each for each in self.typed.get(form.head, []) if each.kind == "random"]
+
+    def seem_reused(self) -> set[str]:
+        """The plain letters that stand for numbers here, and that only another section says are something else."""
+        return {
+            pattern
+            for pattern in self.here.number - self.here.element - self.near.element
+            if (said := [each for each in self.said(pattern) if each.kind in _KINDS])
+            and all(each.is_of_other_section and each.kind not in ("real", "integer") for each in said)
+            and not (self.forms[pattern].is_applied or self.is_capital(pattern) or _BOLD.search(pattern))
+        }
 
     def has(self, pattern: str, *words: str) -> bool:
         return any(each.kind in words or {*words} & {*each.properties} for each in self.said(pattern))

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 
 from verify.language.latex.items import Item, has, walk
@@ -36,7 +36,15 @@ _MODELLED = {"symmetric", "constant", "random", "measurable", "integrable", "con
 
 
 class FactsAtHand:
-    def __init__(self, formula: Formula, setting: Setting, lexicon: Lexicon, numbers: dict[Relation, int]):
+    def __init__(
+        self,
+        formula: Formula,
+        setting: Setting,
+        lexicon: Lexicon,
+        numbers: dict[Relation, int],
+        reused: Collection[str] = (),
+    ):
+        """The `reused` letters are taken for numbers, whatever was said of them."""
         self.formula, self.setting, self.lexicon, self.numbers = formula, setting, lexicon, numbers
         self.relations = lexicon.relations(formula.tokens)
         self.loose = {head for mention in setting.unexplained for head in lexicon.heads(mention.tokens)}
@@ -60,7 +68,7 @@ class FactsAtHand:
             for space in (each for each in typed.get(latex_of(member.right), []) if each.kind == "other"):
                 for symbol in heads_in(member.left):  # of a group or a space
                     typed.setdefault(symbol, [replace(space, kind="vector", properties=())])
-        kinds = Kinds(own, facts, typed, lexicon.uses)
+        kinds = Kinds(own, facts, typed, lexicon.uses, reused)
         depends = {
             written(head): _letters(node) - _letters(head)
             for premise in self.premises

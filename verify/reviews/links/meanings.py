@@ -228,7 +228,7 @@ class LinkElaborator(Elaborator):
             self._laws += [le(0, term), le(term, 1)] if law == "probability" else [le(0, term)]
         if r"(\infty)" in pattern:
             self._typings.append(f"${written(node)}$ is finite")
-        if not kind and self.kinds.has(pattern, "random"):
+        if pattern in self.kinds.reused or (not kind and self.kinds.has(pattern, "random")):
             self._typings.append(f"${written(node)}$ is a real number")
         return term
 
