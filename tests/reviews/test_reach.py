@@ -25,6 +25,50 @@ WORDINGS = [
         (step(CUBES, r"Let $a \le b$ @. We have"), "hold", words)
         for words in ("up to constants", "in the weak sense", "modulo $p$", "almost surely on $A$")
     ),
+    *(
+        (step(CUBES, statement=r"Assume that all is in order@ $a \le b$. Then all is well."), words, other)
+        for words, other in [
+            (", i.e.,", ", e.g.,"),
+            (", that is,", ". Then all is clear, that is,"),
+            (" in the sense that", " or that"),
+            (":", " in one of these cases:"),
+        ]
+    ),
+    (step(CUBES, r"@ an order ($a \le b$). We have"), "Assume", "Do not assume"),
+    (step(CUBES, r"@ that all is in order: $a \le b$. We have"), "Assume", "Consider"),
+    *(
+        (step(CUBES, statement=r"@ $a \le b$. Also all is well."), words, other)
+        for words, other in [
+            ("Suppose the step size satisfies", "Suppose the data are clean, and the method satisfies"),
+            ("Assume that the step satisfies", "If the step is small the method satisfies"),
+            ("Assume in addition that", "Assume nothing about whether"),
+            ("Let $a$ be small enough that", "Let $a$ be too small for"),
+        ]
+    ),
+    *(
+        (step(CUBES, r"@ $a \le b$, we have"), words, other)
+        for words, other in [
+            ("Applying the inequality", "Applying the converse of"),
+            ("Our choice ensures that", "No choice ensures that"),
+            ("It is well known that", "It is not known that"),
+        ]
+    ),
+    (step("u_{t+1} = 2 u_t", r"Let $u_t$ be generated @ $u_{t+1} = u_t + u_t$. We have"), "by", "unlike"),
+    (step("g(2) = 0", statement=r"Let $@$ be defined by $g(r) = r - r$. Then all is well."), "g", "r"),
+    (step("u + 1 = v + 1", r"@ the update rule $u = v$, we have"), "By", "Without"),
+    (step("u + 1 = v + 1", r"Substituting $u = v$@ we have"), ",", " in the first term only,"),
+    *(
+        (step(CUBES, r"Assume that @. We have"), "$a$ is at most $b$", words)
+        for words in (
+            "$a$ is at least $b$",
+            "$a$ is not at most $b$",
+            "$c$ minus $a$ is at most $b$",
+            "the norm of $a$ is at most $b$",
+            "the gap between $c$ and $a$ is at most $b$",
+            "$a$ is at most $b$ times $c$",
+        )
+    ),
+    (step(r"a^2 \le b^2", r"Let $b$ be @ bound on $|a|$. We have"), "an upper", "a lower"),
     (step("g(2) = 2", r"Define $g(x) = x$, $x \in [0, @]$. We have"), "3", "1"),
     (step("g(2) = 2", r"Define $g(x) = x$ @. We have"), "", "near the origin"),
     (step("a_2 = 2", r"Define $a_n = n$ @. We have"), "", "($n$ odd)"),
@@ -81,3 +125,9 @@ def test_a_lemma_about_one_value_is_not_moved_to_another():
     stated = lemma(r"The step size satisfies $g(\eta) \le \eta$.")
     assert finding(stated + step(r"2 g(\eta) \le 2 \eta", CITED)).is_settled
     assert not finding(stated + step(r"g(2 \eta) \le 2 \eta", CITED)).is_settled
+
+
+def test_a_vector_of_another_section_may_be_a_number_here():
+    vector, bound = r"Let $x \in \mathbb{R}^d$.", step(r"1 + x \le \exp(x)")
+    assert [each.text for each in finding(rf"{vector} \section{{Next}} {bound}").conditions] == ["$x$ is a real number"]
+    assert not finding(f"{vector} {bound}").is_settled

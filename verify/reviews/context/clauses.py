@@ -82,6 +82,10 @@ class ClauseParser:
                 continue
             if word in (INLINE, DISPLAY):
                 resume = starts[self._formula(index)]
+            elif lead := self._lead_to_formula(text, starts[index], index):
+                outside += [(self.main, self._side)] * (word == "(")
+                self._gap, self._side, self._is_open, self._awaits_hypothesis = [], None, True, False
+                self._introduces, resume = lead.re is cues.GENERATED, lead.end()
             elif cue := cues.CUE.match(text, starts[index]):
                 self._cue(cast(Stance, str(cue.lastgroup).partition("_")[0]), index)
                 resume = cue.end()
@@ -92,6 +96,17 @@ class ClauseParser:
                 self.main, self._side = outside.pop()
             else:
                 self._word(word, index)
+
+    def _lead_to_formula(self, text: str, start: int, index: int) -> re.Match[str] | None:
+        """As "that is" is in "assume that the noise is bounded, that is, ...". The hypothesis goes on."""
+        if self.main not in ("let", "grant", "suppose") or self._side in ("reason", *CONDITIONS):
+            return None
+        if lead := cues.GENERATED.match(text, start):
+            shape = next(shape for place, (_, shape) in self.sentence.formulas.items() if place > index)
+            return lead if shape.defined else None
+        if lead := cues.SETS_OFF.match(text, start):
+            return None if self.main == "let" or self.sentence.has(cues.SEVERAL_CASES) else lead
+        return cues.SPELLS_OUT.match(text, start)
 
     def _word(self, word: str, index: int) -> None:
         if word in (",", "and", ";"):
@@ -152,7 +167,8 @@ class ClauseParser:
             self._side, self._introduces = None, False  # "suppose that for all $x$ we have ..."
         elif stance == "claim" and current in (*HYPOTHESES, *CONDITIONS) and self._words[index] in ("has", "satisfies"):
             self._introduces = False
-            if current in ("all", "for") or before != INLINE:
+            has_subject = before == INLINE or re.search(cues.SUPPOSED_SUBJECT, " ".join(self._words[:index]))
+            if current in ("all", "for") or not has_subject:
                 self._side, self.main = None, "doubt"
         elif stance in CONDITIONS:
             self._open_condition(stance, index)
@@ -211,9 +227,8 @@ class ClauseParser:
             description = description._replace(is_whole=False)
         is_described = end > index + 1
         is_witness = self._exists and not (formula.is_display or self._follows_preposition)
-        self._place(
-            ProseClause(formula, shape, tokens, stance, description, self._introduces, is_described, is_witness)
-        )
+        introduces = self._introduces and not self._defines_implicitly(index, shape)
+        self._place(ProseClause(formula, shape, tokens, stance, description, introduces, is_described, is_witness))
         self.clauses[-1].is_premise = self._is_premise(index, shape)
         self._share(index, description)
         self._gap, self._is_open = [], False
@@ -221,6 +236,13 @@ class ClauseParser:
             self._gap = ["of"]
             return index + 1
         return end
+
+    def _defines_implicitly(self, index: int, shape: FormulaShape) -> bool:
+        """In "let $r$ be defined by $f(r) = 0$", `f` gets no new meaning."""
+        if not (self.clauses and re.search(cues.DEFINED_BY, " ".join(self._words[:index]))):
+            return False
+        subjects = {symbol.stem for symbol in self.clauses[-1].shape.symbols[:1]}
+        return subjects.isdisjoint(symbol.stem for symbol in shape.defined)
 
     def _gives_range(self, index: int, shape: FormulaShape) -> bool:
         """As the second formula of "let $g(x) = x$, $x \\le 1$" does."""

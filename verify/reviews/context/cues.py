@@ -48,6 +48,8 @@ _CUES: list[tuple[Stance, str]] = [
     ("reason", r"due to|(recall|recalling|noting|remember|the fact) that|(?<=[,(] )as(?= \$ )|^(as|by|from)(?= \$ )"),
     ("reason", rf"{_STEP} (\w+ )?(uses?|used|(follows?|comes?|results?) from|rel(y|ies) on)"),
     ("reason", r"\( \w+ \) (uses|follows from)|(?<=and )use that|(?<=we )(now |also )?use(?= \$| that| the)"),
+    ("reason", r"(by|from) the(?=( \w+)? (update|update rule|recursion|identity|inequality|bound) \$ )"),
+    ("reason", r"(in view of|owing to|applying|invoking|recalling)(?=( the( \w+)? (inequality|identity|bound))? \$ )"),
     ("reason", r"by observing|(along|together|combined|this) with"),
     ("grant", rf"{_WLOG}( ,)?( we)?( can| may)?( assume| suppose)?"),
     ("grant", rf"(assume|suppose)( ,)? {_WLOG}|(may|can) (assume|suppose)( {_WLOG})?"),
@@ -55,9 +57,12 @@ _CUES: list[tuple[Stance, str]] = [
     ("let", r"let(?! us| ')|letting|fix|consider|pick|choose|choosing|(?<!the )(?<!a )(?<!this )set(ting)?(?= \$)"),
     ("let", r"take(?= \$| an?y? )|put(?= \$)|define|defining|denot(e|ing)( by)?|writ(e|ing)(?= \$ )|introduce"),
     ("let", r"(is |are )?defined( \w+ly)? (as follows|as|by|to be)"),
+    ("let", r"(algorithm|method|learner) (\w+ )?(sets|updates|computes)(?= \$ )"),
     ("suppose", r"(suppose|assume)( ,)? (for|towards?|by|to|on)( \w+){0,3} (contradiction|contrary)( ,)?"),
+    ("suppose", r"(suppose|assume)( ,)? (in addition|additionally|for (simplicity|now|the moment))( ,)?"),
     ("suppose", r"suppose|assume|^((?!the|in)\w+ )?case( \w+| \( \w+ \))?( [:.(,])*(?= \$)"),
     ("if", r"if|when|whenever|provided|assuming|(as|so) long as|taking(?= \$ )"),
+    ("if", r"(plugging( in)?|substituting|inserting)(?= \$ (, |and |we |gives|yields))"),
     ("if", r"(in |for )?the case( where| when| of)?|in case|under the (condition|assumption|hypothesis)( that)?"),
     ("all", r"for (all|any|every|each|arbitrary)|given any"),
     ("for", r"for|given(?! by| in| as)"),
@@ -65,14 +70,32 @@ _CUES: list[tuple[Stance, str]] = [
     ("where", r"where|with(?! respect|( \w+)? probability)|here"),
     ("claim", r"then|hence|thus|so|therefore|consequently|whence|have|has|get|obtain|gives?|giving|yields?|yielding"),
     ("claim", r"impl(y|ies|ying)|shows|satisfies|see|deduce|conclude|find|know|note|notice|observe|leads to"),
-    ("claim", r"that is(?= [,:$])|i \. e \.|means|recall"),
+    ("claim", r"that is(?= [,:$])|i \. e \.|means|recall( from( [\w@]+){1,3} that)?"),
+    ("claim", r"(ensures|guarantees)(?= that| \$)|it is (well (- )?)?known that"),
     (
         "claim",
-        r"remark|recover|(are|is) left with|by (hypothesis|assumption|definition)(?= , \$| \$)",
+        r"remark|recover|(are|is) left with|by (hypothesis|assumption|definition|construction)(?= , \$| \$)",
     ),
 ]
 CUE = re.compile("|".join(rf"(?P<{name}_{row}>{words})(?:(?!\S)|(?<= ))" for row, (name, words) in enumerate(_CUES)))
 RESUMES = r"\S* (then|hence|thus|so|therefore)\b|(we|one) |\S*[^t] (give|yield)"  # ends a digression
+
+# Within a hypothesis, these lead from its words to its formula.
+SPELLS_OUT = re.compile(
+    r"(i \. e \.|that is(?= [,:$])|namely|in other words|(meaning|in the sense|which means) that)( ,)?"
+    r"( using(?=( \w+){1,3} \$))?(?= )"
+    r"|(chosen|set|taken|selected) (as|to be|to)(?= \$)|((small|large) enough|sufficiently (small|large)) (so )?that"
+)
+# These do so only after "assume" or "suppose": "consider two cases: ..." grants neither.
+SETS_OFF = re.compile(r"(?<=[a-z] )(\((?= \$ \))|:(?= \$ ))")
+# And after these the formula defines what the hypothesis is about.
+GENERATED = re.compile(
+    r"(?:(given|generated|updated|produced|computed|obtained|evolves?)( \w+ly)? (by|via|as|according to)"
+    r"|(updates?|iterations?|steps?) of the form)(?=( the( \w+){1,2})?( :)? \$)"
+)
+DEFINED_BY = r"\$ (be|is) (\w+ ){0,4}(defined|given|generated|obtained|computed)( \w+ly)? (by|via|as)$"
+# Before "satisfies", this makes it the verb of the hypothesis, and not of a conclusion.
+SUPPOSED_SUBJECT = r"\b(assume|suppose|if)( further| also)?( that)? the( (?!(is|are|holds?|the) )\w+){1,3}$"
 
 # Words that may stand between a cue and its formula, and add nothing.
 FILLER = re.compile(
@@ -82,7 +105,7 @@ FILLER = re.compile(
 # A formula may be called one of these, and still be asserted.
 STATEMENTS = re.compile(
     r"fact|(in)?equality|identity|bound|estimate|relation|equation|recur(sion|rence)|formula|expansion"
-    r"|(factori|reparametri)[sz]ation|decomposition"
+    r"|(factori|reparametri)[sz]ation|decomposition|update|rule"
 )
 BY_REFERENCE = r"(by|from) (\w+ )?@ref"
 LEADS_TO_DISPLAY = r"(implies|gives|yields)( that)?( :)? \$\$"
@@ -170,6 +193,7 @@ NAMES_CONSTANT = r"there (exists?|is|are) (an? |some )?((positive|finite|univers
 NAMES_FORMULA = r"(^|, )the [^$]*(is|are|given by|reads)( :)?$"  # "The risk is $R(f) = ...$"
 PROMISES = rf"{EXISTS}|(can|may|to|be) (choose|chosen|pick|take|fix)"  # in a theorem, a choice that is its conclusion
 ALTERNATIVES = r"are equivalent|tfae|(one|some|any) of the (\w+ )?following"
+SEVERAL_CASES = rf"{ALTERNATIVES}|cases|possibilities|alternatives|options|one of|resp(ectively)?"
 UNSETTLED = r"conjecture|guess|heuristic"  # in the name of a statement
 RESTS_ON = r"(by|from|using|appl\w+) (\w+ )?(\( )?@ref"
 STANDING = r"throughout|always|from now on|henceforth|in the (sequel|rest|remainder)|in what follows|standing"

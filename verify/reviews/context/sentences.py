@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from verify.language.source import Span
-from verify.language.tex.document import Block, Break, Element, Formula, Label, Mark, Reference, Text
+from verify.language.tex.document import Block, Break, Element, Formula, Label, Mark, Reference, Text, TexToken
 from verify.reviews.context.symbols import FormulaShape
 
 INLINE, DISPLAY, REFERENCE, CITATION = "$", "$$", "@ref", "@cite"
@@ -19,6 +19,23 @@ ASIDES = re.compile(
 _ABBREVIATION = re.compile(r"[a-z]|eqn?s?|cf|resp|al|fig|thm|lem|prop|sec|def|vs|etc|viz|pp|ch|alg|ineq")
 _GOES_ON = ("here", "where")
 _MOST_WORDS = 400
+# What stands between two formulas, for the sign that it says.
+_COMPARISONS = {
+    r"\le": "at most|(less|smaller) than or equal to|no (more|larger|greater|bigger) than|(upper )?bounded by"
+    "|bounded (from )?above by|a lower bound (on|for)",
+    r"\ge": "at least|(greater|larger) than or equal to|no (less|smaller) than|lower bounded by"
+    "|bounded (from )?below by|an upper bound (on|for)",
+    "<": "(strictly )?(less|smaller) than",
+    ">": "(strictly )?(greater|larger|bigger) than",
+}
+# Other words around them, such as "times" or "in norm", would be part of a side.
+_BEFORE_COMPARISON = re.compile(
+    r"(^|\b(that|let|if|when|since|because|where|then|so|thus|hence|assume|suppose))"
+    r"( ?the (step (- )?size|stepsize|learning rate|parameter|constant|integer|radius|horizon))?$"
+    r"|^(?!.*\b(between|of|both)\b).* and$"
+)
+_AFTER_COMPARISON = (".", ",", ";", ")", "and", "for", "then")
+_IN_BARS = re.compile(r"(?:\\(?:left|[bB]igg?l?) ?)?(?:\||\\\||\\l?[vV]ert)")
 
 
 @dataclass(eq=False)
@@ -34,6 +51,8 @@ class Sentence:
 
     def add(self, item: Text | Formula | Reference) -> None:
         if isinstance(item, Text):
+            if item.text in _AFTER_COMPARISON and self.words[-1:] == [INLINE]:
+                self._join_comparison()
             self.words.append(item.text.lower().replace(INLINE, "dollar"))  # which would stand for a formula
         elif isinstance(item, Reference):
             self.words.append(CITATION if "cite" in item.command.lower() else REFERENCE)
@@ -42,6 +61,23 @@ class Sentence:
             self.formulas[len(self.words)] = item, FormulaShape(item.tokens)
             self.words.append(DISPLAY if item.is_display else INLINE)
             self.keys += [key for reference in item.references for key in reference.keys]
+
+    def _join_comparison(self) -> None:
+        """Makes one formula of a last "$a$ is at most $b$"."""
+        if len(self.formulas) < 2:
+            return
+        start, end = list(self.formulas)[-2:]
+        (left, left_shape), (right, right_shape) = self.formulas[start], self.formulas[end]
+        words = " ".join(self.words[start + 1 : end]).replace(" - ", " ")
+        sign = next((sign for sign, said in _COMPARISONS.items() if re.fullmatch(f"(is|be) ({said})", words)), None)
+        is_of_size = words.endswith(("is bounded by", "be bounded by")) and not _IN_BARS.match(left.latex.strip())
+        if not sign or is_of_size or left.is_display or left_shape.has_relation or right_shape.has_relation:
+            return
+        if not _BEFORE_COMPARISON.search(" ".join(self.words[:start])):
+            return
+        tokens = [*left.tokens, TexToken(sign, left.span), *right.tokens]
+        del self.formulas[end], self.words[start + 1 :]
+        self.formulas[start] = replace(left, tokens=tokens, doubts=left.doubts + right.doubts), FormulaShape(tokens)
 
     @property
     def is_over(self) -> bool:
