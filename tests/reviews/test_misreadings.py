@@ -111,3 +111,41 @@ def test_layout_and_prices_cost_no_link(tmp_path, preamble, prose):
     path.write_text(rf"{head}\begin{{document}}{body}\end{{document}}")
     (link,) = links_of(read_paper(str(path)))
     assert examine(link, Finding(0, "paper.tex", 0, ""), frozenset(), 600).status == "proved"
+
+
+def test_an_index_that_is_off_by_one_in_a_sum_of_norms(last):
+    found = last("", r"\sum_{s=1}^t (\|x_s - u\|_2^2 - \|x_{s+1} - u\|_2^2) = \|x_1 - u\|_2^2 - \|x_t - u\|_2^2")
+    assert (found.status, found.edit) == ("suspect", "with an index moved by 1")
+
+
+def test_no_sign_in_an_event_makes_a_symmetry_a_slip(last):
+    halved = r"\frac{1}{P(|\sum_{t=1}^n r_t| \ge k)} = \frac{1}{2 P(\sum_{t=1}^n r_t \ge k)}"
+    assert last("Let $r_t$ be random.", halved).status == "open"
+
+
+@pytest.mark.parametrize(("pages", "is_power"), [(3, True), (0, False)])
+def test_a_square_is_one_again_far_from_an_iterate(last, pages, is_power):
+    assert last("Start from $x^0$. " + "All is well. " * 300 * pages, r"x^2 \ge 0").is_settled == is_power
+
+
+@pytest.mark.parametrize(("nearest", "holds"), [("convex", True), ("nonconvex", False)])
+def test_of_a_course_on_both_kinds_of_function_the_nearest_sentence_counts(last, nearest, holds):
+    survey = r"We study convex $f$. We also study convex $f$ with noise. We then study nonconvex $f$. \section{Next}"
+    found = last(rf"{survey} This is about {nearest} $f$.", r"f(y) \ge f(x) + \langle \nabla f(x), y - x \rangle")
+    assert found.is_settled == holds
+
+
+@pytest.mark.parametrize(("value", "holds"), [("2", True), ("3", False)])
+def test_a_letter_that_runs_between_limits_is_no_measure(last, value, holds):
+    assert last("", rf"\int_0^1 \gamma \, d\gamma = \frac{{1}}{{{value}}}").is_settled == holds
+
+
+@pytest.mark.parametrize(
+    ("prose", "formula"),
+    [
+        ("Let $h$ be $O(1)$-Lipschitz.", r"|h(x) - h(y)| \le |h(x)| + |h(y)|"),
+        (r"We have \[ a(t) \ge \sum_{i=T}^{t-1} b(i). \]", r"\sum_{t > T} a(t) + 1 \ge \sum_{t > T} a(t)"),
+    ],
+)
+def test_a_fact_that_cannot_be_used_costs_no_link(last, prose, formula):
+    assert last(prose, formula).is_settled

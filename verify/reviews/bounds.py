@@ -50,7 +50,7 @@ def _numbers(inquiry: Inquiry) -> list[Var]:
     ]
 
 
-def _tested(goal: Term) -> frozenset[Var]:
+def tested(goal: Term) -> frozenset[Var]:
     """What indicators and events speak of. A bound on these could make an event certain."""
     return frozenset(variables(*(part.parts[0] for part in subterms(goal) if is_call(part, "if", "P"))))
 
@@ -107,7 +107,7 @@ def bounds(inquiry: Inquiry) -> Iterator[Term]:
             large, small = part.args
             if (large is ONE or part.free.isdisjoint(opaque)) and not _rewords(inquiry, le(small, large)):
                 yield lt(small, large)
-    for var in (var for var in numbers if var not in _tested(goal) & opaque):
+    for var in (var for var in numbers if var not in tested(goal) & opaque):
         if var in _shared(inquiry) or (is_tight(var, ONE) and not _rewords(inquiry, le(var, 1))):
             if var.sort.kind == "real" and not _COUNT.fullmatch(var.name):
                 yield from (lt(var, limit) for limit in (1, Fraction(1, 2)))
@@ -131,12 +131,12 @@ def sequence_bounds(inquiry: Inquiry, given: Sequence[Term]) -> Iterator[Term]:
     symbols = [var for var in _numbers(inquiry) if var not in reading.opaque and var.sort.kind == "real"]
     symbols = symbols if comparison(goal) else []
     # A bound on all that a maximum is taken of is the link itself.
-    tested = _tested(goal).union(*(part.free for part in subterms(goal) if is_binder(part, "max", "min")))
+    spared = tested(goal).union(*(part.free for part in subterms(goal) if is_binder(part, "max", "min")))
     for var in variables(goal):
         low, high, item = var.sort.low, var.sort.high, var.sort.item
         if not (low and high and item and item.kind == "real") or var in reading.vectors or is_random(var):
             continue
-        if var in tested:
+        if var in spared:
             continue
         index = fresh(Var("i", INT), goal.free)
         term, every = app("index", var, index), app("range", low, high)

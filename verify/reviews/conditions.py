@@ -3,11 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from itertools import product
 
 from verify.audits.edits import comparisons, whole
-from verify.budget import OutOfTime
 from verify.language.constants import weights
 from verify.language.definedness import defined
 from verify.language.logic import conj, eq, forall, lt, ne
@@ -34,6 +32,7 @@ from verify.reviews.inquiry import Inquiry, Proof
 from verify.reviews.links.atoms import collected
 
 MOST_CONDITIONS = 5
+_EASING_SHARE = 0.6  # of the work that is left, so that a proof that was found can still be reported
 _SIGN_SIZE = 3  # nodes, as in `x > 0`
 _WEAK = {"lt": "le", "gt": "ge"}
 
@@ -99,6 +98,10 @@ def signs(inquiry: Inquiry, given: Sequence[Term]) -> list[Term]:
 
 def _ranges(goal: Term) -> list[Term]:
     return [part for part in subterms(goal) if is_call(part, "range") and part.free and part.free <= goal.free]
+
+
+def ends_of_sums(goal: Term) -> set[Var]:
+    return {var for var in variables(*_ranges(goal)) if is_integer(var)}
 
 
 def _is_long(span: Term) -> Term:
@@ -185,7 +188,7 @@ def with_fewest(inquiry: Inquiry, goal: Term, conditions: Sequence[Term]) -> Pro
         conditions = needed
     elif not (proof := inquiry.proof(goal, conditions)):
         return None
-    with suppress(OutOfTime):
+    with inquiry.trying(_EASING_SHARE):
         for condition in reversed(conditions):
             rest = [other for other in conditions if other is not condition]
             if condition not in proof.conditions:

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import permutations
 
 from verify.audits.trials import stand
-from verify.budget import Budget
+from verify.budget import Budget, OutOfTime
 from verify.checker.decisions import MODERATE, Decision
 from verify.checker.options import Options
 from verify.language.claims import Point, Problem
@@ -42,6 +43,16 @@ class Inquiry:
     budget: Budget
     own_chain: frozenset[int] = frozenset()  # values must meet these links, but no proof may use them
     _decisions: dict[Problem, Decision] = field(default_factory=dict)
+
+    @contextmanager
+    def trying(self, share: float) -> Iterator[None]:
+        """What is asked inside may use this share of the work that is left, and then ends quietly."""
+        whole, self.budget = self.budget, self.budget.share(share)
+        try:
+            with suppress(OutOfTime):
+                yield
+        finally:
+            self.budget = whole
 
     def posed(self, facts: Sequence[Fact], conditions: Sequence[Term], goal: Term) -> Problem:
         return self.reading.problem([*(fact.formula for fact in facts), *conditions], goal)

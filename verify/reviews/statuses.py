@@ -23,11 +23,12 @@ from verify.language.sorts import is_integer, is_number, is_random
 from verify.language.terms import App, Num, Term, Var, is_binder, is_call, subterms, variables
 from verify.language.typesetting import latex_as_written, latex_name
 from verify.results import Math
-from verify.reviews.bounds import bounds, customary, hides_constants, sequence_bounds
+from verify.reviews.bounds import bounds, customary, hides_constants, sequence_bounds, tested
 from verify.reviews.conditions import (
     MOST_CONDITIONS,
     amount_to_link,
     are_related,
+    ends_of_sums,
     has_room,
     needs,
     sides,
@@ -52,6 +53,7 @@ _QUALITIES = ("positive definite", "positive semidefinite", "symmetric")
 _SHORT_FACT = 7  # nodes, as in `0 < x and x < 1`
 _UNDECIDED = "it was neither proved nor found to be false"
 _UNPROVED = "no proof was found, but it held in every case that was tried"
+_UNSTATED = "it could not be read as a relation between numbers or vectors"
 _UNASSERTED = {
     "assumed": "the paper assumes this",
     "defined": "this is part of a definition",
@@ -140,7 +142,7 @@ def _is_calculation(link: Link) -> bool:
 def _examined(inquiry: Inquiry, mood: Mood, start: Finding) -> Finding:
     goal = inquiry.reading.goal
     if goal in inquiry.reading.opaque:
-        return replace(start, remark="it is not a relation between numbers or vectors")
+        return replace(start, remark=_UNASSERTED[mood] if mood == "assumed" else _UNSTATED)
     if hides_constants(inquiry.reading) and _strays(inquiry, *(fact.formula for fact in inquiry.citable)):
         return _unexplained(start)  # the search would be slow to see past the constant
     if proof := inquiry.proof(goal):
@@ -313,12 +315,19 @@ def _mended(
     for words, goal in hopeful if is_equation else sorted(hopeful, key=rank):
         if inquiry.breaks(goal, conditions) or not (proof := with_fewest(inquiry, goal, conditions)):
             continue
-        if not _is_known(reading) and not {*variables(*proof.conditions)} <= {*variables(*needs(inquiry, goal))}:
+        if not _is_known(reading) and _supposes_signs(inquiry, goal, proof):
             continue  # if signs may be supposed, the link itself may hold by some that we cannot see
         if is_equation or not _strays(inquiry, *(fact.formula for fact in proof.facts)):
             repair = _written(reading, without_ones(goal))
             return replace(start, repair=repair, edit=words, conditions=_conditions(reading, proof))
     return None
+
+
+def _supposes_signs(inquiry: Inquiry, goal: Term, proof: Proof) -> bool:
+    """Of a symbol that needs none to give the link a value, as one in an event never does, and that ends no sum."""
+    given = needs(inquiry, goal)
+    added = variables(*(condition for condition in proof.conditions if condition not in given))
+    return not {*added} <= ({*variables(*given)} - tested(goal)) | ends_of_sums(goal)
 
 
 def _may_hold(goal: Term, point: Point) -> bool:
