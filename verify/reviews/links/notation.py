@@ -353,6 +353,12 @@ def holds_arguments(bracket: Item) -> bool:
     return is_single or has(bracket.parts, (*SEPARATORS, *LINKS))
 
 
+def are_arguments_next(pending: Sequence[Item]) -> bool:
+    r"""Not in `\eta (x^t)^2`, whose brackets only keep two superscripts apart."""
+    is_for_power = has(pending[-2:-1], ["^"]) and has(pending[-1].parts[-1:], ("^", "'"))
+    return holds_arguments(pending[-1]) and not is_for_power
+
+
 def is_mark(above: Item) -> bool:
     return bool(above.parts) and set(kinds(above.parts)) <= {"*", "'", "+", "-", r"\dagger", r"\perp", "word"}
 

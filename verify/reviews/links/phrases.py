@@ -69,7 +69,7 @@ class Habits:
             run = notation.take_symbol(pending) if symbols.is_lettering(pending[-1]) else [pending.pop()]
             if symbols.is_lettering(run[0]):
                 self.bracketed[pattern_of(run)] += is_bracket(pending, ["()"])
-                if is_bracket(pending, ("()", "[]")) and notation.holds_arguments(pending[-1]):
+                if is_bracket(pending, ("()", "[]")) and notation.are_arguments_next(pending):
                     self.applied.setdefault(pattern_of(run), []).append(run[0].span)
                     if is_bracket(pending[-2:-1], ["()"]) and notation.holds_arguments(pending[-2]):
                         self.curried.add(pattern_of(run))
@@ -297,7 +297,7 @@ class Phraser:
     def _named(self, pending: list[Item]) -> Node:
         run = notation.take_symbol(pending)
         base, above = (run[:-1], run[-1]) if has(run[-1:], ["^"]) else (run, None)
-        is_applied = is_bracket(pending) and self._is_applied(run, pending[-1], above)
+        is_applied = is_bracket(pending) and self._is_applied(run, pending, above)
         is_own = above and (notation.is_label(above) or self._counts_steps(latex_of(run[:1]), above))
         if above and not is_applied and (not is_own or notation.is_transpose(base, above, pending)):
             pending.append(above)
@@ -323,9 +323,9 @@ class Phraser:
             return _is_near(counted, above.span)
         return bool(counted) or (has(above.parts, ["letter"]) and letter in self.habits.iterated)
 
-    def _is_applied(self, symbol: Sequence[Item], bracket: Item, above: Item | None) -> bool:
+    def _is_applied(self, symbol: Sequence[Item], pending: Sequence[Item], above: Item | None) -> bool:
         """`f(x)` is applied. `a(b + c)` is a product unless the paper applies `a`, and has two readings if in doubt."""
-        head, habits = pattern_of(symbol), self.habits
+        head, habits, bracket = pattern_of(symbol), self.habits, pending[-1]
         if has(bracket.parts, (*SEPARATORS, *LINKS)) or not bracket.parts:
             return True
         if above and (head == "e" or notation.is_transpose(symbol[:1], above, [bracket])):
@@ -335,7 +335,8 @@ class Phraser:
         if _ONTO_SET.match(latex_of(symbol)):
             return True
         is_function = self.is_function(head)
-        if notation.holds_arguments(bracket) or symbol[0].kind == "word" or habits.is_applied_near(head, bracket.span):
+        is_named = symbol[0].kind == "word"
+        if notation.are_arguments_next(pending) or is_named or habits.is_applied_near(head, bracket.span):
             return True
         if head in self.own.bare and head not in self.own.applied:
             return False
