@@ -149,3 +149,23 @@ def test_a_letter_that_runs_between_limits_is_no_measure(last, value, holds):
 )
 def test_a_fact_that_cannot_be_used_costs_no_link(last, prose, formula):
     assert last(prose, formula).is_settled
+
+
+@pytest.mark.parametrize(("prose", "holds"), [(r"Let $\eta > 0$.", True), (r"Let $\eta(x) > 0$.", False)])
+def test_brackets_between_two_superscripts_hold_no_argument(last, prose, holds):
+    assert last(prose, r"\eta (b^*)^2 + \eta (c^*)^2 = \eta ((b^*)^2 + (c^*)^2)").is_settled == holds
+
+
+@pytest.mark.parametrize(
+    "bound",
+    [r"\|x + z\|_2 + \|z\|_2^2 \le \|x + z\|_2 + 1", r"p (1/p - 1)^2 A^2 + (1 - p) A^2 \preceq A^2 / p"],
+)
+def test_a_bound_with_an_unseen_reason_is_not_mended_into_a_triviality(last, bound):
+    assert last(r"Let $p > 0$, and let $A$ be a matrix.", bound).status != "suspect"
+
+
+def test_a_value_that_is_taken_anew_is_no_slip(tmp_path):
+    path = tmp_path / "paper.tex"
+    proof = r"\begin{proof} We get \[ u = 2 v. \] Now taking \[ u = 3 v, \] we are done. \end{proof}"
+    path.write_text(rf"\documentclass{{article}}\begin{{document}}{proof}\end{{document}}")
+    assert [link.introduces for link in links_of(read_paper(str(path)))] == ["", "u"]

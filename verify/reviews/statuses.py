@@ -17,7 +17,7 @@ from verify.evaluate.witnesses import witness
 from verify.language.claims import Point
 from verify.language.constants import weights
 from verify.language.definedness import Unsupported
-from verify.language.logic import comparison
+from verify.language.logic import comparison, eq
 from verify.language.printing import show
 from verify.language.sorts import is_integer, is_number, is_random
 from verify.language.terms import App, Num, Term, Var, is_binder, is_call, subterms, variables
@@ -293,12 +293,22 @@ def _slip(inquiry: Inquiry, mood: Mood, settings: Sequence[list[Term]], start: F
             # An inequality, or a step that was given a qualification, is not meant to have the same on both sides.
             edits: Iterable[Edit] = slips(inquiry.reading, start.latex)
             if not _is_equation(inquiry.reading.goal):
-                edits = (edit for edit in edits if weights(*sides(edit.goal)))
+                edits = (edit for edit in edits if _is_a_step(inquiry, edit.goal, conditions))
             elif mood != "asserted":
                 edits = (edit for edit in edits if not is_trivial(edit.goal))
             mended = _mended(inquiry, edits, conditions, point, start)
             return mended and _suspect(inquiry, _with_witness(inquiry, point, mended))
     return None
+
+
+def _is_a_step(inquiry: Inquiry, inequality: Term, conditions: Sequence[Term]) -> bool:
+    """Among unknowns, `a + b <= a + 1` has a reason that we cannot see, and is no slip for `a - b <= a + 1`."""
+    gap = weights(*sides(inequality))
+    if not gap or _is_known(inquiry.reading):
+        return bool(gap)
+    is_by_signs = len({weight > 0 for weight in gap.values()}) == 1 and any(part.free for part in gap)
+    is_identity = comparison(inequality) and not inquiry.breaks(eq(*inequality.parts), conditions, ())
+    return not (is_by_signs or is_identity)
 
 
 def _mended(
