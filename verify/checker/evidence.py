@@ -10,7 +10,7 @@ from verify.evaluate.witnesses import witness
 from verify.kernel.certificates import proves, used
 from verify.language.claims import Claim, Point, Problem
 from verify.language.logic import conjuncts
-from verify.language.terms import TRUE
+from verify.language.terms import TRUE, Term, Var, is_call
 from verify.prover import Attempt
 from verify.results import Witness
 
@@ -35,6 +35,12 @@ def refutes(refutation: Refutation, problem: Problem, at: Point | None = None) -
     return at is None or all(at.get(var) is value for var, value in refutation.point)
 
 
+def _course(var: Var, course: Term, n: Var) -> str:
+    if is_call(course, "interval"):
+        return f"the solution of the recurrence, for which {course.args[0]} <= {var}[{n}] <= {course.args[1]}"
+    return f"{var} = {course}"
+
+
 def rate_witness(refutation: Refutation, remarks: Iterable[str] = ()) -> Witness:
     problem, point = refutation.problem, dict(refutation.point)
     given = [part for hypothesis in problem.hypotheses for part in conjuncts(hypothesis)]
@@ -42,7 +48,7 @@ def rate_witness(refutation: Refutation, remarks: Iterable[str] = ()) -> Witness
     fixed = witness(Problem(tuple(point), facts, TRUE), point)
     where = f"as {refutation.limit.var} -> {refutation.limit.target}"
     if refutation.path:
-        where += " along " + ", ".join(f"{var} = {course}" for var, course in refutation.path)
+        where += " along " + ", ".join(_course(var, course, refutation.limit.var) for var, course in refutation.path)
     fault = f"{refutation.undefined} has no value" if refutation.undefined else f"{problem.conclusion} is false"
     eventual = [f"{part} holds far enough out" for part in given if part not in facts]
     return replace(fixed, evaluation=(f"{fault} {where}", *remarks), hypotheses=(*fixed.hypotheses, *eventual))

@@ -15,8 +15,9 @@ from verify.kernel.limits import TOLERANCE
 from verify.kernel.outcomes import surely
 from verify.kernel.rates.constants import Region, Split, Unsettled
 from verify.kernel.rates.expansion import NoValue
+from verify.kernel.rates.recurrences import definition
 from verify.kernel.rates.series import Scale
-from verify.kernel.rates.sums import Guide, Sums
+from verify.kernel.rates.sums import FAR, Guide, Sums
 from verify.kernel.statements import approach, background, certifies, demand, finite_far_out, goal_of, moving, premises
 from verify.kernel.theorems import Citation, Inference, Refused, Theorem, genuine, grant, rule
 from verify.language.claims import Limit, Point, Problem
@@ -31,16 +32,20 @@ from verify.language.terms import (
     TRUE,
     ZERO,
     App,
+    Bind,
     Term,
     Var,
     app,
+    fresh,
     is_call,
+    names_in,
     substitute,
     subterms,
     variables,
 )
 
 Outcome: TypeAlias = Literal["holds", "fails", "undefined", "excluded", "unsettled"]
+Spans: TypeAlias = Mapping[Term, tuple[Term, Term]]
 
 ORDERS = (1, 2, 4, 8)  # the terms kept, until one of these settles the case
 _SEAL = object()
@@ -291,7 +296,10 @@ def weakened(problem: Problem, lemmas: tuple[Term, ...]) -> Theorem:
 
 @dataclass(frozen=True)
 class Path:
-    """Values of the limit's variable and of the uniform ones, as terms in the variable of another limit."""
+    """Values of the limit's variable and of the uniform ones, as terms in the variable of another limit.
+
+    A sequence has an `interval` instead. It solves its recurrence, and its term at the limit's variable lies there.
+    """
 
     limit: Limit
     values: Mapping[Var, Term] = field(default_factory=dict)
@@ -299,10 +307,62 @@ class Path:
 
 def failure(problem: Problem, point: Point, path: Path, prover: Prover) -> tuple[Refutation, Sums] | None:
     """A refutation at these fixed values and along this path, and the expansion that showed it."""
+    path = Path(path.limit, dict(path.values))
+    if not all(map(is_number, path.values)):
+        return _failure_of_solution(problem, dict(point), path, prover)
+    if not (leaf := _failing(problem, point := _of_fixed(problem, point), path, prover, {})):
+        return None
+    return _refutation(problem, point, path, leaf)
+
+
+def _of_fixed(problem: Problem, point: Point) -> Point:
+    return {var: point[var] for var in fixed_variables(problem) if var in point}
+
+
+def _refutation(problem: Problem, point: Point, path: Path, leaf: Leaf) -> tuple[Refutation, Sums]:
+    course = tuple(path.values.items())
+    return Refutation(_SEAL, problem, tuple(point.items()), path.limit, course, leaf.term), leaf.expansion
+
+
+def _failure_of_solution(problem: Problem, point: Point, path: Path, prover: Prover) -> tuple[Refutation, Sums] | None:
+    """A recurrence has a solution, and the conclusion fails of any term within the bounds that its solutions keep."""
+    analysis, (sequence, span) = Analysis(problem, prover), next(iter(path.values.items()))
+    n, straight = analysis.limit.var, Path(replace(analysis.limit, uniform=()))
+    if (path.limit, len(path.values)) != (straight.limit, 1) or sequence in point:
+        return None
+    own = [part for part in analysis.parts if sequence in part.free]
+    if not (is_call(span, "interval") and span.free <= {n} and (solved := definition(sequence, n, own))):
+        return None
+    term, stand_in = app("index", sequence, n), fresh(Var("term"), names_in(*problem.hypotheses, problem.conclusion))
+    rest = Problem(
+        tuple(var for var in problem.variables if var is not sequence),
+        tuple(part for part in analysis.parts if part not in own),
+        substitute(problem.conclusion, {term: stand_in}),
+        straight.limit,
+    )
+    if stand_in in rest.variables or sequence in variables(*rest.variables, rest.conclusion):
+        return None
+    if not set(analysis.limit.uniform) <= {sequence} or any(isinstance(p, Bind) for p in subterms(rest.conclusion)):
+        return None
+    rest = replace(rest, limit=replace(straight.limit, uniform=(stand_in,)))
+    low, high = span.args
+    leaf = _failing(rest, point := _of_fixed(rest, point), straight, prover, {stand_in: (low, high)})
+    if not leaf or leaf.outcome != "fails":
+        return None
+    closed, values = Analysis(Problem((), (), TRUE, straight.limit), prover), readings(rest, point)
+    late = le(FAR, n)
+    equations = tuple(substitute(each, values) for each in solved.equations)
+    is_shown = closed.is_theorem((late,), substitute(solved.condition, values)) and all(
+        closed.is_theorem((late, *equations), bound) for bound in (le(low, term), le(term, high))
+    )
+    return _refutation(problem, point, path, leaf) if is_shown and not (closed.citations or closed.presumed) else None
+
+
+def _failing(problem: Problem, point: Point, path: Path, prover: Prover, spans: Spans) -> Leaf | None:
+    """A uniform variable that has a span may be anywhere in it."""
     analysis = Analysis(problem, prover)
     fixed, limit, n = fixed_variables(problem), analysis.limit, analysis.limit.var
-    point, path = {var: point[var] for var in fixed if var in point}, Path(path.limit, dict(path.values))
-    movers = [var for var in variables(n, *problem.hypotheses, problem.conclusion) if var not in fixed]
+    movers = [var for var in variables(n, *problem.hypotheses, problem.conclusion) if var not in (*fixed, *spans)]
     straight = Path(replace(limit, uniform=()))
     if path.limit.var in fixed or path.limit.uniform or not path.values.keys() <= {n, *limit.uniform}:
         return None
@@ -327,6 +387,7 @@ def failure(problem: Problem, point: Point, path: Path, prover: Prover) -> tuple
             return "holds" if expansion.truth(shown) else "fails"
 
         closed = Analysis(Problem((), (), TRUE, course.limit), prover)
+        closed.spans = dict(spans)
         (leaf,) = closed.leaves(judged)  # no variable is left to split on
         return replace(leaf, outcome="unsettled") if closed.citations or closed.presumed else leaf
 
@@ -334,10 +395,7 @@ def failure(problem: Problem, point: Point, path: Path, prover: Prover) -> tuple
     if along(straight, [part for part in needed if part.free <= {*fixed, n}], TRUE).outcome != "holds":
         return None
     leaf = along(path, needed, problem.conclusion)
-    if leaf.outcome not in ("fails", "undefined"):
-        return None
-    refutation = Refutation(_SEAL, problem, tuple(point.items()), path.limit, tuple(path.values.items()), leaf.term)
-    return refutation, leaf.expansion
+    return leaf if leaf.outcome in ("fails", "undefined") else None
 
 
 def _follows(var: Var, course: Mapping[Var, Term], path: Path) -> bool:

@@ -11,24 +11,45 @@ from typing import Literal
 
 from verify.budget import Budget, OutOfTime
 from verify.kernel.lowering import plain
+from verify.kernel.rates.recurrences import definition, start_of
 from verify.kernel.rates.rules import Analysis, Path, Refutation, failure, readings
 from verify.kernel.rates.sums import FAR, Sums
 from verify.kernel.statements import demand
-from verify.kernel.theorems import Refused
-from verify.language.analysis import is_analytic
+from verify.kernel.theorems import Refused, assume
+from verify.language.analysis import interval, is_analytic
 from verify.language.claims import Limit, Point, Problem
 from verify.language.definedness import Unsupported
 from verify.language.functions import PI, exp, floor, log, sqrt
-from verify.language.logic import comparison, conjuncts, eq
+from verify.language.logic import comparison, conjuncts, eq, forall, lt
 from verify.language.orders import far_out, fixed_variables
-from verify.language.sorts import is_integer
-from verify.language.terms import FALSE, INT, App, Num, Term, Var, fresh, substitute, subterms
+from verify.language.sorts import is_integer, is_number
+from verify.language.terms import (
+    FALSE,
+    INT,
+    ONE,
+    ZERO,
+    App,
+    Bind,
+    Num,
+    Term,
+    Var,
+    app,
+    fresh,
+    is_binder,
+    substitute,
+    subterms,
+    variables,
+)
 from verify.prover.attempts import closed_value
+from verify.prover.context import Context, Session
 from verify.prover.rates.guide import RateGuide
 from verify.prover.rates.leading_terms import behaviours
+from verify.prover.rulebook import GENERAL
+from verify.prover.rules.sequences.halving import order_of_solution
 from verify.search import BRIEF, search
 
 MOST_PATHS = 400
+_ROOM = 100  # the factor by which the solution of a recurrence may differ from its order
 _FRACTIONS = ("1", "2", "1/2", "0", "3", "3/2", "1/4", "3/4", "-1", "10", "1/100")
 _NUMBERS = (*(Num(Fraction(text)) for text in _FRACTIONS), PI / 2, PI, App("e"))
 
@@ -51,6 +72,9 @@ def rate_failure(problem: Problem, budget: Budget, seed: int = 0, at: Point | No
     """Fixed values at which the claim provably fails, or else has no value. `at` gives the only ones to try."""
     guide, undefined, seen = RateGuide(problem, budget), None, []
     with suppress(OutOfTime, Unsupported, Refused):
+        for point, path in _solutions(problem, guide, seed) if at is None else ():
+            if found := failure(problem, point, path, guide):
+                return Failure(found[0])
         for values in _points(problem, guide, seed) if at is None else [at]:
             point = {var: values[var] for var in fixed_variables(problem) if var in values}
             if point in seen:
@@ -114,9 +138,29 @@ def _points(problem: Problem, guide: RateGuide, seed: int) -> Iterator[Point]:
         yield point | {var: number}
 
 
+def _solutions(problem: Problem, guide: RateGuide, seed: int) -> Iterator[tuple[Point, Path]]:
+    """For a sequence with a recurrence: values of the other variables, and bounds by the order of its solution."""
+    assert problem.limit
+    n, parts = problem.limit.var, [part for each in problem.hypotheses for part in conjuncts(each)]
+    for sequence in (var for var in variables(problem.conclusion) if var.sort.kind == "seq"):
+        if not (solved := definition(sequence, n, [part for part in parts if sequence in part.free])):
+            continue
+        fixed = tuple(var for var in fixed_variables(problem) if var is not sequence)
+        facts = [part for part in parts if part.free <= set(fixed)]
+        wanted = Problem(fixed, (*facts, *(lt(0, var) for var in fixed if is_number(var))), FALSE)
+        if (point := search(wanted, guide.budget.share(0.3), seed, BRIEF).point if fixed else {}) is None:
+            continue
+        rule = substitute(solved.equations[-1], point)
+        if is_binder(rule, "all") and (order := _order(rule, n, guide.budget)):
+            for low in ZERO, order / _ROOM:
+                yield point, Path(replace(problem.limit, uniform=()), {sequence: interval(low, _ROOM * order)})
+
+
 def _paths(problem: Problem, point: Point) -> Iterator[Path]:
     limit = problem.limit
     assert limit is not None
+    if not all(map(is_number, limit.uniform)):
+        return
     choices = [_courses(var, problem, point) for var in limit.uniform]
     ranks = islice(product(*(range(len(each)) for each in choices)), MOST_PATHS**2)
     for rank in sorted(ranks, key=sum):
@@ -126,6 +170,11 @@ def _paths(problem: Problem, point: Point) -> Iterator[Path]:
         yield Path(replace(limit, uniform=()), courses)
     if not limit.uniform:
         yield from _subsequences(problem, limit)
+
+
+def _order(rule: Bind, n: Var, budget: Budget) -> Term | None:
+    finite = plain(forall(rule.var, app("range", start_of(rule) or ONE, n), rule.body))
+    return order_of_solution(Context(Session(budget, False, {n}), GENERAL, [assume(finite)]), n)
 
 
 def _courses(var: Var, problem: Problem, point: Point) -> list[Term]:
@@ -141,7 +190,8 @@ def _courses(var: Var, problem: Problem, point: Point) -> list[Term]:
             ends += [(substitute(end, values), way) for end, own, way in pairs if own is var and var not in end.free]
     courses = [end for end, _ in ends]
     for size in large:
-        courses += [1 / size if (end, way) == (Num(0), 1) else end + way / size for end, way in ends] or [1 / size]
+        if not is_integer(var):  # which cannot close in on anything
+            courses += [1 / size if (end, way) == (ZERO, 1) else end + way / size for end, way in ends] or [1 / size]
         courses.append(size)
     courses += [Num(1), Num(2), Num(Fraction(1, 2)), Num(0), Num(-1), -n, 1 / n, *(end / 2 for end, _ in ends)]
     return list(dict.fromkeys(floor(each) if is_integer(var) and not is_integer(each) else each for each in courses))
@@ -162,7 +212,8 @@ def _subsequences(problem: Problem, limit: Limit) -> Iterator[Path]:
 
 def _remarks(refutation: Refutation, expansion: Sums) -> tuple[str, ...]:
     values = readings(refutation.problem, dict(refutation.point))
-    shown = substitute(substitute(refutation.problem.conclusion, values), dict(refutation.path))
+    courses = {var: course for var, course in refutation.path if is_number(var)}
+    shown = substitute(substitute(refutation.problem.conclusion, values), courses)
     with suppress(OutOfTime):
         return tuple(behaviours(shown, expansion))
     return ()

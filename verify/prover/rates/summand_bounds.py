@@ -20,7 +20,7 @@ from verify.kernel.rates.expansion import NoValue
 from verify.kernel.rates.series import logarithm
 from verify.kernel.rates.sums import Piece, Separated, Sums, joined
 from verify.language.claims import Limit
-from verify.language.functions import floor, log, sqrt
+from verify.language.functions import exp, floor, log, sqrt
 from verify.language.logic import comparison, conj, le, lt
 from verify.language.sorts import is_integer
 from verify.language.terms import ONE, TRUE, App, Bind, Num, Term, app, is_call, rebuild
@@ -109,6 +109,8 @@ class _Squeeze:
                 return self.power(a, b)
             case App("pow", (a, b)) if self.near.index not in a.free:
                 return self.exponential(b, a)
+            case App("pow", (a, b)) if self.near.index not in b.free:
+                return self.drifting(a, b)
             case App("exp", (a,)):
                 return self.exponential(a, App("e"))
             case App("log" | "log2" | "log10" as op, (a,)):
@@ -177,6 +179,13 @@ class _Squeeze:
         low, high = (((lifted(outer), lifted(inner)),) for outer, inner in self.single(base))
         return Bounds(high, low) if self.is_negative(exponent) else Bounds(low, high)
 
+    def drifting(self, base: Term, exponent: Term) -> Bounds:
+        """A power whose exponent tends to a number."""
+        parts = self.near.settling(self.near.series(exponent))
+        if not (parts and self.near.case.is_steady(parts[0])):
+            raise Unsettled
+        return self.product(base ** parts[0], exp((exponent - parts[0]) * log(base)))
+
     def logarithm(self, term: Term) -> Bounds:
         match self.bounds(term).upper:
             case [a, b] if _UNIT in (a, b):  # log(1 + s) is about s
@@ -231,7 +240,7 @@ def _crossings(body: Term, low: Term, high: Term, near: Sums) -> list[Term]:
     rivals: list[tuple[Product, Product]] = []
     for middle in app("max", low, 1), high:
         squeeze = _Squeeze(near, low, middle)
-        with suppress(_Backwards, NoValue):
+        with suppress(_Backwards, NoValue, Unsettled):  # two parts may cross just at the end
             squeeze.bounds(body)
         rivals += squeeze.rivals
     found: list[Term] = []

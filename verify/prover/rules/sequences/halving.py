@@ -6,6 +6,7 @@ theorem, or else the goal itself.
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
@@ -76,6 +77,23 @@ def by_strong_induction(context: Context, goal: Term) -> Theorem | None:
             with context.trying(0.6):
                 if theorem := _by_bounds(context, recurrence, goal, bounds, read):
                     return theorem
+    return None
+
+
+def order_of_solution(context: Context, n: Term) -> Term | None:
+    """By the master theorem, for the first recurrence among the facts. It is a guess."""
+    for recurrence in _recurrences(context):
+        a = context.algebra.value(reduce(Term.__add__, recurrence.earlier.values())).number
+        terms = grouped(recurrence.cost, lambda atom: atom is recurrence.index)  # noqa: B023
+        degree = max((powers[0][1] for powers in terms if powers), default=Fraction(0))
+        if a and a > 0:
+            critical = math.log(a, recurrence.divisor)
+            if math.isclose(critical, degree):
+                return n ** Num(degree) * log(n) if degree else log(n)
+            if critical < degree:
+                return n ** Num(degree)
+            is_whole = math.isclose(critical, round(critical))
+            return n ** (Num(round(critical)) if is_whole else log(Num(a)) / log(Num(recurrence.divisor)))
     return None
 
 
