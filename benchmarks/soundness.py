@@ -138,7 +138,8 @@ def fails_by_proof(problem: Problem, is_proved: bool, seconds: float) -> bool:
 def is_far_off(problem: Problem, point: Point) -> bool:
     """Whether NumPy's sides differ by more than its estimates do at moderate values."""
     sizes = [abs(part.value) for part in subterms(*point.values()) if isinstance(part, Num) and part.value]
-    if not (sides := comparison(at_values(problem.conclusion, point))) or not all(0.2 < size < 20 for size in sizes):
+    is_moderate = all(0.2 < size < 20 and size.denominator < 20 for size in sizes)  # a series at 0.999 is cut short
+    if not (is_moderate and (sides := comparison(at_values(problem.conclusion, point)))):
         return False
     a, b = map(estimate, sides[1:])
     return None not in (a, b) and 10 * abs(a - b) > 1 + abs(a) + abs(b)
@@ -148,7 +149,10 @@ def outgrows_constants(problem: Problem, fixed: Point, chance: Random) -> bool:
     """Whether exact values belie `a lesssim b`: at some extreme sizes even a huge constant is too small."""
     names = [var for var in problem.limit.uniform if var.sort == REAL]
     sizes = [*CORNERS, FAR, 1 / FAR, -FAR, 1 - 1 / FAR, 1 + 1 / FAR]
-    bounded = Problem(problem.variables, problem.hypotheses, written_out(problem.conclusion, problem.limit, NEAR, NEAR))
+    # Of a negative bound, a larger multiple is smaller.
+    orders = (part for part in subterms(problem.conclusion) if is_call(part, "lesssim", "gtrsim", "asymp"))
+    given = (*problem.hypotheses, *(le(0, side) for order in orders for side in order.args))
+    bounded = Problem(problem.variables, given, written_out(problem.conclusion, problem.limit, NEAR, NEAR))
     points = (fixed | {var: chance.choice(sizes) for var in (*names, problem.limit.var)} for _ in range(20))
     return any(judge(bounded, point).outcome in ("fails", "undefined") for point in points)
 
