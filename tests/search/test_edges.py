@@ -65,3 +65,21 @@ def test_only_a_sub_gaussian_law_is_confirmed(law, variance, outcome):
     bound = f"assume all(E(exp(t*Y)) <= exp({variance}*t^2/2) for t in reals)"
     sample = claim("let Y: random real", bound, "show E(Y^2) >= 0", f"example Y = law({law})")
     assert judge(sample.problem, sample.examples[0].values).outcome == outcome
+
+
+def test_the_least_solution_of_pells_equation():
+    point = found("let a, b: int", "assume a >= 1 and b >= 1", "show a^2 - 109*b^2 != 1", effort=1).point
+    assert sorted(int(value.value) for value in point.values()) == [15140424455100, 158070671986249]
+
+
+def test_cases_meet_bellmans_equation():
+    lines = [
+        "let V, r: seq(1..3)",
+        "let Q: seq(1..3) of seq(1..2) of seq(1..3)",
+        "assume 0 < g < 1 and all(0 < r[s] <= 1 for s in 1..3)",
+        "assume all(Q[s][a][u] > 0 for s in 1..3 for a in 1..2 for u in 1..3)",
+        "assume all(sum(Q[s][a][u] for u in 1..3) == 1 for s in 1..3 for a in 1..2)",
+        "assume all(V[s] == max(r[s] + g*sum(Q[s][a][u]*V[u] for u in 1..3) for a in 1..2) for s in 1..3)",
+        "show all(V[s] <= 1/(1 - g) + 1 for s in 1..3)",
+    ]
+    assert found(*lines).coverage.cases > 1000

@@ -18,6 +18,9 @@ from verify.search.plans import POSITIONS, Bound, Recipe, Step, axes, leaf
 from verify.search.shapes import Shape
 from verify.search.solution_sets import EVERYTHING, Union, meet
 
+_MOST_SETTLED = 9  # entries of a fixed point
+_NEWTON_STEPS = 6
+
 
 class Room(NamedTuple):
     """The interval that each number may lie in, and whether its ends are excluded."""
@@ -97,6 +100,8 @@ class Placement:
             if rule.method in ("descend", "ascend"):
                 values = arrays.descending(values)[:: 1 if rule.method == "descend" else -1]
                 values = self._placed(room, values, None) if np.size(room.low) * np.size(room.high) > 1 else values
+            if rule.method == "settle" and self.place is None and values[..., 0].size <= _MOST_SETTLED:
+                values = self._settled(values, rule)
             if rule.method == "lift" and self.place is None:
                 is_fresh = np.isnan(self.asked).reshape(-1, values.shape[-1]).all(axis=0)
                 values = made_definite(
@@ -197,6 +202,26 @@ class Placement:
         meets = meets & ~(room.open_low & (near == room.low)) & ~(room.open_high & (near == room.high))
         return np.where(meets.any(axis=0), near[meets.argmax(axis=0), np.arange(len(values))], values)
 
+    def _settled(self, values: Array, rule: Recipe) -> Array:
+        """Solve for all the entries at once, by Newton's method. On Bellman's equation that is policy iteration."""
+
+        def gaps(flat: Array) -> Array:
+            left, right, _ = self._sides(flat.reshape(values.shape), rule)
+            return np.broadcast_to(left - right, values.shape).reshape(flat.shape)
+
+        flat = np.nan_to_num(values.reshape(-1, values.shape[-1]))
+        units = np.eye(len(flat))
+        for _ in range(_NEWTON_STEPS):
+            now, size = gaps(flat), np.abs(flat).max(axis=0)
+            if np.mean(np.abs(now) > 1e-15 * size) < 0.02:
+                break
+            step = 1e-5 * (size + (size == 0))
+            slopes = np.nan_to_num(np.array([(gaps(flat + unit[:, None] * step) - now) / step for unit in units]).T)
+            slopes[~(np.abs(np.linalg.det(slopes)) > 1e-12)] = units
+            flat = flat - np.linalg.solve(slopes, now.T[..., None])[..., 0].T
+            self.batch.meter.charge(slopes.size * len(flat), 10)
+        return flat.reshape(values.shape)
+
     def _stretched(self, values: Array, room: Room, rules: list[Recipe]) -> Array:
         """Scale or shift all the entries together until a condition on their sum, norm or mean is met."""
         for turn in range(5 if any(rule.equation for rule in rules) else 2):
@@ -231,6 +256,8 @@ class Placement:
 
     def _across(self, values: Array, rule: Recipe) -> tuple[int, ...]:
         """The axes whose entries are stretched together."""
+        if rule.depth:
+            return tuple(range(rule.depth, values.ndim - 1))
         return tuple(axis for axis in range(values.ndim - 1) if axis != rule.axis or self.place is not None)
 
     def _sides(self, values: Array, rule: Recipe) -> list[Array]:
@@ -240,6 +267,12 @@ class Placement:
             whole = self.batch.array(var)
             whole[self.place] = values
         batch = self.batch.given(var, whole)
+        if rule.depth:
+            for each, (low, _), length in reversed(list(zip(rule.binders, axes(var.sort), values.shape))):
+                batch = batch.along(each.var, batch.column(self.shape.number(low) + np.arange(length, dtype=float)))
+            found = [*(batch.value(side) for side in rule.comparison.parts), batch.margin(rule.comparison)]
+            full = (*values.shape[: rule.depth], values.shape[-1])
+            return [np.expand_dims(np.broadcast_to(array, full), self._across(values, rule)) for array in found]
         if isinstance(binder, Bind):
             batch = (
                 batch.opened(binder).batch if self.place is None else batch.given(binder.var, batch.array(POSITIONS[0]))

@@ -35,9 +35,14 @@ class Recipe:
     """How a variable is made to meet one condition."""
 
     condition: Term
-    method: Literal["bound", "descend", "ascend", "scan", "stretch", "lift", "hope"]
+    method: Literal["bound", "descend", "ascend", "scan", "stretch", "lift", "settle", "hope"]
     bounds: tuple[Bound, ...] = ()
     axis: int | None = None  # for `stretch`: the slices along this axis are stretched separately
+    depth: int = 0  # if it is not 0, the condition is one for each place along so many first axes
+
+    @cached_property
+    def binders(self) -> list[Bind]:
+        return _opened(self.condition)[0]
 
     @cached_property
     def comparison(self) -> Term:
@@ -52,7 +57,7 @@ class Recipe:
         """How likely the rule is to leave the condition unmet, roughly."""
         if self.method == "hope" and is_call(self.comparison, "ne"):
             return 0
-        risk = {"hope": 2, "stretch": 0.7, "lift": 0.5, "scan": 0.2}.get(
+        risk = {"hope": 2, "stretch": 0.7, "lift": 0.5, "settle": 0.1, "scan": 0.2}.get(
             self.method, 0.6 * any(b.recursive for b in self.bounds)
         )
         return risk * (2 if self.equation else 1)
@@ -164,6 +169,8 @@ def rule(condition: Term, var: Var) -> Recipe:
     binders, core = _opened(condition)
     if len(axes(var.sort)) > 1 and leaf(var.sort).kind == "real" and definite_matrix(core):
         return Recipe(condition, "lift")
+    if is_call(core, "eq") and _is_fixed_point(condition, var):
+        return Recipe(condition, "settle", depth=len(binders))
     if axes(var.sort):
         if var.sort.kind == "seq" and len(axes(var.sort)) == 1 and leaf(var.sort) != BOOL:
             if condition is lowered(app("nonincreasing", var)):
@@ -182,6 +189,8 @@ def rule(condition: Term, var: Var) -> Recipe:
             return Recipe(condition, "stretch")
         if (axis := _slice_axis(condition, var)) is not None:
             return Recipe(condition, "stretch", axis=axis)
+        if (places := _places(condition, var)) and all(at[: len(places)] == places for at in _indices(condition, var)):
+            return Recipe(condition, "stretch", axis=len(places) - 1, depth=len(places))
     return Recipe(condition, "hope")
 
 
@@ -218,6 +227,30 @@ def _slice_axis(condition: Term, var: Var) -> int | None:
             if condition.domain.parts == ends and indices == {condition.var}:
                 return axis
     return None
+
+
+def _indices(term: Term, var: Var) -> list[tuple[Term, ...]]:
+    return [tuple(indexing(node)[1]) for node in _entries(term, var)]
+
+
+def _places(condition: Term, var: Var) -> tuple[Term, ...]:
+    """The variables of the `all`s around a comparison, if they go over the first axes of `var`, in order."""
+    binders, core = _opened(condition)
+    inner = [*binders[1:], core]
+    is_plain = all(each.condition is TRUE and each.body is body for each, body in zip(binders, inner))
+    fits = [each.domain.parts for each in binders] == axes(var.sort)[: len(binders)]
+    return tuple(each.var for each in binders) if is_plain and fits else ()
+
+
+def _is_fixed_point(condition: Term, var: Var) -> bool:
+    """Whether an equation gives each entry by all the others, as Bellman's does."""
+    places, core = _places(condition, var), _opened(condition)[1]
+    if not places or leaf(var.sort).kind != "real" or len(places) != len(axes(var.sort)):
+        return False
+    whole = (part for part in subterms(core) if isinstance(part, Bind) and part.domain.free.isdisjoint(places))
+    return entry(var, places) in core.parts and any(
+        part.var in index.free for part in whole for at in _indices(part, var) for index in at
+    )
 
 
 def _shift(index: Term) -> tuple[Term | None, int]:

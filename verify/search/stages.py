@@ -21,6 +21,7 @@ from verify.language.conditioning import conditions_on, names_a_law
 from verify.language.convexity import has_functions
 from verify.language.definedness import Unsupported
 from verify.results import Coverage
+from verify.search.convergents import try_convergents
 from verify.search.draws import with_named_laws
 from verify.search.extremes import try_extremes
 from verify.search.hunt import Hunt, Refuted
@@ -146,6 +147,8 @@ def _run_stages(hunt: Hunt, effort: float) -> None:
         sweeper.scattered(hunt.progress + 0.1)
         if hunt.sizer.varies:
             sweeper.long(hunt.progress + 0.3)
+        if hunt.typical:
+            try_convergents(hunt, hunt.typical, hunt.progress + 0.1)
         consult(sweeper, hunt.progress + 0.15)
         for case in filter(None, (hunt.tally.nearest, hunt.tally.tie, hunt.typical or sweeper.ones())):
             try_extremes(hunt, case, hunt.progress + 0.03)
