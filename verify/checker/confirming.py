@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 from verify.budget import Budget
 from verify.evaluate.judgements import Judgement, judge
 from verify.evaluate.witnesses import described
@@ -11,9 +13,11 @@ from verify.language.abbreviations import abbreviated
 from verify.language.analysis import at_values, is_endless
 from verify.language.claims import Point, Problem
 from verify.language.definedness import defined
+from verify.language.distributions import LAWS
+from verify.language.functions import FUNCTIONS
 from verify.language.logic import comparison, conjuncts, eq, negate
-from verify.language.sorts import includes, sort_of
-from verify.language.terms import TRUE, Sort, Term, is_binder, substitute
+from verify.language.sorts import includes, is_number, sort_of
+from verify.language.terms import TRUE, App, Num, Sort, Term, Var, app, is_binder, is_call, substitute, subterms
 from verify.language.typesetting import math
 from verify.language.vectors import rebased
 from verify.prover import prove
@@ -24,9 +28,29 @@ from verify.store.proofs import proof_of
 from verify.store.replay import Sources
 
 _UNDECIDED = Judgement("undecided", "the claim was neither proved nor refuted there")
+_PLAIN = (
+    *FUNCTIONS,
+    "add",
+    "sub",
+    "mul",
+    "div",
+    "neg",
+    "pow",
+    "and",
+    "or",
+    "not",
+    "chain",
+    "lt",
+    "le",
+    "gt",
+    "ge",
+    "eq",
+)
 
 
 def judge_by_proof(problem: Problem, point: Point, budget: Budget) -> Judgement:
+    if any(var.sort.chance for var in problem.variables):
+        return _under_named_laws(problem, point, budget)
     values = _closed_values(problem, point, budget)
     if values is None:
         return _UNDECIDED
@@ -41,6 +65,35 @@ def judge_by_proof(problem: Problem, point: Point, budget: Budget) -> Judgement:
             return Judgement("fails" if outcome == "fails" else "undefined", term=part)
         undecided = undecided or (_UNDECIDED if outcome == "undecided" else None)
     return undecided or Judgement("holds")
+
+
+def _under_named_laws(problem: Problem, point: Point, budget: Budget) -> Judgement:
+    """The conclusion fails if its negation follows from the laws alone.
+
+    It may speak of probabilities only. A proof takes the means that it writes to be finite, and these are.
+    """
+    laws = {var: point.get(var, TRUE) for var in problem.variables if var.sort.chance}
+    values = {var: point[var] for var in problem.variables if var not in laws and var in point}
+    denial = negate(substitute(problem.conclusion, values))
+    if not all(var.sort.chance == "random" and is_call(law, *LAWS) and not law.free for var, law in laws.items()):
+        return _UNDECIDED
+    if not (all(map(is_number, problem.variables)) and denial.free <= laws.keys() and _is_of_probabilities(denial)):
+        return _UNDECIDED
+    if judge(replace(problem, conclusion=TRUE), point).outcome != "holds":
+        return _UNDECIDED
+    given = tuple(app("follows", var, law) for var, law in laws.items())
+    is_refuted = _is_proved(Problem(tuple(laws), given, denial), budget)
+    return Judgement("fails", term=problem.conclusion) if is_refuted else _UNDECIDED
+
+
+def _is_of_probabilities(formula: Term) -> bool:
+    """Whether each random variable stands in a `P` of an event that is made of comparisons."""
+    match formula:
+        case App("P", (event,)):
+            return all(isinstance(part, Num | Var) or is_call(part, *_PLAIN) for part in subterms(event))
+        case Var(_, sort):
+            return not sort.chance
+    return all(map(_is_of_probabilities, formula.parts))
 
 
 def _closed_values(problem: Problem, point: Point, budget: Budget) -> Point | None:
@@ -87,6 +140,10 @@ def _is_shown(formula: Term, budget: Budget, level: int = TOP_LEVEL) -> bool:
     problem = Problem((), (), formula)
     if (outcome := judge(problem, {}).outcome) != "undecided":
         return outcome == "holds"
+    return _is_proved(problem, budget, level)
+
+
+def _is_proved(problem: Problem, budget: Budget, level: int = TOP_LEVEL) -> bool:
     question, may_skip = proof_of(problem, Sources(library=False)), budget.origin.skips == "searches"
     theorem = question.answered(budget, lambda: prove(problem, budget, False, level), may_skip, level).theorem
     return theorem is not None and proves(theorem, problem) and not theorem.citations

@@ -12,7 +12,7 @@ from verify.checker.evidence import certified, rate_witness, refutes
 from verify.checker.options import GROWTH, Options
 from verify.evaluate.judgements import Judgement, judge
 from verify.evaluate.witnesses import witness
-from verify.language.analysis import needs_analysis
+from verify.language.analysis import has_open_quantifier, needs_analysis
 from verify.language.claims import Point, Problem
 from verify.language.terms import FALSE, TRUE, Unsupported
 from verify.prover import Attempt, prove
@@ -90,6 +90,17 @@ class Decision:
         self._take(search(self.problem, budget, self.options.seed, effort))
         if needs_analysis(self.problem) and not self.failure:
             self._search_by_proof(budget.at_most(max(_ANALYSIS_WORK[0], _ANALYSIS_WORK[1] * effort)), effort > BRIEF)
+        elif effort > BRIEF and not self.failure and has_open_quantifier(self.problem):
+            self._deny_at_simple_points(budget.at_most(_ANALYSIS_WORK[0] * max(effort, 1)))
+
+    def _deny_at_simple_points(self, budget: Budget) -> None:
+        """For a conclusion such as "some constant serves for all x", which has a value at no point."""
+        from verify.search.draws import simple_points
+
+        with suppress(OutOfTime, Unsupported):
+            for point in simple_points(self.problem, self.options.seed):
+                if self.judge_by_proof(point, budget.share(0.7)).outcome == "fails":
+                    return
 
     def _search_by_proof(self, budget: Budget, is_thorough: bool) -> None:
         """If an earlier one found no failure, only its values that meet the hypotheses are confirmed again."""

@@ -33,6 +33,7 @@ from verify.language.terms import (
     is_call,
     rebuild,
     substitute,
+    subterms,
 )
 
 INTERVALS = ("interval", "above", "below")
@@ -85,6 +86,12 @@ def is_analytic(term: Term) -> bool:
 
 def needs_analysis(problem: Problem) -> bool:
     return any(map(is_analytic, (*problem.variables, *problem.hypotheses, problem.conclusion)))
+
+
+def has_open_quantifier(problem: Problem) -> bool:
+    """Whether the conclusion has an `all` or an `any` over infinitely many numbers."""
+    quantifiers = (part for part in subterms(problem.conclusion) if is_binder(part, "all", "any"))
+    return any(is_number(each.var) and not is_finite(each.domain) for each in quantifiers)
 
 
 def has_value(total: Bind) -> Bind:

@@ -81,7 +81,7 @@ class Matcher:
         shown, *given = (_marked(_one_spelling(substitute(each, marked))) for each in (conclusion, *hypotheses))
         calls = [part for part in _landmarks(shown) if not comparison(part)]
         relations = [part for part in _landmarks(shown) if comparison(part)]
-        outermost = [call for call in calls if not any(call in subterms(*other.parts) for other in calls)]
+        outermost = [call for call in calls if call.free and not any(call in subterms(*other.parts) for other in calls)]
         self._unknowns, self._steps = frozenset(marked.values()), 0
         start = {marked[var]: Value((), term) for var, term in (known or {}).items()}
         covers = list(self._covers([*calls, *relations, *_landmarks(*given), *calls], start))

@@ -11,7 +11,7 @@ from verify.prover.abstraction import Abstraction
 from verify.prover.context import Context
 from verify.prover.lemmas import Library
 from verify.prover.monomials import TRANSCENDENTAL
-from verify.prover.rules.analysis import gamma, horizons
+from verify.prover.rules.analysis import escapes, gamma, horizons
 from verify.prover.rules.analysis.methods import ANALYTIC, by_analysis
 from verify.prover.rules.convexity import goals, recurrences, runs, triangles
 from verify.prover.rules.logic import connectives, relevance
@@ -30,6 +30,7 @@ from verify.prover.rules.probability import (
     knowledge,
     markov,
     martingales,
+    masses,
     mean_elimination,
     moments,
     named_laws,
@@ -44,9 +45,11 @@ from verify.prover.rules.reals import (
     branches,
     change_of_variable,
     concavity,
+    counting,
     derivatives,
     dominance,
     equivalents,
+    inversions,
     monotonicity,
     orthants,
     polynomial,
@@ -66,6 +69,7 @@ from verify.prover.rules.sequences import (
     series,
     summation,
     termwise,
+    thresholds,
     witnesses,
 )
 from verify.prover.strategy import Rule, Strategy
@@ -155,6 +159,7 @@ GENERAL = Strategy(
         Rule(by_instances, (1,), 0.6),
         Rule(on_matrices(Lemmas(MATRICES, exact=True)), (2,), 0.25, goal=SUM),
         Rule(on_laws(Lemmas(("divergences",))), (2,), 0.2, goal=("log", "abs")),
+        Rule(escapes.by_escape, (2,), 0.5, goal=("any", "all")),
         Rule(horizons.up_to_a_horizon, (2, 4), 0.7, goal=("index",), anywhere=("ints",)),
         Rule(by_sums, (2, 4), 0.9),
         Screened(branches.by_branches, (2,), 0.5, goal=("if",)),
@@ -165,11 +170,14 @@ GENERAL = Strategy(
         Screened(special_functions.by_identities, (1,), 0.3, anywhere=("exp", "pow", "sin", "cos", *COUNTS)),
         Rule(gamma.by_half_steps, (1, 2), 0.6, goal=("Gamma",)),
         Screened(special_functions.by_library_bounds, (1, 3), 0.5, anywhere=("sin", "cos", *COUNTS)),
+        Screened(Library(("bounds",), "binomial", written=True), (1,), 0.7, goal=("pow",), anywhere=("binomial",)),
         Screened(special_functions.by_unfolding, (1, 2, 3), 0.6, anywhere=COUNTS),
+        Screened(counting.by_induction, (2, 3), 0.5, goal=COUNTS),
         Screened(equivalents.by_cancellation, (1, 2, 3, 4), 0.9, goal=CURVES),
         Screened(am_gm.by_weighted_mean, (1,), 0.5, goal=("exp",)),
         Screened(equivalents.by_logarithms, (1,), 0.5),
         Screened(tangents.by_tangents, (1,), 0.4, anywhere=("exp", "log", "pow")),
+        Screened(inversions.by_weaker_fact, (1, 3), 0.5, anywhere=("exp", "log")),
         Screened(connectives.of_curves, (1, 2, 3, 4), 0.8, anywhere=CURVES),
         Rule(polynomial.by_arithmetic, (1,), 0.3),
         Rule(boxes.by_enumeration, (2,), 0.5),
@@ -201,6 +209,7 @@ SEQUENCES = Strategy(
         Rule(witnesses.at_matches, (0,), 0.4),
         Rule(recursions.by_telescoping, (0,), 0.4, goal=SUM),
         Rule(ground.nearby, (0,), 0.5),
+        Rule(thresholds.at_thresholds, (1,), 0.5, goal=SUM),
         Rule(induction.of_equation, (2,), 0.4, goal=FOLD),
         Rule(connectives.of_sums, (1,), 1),
         Rule(reductions.positive_sum, (1,), 0.4, goal=SUM),
@@ -232,6 +241,7 @@ _LAST = Rule(Conclude(Ledger.conclude), (1,), 0.3), Rule(Conclude(Ledger.conclud
 MEANS = Strategy(
     (
         Rule(Gather(), (1,), 1),
+        Rule(Conclude(masses.by_masses), (1,), 0.7, anywhere=("if",)),
         Rule(
             Gather(curvature.of_subgaussians, martingales.of_independent_sums, martingales.of_maxima),
             (1,),

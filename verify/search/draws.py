@@ -16,6 +16,7 @@ from verify.language.sorts import element_sort
 from verify.language.terms import FALSE, TRUE, App, Bind, Num, Sort, Term, Var, app, is_call, substitute
 
 LONGEST, MOST_DRAWS = 12, 40
+_FEW = 4
 _JUDGING_TICKS = 400
 _REALS = [
     Fraction(each)
@@ -106,6 +107,18 @@ def with_named_laws(problem: Problem, rng: Random, turn: int) -> Point | None:
         if point[var].free:
             return None
     return point
+
+
+def simple_points(problem: Problem, seed: int) -> list[Point]:
+    """A few that meet the hypotheses."""
+    rng, found = Random(seed), list[Point]()
+    for turn in range(MOST_DRAWS):
+        point = with_named_laws(problem, rng, turn // 2)
+        if point is not None and point not in found and holds(problem.hypotheses, point):
+            found.append(point)
+        if len(found) == _FEW:
+            break
+    return found
 
 
 def _equated(formulas: Sequence[Term], var: Var, point: Point) -> Iterator[Term]:

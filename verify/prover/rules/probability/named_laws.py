@@ -107,6 +107,7 @@ def _probability(context: Context, atom: Bind, law: Theorem) -> Theorem | None:
         choices = [[(sign, each) for each in some] for some in (flat[-1:], flat, flat[:-1]) for sign in (1, -1)]
     else:
         choices = [list(each) for each in product(*(list(product((1, -1, 0), equations)) for equations in known))]
+        choices += [list(zip((1, -1), equations)) for equations in known]  # the level itself
     for start, choice in product((ZERO, ONE), filter(None, choices)):
         same, result = (
             reduce(Term.__add__, [start, *(sign * side(each.conclusion) for sign, each in choice)])

@@ -149,6 +149,9 @@ def by_library_bounds(context: Context, goal: Term, level: int) -> Theorem | Non
     bounds = [(call, bound) for bound in found for call in calls if call in context.atoms(bound.conclusion)]
     if found and (theorem := context.deduce(goal, *found, level=1)):
         return theorem
+    cases = bounds_on(context, calls) if level > 1 else []  # for Z3 to tell where each holds
+    if cases and (theorem := context.deduce(goal, *cases, level=1)):
+        return theorem
     if level == 1 and len(calls) > 1:
         return None
     for call, bound in bounds:

@@ -80,12 +80,12 @@ def _simplified(context: Context, total: Bind) -> Theorem | None:
         stated = context.gap(fact.conclusion)
         if stated and stated[0] == "eq" and (line := linear_in(stated[1], value)) and line[0].number:
             equation = directly(inner, eq(term, plain), level=1)
-            steps = equation and _summed_equation(context, equation, index, total.domain)
+            steps = equation and summed_equation(context, equation, index, total.domain)
             return steps and context.follows(eq(total, -line[1].term / line[0].term), fact, steps)
     return None
 
 
-def _summed_equation(context: Context, equation: Theorem, index: Var, domain: Term) -> Theorem:
+def summed_equation(context: Context, equation: Theorem, index: Var, domain: Term) -> Theorem:
     totals = (Bind("sum", index, domain, TRUE, side) for side in equation.conclusion.parts)
     return context.follows(eq(*totals), *(summed(half, index, domain, False) for half in halves(equation)))
 
@@ -162,5 +162,5 @@ def _swapped(context: Context, total: Bind, domain: Term) -> Theorem | None:
     wide = equation.conclusion.parts[1]
     rule = sums.swapped(Bind("sum", index, total.domain, TRUE, wide))
     return context.follows(
-        eq(total, rule.conclusion.parts[1]), rule, _summed_equation(context, equation, index, total.domain)
+        eq(total, rule.conclusion.parts[1]), rule, summed_equation(context, equation, index, total.domain)
     )
