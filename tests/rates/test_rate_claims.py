@@ -48,6 +48,13 @@ TRUE = lines("""
     sin(y + x) - sin(y) - x*cos(y) == O(x^2) and x*log(x) == o(sqrt(x)) as x -> 0+
     factorial(N) - sqrt(2*pi*N)*(N/e)^N*(1 + 1/(12*N)) == O(factorial(N)/N^2)
     k >= 0 => binomial(N, k) == Theta(N^k) and binomial(k, N) == 0
+    sum(N for k in 3..N) - N^2 + 2*N == o(1) and prod(2 for k in 3..N)/2^N - 1/4 == o(1)
+    max(k^2 for k in 1..N) - N^2 == o(1) and max(1 - k for k in 2..N) + 1 == o(1)
+    sum(N + k for k in 2..N) - 3*N^2/2 + N/2 + 1 == o(1)
+    sum(k for k in N..2*N) - 3*N^2/2 - 3*N/2 == o(1)
+    sum(-1/k^2 for k in 1..N) < 0 and sum(1/(N + 1 - k) for k in 1..N) - log(N) == O(1)
+    prod(k - 5/2 for k in 1..N) > 0 and prod(k - 3/2 for k in 1..N) < 0 and prod(k - 2 for k in 1..N) == 0
+    cos(1 + x) - cos(1) + x*sin(1) == O(x^2) as x -> 0+
     binomial(N, floor(N/2)) == Theta(2^N/sqrt(N))
     a > -1 => sum(j^a for j in 1..N) == Theta(N^(a + 1))
     a > 1 => sum(j^(-a) for j in 1..N) == Theta(1) and sum(j^(-a) for j in N..2*N) == Theta(N^(1 - a))
