@@ -211,7 +211,10 @@ class Uses:
 
 def _has_imaginary_unit(equation: Node) -> bool:
     factors = (part.value for node in meant(equation) if node.kind == "product" for part in node.parts)
-    is_indexed = any(part.value == "i" for side in equation.parts for part in side.parts if side.kind == "phrase")
+    sides = [side for side in equation.parts if side.kind == "phrase"]
+    subscripted = (part for side in sides for part in subtrees(side) if re.fullmatch(r"[^(]*_[^(]*", part.value))
+    indices = (*(part for side in sides for part in side.parts), *(i for part in subscripted for i in subtrees(part)))
+    is_indexed = any(part.value == "i" for part in indices)
     return not is_indexed and bool({"i", r"\mathrm{i}", r"\mathbf{i}"} & {*factors})
 
 
