@@ -169,3 +169,18 @@ def test_a_value_that_is_taken_anew_is_no_slip(tmp_path):
     proof = r"\begin{proof} We get \[ u = 2 v. \] Now taking \[ u = 3 v, \] we are done. \end{proof}"
     path.write_text(rf"\documentclass{{article}}\begin{{document}}{proof}\end{{document}}")
     assert [link.introduces for link in links_of(read_paper(str(path)))] == ["", "u"]
+
+
+@pytest.mark.parametrize(("before", "holds"), [(r"\[ u = 2 a b \]", True), (r"\[ u = 3 a b \]", False)])
+def test_a_chain_goes_on_in_the_next_display(last, before, holds):
+    assert last(before, r"\le a^2 + b^2").is_settled == holds
+
+
+@pytest.mark.parametrize(("factor", "status"), [("2", "proved"), ("3", "suspect")])
+def test_a_sign_is_repeated_where_a_display_breaks(last, factor, status):
+    assert last(r"\[ (a + b)^2 = \]", f"= a^2 + {factor} a b + b^2").status == status
+
+
+@pytest.mark.parametrize(("argument", "is_real"), [("u_{[i]}", True), ("i u", False)])
+def test_an_i_that_is_an_index_makes_nothing_complex(last, argument, is_real):
+    assert last(rf"We have $g_1({argument}) = 2 i k$.", r"2 g_1(v) \le g_1(v)^2 + 1").is_settled == is_real

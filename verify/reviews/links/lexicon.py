@@ -7,6 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from itertools import pairwise
 from typing import NamedTuple
 
 from verify.language.errors import InputError
@@ -25,7 +26,7 @@ from verify.reviews.links.operators import count_rates
 from verify.reviews.links.phrases import Habits, Phraser, Unchosen, pattern_of
 from verify.reviews.links.rates import as_rate, is_fully_read
 from verify.reviews.links.spelling import latex_of, name_for, plain_text
-from verify.reviews.links.statements import Relation, relations_in
+from verify.reviews.links.statements import Relation, carry_on, relations_in
 
 _MOST_READINGS = 4
 _UP_TO_A_FACTOR = (r"\lesssim", r"\gtrsim")
@@ -76,6 +77,9 @@ class Lexicon:
         for each in typed:
             for symbol in self.symbols(each.symbol)[:1]:
                 self._kinds[pattern_of(symbol)].add(each.kind)
+        shown = (item for item, _ in document.walk(paper.items) if isinstance(item, Formula) and item.is_display)
+        for earlier, later in pairwise(shown):
+            carry_on(self.relations(earlier.tokens), self.relations(later.tokens))
         self.uses = Uses(self.habits.forms)
         self.uses.hints.learn(paper, self._modulus)
         for tokens in formulas:

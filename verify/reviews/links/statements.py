@@ -20,6 +20,7 @@ from verify.reviews.links.schemas import bound_in, letters_of
 _LIMITS = ("->", r"\xrightarrow")
 _JOINING = re.compile(r"^[ ,]*(?:where|with|so|and|hence|thus|s\.t|such that|or equivalently|i\.e)\b|:$", re.IGNORECASE)
 _ARROWS = ("implies", "iff")
+_MOST_BETWEEN = 500  # characters of source, between two displays of one chain
 
 
 @dataclass(eq=False)
@@ -72,6 +73,22 @@ def relations_in(display: Display) -> list[Relation]:
     for relation in found:
         relation.is_beside_doubt = relation.is_qualified and relation not in own
     return found
+
+
+def carry_on(earlier: list[Relation], later: list[Relation]) -> None:
+    """Gives a display that begins with a relation sign the last side of the display just before it."""
+    if not (earlier and later) or later[0].left or later[0].fault or later[0].is_step:
+        return
+    last, first = earlier[-1], later[0]
+    here, there = first.sign.span, (last.right or [last.sign])[-1].span
+    is_close = here.source is there.source and 0 < here.start - there.start < _MOST_BETWEEN
+    if not is_close or last.fault or last.is_condition or last.is_step or last.given:
+        return
+    if last.right:
+        first.left, first.is_qualified = last.right, True  # by the words between
+    elif last.left and last.sign.kind == first.sign.kind:  # the sign is repeated at the break
+        first.left, first.is_qualified = last.left, first.is_qualified or last.is_qualified
+        earlier.pop()
 
 
 def noted_in(display: Display) -> Iterator[Relation]:
