@@ -12,6 +12,7 @@ from contextlib import nullcontext, suppress
 from dataclasses import replace
 from functools import cache
 from itertools import islice
+from math import inf
 from pathlib import Path
 from random import Random
 from unittest.mock import patch
@@ -258,15 +259,15 @@ def main() -> bool:
     parser.add_argument("--first", type=int, default=0, help="the number of the first claim")
     parser.add_argument("--count", type=int, default=10**9, help="the most claims to try")
     parser.add_argument("--areas", nargs="+", choices=ALL_AREAS, default=ALL_AREAS)
-    parser.add_argument("--proving", type=float, default=0.4, help="seconds for each proof")
+    parser.add_argument("--proving", type=float, default=0.4, help="units of work for each proof")
     options = parser.parse_args()
-    budget, counts = Budget.of(options.seconds), Counter()
+    budget, counts = Budget.of(inf, options.seconds), Counter()
     numbers = range(options.first, options.first + options.count)
     for faults in campaign(options.seed, numbers, options.areas, options.proving, counts):
         counts.update(claims=1, faults=len(faults))
         for fault in faults:
             print(fault, end="\n\n", flush=True)
-        if not budget.left:
+        if budget.is_late:
             break
     print(*(f"{count:7} {name}" for name, count in sorted(counts.items())), sep="\n")
     return bool(counts["faults"])
