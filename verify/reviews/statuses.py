@@ -293,7 +293,7 @@ def _slip(inquiry: Inquiry, mood: Mood, settings: Sequence[list[Term]], start: F
             # An inequality, or a step that was given a qualification, is not meant to have the same on both sides.
             edits: Iterable[Edit] = slips(inquiry.reading, start.latex)
             if not _is_equation(inquiry.reading.goal):
-                edits = (edit for edit in edits if _is_a_step(inquiry, edit.goal, conditions))
+                edits = (edit for edit in edits if weights(*sides(edit.goal)))
             elif mood != "asserted":
                 edits = (edit for edit in edits if not is_trivial(edit.goal))
             mended = _mended(inquiry, edits, conditions, point, start)
@@ -304,8 +304,6 @@ def _slip(inquiry: Inquiry, mood: Mood, settings: Sequence[list[Term]], start: F
 def _is_a_step(inquiry: Inquiry, inequality: Term, conditions: Sequence[Term]) -> bool:
     """Among unknowns, `a + b <= a + 1` has a reason that we cannot see, and is no slip for `a - b <= a + 1`."""
     gap = weights(*sides(inequality))
-    if not gap or _is_known(inquiry.reading):
-        return bool(gap)
     is_by_signs = len({weight > 0 for weight in gap.values()}) == 1 and any(part.free for part in gap)
     is_identity = comparison(inequality) and not inquiry.breaks(eq(*inequality.parts), conditions, ())
     return not (is_by_signs or is_identity)
@@ -327,6 +325,8 @@ def _mended(
             continue
         if not _is_known(reading) and _supposes_signs(inquiry, goal, proof):
             continue  # if signs may be supposed, the link itself may hold by some that we cannot see
+        if not (is_equation or _is_known(reading) or _is_a_step(inquiry, goal, conditions)):
+            continue
         if is_equation or not _strays(inquiry, *(fact.formula for fact in proof.facts)):
             repair = _written(reading, without_ones(goal))
             return replace(start, repair=repair, edit=words, conditions=_conditions(reading, proof))
