@@ -4,6 +4,7 @@ Any disagreement or crash is printed with its claim, and makes the exit status 1
 """
 
 import argparse
+import resource
 import sys
 import traceback
 from collections import Counter
@@ -51,6 +52,7 @@ from verify.search.hunt import Hunt
 from verify.search.sizes import Shapeless
 from verify.search.sweeps import Sweeper
 
+MOST_MEMORY = 4 << 30
 ALL_AREAS = [*AREAS, "mutants"]
 TRUE_CLAIMS = ["proofs/library", "benchmarks/lemmas", "tests/functions/textbook.claims"]
 NEAR, FAR = Num(10**9), Num(10**900)  # log(n) grows a hundredfold between them
@@ -261,6 +263,7 @@ def main() -> bool:
     parser.add_argument("--areas", nargs="+", choices=ALL_AREAS, default=ALL_AREAS)
     parser.add_argument("--proving", type=float, default=0.4, help="units of work for each proof")
     options = parser.parse_args()
+    resource.setrlimit(resource.RLIMIT_DATA, (MOST_MEMORY, MOST_MEMORY))  # as a worker's is capped
     budget, counts = Budget.of(inf, options.seconds), Counter()
     numbers = range(options.first, options.first + options.count)
     for faults in campaign(options.seed, numbers, options.areas, options.proving, counts):
