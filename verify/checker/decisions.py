@@ -14,7 +14,7 @@ from verify.evaluate.judgements import Judgement, judge
 from verify.evaluate.witnesses import witness
 from verify.language.analysis import has_open_quantifier, needs_analysis
 from verify.language.claims import Point, Problem
-from verify.language.terms import FALSE, TRUE, Unsupported
+from verify.language.terms import FALSE, TRUE, Unsupported, is_binder, subterms
 from verify.prover import Attempt, prove
 from verify.results import Coverage, Verdict, Witness
 from verify.search import BRIEF, Catch
@@ -90,7 +90,7 @@ class Decision:
         self._take(search(self.problem, budget, self.options.seed, effort))
         if needs_analysis(self.problem) and not self.failure:
             self._search_by_proof(budget.at_most(max(_ANALYSIS_WORK[0], _ANALYSIS_WORK[1] * effort)), effort > BRIEF)
-        elif effort > BRIEF and not self.failure and has_open_quantifier(self.problem):
+        elif effort > BRIEF and not self.failure and has_open_quantifier(self.problem) and not _sums(self.problem):
             self._deny_at_simple_points(budget.at_most(_ANALYSIS_WORK[0] * max(effort, 1)))
 
     def _deny_at_simple_points(self, budget: Budget) -> None:
@@ -222,3 +222,8 @@ class Decision:
             if not is_last and self.verdict not in ("proved", "vacuous", "refuted"):
                 yield
                 self.search(budget.sooner(0.8) if self.may_be_vacuous else budget, effort * GROWTH**turn)
+
+
+def _sums(problem: Problem) -> bool:
+    """Under a quantifier over all integers, exact sums grow ever longer, and no budget counts that work."""
+    return any(is_binder(part, "sum", "prod") for part in subterms(*problem.hypotheses, problem.conclusion))

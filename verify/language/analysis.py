@@ -89,8 +89,12 @@ def needs_analysis(problem: Problem) -> bool:
 
 
 def has_open_quantifier(problem: Problem) -> bool:
-    """Whether the conclusion has an `all` or an `any` over infinitely many numbers."""
-    quantifiers = (part for part in subterms(problem.conclusion) if is_binder(part, "all", "any"))
+    """Whether the conclusion has an `all` or an `any` over infinitely many numbers, and no hypothesis has."""
+    return _is_open(problem.conclusion) and not any(map(_is_open, problem.hypotheses))
+
+
+def _is_open(formula: Term) -> bool:
+    quantifiers = (part for part in subterms(formula) if is_binder(part, "all", "any"))
     return any(is_number(each.var) and not is_finite(each.domain) for each in quantifiers)
 
 
